@@ -1,0 +1,17 @@
+import type { BrowserWindow } from 'electron'
+import type { Emit } from '../../shared/ipc/contract.ts'
+import type { Phrase } from '../../shared/phrase.ts'
+import type { Engine } from '../conversation/engine.ts'
+import type { Providers } from '../model/providers.ts'
+
+/** What the request handlers work with. */
+export interface Services {
+  dataDir: string
+  engine: Engine
+  providers: Providers
+  emit: Emit
+  window(): BrowserWindow
+  translate(words: Phrase): string
+  /** Asks where to save and writes there. False if the person cancels. */
+  saveAs(suggestedName: string, content: string): Promise<boolean>
+}

@@ -1,0 +1,101 @@
+import { z } from 'zod'
+import type { ChangeSummary } from '../../shared/changes.ts'
+import type { Effect, Mode } from '../../shared/effects.ts'
+import type { ResultDetails } from '../../shared/log.ts'
+import type { Image, ToolSpec, Usage } from '../../shared/models.ts'
+import type { AgentShell } from '../shell/agent-shell.ts'
+import type { PendingWrite } from '../workspace/pending-write.ts'
+import type { SeenFiles } from '../workspace/seen-files.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+
+/** The most characters that one result may hold. */
+export const RESULT_CAP = 50_000
+
+/** What belongs to one conversation and is lent to its tools. */
+export interface ToolContext {
+  workspace: Workspace
+  shell: AgentShell
+  seenFiles: SeenFiles
+  mode: Mode
+  /** Scales an image down for the model. Left out when the model takes no images. */
+  fitImage?: (image: Image) => Promise<Image>
+  /** Puts the real secrets back where the model copied their masks into text for this file. */
+  unmask: (text: string, realPath: string) => Promise<string>
+  /** Earlier writes of a changeset under review, by real path. A later write builds on them. */
+  staged?: ReadonlyMap<string, PendingWrite>
+}
+
+export interface RunContext {
+  callId: string
+  signal: AbortSignal
+  /** True when a rule allowed the call: its words must then mean what they would in a new shell. */
+  isByRule: boolean
+  /** Shows the end of the output so far on the call's card. Cheap to call often. */
+  showOutput(tail: () => string): void
+}
+
+export interface ToolOutput {
+  text: string
+  isError?: boolean
+  images?: Image[]
+  details?: ResultDetails
+  /** What a sub-agent changed and spent. */
+  changes?: ChangeSummary[]
+  usage?: Usage
+}
+
+export interface PreparedCall {
+  effects: Effect[]
+  /** The one file that the call writes, for the person to review. */
+  write?: PendingWrite
+  /** The same call with the person's own command, or their own text for the file. */
+  revise?(replacement: string): Promise<PreparedCall>
+  /** Does exactly what was shown, or fails. */
+  run(context: RunContext): Promise<ToolOutput>
+}
+
+export interface Tool {
+  spec: ToolSpec
+  /** Where the tool comes from, such as `yaml` or `mcp:NAME`. Left out for a built-in one. */
+  source?: string
+  /** Consecutive calls of such tools run side by side. */
+  isConcurrent?: boolean
+  /** Checks the input and works out the effects. It changes nothing and reveals no content. */
+  prepare(input: unknown, context: ToolContext): Promise<PreparedCall>
+}
+
+interface ToolDefinition<Input> {
+  name: string
+  description: string
+  input: z.ZodType<Input>
+  isConcurrent?: boolean
+  prepare(input: Input, context: ToolContext): PreparedCall | Promise<PreparedCall>
+}
+
+/** Every byte of a schema is sent with every request, so what tells the model nothing is left out. */
+function parametersOf(input: z.ZodType): ToolSpec['parameters'] {
+  const { $schema: _, ...schema } = z.toJSONSchema(input, {
+    io: 'input',
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum
+    },
+  })
+  return schema
+}
+
+/** Whatever a tool throws becomes an error result, so its message should say what to fix. */
+export function defineTool<Input>(definition: ToolDefinition<Input>): Tool {
+  const { name, description, input, isConcurrent } = definition
+  return {
+    spec: { name, description, parameters: parametersOf(input) },
+    isConcurrent,
+    async prepare(raw, context) {
+      const parsed = input.safeParse(raw)
+      if (!parsed.success) {
+        throw new Error(`Invalid arguments for ${name}:\n${z.prettifyError(parsed.error)}`)
+      }
+      return definition.prepare(parsed.data, context)
+    },
+  }
+}

@@ -1,0 +1,103 @@
+import { z } from 'zod'
+import type { Uncovered } from './changes.ts'
+import type { FileDiff } from './diff.ts'
+import type { CommandEffect, UnknownEffect } from './effects.ts'
+import type { Phrase } from './phrase.ts'
+import { ruleDraft, type RuleMatch } from './rules.ts'
+
+export interface Consequence {
+  kind: 'reads' | 'writes' | 'deletes' | 'network' | 'irreversible' | 'unknown' | 'harmless'
+  words: Phrase
+}
+
+/** One simple command of a command line, with what the app worked out that it does. */
+export interface CommandPart {
+  source: string
+  consequences: Consequence[]
+}
+
+export interface ProposedWrite {
+  callId: string
+  diff: FileDiff
+  isNew: boolean
+  /** The whole text after the write, for the person to edit. Left out for very large files. */
+  content?: string
+}
+
+export interface FoundSecret {
+  /** Names the secret without revealing it. */
+  id: string
+  /** What it looks like, or the variable that holds it. */
+  label: string
+  /** Its first and last few characters. */
+  glimpse: string
+}
+
+export interface ServerOffer {
+  name: string
+  /** The command line, or the address of a remote server. */
+  target: string
+  /** The names of the variables and headers that it would receive. */
+  variables: string[]
+  confinement: UnknownEffect['confinement']
+}
+
+export type Question =
+  | {
+      kind: 'command'
+      effect: CommandEffect
+      parts: CommandPart[]
+      beyondUndo: Uncovered[]
+      canEdit: boolean
+      canPreview: boolean
+    }
+  /** `following` counts the writes right after this one, which can be reviewed with it. */
+  | { kind: 'write'; writes: ProposedWrite[]; following: number; beyondUndo: Uncovered[] }
+  | { kind: 'read'; path: string }
+  | { kind: 'host'; host: string; port: number }
+  | { kind: 'tool'; effect: UnknownEffect }
+  | { kind: 'secret'; source: string; secrets: FoundSecret[] }
+  | { kind: 'servers'; file: string; servers: ServerOffer[] }
+
+export interface Approval {
+  id: string
+  conversationId: string
+  /** The sub-agent that asks, if it is not the conversation's own agent. */
+  asker?: string
+  question: Question
+  /** Why this deserves a second look. */
+  cautions: Phrase[]
+  /** The rules that "Always" would make. Empty where no rule may answer. */
+  suggestions: RuleMatch[]
+}
+
+const writeChoice = z.strictObject({
+  callId: z.string(),
+  /** The hunks to apply, by index. Left out, all are; empty, the write is denied. */
+  hunks: z.array(z.int().nonnegative()).optional(),
+  /** The person's own version of the whole text. */
+  content: z.string().optional(),
+})
+export type WriteChoice = z.infer<typeof writeChoice>
+
+export const answer = z.discriminatedUnion('action', [
+  z.strictObject({
+    action: z.literal('approve'),
+    /** The person's own version of the command. */
+    command: z.string().min(1).optional(),
+    writes: z.array(writeChoice).optional(),
+    rules: z.array(ruleDraft).optional(),
+    /** Sends a secret as it is, where plain approval masks it. */
+    unmasked: z.boolean().optional(),
+  }),
+  z.strictObject({
+    action: z.literal('deny'),
+    reason: z.string().optional(),
+    rules: z.array(ruleDraft).optional(),
+  }),
+  z.strictObject({ action: z.literal('review-together') }),
+])
+export type Answer = z.infer<typeof answer>
+
+/** `default` is what never asks, such as a read in the folder; `policy` what is always refused. */
+export type Decider = 'user' | 'rule' | 'mode' | 'default' | 'policy'

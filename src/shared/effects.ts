@@ -1,0 +1,39 @@
+import { z } from 'zod'
+
+export const mode = z.enum(['ask', 'plan', 'auto'])
+export type Mode = z.infer<typeof mode>
+
+/**
+ * How a process is held: in the sandbox; in it with the folder read-only; `unconfined` because
+ * this machine has no sandbox; or `outside` of one that exists, because that was asked for.
+ */
+export type Confinement = 'sandboxed' | 'read-only' | 'unconfined' | 'outside'
+
+export interface CommandEffect {
+  kind: 'command'
+  command: string
+  cwd: string
+  syntax: 'bash' | 'powershell'
+  confinement: Confinement
+  isBackground?: boolean
+  /** Set when a YAML tool built the command. Rules then match the tool, not the words. */
+  tool?: { name: string; fingerprint: string }
+}
+
+/** A call to an MCP tool, whose real effects cannot be known. */
+export interface UnknownEffect {
+  kind: 'unknown'
+  name: string
+  fingerprint: string
+  server: string
+  input: unknown
+  confinement: Confinement | 'remote'
+}
+
+/** What a call would do. The gate judges these, never a tool's name. Paths have links resolved. */
+export type Effect =
+  | { kind: 'read'; path: string }
+  | { kind: 'write'; path: string }
+  | { kind: 'network'; host: string; port: number }
+  | CommandEffect
+  | UnknownEffect

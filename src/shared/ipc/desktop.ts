@@ -1,0 +1,3 @@
+export const desktopRequests = {}
+
+export interface DesktopEvents {}

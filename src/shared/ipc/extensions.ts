@@ -1,0 +1,3 @@
+export const extensionsRequests = {}
+
+export interface ExtensionsEvents {}

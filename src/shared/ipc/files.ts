@@ -1,0 +1,3 @@
+export const filesRequests = {}
+
+export interface FilesEvents {}

@@ -1,0 +1,3 @@
+export const permissionsRequests = {}
+
+export interface PermissionsEvents {}

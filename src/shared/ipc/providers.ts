@@ -1,0 +1,3 @@
+export const providersRequests = {}
+
+export interface ProvidersEvents {}

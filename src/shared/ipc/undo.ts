@@ -1,0 +1,3 @@
+export const undoRequests = {}
+
+export interface UndoEvents {}

@@ -1,0 +1,25 @@
+import { approval } from './approval.ts'
+import { chat } from './chat.ts'
+import { common } from './common.ts'
+import { conversation } from './conversation.ts'
+import { desktop } from './desktop.ts'
+import { extensions } from './extensions.ts'
+import { files } from './files.ts'
+import { permissions } from './permissions.ts'
+import { providers } from './providers.ts'
+import { shell } from './shell.ts'
+import { undo } from './undo.ts'
+
+export const en = {
+  approval,
+  chat,
+  common,
+  conversation,
+  desktop,
+  extensions,
+  files,
+  permissions,
+  providers,
+  shell,
+  undo,
+}

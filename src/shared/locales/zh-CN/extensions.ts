@@ -1,0 +1,3 @@
+import type { extensions as english } from '../en/extensions.ts'
+
+export const extensions: typeof english = {}

@@ -1,0 +1,3 @@
+import type { providers as english } from '../en/providers.ts'
+
+export const providers: typeof english = {}

@@ -1,0 +1,3 @@
+import type { undo as english } from '../en/undo.ts'
+
+export const undo: typeof english = {}

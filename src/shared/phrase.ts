@@ -1,0 +1,32 @@
+/** Words for the person, translated where they are shown. `key` is `area:name` in locales/. */
+export interface Phrase {
+  key: string
+  params?: Record<string, string | number>
+}
+
+export const phrase = (key: string, params?: Phrase['params']): Phrase => ({ key, params })
+
+/** A failure that the person can understand and act on. */
+export class UserError extends Error {
+  readonly phrase: Phrase
+
+  constructor(key: string, params?: Phrase['params'], options?: ErrorOptions) {
+    super(params ? `${key} ${JSON.stringify(params)}` : key, options)
+    this.phrase = phrase(key, params)
+  }
+}
+
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error)
+
+/** The `code` of a system error, such as ENOENT. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string'
+    ? error.code
+    : undefined
+
+export function phraseOf(error: unknown): Phrase {
+  if (error instanceof UserError) return error.phrase
+  const isDiskFull = codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT'
+  return phrase(isDiskFull ? 'common:diskFull' : 'common:unexpected', { detail: messageOf(error) })
+}

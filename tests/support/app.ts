@@ -1,0 +1,153 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { _electron, test as base, expect } from '@playwright/test'
+import { ScriptedModel } from './scripted-model.ts'
+
+export const projectRoot = join(import.meta.dirname, '..', '..')
+
+// Only these reach the app, so that no test meets a real key, proxy or profile.
+const INHERITED =
+  /^(PATH|DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|SystemRoot|PATHEXT|ComSpec|TE?MP|ProgramFiles.*)$/i
+
+/** A folder for the agent to work in. */
+export class Project {
+  root
+
+  constructor(root) {
+    this.root = root
+    mkdirSync(root, { recursive: true })
+  }
+
+  path = (name) => join(this.root, name)
+  has = (name) => existsSync(this.path(name))
+  read = (name) => readFileSync(this.path(name), 'utf8')
+
+  write(name, content) {
+    mkdirSync(dirname(this.path(name)), { recursive: true })
+    writeFileSync(this.path(name), content)
+  }
+}
+
+/** The real app, as a person meets it. */
+export class App {
+  electron
+  page
+
+  constructor(electron, page) {
+    this.electron = electron
+    this.page = page
+  }
+
+  get chat() {
+    return this.page.getByRole('log')
+  }
+  get tree() {
+    return this.page.getByRole('tree')
+  }
+  get composer() {
+    return this.page.getByRole('textbox', { name: /^(Message|消息)$/ })
+  }
+  get approval() {
+    return this.page.getByRole('alertdialog')
+  }
+
+  async send(text) {
+    await this.composer.fill(text)
+    await this.composer.press('Enter')
+  }
+
+  approve = () => this.#answer(/^(Approve|批准)/)
+
+  async deny(reason?) {
+    if (reason) await this.approval.getByRole('textbox', { name: /^(Reason|理由)/ }).fill(reason)
+    await this.#answer(/^(Deny|拒绝)/)
+  }
+
+  /** Waits until the turn is over. */
+  idle = () => expect(this.page.getByRole('button', { name: /^(Stop|停止)$/ })).toHaveCount(0)
+
+  /** Quits without the question that a running turn would bring. */
+  async quit() {
+    await this.electron.evaluate(({ dialog }) => {
+      dialog.showMessageBox = async () => ({ response: 0, checkboxChecked: false })
+    })
+    await this.electron.close()
+  }
+
+  async kill() {
+    const closed = this.electron.waitForEvent('close')
+    this.electron.process().kill('SIGKILL')
+    await closed
+  }
+
+  async #answer(name) {
+    const dialog = await this.approval.elementHandle()
+    await this.approval.getByRole('button', { name }).click()
+    await dialog.waitForElementState('hidden')
+  }
+}
+
+export const providerVariables = (model, dialect = 'messages') =>
+  ({
+    messages: { ANTHROPIC_API_KEY: 'test-key', ANTHROPIC_BASE_URL: model.url },
+    chat: {
+      OPENAI_API_KEY: 'test-key',
+      OPENAI_BASE_URL: `${model.url}/v1`,
+      OPENAI_MODEL: 'scripted',
+    },
+    none: {},
+  })[dialect]
+
+export const appEnvironment = (home) => ({
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+  HOME: home,
+  USERPROFILE: home,
+  LANG: 'en_US.UTF-8',
+})
+
+export const test = base.extend({
+  async home({}, use) {
+    const home = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-e2e-')))
+    await use(home)
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 })
+  },
+  project: ({ home }, use) => use(new Project(join(home, 'project'))),
+  dataDir: ({ home }, use) => use(join(home, 'data')),
+
+  async model({}, use) {
+    const model = await ScriptedModel.start()
+    await use(model)
+    await model.close()
+    expect(model.faults, 'histories that a real provider would reject').toEqual([])
+  },
+
+  /** Starts the app. Every start within one test has the same home and data folder. */
+  async launch({ home, dataDir, project, model }, use) {
+    const running = new Set()
+    await use(async ({ folder = project.root, args = [], env = {}, dialect = 'messages' } = {}) => {
+      const electron = await _electron.launch({
+        executablePath: process.env.ELECTRON_EXEC_PATH,
+        args: [projectRoot, `--user-data-dir=${dataDir}`, ...args, ...(folder ? [folder] : [])],
+        env: { ...appEnvironment(home), ...providerVariables(model, dialect), ...env },
+        colorScheme: null,
+      })
+      const app = new App(electron, await electron.firstWindow())
+      running.add(app)
+      electron.on('close', () => running.delete(app))
+      return app
+    })
+    for (const app of running) await app.quit()
+  },
+  app: async ({ launch }, use) => use(await launch()),
+})
+
+export { expect }
