@@ -5,6 +5,7 @@ export const common = {
   copied: 'Copied',
   copy: 'Copy',
   delete: 'Delete',
+  dismiss: 'Dismiss',
   edit: 'Edit',
   loading: 'Loading…',
   remove: 'Remove',

@@ -7,6 +7,7 @@ export const common: typeof english = {
   copied: '已复制',
   copy: '复制',
   delete: '删除',
+  dismiss: '关闭提示',
   edit: '编辑',
   loading: '正在加载…',
   remove: '移除',
