@@ -51,6 +51,8 @@ export interface LiveReply {
 }
 
 export interface ConversationSnapshot {
+  /** The last update that this includes. Later ones may overtake the snapshot on their way. */
+  revision: number
   summary: ConversationSummary
   status: ConversationStatus
   /** The current branch. */
@@ -64,6 +66,7 @@ export interface ConversationSnapshot {
 /** What changed since the snapshot or the last update. Apply the fields in this order. */
 export interface ConversationUpdate {
   conversationId: string
+  revision: number
   /** Drop the entries whose `seq` is greater. Null drops all. */
   keepThrough?: number | null
   entries?: Entry[]

@@ -17,6 +17,8 @@ export interface PersonMessage {
   id: string
   text: string
   images?: StoredImage[]
+  /** Text files that came with the message. */
+  files?: { name: string; text: string }[]
 }
 
 export type Outcome = 'done' | 'failed' | 'denied' | 'refused' | 'interrupted'
@@ -61,7 +63,7 @@ export type ConversationEvent =
       fullLength?: number
     }
   /** Told to the model with the next request. */
-  | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'attachment' | 'skill' }
+  | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'skill' }
   | { type: 'instructions'; path: string; text: string }
   /** Shown to the person only. */
   | { type: 'notice'; level: 'info' | 'warning' | 'error'; words: Phrase; canRetry?: boolean }
@@ -69,6 +71,8 @@ export type ConversationEvent =
   | { type: 'compaction'; summary: string; usage?: Usage }
   /** `undone` holds the ids of the changes taken back; `changes` is what the undo itself changed. */
   | { type: 'undo'; undone: string[]; changes: ChangeSummary; conflicts: string[] }
+  /** Changes that only the sweep at the end of a turn found. */
+  | { type: 'swept'; changes: ChangeSummary }
   /** The start of a branch: its parent is the last entry that was kept. */
   | { type: 'rewind' }
 
