@@ -1,0 +1,27 @@
+import { hash } from 'node:crypto'
+import { statSync } from 'node:fs'
+
+/** A smaller file is known by its content, a larger one by its size and time. */
+export const HASHED_BYTES = 512 * 1024
+
+/** Names the file's present version. `bytes` is all of it, or at least its first HASHED_BYTES. */
+export function versionOf(path: string, bytes: Buffer): string {
+  if (bytes.length < HASHED_BYTES) return hash('sha256', bytes, 'base64')
+  const { ino, size, mtimeNs } = statSync(path, { bigint: true })
+  return `${ino}:${size}:${mtimeNs}`
+}
+
+/** Which version of each file the model knows, so that it never overwrites one it has not seen. */
+export class SeenFiles {
+  readonly #versions = new Map<string, string>()
+
+  note(path: string, version: string): void {
+    this.#versions.set(path, version)
+  }
+
+  knowledgeOf(path: string, version: string): 'current' | 'stale' | 'none' {
+    const seen = this.#versions.get(path)
+    if (seen === undefined) return 'none'
+    return seen === version ? 'current' : 'stale'
+  }
+}

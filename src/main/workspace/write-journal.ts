@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto'
+import * as fs from 'node:fs'
+import { open } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { UserError } from '../../shared/phrase.ts'
+
+const VERSION = 1
+
+/** The first line of a record. For a write in place, the old and the new bytes follow it. */
+const header = z.union([
+  z.object({ temporary: z.string() }),
+  z.object({ path: z.string(), oldSize: z.int(), newSize: z.int() }),
+])
+
+const journalOf = (dataDir: string) => join(dataDir, 'writes')
+const lineOf = (fields: z.infer<typeof header>) => `${JSON.stringify({ v: VERSION, ...fields })}\n`
+
+export function newRecord(dataDir: string): string {
+  fs.mkdirSync(journalOf(dataDir), { recursive: true, mode: 0o700 })
+  return join(journalOf(dataDir), randomUUID())
+}
+
+export function recordTemporary(record: string, temporary: string): void {
+  fs.writeFileSync(record, lineOf({ temporary }))
+}
+
+export async function recordOverwrite(record: string, path: string, old: Buffer, next: Buffer) {
+  const line = lineOf({ path, oldSize: old.length, newSize: next.length })
+  const file = await open(record, 'w', 0o600)
+  try {
+    await file.writeFile(Buffer.concat([Buffer.from(line), old, next]))
+    await file.sync()
+  } finally {
+    await file.close()
+  }
+}
+
+/** Writes over a file without emptying it first, so the room that it has on the disk stays its own. */
+export async function overwrite(path: string, bytes: Buffer): Promise<void> {
+  const file = await open(path, fs.constants.O_WRONLY | fs.constants.O_NOFOLLOW)
+  try {
+    await file.writeFile(bytes)
+    await file.truncate(bytes.length)
+    await file.sync()
+  } finally {
+    await file.close()
+  }
+}
+
+/** A mix of the two versions. Anything else is a finished write, or the person's later work. */
+function isTorn(now: Buffer, old: Buffer, next: Buffer): boolean {
+  if (now.equals(old) || now.equals(next)) return false
+  if (now.length < old.length || now.length > Math.max(old.length, next.length)) return false
+  return now.every((byte, at) => byte === old[at] || byte === next[at] || byte === 0)
+}
+
+/** Takes back what the write of this record left unfinished, then drops the record. */
+export async function rollBack(record: string): Promise<void> {
+  const bytes = await fs.promises.readFile(record)
+  const body = bytes.indexOf('\n') + 1
+  // Without a whole record, the write had not begun.
+  if (body > 0) {
+    const stamped = JSON.parse(bytes.toString('utf8', 0, body))
+    if (stamped.v > VERSION) throw new UserError('common:newerFormat', { path: record })
+    const fields = header.parse(stamped)
+    if ('temporary' in fields) fs.rmSync(fields.temporary, { force: true })
+    else if (bytes.length === body + fields.oldSize + fields.newSize) {
+      const split = body + fields.oldSize
+      await mend(fields.path, bytes.subarray(body, split), bytes.subarray(split))
+    }
+  }
+  fs.unlinkSync(record)
+}
+
+async function mend(path: string, old: Buffer, next: Buffer): Promise<void> {
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isFile()) return
+  if (isTorn(await fs.promises.readFile(path), old, next)) await overwrite(path, old)
+}
+
+/** Cleans up after writes that a crash cut short. Call it when a folder opens, before any write. */
+export async function recoverWrites(dataDir: string): Promise<void> {
+  const journal = journalOf(dataDir)
+  if (!fs.existsSync(journal)) return
+  await Promise.all(fs.readdirSync(journal).map((name) => rollBack(join(journal, name))))
+}
