@@ -1,0 +1,126 @@
+import { existsSync } from 'node:fs'
+import { delimiter, join, win32 } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+
+export type Environment = Record<string, string>
+
+export interface ShellProgram {
+  path: string
+  name: string
+  syntax: 'bash' | 'powershell'
+}
+
+const LOGIN_SHELL_WAIT_MS = 5000
+
+const APP_VARIABLE =
+  /^(ELECTRON_|CHROME_(DESKTOP|CRASHPAD)|ANTHROPIC_|OPENAI_|BASH_FUNC_|(BASH_ENV|ENV|SHELLOPTS|BASHOPTS|CDPATH|COLUMNS|LINES|FORCE_COLOR)$)/i
+const PROVIDER_KEY =
+  /^(ARK|DEEPSEEK|DASHSCOPE|QWEN|MOONSHOT|KIMI|MINIMAX|ZAI|ZHIPUAI|OPENROUTER|OLLAMA)_API_KEY$/i
+const CREDENTIAL_NAME =
+  /(^|_)(KEYS?|PASS|PWD(?<=_PWD)|PAT|AUTH|DSN|COOKIE|JWT|WEBHOOK)(_|$)|TOKEN(?!IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|ACCESSKEY/i
+/** Has KEY in its name, yet holds a setting's name, and git fails without it. */
+const GIT_SETTING = /^GIT_CONFIG_KEY_\d+$/
+const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/
+
+/** Nobody sits at a command's terminal, so nothing may wait for a key or open an editor. */
+export const UNATTENDED: Environment = {
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  SYSTEMD_PAGER: 'cat',
+  AWS_PAGER: '',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  DEBIAN_FRONTEND: 'noninteractive',
+  npm_config_progress: 'false',
+  npm_config_update_notifier: 'false',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+}
+
+export function filterVariables(
+  environment: NodeJS.ProcessEnv,
+  keep: (name: string, value: string) => boolean,
+): Environment {
+  const kept: Environment = {}
+  for (const [name, value] of Object.entries(environment)) {
+    if (value !== undefined && keep(name, value)) kept[name] = value
+  }
+  return kept
+}
+
+export const withoutCredentials = (environment: Environment): Environment =>
+  filterVariables(
+    environment,
+    (name, value) =>
+      GIT_SETTING.test(name) || !(CREDENTIAL_NAME.test(name) || URL_WITH_PASSWORD.test(value)),
+  )
+
+export const pathFolders = (environment: NodeJS.ProcessEnv): string[] =>
+  environment.PATH?.split(delimiter).filter(Boolean) ?? []
+
+export const findProgram = (name: string, environment: NodeJS.ProcessEnv): string | undefined =>
+  pathFolders(environment)
+    .map((folder) => join(folder, name))
+    .find((path) => existsSync(path))
+
+let loginFolders: Promise<string[]> | undefined
+
+async function readLoginFolders(): Promise<string[]> {
+  const { shellEnv } = await import('shell-env')
+  const slow = delay(LOGIN_SHELL_WAIT_MS, {}, { ref: false })
+  return pathFolders(await Promise.race([shellEnv(), slow]))
+}
+
+/** An app started from the Dock or a launcher has not been through the person's shell profile. */
+const missesProfile = () =>
+  !process.env.TERM && (process.platform === 'darwin' || Boolean(process.env.XDG_CURRENT_DESKTOP))
+
+/** The person's environment, without what belongs to the app. */
+export async function commandEnvironment(): Promise<Environment> {
+  const login = missesProfile() ? await (loginFolders ??= readLoginFolders()) : []
+  return {
+    ...(process.platform === 'darwin' && { LANG: 'en_US.UTF-8' }),
+    // Windows spells it `Path`, and a copy of the environment is case-sensitive.
+    ...filterVariables(
+      process.env,
+      (name) => !APP_VARIABLE.test(name) && !PROVIDER_KEY.test(name) && name !== 'Path',
+    ),
+    PATH: [...new Set([...login, ...pathFolders(process.env)])].join(delimiter),
+  }
+}
+
+/** Git Bash is found through git, never as `bash.exe` on PATH, which may be WSL's. */
+export function findWindowsShell(
+  environment: NodeJS.ProcessEnv,
+  exists: (path: string) => boolean,
+): ShellProgram {
+  const { PATH = '', ProgramFiles, LOCALAPPDATA, SystemRoot = 'C:\\Windows' } = environment
+  const onPath = (name: string) =>
+    PATH.split(';')
+      .map((folder) => win32.join(folder, name))
+      .filter((path) => win32.isAbsolute(path) && exists(path))
+  const gitFolders = [
+    ...onPath('git.exe').flatMap((git) => [win32.join(git, '../..'), win32.join(git, '../../..')]),
+    ...(ProgramFiles ? [win32.join(ProgramFiles, 'Git')] : []),
+    ...(LOCALAPPDATA ? [win32.join(LOCALAPPDATA, 'Programs', 'Git')] : []),
+  ]
+  const bash = gitFolders.map((folder) => win32.join(folder, 'bin', 'bash.exe')).find(exists)
+  if (bash) return { path: bash, name: 'Git Bash', syntax: 'bash' }
+
+  const [pwsh] = onPath('pwsh.exe')
+  if (pwsh) return { path: pwsh, name: 'PowerShell 7', syntax: 'powershell' }
+  const path = win32.join(SystemRoot, 'System32/WindowsPowerShell/v1.0/powershell.exe')
+  return { path, name: 'Windows PowerShell 5.1', syntax: 'powershell' }
+}
+
+export function findShell(): ShellProgram {
+  if (process.platform === 'win32') return findWindowsShell(process.env, existsSync)
+  const path = existsSync('/bin/bash') ? '/bin/bash' : (findProgram('bash', process.env) ?? 'bash')
+  return { path, name: process.platform === 'darwin' ? 'bash 3.2' : 'bash', syntax: 'bash' }
+}

@@ -1,0 +1,82 @@
+import { existsSync, realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { isAbsolute, join } from 'node:path'
+import { isWithin } from '../workspace/paths.ts'
+
+const KEYS = ['.ssh', '.gnupg', '.password-store', '.pki', '.netrc', '_netrc', '.Xauthority']
+
+const CLOUDS = [
+  ...['.aws', '.azure', '.kube', '.docker', '.oci', '.aliyun', '.tccli', '.volcengine'],
+  ...['.config/gcloud', '.config/doctl', '.config/rclone', '.config/op', '.config/sops'],
+  ...['.terraform.d/credentials.tfrc.json', '.vault-token', '.s3cfg', '.ossutilconfig'],
+]
+
+const DEVELOPER_TOOLS = [
+  ...['.git-credentials', '.config/git/credentials', '.cache/git/credential', '.config/gh'],
+  ...['.config/glab-cli', '.config/hub', '.npmrc', '.pypirc', '.gem/credentials', '.pgpass'],
+  ...['.cargo/credentials', '.cargo/credentials.toml', '.my.cnf', '.cache/huggingface/token'],
+  ...['.claude/.credentials.json', '.claude.json', '.codex/auth.json', '.gemini/oauth_creds.json'],
+  ...['.local/share/opencode/auth.json', '.config/github-copilot'],
+  ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
+]
+
+const LINUX_PROFILES = [
+  ...['.local/share/keyrings', '.local/share/kwalletd', '.mozilla', '.thunderbird', '.var/app'],
+  ...['.config/google-chrome', '.config/chromium', '.config/microsoft-edge', '.config/mozilla'],
+  ...['.config/BraveSoftware', '.config/vivaldi', '.config/opera', 'snap/firefox', 'snap/chromium'],
+]
+
+const MAC_PROFILES = [
+  ...['Keychains', 'Cookies', 'Safari', 'Containers/com.apple.Safari'],
+  ...['Google/Chrome', 'Chromium', 'Firefox', 'Microsoft Edge', 'BraveSoftware', 'Arc'].map(
+    (name) => `Application Support/${name}`,
+  ),
+].map((name) => `Library/${name}`)
+
+const WINDOWS_PROFILES = [
+  ...['Local/Google/Chrome', 'Local/Microsoft/Edge', 'Local/BraveSoftware', 'Roaming/Mozilla'],
+  ...['Local/Microsoft/Credentials', 'Roaming/Microsoft/Credentials', 'Roaming/Microsoft/Protect'],
+  ...['Roaming/gcloud', 'Roaming/GitHub CLI'],
+].map((name) => `AppData/${name}`)
+
+const PROFILES: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: MAC_PROFILES,
+  win32: WINDOWS_PROFILES,
+}
+
+const IN_HOME = [
+  ...KEYS,
+  ...CLOUDS,
+  ...DEVELOPER_TOOLS,
+  ...(PROFILES[process.platform] ?? LINUX_PROFILES),
+]
+
+/** Variables that move a credential store away from its usual place. */
+const RELOCATIONS = [
+  ...['GNUPGHOME', 'PASSWORD_STORE_DIR', 'XAUTHORITY', 'DOCKER_CONFIG', 'GH_CONFIG_DIR'],
+  ...['AWS_SHARED_CREDENTIALS_FILE', 'GOOGLE_APPLICATION_CREDENTIALS', 'KUBECONFIG'],
+]
+
+/** The path with links resolved, or as it is where it does not exist. */
+export function realOrSame(path: string): string {
+  try {
+    return existsSync(path) ? realpathSync.native(path) : path
+  } catch {
+    return path
+  }
+}
+
+/** Where credentials are kept, the app's own data included. Some may be links, or not exist. */
+export function credentialPaths(dataDir: string): string[] {
+  const home = realOrSame(homedir())
+  return [
+    dataDir,
+    ...IN_HOME.map((name) => join(home, name)),
+    ...RELOCATIONS.map((name) => process.env[name] ?? '').filter((path) => isAbsolute(path)),
+    ...(process.platform === 'linux' ? ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private'] : []),
+  ]
+}
+
+export function isCredentialPath(realPath: string, dataDir: string): boolean {
+  return credentialPaths(dataDir).some((store) => isWithin(realOrSame(store), realPath))
+}
