@@ -23,9 +23,9 @@ export function usualLineEnd(text: string): string {
   return count('\r\n') >= count('\n') ? '\r\n' : '\n'
 }
 
-/** What numbers a text's lines: LF, as in grep, unless it has only CRs. */
+/** What numbers a text's lines: LF, as in grep, unless it has only CRs. The text may stop anywhere. */
 export const lineSeparator = (text: string): string =>
-  text.includes('\n') || !text.includes('\r') ? '\n' : '\r'
+  text.includes('\n') || !text.slice(0, -1).includes('\r') ? '\n' : '\r'
 
 /** How many characters two texts share at their start, and after that at their end. */
 export function sharedEnds(a: string, b: string): { head: number; tail: number } {

@@ -34,7 +34,7 @@ async function load(name: string, bomLength = 0): Promise<Encoding> {
     name,
     bomLength,
     decode: (bytes) => iconv.decode(bytes, name, { stripBOM: false }),
-    encode: (text) => iconv.encode(text, name),
+    encode: (text) => Buffer.from(iconv.encode(text, name)),
     decoder: () => iconv.getDecoder(name, { stripBOM: false }),
   }
 }
@@ -102,3 +102,6 @@ export async function decodeText(
   const file = await toTextFile(bytes)
   return file && { text: file.text, encoding: file.encoding.name }
 }
+
+/** What a new file starts from. */
+export const EMPTY_FILE: TextFile = { bytes: Buffer.alloc(0), text: '', encoding: UTF8 }

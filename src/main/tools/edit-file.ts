@@ -1,0 +1,41 @@
+import { z } from 'zod'
+import { applyEdit } from '../workspace/edits.ts'
+import { notFound, resolveExisting } from '../workspace/near-names.ts'
+import { defineTool } from './tool.ts'
+import { failingCall, outsideCall, startingPoint, writeCall } from './write-call.ts'
+
+export const editFile = defineTool({
+  name: 'edit_file',
+  description:
+    'Replace old_text, which must match exactly and occur once, or everywhere with replace_all. Leave out line numbers.',
+  input: z.object({
+    path: z.string().min(1),
+    old_text: z.string(),
+    new_text: z.string(),
+    replace_all: z.boolean().optional(),
+  }),
+
+  async prepare(input, context) {
+    const { path, requested, note } = resolveExisting(context.workspace.root, input.path)
+    if (!path.isInside) return outsideCall(path)
+    const oldText = await context.unmask(input.old_text, path.real)
+    const newText = await context.unmask(input.new_text, path.real)
+    if (oldText === '') throw new Error('old_text is empty. To fill a new file, use write_file.')
+    if (!oldText.isWellFormed()) throw new Error('old_text holds half of a surrogate pair.')
+    if (oldText === newText) throw new Error('old_text and new_text are the same.')
+
+    const { file, knowledge } = await startingPoint(path, context)
+    if (!file) throw notFound(path)
+    try {
+      const edit = { oldText, newText, replaceAll: input.replace_all ?? false }
+      const { result, count, line } = await applyEdit(file, edit)
+      const where = count === 1 ? `at line ${line}` : `in ${count} places`
+      const report = `${note}Edited ${path.display} ${where}.`
+      const isSeen = knowledge === 'current'
+      return writeCall({ path, requested, file, result, isSeen, report }, context)
+    } catch (error) {
+      // The error tells what the file holds, so the gate must first allow reading it.
+      return failingCall('read', path, error)
+    }
+  },
+})

@@ -1,0 +1,88 @@
+import { closeSync, openSync } from 'node:fs'
+import { readFile as readBytes } from 'node:fs/promises'
+import { z } from 'zod'
+import type { ImageType } from '../../shared/models.ts'
+import { imageTypeOf } from '../workspace/image-type.ts'
+import type { PageRequest } from '../workspace/line-page.ts'
+import { notFound, resolveExisting } from '../workspace/near-names.ts'
+import type { ResolvedPath } from '../workspace/paths.ts'
+import { readHead, readPage } from '../workspace/read-page.ts'
+import { explained, READ_FLAGS, requireSamePlace, statRegular } from '../workspace/regular-file.ts'
+import { versionOf } from '../workspace/seen-files.ts'
+import { defineTool, RESULT_CAP, type ToolContext, type ToolOutput } from './tool.ts'
+
+const MAX_IMAGE_MEGABYTES = 30
+const ROOM_FOR_NOTES = 400
+
+async function showImage(
+  path: ResolvedPath,
+  mediaType: ImageType,
+  size: number,
+  { fitImage }: ToolContext,
+): Promise<ToolOutput> {
+  const what = `${path.display} is a binary file (${mediaType}, ${size} bytes)`
+  if (!fitImage) throw new Error(`${what}, and this model takes no images.`)
+  if (size > MAX_IMAGE_MEGABYTES * 1024 * 1024) {
+    throw new Error(`${what}. Images over ${MAX_IMAGE_MEGABYTES} MB are not shown.`)
+  }
+  const base64 = await readBytes(path.real, { encoding: 'base64', flag: READ_FLAGS })
+  return { text: `${what}, shown as an image.`, images: [await fitImage({ mediaType, base64 })] }
+}
+
+async function read(
+  path: ResolvedPath,
+  request: PageRequest,
+  context: ToolContext,
+  signal: AbortSignal,
+): Promise<ToolOutput> {
+  const size = statRegular(path)?.size
+  if (size === undefined) throw notFound(path)
+  const fd = openSync(path.real, READ_FLAGS)
+  try {
+    const head = readHead(fd, size)
+    const imageType = imageTypeOf(head)
+    if (imageType) return await showImage(path, imageType, size, context)
+
+    const version = versionOf(path.real, head)
+    const text = await readPage(fd, head, request, signal)
+    if (text === null)
+      throw new Error(`${path.display} is a binary file (${size} bytes), not text.`)
+    context.seenFiles.note(path.real, version)
+    return { text }
+  } finally {
+    closeSync(fd)
+  }
+}
+
+export const readFile = defineTool({
+  name: 'read_file',
+  description:
+    'Read a text file as numbered lines, or view an image. offset is the first line (from 1), limit the number of lines; column continues a cut line.',
+  input: z.object({
+    path: z.string().min(1),
+    offset: z.int().nonnegative().optional(),
+    limit: z.int().min(1).optional(),
+    column: z.int().nonnegative().optional(),
+  }),
+  isConcurrent: true,
+
+  prepare({ offset, limit = Infinity, column, ...input }, context) {
+    const { root } = context.workspace
+    const { path, requested, note } = resolveExisting(root, input.path)
+    const room = RESULT_CAP - ROOM_FOR_NOTES - note.length
+    // A model that counts from 0 means the start too.
+    const request = { offset: offset || 1, column: column || 1, limit, room }
+    return {
+      effects: [{ kind: 'read', path: path.real }],
+      async run({ signal }) {
+        try {
+          requireSamePlace(root, requested, path)
+          const output = await read(path, request, context, signal)
+          return { ...output, text: note + output.text }
+        } catch (error) {
+          throw explained(error, 'read', path)
+        }
+      },
+    }
+  },
+})

@@ -1,0 +1,60 @@
+import { revise } from '../workspace/edits.ts'
+import type { ResolvedPath } from '../workspace/paths.ts'
+import { commitWrite, loadForWrite, type PendingWrite } from '../workspace/pending-write.ts'
+import { versionOf } from '../workspace/seen-files.ts'
+import { EMPTY_FILE, type TextFile } from '../workspace/text.ts'
+import type { PreparedCall, ToolContext } from './tool.ts'
+
+/** The file that a write starts from: on disk, or as an earlier write of the changeset leaves it. */
+export async function startingPoint(path: ResolvedPath, { staged, seenFiles }: ToolContext) {
+  const earlier = staged?.get(path.real)
+  if (earlier) return { file: earlier.result, knowledge: earlier.isSeen ? 'current' : 'none' }
+  const file = await loadForWrite(path)
+  const knowledge = file ? seenFiles.knowledgeOf(path.real, versionOf(path.real, file.bytes)) : null
+  return { file, knowledge }
+}
+
+/** A call that can only fail, and does so once the gate has judged its effect. */
+export function failingCall(kind: 'read' | 'write', path: ResolvedPath, error: unknown) {
+  const call: PreparedCall = {
+    effects: [{ kind, path: path.real }],
+    run: () => Promise.reject(error),
+  }
+  return call
+}
+
+/** Nothing outside is looked at, so not even an error tells what is there. */
+export const outsideCall = (path: ResolvedPath): PreparedCall =>
+  failingCall('write', path, new Error(`${path.display} is outside the folder.`))
+
+interface Plan extends Pick<PendingWrite, 'path' | 'requested' | 'result' | 'isSeen'> {
+  file: TextFile | null
+  /** What the model is told when the write is done. */
+  report: string
+}
+
+export function writeCall(plan: Plan, context: ToolContext): PreparedCall {
+  const { file, report, ...rest } = plan
+  const { path, result } = plan
+  const write: PendingWrite = {
+    ...rest,
+    before: file?.text ?? null,
+    after: result.text,
+    expected: file?.bytes ?? null,
+  }
+  return {
+    effects: [{ kind: 'write', path: path.real }],
+    write,
+    async revise(text) {
+      const revised = await revise(file ?? EMPTY_FILE, text, result.text)
+      if (revised.text === result.text) return writeCall(plan, context)
+      const changed = `Wrote ${path.display} with the user's changes.`
+      return writeCall({ ...plan, result: revised, isSeen: false, report: changed }, context)
+    },
+    async run({ signal }) {
+      await commitWrite(context.workspace, write, signal)
+      if (write.isSeen) context.seenFiles.note(path.real, versionOf(path.real, result.bytes))
+      return { text: report }
+    },
+  }
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod'
+import { rewrite } from '../workspace/edits.ts'
+import { nearPaths, spelledOut } from '../workspace/near-names.ts'
+import { resolvePath, type ResolvedPath } from '../workspace/paths.ts'
+import { EMPTY_FILE } from '../workspace/text.ts'
+import { defineTool } from './tool.ts'
+import { outsideCall, startingPoint, writeCall } from './write-call.ts'
+
+function refuseTwin(root: string, path: ResolvedPath): void {
+  const [twin] = nearPaths(root, path)
+  if (!twin) return
+  throw new Error(
+    `${spelledOut(path.display)} differs only in spacing or Unicode form from a name on disk. Use ${spelledOut(twin.display)}, or a clearly different name.`,
+  )
+}
+
+export const writeFile = defineTool({
+  name: 'write_file',
+  description:
+    'Create a file, with its parent folders, or replace one that you have read. It keeps its encoding and line ends.',
+  input: z.object({ path: z.string().min(1), content: z.string() }),
+
+  async prepare({ path: requested, content }, context) {
+    const { root } = context.workspace
+    const path = resolvePath(root, requested)
+    if (!path.isInside) return outsideCall(path)
+    if (/[\\/]$/.test(requested)) throw new Error(`${requested} names a folder. Add a file name.`)
+
+    const { file, knowledge } = await startingPoint(path, context)
+    if (!file) refuseTwin(root, path)
+    else if (knowledge !== 'current' && file.text !== '') {
+      const why = knowledge === 'stale' ? 'changed on disk since you read it' : 'already exists'
+      throw new Error(`${path.display} ${why}. Use read_file to read it first, then write.`)
+    }
+    const result = await rewrite(file ?? EMPTY_FILE, await context.unmask(content, path.real))
+    const report = `${file ? 'Wrote' : 'Created'} ${path.display} (${result.bytes.length} bytes).`
+    return writeCall({ path, requested, file, result, isSeen: true, report }, context)
+  },
+})

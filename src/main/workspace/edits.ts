@@ -1,0 +1,127 @@
+import { countOf, toLf, usualLineEnd } from './lines.ts'
+import { nearestLines } from './nearest-lines.ts'
+import { applySplices, splicesBetween, type Splice } from './splice.ts'
+import type { TextFile } from './text.ts'
+
+export interface Edit {
+  oldText: string
+  newText: string
+  replaceAll: boolean
+}
+
+const MAX_MATCHES = 100_000
+const MAX_LISTED_MATCHES = 20
+
+function findAll(text: string, part: string, mayOverlap: boolean): number[] {
+  const starts: number[] = []
+  const step = mayOverlap ? 1 : part.length
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + step)) {
+    if (starts.push(at) > MAX_MATCHES) throw new Error(`old_text occurs over ${MAX_MATCHES} times.`)
+  }
+  return starts
+}
+
+/** Turns rising offsets in `toLf(text)` into offsets in `text`. */
+function offsetsFromLf(text: string): (offset: number) => number {
+  let dropped = 0
+  let next = text.indexOf('\r\n')
+  return (offset) => {
+    while (next >= 0 && next < offset + dropped) {
+      dropped++
+      next = text.indexOf('\r\n', next + 2)
+    }
+    return offset + dropped
+  }
+}
+
+/** read_file shows no line ends, so any matches any, unless the edit spells out the file's CRs. */
+function findMatches(text: string, { oldText, replaceAll }: Edit): [number, number][] {
+  const exact = oldText.includes('\r') ? findAll(text, oldText, !replaceAll) : []
+  if (exact.length > 0 || oldText === '\r' || oldText === '\r\n') {
+    return exact.map((start) => [start, start + oldText.length])
+  }
+  const wanted = toLf(oldText)
+  const [startOf, endOf] = [offsetsFromLf(text), offsetsFromLf(text)]
+  const starts = findAll(toLf(text), wanted, !replaceAll)
+  return starts.map((start) => [startOf(start), endOf(start + wanted.length)])
+}
+
+function lineNumbersAt(text: string, offsets: number[]): number[] {
+  let line = 1
+  return offsets.map((offset, index) => {
+    line += countOf(toLf(text.slice(offsets[index - 1] ?? 0, offset)), '\n')
+    return line
+  })
+}
+
+/** Refuses text that was copied from read_file with its numbers, to go in at `offset`. */
+function refuseLineNumbers(file: TextFile, offset: number, text: string): void {
+  const numberOf = (line: string) => Number(/^ *(\d+)\t/.exec(line)?.[1])
+  const isTable = () => /^ *\d+\t/m.test(file.text)
+  if (!numberOf(text) || isTable()) return
+  const [first = 1] = lineNumbersAt(file.text, [offset])
+  const lines = toLf(text).trimEnd().split('\n')
+  if (numberOf(text) === first && lines.every((line) => numberOf(`${line}\t`) >= first)) {
+    throw new Error("The new text has read_file's line numbers in it. Leave them out.")
+  }
+}
+
+function requireMatch(file: TextFile, edit: Edit): [number, number][] {
+  if (file.text === '') throw new Error('old_text was not found: the file is empty.')
+  const matches = findMatches(file.text, edit)
+  if (matches.length === 0) {
+    const nearest = nearestLines(toLf(file.text), toLf(edit.oldText))
+    throw new Error(`old_text was not found. It must match exactly, spacing too. ${nearest}`)
+  }
+  if (matches.length === 1 || edit.replaceAll) return matches
+  const starts = matches.slice(0, MAX_LISTED_MATCHES).map(([start]) => start)
+  const lines = lineNumbersAt(file.text, starts).join(', ')
+  const more = matches.length > starts.length ? ', ...' : ''
+  throw new Error(
+    `old_text occurs ${matches.length} times, at lines ${lines}${more}. Add the text around the one you mean, or set replace_all.`,
+  )
+}
+
+export async function applyEdit(file: TextFile, edit: Edit) {
+  const { oldText, newText } = edit
+  const matches = requireMatch(file, edit)
+  const firstOffset = matches[0]?.[0] ?? 0
+  refuseLineNumbers(file, firstOffset, newText)
+  // An edit that changes nothing but line ends means them.
+  const lineEnd = toLf(oldText) === toLf(newText) ? null : usualLineEnd(file.text)
+
+  const byPassage = new Map<string, Splice[]>()
+  const splices: Splice[] = []
+  for (const [from, to] of matches) {
+    const passage = file.text.slice(from, to)
+    const changes =
+      byPassage.get(passage) ?? (await splicesBetween(passage, newText, lineEnd, file.encoding))
+    byPassage.set(passage, changes)
+    for (const { start, end, text } of changes) {
+      splices.push({ start: from + start, end: from + end, text })
+    }
+  }
+  const [line] = lineNumbersAt(file.text, [firstOffset])
+  return { result: applySplices(file, splices), count: matches.length, line }
+}
+
+async function withText(file: TextFile, text: string, lineEnd: string | null): Promise<TextFile> {
+  const body = file.encoding.bomLength > 0 ? text.replace(/^\ufeff/, '') : text
+  return applySplices(file, await splicesBetween(file.text, body, lineEnd, file.encoding))
+}
+
+/** The file with the model's text in it, in the file's own encoding and line ends. */
+export function rewrite(file: TextFile, text: string): Promise<TextFile> {
+  if (file.text === '') return withText(file, text, null)
+  if (text.includes(`\t${/^.*/.exec(file.text)?.[0]}`)) refuseLineNumbers(file, 0, text)
+  return withText(file, text, usualLineEnd(file.text))
+}
+
+/**
+ * The same for the person's text. A text field gives only LF, so text with a CR was put together
+ * from hunks and has the right ends already. `proposal` gives the ends where the file has none.
+ */
+export function revise(file: TextFile, text: string, proposal: string): Promise<TextFile> {
+  const model = /[\r\n]/.test(file.text) ? file.text : proposal
+  return withText(file, text, text.includes('\r') ? null : usualLineEnd(model))
+}

@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import type { ResolvedPath } from './paths.ts'
+import {
+  explained,
+  READ_FLAGS,
+  requireSamePlace,
+  requireWritable,
+  statRegular,
+} from './regular-file.ts'
+import { safeWrite } from './safe-write.ts'
+import { HASHED_BYTES } from './seen-files.ts'
+import { toTextFile, type TextFile } from './text.ts'
+import type { Workspace } from './workspace.ts'
+
+const MAX_MEGABYTES = 100
+
+/** A write that is worked out to the last byte, but not made yet. */
+export interface PendingWrite {
+  path: ResolvedPath
+  /** The path as it was asked for, which may go through links. */
+  requested: string
+  /** The text as it is, line ends included. Null for a new file. */
+  before: string | null
+  after: string
+  /** What must be on disk when the write begins. */
+  expected: Buffer | null
+  /** `after`, with the bytes that will be written. */
+  result: TextFile
+  /** Whether the model knows the whole of `after`. */
+  isSeen: boolean
+}
+
+/** The text file that a write would replace, or null if there is none. */
+export async function loadForWrite(path: ResolvedPath): Promise<TextFile | null> {
+  const stats = statRegular(path)
+  if (!stats) return null
+  if (stats.size > MAX_MEGABYTES * 1024 * 1024) {
+    throw new Error(`${path.display} is over ${MAX_MEGABYTES} MB, too large to change this way.`)
+  }
+  try {
+    requireWritable(path, stats)
+    const read = stats.size < HASHED_BYTES ? readFileSync : readFile
+    const file = await toTextFile(await read(path.real, { flag: READ_FLAGS }))
+    if (!file) throw new Error(`${path.display} is a binary file. Only text can be changed.`)
+    return file
+  } catch (error) {
+    throw explained(error, 'write', path)
+  }
+}
+
+function requireUnchanged(root: string, { path, requested, expected }: PendingWrite): void {
+  requireSamePlace(root, requested, path)
+  const stats = statRegular(path)
+  if (stats) requireWritable(path, stats)
+  const isSame = expected
+    ? stats?.size === expected.length && readFileSync(path.real).equals(expected)
+    : !stats
+  if (isSame) return
+  throw new Error(
+    `${path.display} changed on disk after this write was worked out, so nothing was written. Read it again.`,
+  )
+}
+
+/** Writes exactly the previewed bytes over exactly the previewed file, or changes nothing. */
+export function commitWrite(workspace: Workspace, write: PendingWrite, signal: AbortSignal) {
+  const { root, dataDir, locks } = workspace
+  const { path, requested, result } = write
+  const guard = () => {
+    signal.throwIfAborted()
+    requireUnchanged(root, write)
+  }
+  return locks.hold(path.real, async () => {
+    try {
+      requireSamePlace(root, requested, path)
+      await safeWrite(path.real, result.bytes, { dataDir, guard })
+    } catch (error) {
+      throw explained(error, 'write', path)
+    }
+  })
+}

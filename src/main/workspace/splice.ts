@@ -1,0 +1,140 @@
+import { hunksBetween } from './diff.ts'
+import { sharedEnds, splitLines, toLf } from './lines.ts'
+import type { Encoding, TextFile } from './text.ts'
+
+/** Replaces the characters from `start` up to `end`. */
+export interface Splice {
+  start: number
+  end: number
+  text: string
+}
+
+const UNDECODABLE = '\ufffd'
+const WIDEST_CHARACTER = 4
+
+const isInsidePair = (text: string, at: number) => (text.codePointAt(at - 1) ?? 0) > 0xffff
+const endOf = (line: string) => /\r?\n$|\r$/.exec(line.slice(-2))?.[0] ?? ''
+
+/** The one splice that turns `old`, which begins at `offset`, into `next`. */
+function narrowSplice(old: string, next: string, offset: number): Splice {
+  let { head, tail } = sharedEnds(old, next)
+  if (isInsidePair(old, head)) head--
+  if (isInsidePair(old, old.length - tail)) tail--
+  const text = next.slice(head, next.length - tail)
+  return { start: offset + head, end: offset + old.length - tail, text }
+}
+
+/** Each old line with the new line that takes its place. An added or removed one pairs with ''. */
+async function pairLines(old: string, next: string): Promise<[string, string][]> {
+  const [oldLines, newLines] = [splitLines(old), splitLines(next)]
+  const pairs: [string, string][] = []
+  let oldAt = 0
+  let newAt = 0
+  const pairUpTo = (oldEnd: number, newEnd: number) => {
+    while (oldAt < oldEnd || newAt < newEnd) {
+      const oldLine = oldAt < oldEnd ? oldLines[oldAt++] : ''
+      const newLine = newAt < newEnd ? newLines[newAt++] : ''
+      pairs.push([oldLine ?? '', newLine ?? ''])
+    }
+  }
+  for (const hunk of await hunksBetween(toLf(old), toLf(next), 0)) {
+    pairUpTo(hunk.oldStart - 1, hunk.newStart - 1)
+    pairUpTo(oldAt + hunk.oldLines, newAt + hunk.newLines)
+  }
+  pairUpTo(oldLines.length, newLines.length)
+  return pairs
+}
+
+function withFittingEnd(line: string, oldLine: string, lineEnd: string): string {
+  const end = endOf(line)
+  // A lone CR is never an accident of the writer's platform.
+  if (end === '' || end === '\r') return line
+  return line.slice(0, -end.length) + (endOf(oldLine) || lineEnd)
+}
+
+/**
+ * The small changes that turn `old` into `next`. Each line keeps the end that it had and new ones
+ * get `lineEnd`; if that is null, the ends in `next` are meant as they stand.
+ */
+export async function splicesBetween(
+  old: string,
+  next: string,
+  lineEnd: string | null,
+  encoding: Encoding,
+): Promise<Splice[]> {
+  const keepsEnds = lineEnd === null || (lineEnd === '\n' && !(old + next).includes('\r'))
+  const keepsBytes = encoding.name.startsWith('utf') && !old.includes(UNDECODABLE)
+  if (keepsEnds && keepsBytes) return [narrowSplice(old, next, 0)]
+
+  const splices: Splice[] = []
+  let offset = 0
+  for (const [oldLine, newLine] of await pairLines(old, next)) {
+    const line = lineEnd === null ? newLine : withFittingEnd(newLine, oldLine, lineEnd)
+    if (line !== oldLine) splices.push(narrowSplice(oldLine, line, offset))
+    offset += oldLine.length
+  }
+  return splices
+}
+
+/**
+ * Where the bytes of `text`, which begin at `at`, end. Encoding it again gives the answer, except
+ * around a character that is undecodable or has two spellings, which halving closes in on.
+ */
+function skipText(file: TextFile, at: number, text: string): number {
+  const { bytes, encoding } = file
+  const encoded = encoding.encode(text)
+  if (encoded.equals(bytes.subarray(at, at + encoded.length))) return at + encoded.length
+
+  const half = text.length >> 1
+  const middle = isInsidePair(text, half) ? half - 1 : half
+  if (middle > 0) {
+    return skipText(file, skipText(file, at, text.slice(0, middle)), text.slice(middle))
+  }
+  const rest = (from: number) => encoding.decode(bytes.subarray(from, at + 2 * WIDEST_CHARACTER))
+  const whole = rest(at)
+  for (let width = 1; width <= WIDEST_CHARACTER; width++) {
+    if (text + rest(at + width) === whole) return at + width
+  }
+  return at + 1
+}
+
+function encodeExactly({ encoding, text: old }: TextFile, text: string): Buffer {
+  if (text.includes(UNDECODABLE) && old.includes(UNDECODABLE)) {
+    throw new Error(
+      `${UNDECODABLE} stands for bytes that are not valid ${encoding.name}, and writing it would destroy them. Use edit_file on the text beside it.`,
+    )
+  }
+  const bytes = encoding.encode(text)
+  if (encoding.decode(bytes) === text && text.isWellFormed()) return bytes
+  const fits = (character: string) =>
+    character.isWellFormed() && encoding.decode(encoding.encode(character)) === character
+  const misfit = [...new Set(text)].find((character) => !fits(character)) ?? text
+  throw new Error(
+    `The file's encoding, ${encoding.name}, cannot hold ${JSON.stringify(misfit)}. Use another character or an escape.`,
+  )
+}
+
+/** The file with these splices, in order, made in its bytes. Every other byte stays as it is. */
+export function applySplices(file: TextFile, splices: Splice[]): TextFile {
+  const { bytes: oldBytes, text: oldText, encoding } = file
+  const pieces = [oldBytes.subarray(0, encoding.bomLength)]
+  let text = ''
+  let byteAt = encoding.bomLength
+  let textAt = 0
+  for (const splice of splices) {
+    const kept = oldText.slice(textAt, splice.start)
+    const keptEnd = skipText(file, byteAt, kept)
+    pieces.push(oldBytes.subarray(byteAt, keptEnd), encodeExactly(file, splice.text))
+    text += kept + splice.text
+    byteAt = skipText(file, keptEnd, oldText.slice(splice.start, splice.end))
+    textAt = splice.end
+  }
+  text += oldText.slice(textAt)
+  const bytes = Buffer.concat([...pieces, oldBytes.subarray(byteAt)])
+  if (encoding.decode(bytes.subarray(encoding.bomLength)) !== text) {
+    throw new Error(
+      `The new text would merge with bytes beside it that are not valid ${encoding.name}. Replace those (${UNDECODABLE}) too.`,
+    )
+  }
+  return { bytes, text, encoding }
+}
