@@ -1,0 +1,99 @@
+import { compilePattern, type Pattern } from './pattern.ts'
+import type { GrepQuery, Match } from './queries.ts'
+import { countLineEnds, type Passage } from './text-reader.ts'
+import type { Watchdog } from './watchdog.ts'
+
+const SHOWN_LENGTH = 400
+const SHOWN_BEFORE = 120
+const BATCH_LENGTH = 256 * 1024
+const MAX_SLOW_FILES = 3
+
+function excerpt(line: string, at: number): string {
+  const start = line.length <= SHOWN_LENGTH ? 0 : Math.max(0, at - SHOWN_BEFORE)
+  const after = line.length - start - SHOWN_LENGTH
+  // A copy, since a slice would keep the whole passage alive.
+  const shown = Buffer.from(line.slice(start, start + SHOWN_LENGTH)).toString()
+  const gap = (length: number): string => (length > 0 ? `[${length} characters left out]` : '')
+  return gap(start) + shown + gap(after)
+}
+
+/** Gives every answer of grep. The index only spares it files. */
+export class Matcher {
+  readonly pattern: Pattern
+  /** Up to one more than the limit, which shows that there are more. */
+  readonly matches: Match[] = []
+  readonly tooSlow: string[] = []
+  readonly #query: GrepQuery
+  readonly #watchdog: Watchdog
+  #batch: (Passage & { path: string })[] = []
+  #batchLength = 0
+
+  constructor(query: GrepQuery, watchdog: Watchdog) {
+    this.pattern = compilePattern(query.pattern)
+    this.#query = query
+    this.#watchdog = watchdog
+  }
+
+  get isFull(): boolean {
+    return this.matches.length > this.#query.limit
+  }
+
+  wantsMoreOf(path: string): boolean {
+    const isSettled = this.#query.isFirstOnly && this.matches.at(-1)?.path === path
+    return !this.isFull && !isSettled && this.tooSlow.at(-1) !== path
+  }
+
+  /** Passages wait in a batch, because starting the watchdog costs more than most files do. */
+  add(path: string, passage: Passage): void {
+    if (!this.#scout(passage.text, 0)) return
+    this.#batch.push({ ...passage, path })
+    this.#batchLength += passage.text.length
+    if (this.#batchLength >= BATCH_LENGTH) this.flush()
+  }
+
+  flush(): void {
+    const batch = this.#batch
+    this.#batch = []
+    this.#batchLength = 0
+    let at = 0
+    const work = (): void => {
+      for (; at < batch.length; at++) this.#search(batch[at]!.path, batch[at]!)
+    }
+    while (at < batch.length && !this.#watchdog.finishes(work)) {
+      this.tooSlow.push(batch[at++]?.path ?? '')
+      if (this.tooSlow.length === MAX_SLOW_FILES) {
+        throw new Error('The pattern takes too long. Avoid nested or repeated * and +.')
+      }
+    }
+  }
+
+  /** The next place worth a look, if there is one. */
+  #scout(text: string, from: number): { index: number } | null {
+    const { scout } = this.pattern
+    if (from >= text.length) return null
+    if (!scout) return { index: from }
+    scout.lastIndex = from
+    return scout.exec(text)
+  }
+
+  #search(path: string, { text, firstLine }: Passage): void {
+    const isAscii = Buffer.byteLength(text) === text.length
+    const regex = isAscii ? this.pattern.asciiLine : this.pattern.line
+    let line = firstLine
+    let counted = 0
+    for (let from = 0; this.wantsMoreOf(path); ) {
+      const index = this.#scout(text, from)?.index
+      if (index === undefined) return
+      const start = index === from ? from : text.lastIndexOf('\n', index - 1) + 1
+      const lineEnd = text.indexOf('\n', index)
+      const end = lineEnd === -1 ? text.length : lineEnd
+      const content = text.slice(start, text[end - 1] === '\r' ? end - 1 : end)
+      from = end + 1
+      const at = content.search(regex)
+      if (at === -1) continue
+      line += countLineEnds(text, counted, start)
+      counted = start
+      this.matches.push({ path, line, text: excerpt(content, at) })
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import picomatch from 'picomatch'
+import { nameOf, parentPath } from '../../../shared/files.ts'
+import type { Scope } from './queries.ts'
+
+/** Parentheses are ordinary in names, as in `app/(shop)/`, unless they belong to an extglob. */
+const compile = (glob: string): RegExp =>
+  picomatch.makeRe(/[?*+@!]\(/.test(glob) ? glob : glob.replaceAll(/(?<!\\)[()|]/g, '\\$&'), {
+    dot: true,
+    nobrace: true,
+    nonegate: true,
+    posix: true,
+    windows: false,
+    flags: 's',
+  })
+
+/** A glob in two halves, so that a directory is judged once and a file only by its name. */
+interface SplitGlob {
+  holds(directory: string): boolean
+  name: RegExp
+  depth: number
+}
+
+function split(written: string): SplitGlob {
+  const glob = nameOf(written) === '**' ? `${written}/*` : written
+  const parent = parentPath(glob)
+  const directories = parent === '' ? null : compile(`${parent}/x`)
+  return {
+    holds: (directory) => directories?.test(directory ? `${directory}/x` : 'x') ?? directory === '',
+    name: compile(nameOf(glob).replaceAll(/\*+/g, '*')),
+    depth: parent.includes('**') ? Infinity : glob.split('/').length - 1,
+  }
+}
+
+export class PathFilter {
+  readonly #include: SplitGlob[]
+  readonly #exclude: SplitGlob[]
+  readonly #takesAll: boolean
+
+  constructor({ include, exclude }: Scope) {
+    this.#include = include.map(split)
+    this.#exclude = exclude.map(split)
+    this.#takesAll = include.includes('**') && exclude.length === 0
+  }
+
+  /** Whether anything in or below the directory can match. */
+  reaches(directory: string): boolean {
+    return this.#include.some(({ depth }) => directory.split('/').length <= depth)
+  }
+
+  /** The test for the names in one directory. Null if none can match. */
+  namesIn(directory: string): ((name: string) => boolean) | null {
+    if (this.#takesAll) return () => true
+    const [wanted = [], unwanted = []] = [this.#include, this.#exclude].map((globs) =>
+      globs.filter((glob) => glob.holds(directory)).map((glob) => glob.name),
+    )
+    if (wanted.length === 0) return null
+    return (name) =>
+      wanted.some((regex) => regex.test(name)) && !unwanted.some((regex) => regex.test(name))
+  }
+}
