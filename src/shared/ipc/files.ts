@@ -1,3 +1,28 @@
-export const filesRequests = {}
+import { z } from 'zod'
+import type { DirectoryListing, FileView, GitMark } from '../files.ts'
+import { takes } from './channel.ts'
 
-export interface FilesEvents {}
+const inFolder = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  takes(z.strictObject({ folder: z.string(), ...shape }))
+
+const path = z.string()
+
+export const filesRequests = {
+  /** Fuzzy; the best first. */
+  'files:find': inFolder({ query: z.string() }).returns<string[]>(),
+  'files:list': inFolder({ path }).returns<DirectoryListing>(),
+  'files:read': inFolder({ path }).returns<FileView>(),
+  'files:git-status': inFolder({}).returns<[string, GitMark][]>(),
+  /** Replaces the directories that this part of the window wants `files:changed` for. */
+  'files:watch': inFolder({
+    part: z.enum(['tree', 'viewer']),
+    directories: z.array(path),
+  }).returns(),
+  'files:open-in-editor': inFolder({ path, line: z.int().positive().optional() }).returns(),
+  'files:reveal': inFolder({ path }).returns(),
+}
+
+export interface FilesEvents {
+  /** Batched. Null paths: anything may have changed. */
+  'files:changed': { folder: string; paths: string[] | null }
+}

@@ -1,6 +1,7 @@
+import { countOf } from '../lines.ts'
 import { compilePattern, type Pattern } from './pattern.ts'
 import type { GrepQuery, Match } from './queries.ts'
-import { countLineEnds, type Passage } from './text-reader.ts'
+import type { Passage } from './text-reader.ts'
 import type { Watchdog } from './watchdog.ts'
 
 const SHOWN_LENGTH = 400
@@ -91,7 +92,7 @@ export class Matcher {
       from = end + 1
       const at = content.search(regex)
       if (at === -1) continue
-      line += countLineEnds(text, counted, start)
+      line += countOf(text.slice(counted, start), '\n')
       counted = start
       this.matches.push({ path, line, text: excerpt(content, at) })
     }

@@ -72,7 +72,7 @@ export class Searcher {
     }
 
     let isBinary = false
-    if (statSync(query.base).isDirectory()) {
+    if (realFileOf(query.base) === null) {
       const isCandidate = this.#signatures.candidateTest(matcher.pattern.need)
       for await (const { path, files, isIndexed } of this.#select(query, isCandidate, signal)) {
         for (const file of files) {

@@ -3,6 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { type FileEntry, UNSIGNABLE, UNSIGNED } from '../index/directory.ts'
 import { GramFilter } from '../index/grams.ts'
 import type { Signatures } from '../index/signatures.ts'
+import { countOf, lineSeparator } from '../lines.ts'
 import { detectEncoding, type Encoding, UTF8 } from '../text.ts'
 
 const READ_BYTES = 1024 * 1024
@@ -25,14 +26,6 @@ export interface Passage {
 export type ReadOutcome = 'text' | 'binary' | 'unreadable'
 /** Returns false to read no further. */
 type Take = (passage: Passage) => boolean | Promise<boolean>
-
-export function countLineEnds(text: string, from = 0, to = text.length): number {
-  let count = 0
-  for (let at = text.indexOf('\n', from); at !== -1 && at < to; at = text.indexOf('\n', at + 1)) {
-    count++
-  }
-  return count
-}
 
 /** Reads one file at a time as text, in bounded memory, and signs those that have no signature. */
 export class TextReader {
@@ -79,6 +72,7 @@ export class TextReader {
 
   async #readPassages(descriptor: number, take: Take): Promise<ReadOutcome> {
     let decoder: ReturnType<Encoding['decoder']> | undefined
+    let separator: string | undefined
     let rest = ''
     let firstLine = 1
     for (let position = 0; ; ) {
@@ -96,7 +90,9 @@ export class TextReader {
       }
       position += end
 
-      const text = rest + (decoder?.write(bytes) ?? bytes.toString('latin1'))
+      const decoded = decoder?.write(bytes) ?? bytes.toString('latin1')
+      separator ??= lineSeparator(decoded)
+      const text = rest + (separator === '\n' ? decoded : decoded.replaceAll(separator, '\n'))
       if (isLast) {
         await take({ text: text + (decoder?.end() ?? ''), firstLine })
         return 'text'
@@ -104,7 +100,7 @@ export class TextReader {
       const cut = text.length > MAX_LINE_LENGTH ? text.length : text.lastIndexOf('\n') + 1
       rest = text.slice(cut)
       if (cut > 0 && !(await take({ text: text.slice(0, cut), firstLine }))) return 'text'
-      firstLine += countLineEnds(text, 0, cut)
+      firstLine += countOf(text, '\n')
     }
   }
 }

@@ -1,3 +1,42 @@
 import type { files as english } from '../en/files.ts'
 
-export const files: typeof english = {}
+export const files: typeof english = {
+  title: '文件',
+  filter: '筛选文件',
+  collapseAll: '折叠所有文件夹',
+  empty: '此文件夹是空的。',
+  noMatch: '没有匹配的文件。',
+  openInEditor: '在编辑器中打开',
+  reveal: '在文件夹中显示',
+  copyPath: '复制路径',
+  mention: '在对话中引用',
+  actions: '{{name}} 的操作',
+  close: '关闭文件',
+  showSource: '查看源码',
+  showRendered: '查看预览',
+  contentOf: '{{name}} 的内容',
+  emptyFile: '此文件是空的。',
+  binary: '此文件无法以文本显示（{{size}}）。',
+  cut: '此文件共 {{size}}，这里只显示开头部分。',
+  lineCut: '… 还有 {{length}} 个字符',
+  byAgent: '智能体改动过',
+  ignored: '已忽略',
+  git: {
+    modified: '已修改',
+    added: '已添加',
+    untracked: '未跟踪',
+    deleted: '已删除',
+    conflicted: '有冲突',
+  },
+
+  missing: '{{path}} 不存在。',
+  unreadable: '无法读取 {{path}}。',
+  notFile: '{{path}} 不是普通文件。',
+  outside: '{{path}} 不在此文件夹内。',
+  notOpen: '文件夹 {{folder}} 尚未打开。',
+  noEditor: '没有找到编辑器。请安装 VS Code、Zed 或 Sublime Text 等编辑器。',
+  notRepository: '{{folder}} 不在 Git 仓库中。',
+  gitMissing: '尚未安装 Git。',
+  gitFailed: 'Git 执行失败：{{detail}}',
+  gitUnsafeSetting: '仓库配置项 {{name}} 指定了一个无法停用的程序，因此没有运行 Git。',
+}
