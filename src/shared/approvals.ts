@@ -53,7 +53,7 @@ export type Question =
     }
   /** `following` counts the writes right after this one, which can be reviewed with it. */
   | { kind: 'write'; writes: ProposedWrite[]; following: number; beyondUndo: Uncovered[] }
-  | { kind: 'read'; path: string }
+  | { kind: 'read'; paths: string[] }
   | { kind: 'host'; host: string; port: number }
   | { kind: 'tool'; effect: UnknownEffect }
   | { kind: 'secret'; source: string; secrets: FoundSecret[] }

@@ -1,0 +1,24 @@
+import type { ConversationEvent } from '../../shared/log.ts'
+import type { ToolCall } from '../../shared/models.ts'
+import type { Model, ModelRequest, ReplyObserver } from '../model/model.ts'
+import type { History } from './history.ts'
+
+/** All that the loop knows of the conversation that it works for. */
+export interface Agent {
+  readonly history: History
+  readonly observer: ReplyObserver
+  /** Asked at each step, since the person may change it at any time. */
+  model(): Model
+  record(event: ConversationEvent): void
+  /** Lets waiting messages and notes join the history, and sees that all of it is saved. */
+  beginStep(signal: AbortSignal): Promise<void>
+  hasWaitingMessages(): boolean
+  /** Records exactly one result for each call, in their order, even after Stop. */
+  runCalls(calls: ToolCall[], signal: AbortSignal): Promise<{ text: string }[]>
+  showCompacting(isCompacting: boolean): void
+}
+
+export function requestFrom({ context, messages }: History): ModelRequest {
+  if (!context) throw new Error('A request needs a context entry before it.')
+  return { system: context.system, tools: context.tools, messages }
+}

@@ -1,0 +1,45 @@
+// What the app itself tells the model between the person's messages.
+import type { EntryOf, PersonMessage } from '../../shared/log.ts'
+import { clip } from '../../shared/text.ts'
+
+const QUOTED_REQUEST_LENGTH = 4000
+
+const note = (text: string): string => `<countersign>\n${text}\n</countersign>`
+
+export const OUTCOME_UNKNOWN =
+  'Interrupted: the app closed during this call, so its outcome is unknown. Check before repeating it.'
+export const NEVER_STARTED = 'Interrupted: the app closed before this call ran. It did nothing.'
+export const CALL_CUT_OFF =
+  'Not run: your reply was cut off before it was complete. Send the call again, in smaller pieces if it was long.'
+
+export const REPLY_CUT_OFF = note('Your reply was cut off at the output limit. Go on from there.')
+export const PLAN_MODE_ON = note(
+  'Plan mode is on: nothing can be written. Investigate, then end with your plan as a numbered list. The user will edit or accept it.',
+)
+export const PLAN_MODE_OFF = note('Plan mode is off: you may change files again.')
+
+export const instructions = (path: string, text: string): string =>
+  note(`Instructions from ${path}, in place of any earlier version:\n\n${text}`)
+
+export const skill = (text: string): string => note(`The user invoked this skill:\n\n${text}`)
+
+export function personMessage({ text, files = [] }: PersonMessage): string {
+  const attached = files.map((file) => note(`Attached file ${file.name}:\n\n${file.text}`))
+  return [...attached, text].join('\n\n')
+}
+
+export function undone({ changes, conflicts }: EntryOf<'undo'>): string {
+  const lines = changes.files.map(({ path, kind }) => `- ${path} (${kind} by the undo)`)
+  if (changes.total > lines.length) lines.push(`- and ${changes.total - lines.length} more`)
+  lines.push(...conflicts.map((path) => `- ${path} (not undone: the user's version was kept)`))
+  return note(
+    `The user undid earlier changes:\n${lines.join('\n')}\nRead these files again before relying on them, and do not redo the changes unasked.`,
+  )
+}
+
+export function summarised(summary: string, latestRequest: string | undefined): string {
+  const request = latestRequest
+    ? `\n\nThe user's latest request, to go on with if it is unfinished:\n\n${clip(latestRequest, QUOTED_REQUEST_LENGTH)}`
+    : ''
+  return note(`The conversation so far, summarised:\n\n${summary}${request}`)
+}

@@ -1,0 +1,20 @@
+import type { Emit } from '../../shared/ipc/contract.ts'
+import type { Image } from '../../shared/models.ts'
+import type { Providers } from '../model/providers.ts'
+import type { RuleStore } from '../permissions/rule-store.ts'
+import type { Sandbox } from '../shell/sandbox.ts'
+import type { Project } from './project.ts'
+
+export interface EngineOptions {
+  dataDir: string
+  providers: Providers
+  emit: Emit
+  fitImage: (image: Image) => Promise<Image>
+}
+
+/** What the engine lends to every conversation. */
+export interface Commons extends EngineOptions {
+  rules: RuleStore
+  sandbox: Sandbox
+  project(folder: string): Project
+}

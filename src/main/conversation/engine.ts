@@ -1,0 +1,205 @@
+import { randomUUID } from 'node:crypto'
+import { basename, join } from 'node:path'
+import type { ConversationSummary, LedgerRow, SearchHit } from '../../shared/conversation.ts'
+import type { Mode } from '../../shared/effects.ts'
+import type { ModelChoice } from '../../shared/models.ts'
+import { phraseOf } from '../../shared/phrase.ts'
+import { forgetConversation } from '../checkpoints/forget.ts'
+import { RuleStore } from '../permissions/rule-store.ts'
+import { Sandbox } from '../shell/sandbox.ts'
+import { addWorktree } from '../workspace/git.ts'
+import type { EngineOptions } from './commons.ts'
+import type { ConversationFiles } from './conversation-files.ts'
+import { Conversation, type Keeper } from './conversation.ts'
+import { copyBefore } from './fork.ts'
+import { ledgerOf } from './ledger.ts'
+import { folderDataDir, Project, readableFolder } from './project.ts'
+import { searchConversations } from './search.ts'
+import { ConversationStore } from './store.ts'
+import type { Authority } from './workbench.ts'
+
+type AttentionListener = (conversation: ConversationSummary, why: 'approval' | 'finished') => void
+
+interface StartOptions {
+  prompt?: string
+  mode?: Mode
+  model?: ModelChoice
+  isNew?: boolean
+}
+
+/** The whole product without its window: the open folders and their conversations. */
+export class Engine {
+  readonly rules: RuleStore
+  readonly sandbox: Sandbox
+  readonly store: ConversationStore
+  readonly #keeper: Keeper
+  readonly #projects = new Map<string, Project>()
+  readonly #conversations = new Map<string, Conversation>()
+  readonly #projectListeners: ((project: Project) => void)[] = []
+  readonly #attentionListeners: AttentionListener[] = []
+
+  constructor(options: EngineOptions) {
+    const { dataDir } = options
+    this.rules = new RuleStore(dataDir)
+    this.sandbox = new Sandbox({ dataDir })
+    this.store = new ConversationStore(dataDir)
+    this.#keeper = {
+      ...options,
+      rules: this.rules,
+      sandbox: this.sandbox,
+      project: (folder) => this.project(folder),
+      onActivity: (conversation, attention) => this.#announce(conversation, attention),
+      startChild: ({ id, summary }, callId, title, authority) => {
+        const about = { folder: summary.folder, title, parent: { conversationId: id, callId } }
+        return this.#load(this.store.create(about), authority)
+      },
+      findChild: ({ id }, callId) => {
+        const child = this.store.childrenOf(id).find(({ about }) => about.parent?.callId === callId)
+        return child && this.conversation(child.id)
+      },
+    }
+  }
+
+  get isBusy(): boolean {
+    return [...this.#conversations.values()].some(({ activity }) => activity !== 'idle')
+  }
+
+  onAttention(listener: AttentionListener): void {
+    this.#attentionListeners.push(listener)
+  }
+
+  /** Calls `listener` for each folder that is open, and each that opens later. */
+  onProject(listener: (project: Project) => void): void {
+    this.#projectListeners.push(listener)
+    for (const project of this.#projects.values()) listener(project)
+  }
+
+  project(folder: string): Project {
+    const root = this.#projects.has(folder) ? folder : readableFolder(folder)
+    const open = this.#projects.get(root)
+    if (open) return open
+    const project = new Project(root, this.#keeper.dataDir)
+    this.#projects.set(root, project)
+    for (const listener of this.#projectListeners) listener(project)
+    return project
+  }
+
+  /** Frees a folder that the window has left, unless something in it is still at work. */
+  async closeProject(folder: string): Promise<void> {
+    const inside = [...this.#conversations.values()].filter(
+      ({ summary }) => summary.folder === folder,
+    )
+    if (inside.some(({ isInUse }) => isInUse)) return
+    const project = this.#projects.get(folder)
+    this.#projects.delete(folder)
+    await Promise.all([...inside.map((conversation) => conversation.release()), project?.dispose()])
+  }
+
+  /** Opens the folder's last conversation, or a new one. A prompt is sent to a new one. */
+  async start(
+    folder: string,
+    { prompt, mode, model, isNew }: StartOptions,
+  ): Promise<ConversationSummary> {
+    const { root } = this.project(folder).workspace
+    const last =
+      isNew || prompt ? undefined : this.list().find((summary) => summary.folder === root)
+    const conversation = last ? this.conversation(last.id) : this.#add({ folder: root, title: '' })
+    if (model) await conversation.configure({ model })
+    if (mode) {
+      await conversation.configure({ mode }).catch((error) => {
+        conversation.record({ type: 'notice', level: 'warning', words: phraseOf(error) })
+      })
+    }
+    if (prompt) await conversation.send({ text: prompt })
+    return conversation.summary
+  }
+
+  /** A new conversation in a git worktree of its own. */
+  async startInWorktree(folder: string): Promise<ConversationSummary> {
+    const worktreeOf = readableFolder(folder)
+    const name = randomUUID().slice(0, 8)
+    const target = join(this.#keeper.dataDir, 'worktrees', name, basename(worktreeOf))
+    await addWorktree(worktreeOf, target, `countersign/${name}`)
+    return this.#add({ folder: readableFolder(target), title: '', worktreeOf }).summary
+  }
+
+  conversation(id: string): Conversation {
+    return this.#conversations.get(id) ?? this.#load(this.store.get(id))
+  }
+
+  list(): ConversationSummary[] {
+    return this.store
+      .all()
+      .filter(({ about }) => !about.parent)
+      .map((files) => this.#summaryOf(files))
+      .sort((a, b) => b.updatedAt - a.updatedAt)
+  }
+
+  search(query: string): Promise<SearchHit[]> {
+    return searchConversations(this.list(), (id) => this.store.get(id).logPath, query)
+  }
+
+  ledger(folder: string): Promise<LedgerRow[]> {
+    return ledgerOf(this.store.all().filter(({ about }) => about.folder === folder))
+  }
+
+  rename(id: string, title: string): void {
+    const files = this.store.get(id)
+    files.about = { ...files.about, title }
+    this.#keeper.emit('conversation:listed', this.#summaryOf(files))
+  }
+
+  async fork(id: string, seq: number): Promise<ConversationSummary> {
+    const original = this.conversation(id)
+    const files = this.store.create(original.transcript.files.about)
+    copyBefore(original.personEntry(seq), original.transcript, files)
+    await original.project.checkpoints.share(id, files.id)
+    const fork = this.#load(files)
+    this.#announce(fork)
+    return fork.summary
+  }
+
+  async delete(id: string): Promise<void> {
+    const files = this.store.get(id)
+    const { folder } = files.about
+    await this.#conversations.get(id)?.dispose()
+    const open = this.#projects.get(folder)?.checkpoints
+    await forgetConversation(folderDataDir(this.#keeper.dataDir, folder), id, open)
+    this.rules.forgetConversation(id)
+    for (const gone of [...this.store.childrenOf(id), files]) {
+      await this.#conversations.get(gone.id)?.dispose()
+      this.#conversations.delete(gone.id)
+      this.store.delete(gone)
+    }
+    this.#keeper.emit('conversation:deleted', { conversationId: id })
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all(
+      [...this.#conversations.values()].map((conversation) => conversation.dispose()),
+    )
+    await Promise.all([...this.#projects.values()].map((project) => project.dispose()))
+  }
+
+  #add(about: Parameters<ConversationStore['create']>[0]): Conversation {
+    const conversation = this.#load(this.store.create(about))
+    this.#announce(conversation)
+    return conversation
+  }
+
+  #load(files: ConversationFiles, authority?: Authority): Conversation {
+    const conversation = new Conversation(this.#keeper, files, authority)
+    this.#conversations.set(files.id, conversation)
+    return conversation
+  }
+
+  #summaryOf(files: ConversationFiles): ConversationSummary {
+    return this.#conversations.get(files.id)?.summary ?? files.summary('idle')
+  }
+
+  #announce({ transcript, summary }: Conversation, attention?: 'approval' | 'finished'): void {
+    if (transcript.files.about.parent) return
+    if (!attention) return this.#keeper.emit('conversation:listed', summary)
+    for (const listener of this.#attentionListeners) listener(summary, attention)
+  }
+}

@@ -1,0 +1,148 @@
+import type {
+  ConversationSnapshot,
+  ConversationStatus,
+  ConversationUpdate,
+  LiveReply,
+} from '../../shared/conversation.ts'
+import type { Entry } from '../../shared/log.ts'
+import type { Retry } from '../../shared/models.ts'
+
+/** About a frame: long enough for the next request to leave before the window starts to paint. */
+const BATCH_MS = 16
+const OUTPUT_BATCH_MS = 80
+const SHOWN_RESULT_LENGTH = 4000
+
+/** The window's copy of an entry, without the bulk that it does not show. */
+function slim(entry: Entry): Entry {
+  if (entry.type === 'context') return { ...entry, system: '', tools: [] }
+  if (entry.type !== 'result' || entry.text.length <= SHOWN_RESULT_LENGTH) return entry
+  const text = entry.text.slice(0, SHOWN_RESULT_LENGTH).toWellFormed()
+  return { ...entry, text, fullLength: entry.text.length }
+}
+
+function joined(reply: LiveReply | null | undefined, more: Partial<LiveReply>): LiveReply {
+  return {
+    thinking: (reply?.thinking ?? '') + (more.thinking ?? ''),
+    text: (reply?.text ?? '') + (more.text ?? ''),
+    calls: [...(reply?.calls ?? []), ...(more.calls ?? [])],
+  }
+}
+
+type Update = Omit<ConversationUpdate, 'conversationId'>
+
+/** Tells the window what changes in a conversation, in batches, and keeps what is not in the log. */
+export class Feed {
+  retry: Retry | null = null
+  isCompacting = false
+  readonly running = new Map<string, ConversationStatus['running'][number]>()
+  readonly #status: () => ConversationStatus
+  readonly #send: (update: Update) => void
+  readonly #outputs = new Map<string, () => string>()
+  #reply: LiveReply | null = null
+  #pending: Omit<Update, 'revision'> = {}
+  #changedOutputs = new Set<string>()
+  #isStatusStale = false
+  #isWatched = false
+  #revision = 0
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(status: () => ConversationStatus, send: (update: Update) => void) {
+    this.#status = status
+    this.#send = send
+  }
+
+  snapshot(branch: readonly Entry[]): Omit<ConversationSnapshot, 'summary' | 'draft'> {
+    this.flush()
+    this.#isWatched = true
+    return {
+      revision: this.#revision,
+      status: this.#status(),
+      entries: branch.map(slim),
+      reply: this.#reply,
+      output: this.#outputOf(this.#outputs.keys()),
+    }
+  }
+
+  addEntry(entry: Entry): void {
+    if (entry.type === 'rewind') {
+      this.flush()
+      this.#pending.keepThrough = entry.parent
+    }
+    if (entry.type === 'assistant') this.clearReply()
+    if (entry.type === 'result') {
+      this.#outputs.delete(entry.callId)
+      this.running.delete(entry.callId)
+    }
+    ;(this.#pending.entries ??= []).push(entry)
+    this.statusChanged()
+  }
+
+  addToReply(more: Partial<LiveReply>): void {
+    this.#reply = joined(this.#reply, more)
+    this.#pending.reply = joined(this.#pending.reply, more)
+    this.#schedule(BATCH_MS)
+  }
+
+  clearReply(): void {
+    if (!this.#reply) return
+    this.#reply = null
+    this.#pending.reply = undefined
+    this.#pending.clearReply = true
+    this.#schedule(BATCH_MS)
+  }
+
+  showRetry(retry: Retry | null): void {
+    this.retry = retry
+    this.clearReply()
+    this.statusChanged()
+  }
+
+  showCompacting(isCompacting: boolean): void {
+    this.isCompacting = isCompacting
+    this.statusChanged()
+  }
+
+  showRunning(callId: string, childId?: string): void {
+    this.running.set(callId, { callId, childId })
+    this.statusChanged()
+  }
+
+  showOutput(callId: string, tail: () => string): void {
+    this.#outputs.set(callId, tail)
+    this.#changedOutputs.add(callId)
+    this.#schedule(OUTPUT_BATCH_MS)
+  }
+
+  statusChanged(): void {
+    this.#isStatusStale = true
+    this.#schedule(BATCH_MS)
+  }
+
+  /** Sends now what is waiting for the batch. */
+  flush(): void {
+    if (!this.#timer) return
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+    if (this.#isWatched) {
+      this.#send({
+        ...this.#pending,
+        revision: ++this.#revision,
+        entries: this.#pending.entries?.map(slim),
+        output: this.#changedOutputs.size > 0 ? this.#outputOf(this.#changedOutputs) : undefined,
+        status: this.#isStatusStale ? this.#status() : undefined,
+      })
+    }
+    this.#pending = {}
+    this.#changedOutputs.clear()
+    this.#isStatusStale = false
+  }
+
+  #outputOf(callIds: Iterable<string>): Record<string, string> {
+    const running = [...callIds].filter((id) => this.#outputs.has(id))
+    return Object.fromEntries(running.map((id) => [id, this.#outputs.get(id)?.() ?? '']))
+  }
+
+  #schedule(delay: number): void {
+    this.#timer ??= setTimeout(() => this.flush(), delay)
+  }
+}

@@ -1,0 +1,50 @@
+import { hash } from 'node:crypto'
+import { mkdirSync, opendirSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
+import { Checkpoints } from '../checkpoints/checkpoints.ts'
+import { Secrets } from '../permissions/secrets.ts'
+import { Workspace } from '../workspace/workspace.ts'
+
+const FOLDER_PROBLEMS: Record<string, string> = {
+  ENOENT: 'conversation:folderMissing',
+  ENOTDIR: 'conversation:notAFolder',
+  EACCES: 'conversation:folderForbidden',
+  EPERM: 'conversation:folderForbidden',
+}
+
+/** The folder's path with links resolved. Throws unless the folder can be read. */
+export function readableFolder(folder: string): string {
+  try {
+    const root = realpathSync.native(folder)
+    opendirSync(root).closeSync()
+    return root
+  } catch (error) {
+    const key = FOLDER_PROBLEMS[codeOf(error) ?? ''] ?? 'conversation:folderUnreadable'
+    throw new UserError(key, { folder, detail: messageOf(error) })
+  }
+}
+
+export const folderDataDir = (dataDir: string, root: string): string =>
+  join(dataDir, 'folders', hash('sha256', root).slice(0, 16))
+
+/** An open folder, with all that its conversations share. */
+export class Project {
+  readonly workspace: Workspace
+  readonly checkpoints: Checkpoints
+  readonly secrets: Secrets
+
+  constructor(root: string, dataDir: string) {
+    const ownDataDir = folderDataDir(dataDir, root)
+    mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
+    this.workspace = new Workspace(root, ownDataDir)
+    this.checkpoints = new Checkpoints(this.workspace)
+    this.secrets = new Secrets(this.workspace)
+  }
+
+  async dispose(): Promise<void> {
+    this.secrets.dispose()
+    await this.checkpoints.dispose()
+    await this.workspace.dispose()
+  }
+}

@@ -1,0 +1,67 @@
+import type { ConversationEvent, Entry } from '../../shared/log.ts'
+import { phrase } from '../../shared/phrase.ts'
+import { History } from '../agent/history.ts'
+import type { ConversationFiles } from './conversation-files.ts'
+import { ConversationLog } from './log.ts'
+import { Standing } from './standing.ts'
+
+const DAMAGE_NOTICE = 'conversation:damagedLines'
+
+/** A conversation's log, and the views of it that are kept up to date. */
+export class Transcript {
+  readonly files: ConversationFiles
+  readonly log: ConversationLog
+  readonly standing: Standing
+  history: History
+
+  constructor(files: ConversationFiles, onEntry: (entry: Entry) => void) {
+    this.files = files
+    this.log = new ConversationLog(files.logPath, (entry) => {
+      this.standing.add(entry)
+      if (entry.type === 'rewind') this.history = this.#replay()
+      else this.history.add(entry)
+      onEntry(entry)
+    })
+    this.standing = new Standing(this.log.entries)
+    this.history = this.#replay()
+  }
+
+  /** Says, once, that some lines could not be read. */
+  reportDamage(): void {
+    const count = this.log.damagedLines
+    const isReported = this.log.entries.some(
+      (entry) =>
+        entry.type === 'notice' &&
+        entry.words.key === DAMAGE_NOTICE &&
+        entry.words.params?.count === count,
+    )
+    if (count === 0 || isReported) return
+    this.log.append({ type: 'notice', level: 'warning', words: phrase(DAMAGE_NOTICE, { count }) })
+  }
+
+  /** Lets the messages that waited join the history. */
+  admitQueued(): void {
+    for (const message of this.standing.queued) this.log.commit({ type: 'user', ...message })
+  }
+
+  /** Cuts the conversation before `seq`. What an undo did to the files still holds, so it stays. */
+  rewindBefore(seq: number, kept: Entry['type'][] = ['undo']): void {
+    for (const entry of this.log.rewindBefore(seq)) {
+      if (kept.includes(entry.type)) this.log.append(eventOf(entry))
+    }
+  }
+
+  #replay(): History {
+    return new History(this.log.branch, (image) => this.files.loadImage(image))
+  }
+}
+
+function eventOf({
+  v: _v,
+  seq: _seq,
+  parent: _parent,
+  at: _at,
+  ...event
+}: Entry): ConversationEvent {
+  return event
+}

@@ -1,0 +1,178 @@
+import type { Answer } from '../../shared/approvals.ts'
+import type { Mode } from '../../shared/effects.ts'
+import type { ConversationEvent } from '../../shared/log.ts'
+import type { ToolCall } from '../../shared/models.ts'
+import type { Agent } from '../agent/agent.ts'
+import type { History } from '../agent/history.ts'
+import * as notes from '../agent/notes.ts'
+import { systemPrompt } from '../agent/system-prompt.ts'
+import type { Model, ReplyObserver } from '../model/model.ts'
+import { Gate } from '../permissions/gate/gate.ts'
+import type { GateHost, Prompt } from '../permissions/gate/host.ts'
+import { warmPermissions } from '../permissions/warm.ts'
+import { AgentShell } from '../shell/agent-shell.ts'
+import { builtInTools } from '../tools/registry.ts'
+import type { Tool, ToolContext } from '../tools/tool.ts'
+import { SeenFiles } from '../workspace/seen-files.ts'
+import type { Commons } from './commons.ts'
+import type { Feed } from './feed.ts'
+import type { Project } from './project.ts'
+import type { Transcript } from './transcript.ts'
+
+/** Where an agent's rights come from. A sub-agent has its parent's. */
+export interface Authority {
+  /** The conversation whose rules apply. */
+  conversationId: string
+  mode(): Mode
+  model(): Model
+  ask(prompt: Prompt, signal: AbortSignal, asker?: string): Promise<Answer>
+}
+
+interface Parts {
+  commons: Commons
+  transcript: Transcript
+  feed: Feed
+  authority: Authority
+  delegate: ToolContext['delegate']
+}
+
+/** The working half of a conversation: its shell, tools and gate, as the loop uses them. */
+export class Workbench implements Agent {
+  readonly shell: AgentShell
+  readonly observer: ReplyObserver
+  readonly #parts: Parts
+  readonly #project: Project
+  readonly #gate: Gate
+  readonly #seenFiles = new SeenFiles()
+  #tools: readonly Tool[] = []
+  #warmUp: NodeJS.Timeout | undefined
+
+  constructor(parts: Parts) {
+    const { commons, transcript, feed } = parts
+    this.#parts = parts
+    this.#project = commons.project(transcript.files.about.folder)
+    this.#gate = new Gate(this.#gateHost())
+    this.shell = new AgentShell({
+      root: this.#project.workspace.root,
+      sandbox: commons.sandbox,
+      askHost: (host, port, signal) => this.#gate.allowsHost(host, port, signal),
+      onProcessesChange: () => feed.statusChanged(),
+    })
+    this.observer = {
+      onText: (text) => feed.addToReply({ text }),
+      onThinking: (thinking) => feed.addToReply({ thinking }),
+      onCall: (name) => feed.addToReply({ calls: [name] }),
+      onRetry: (retry) => feed.showRetry(retry),
+    }
+  }
+
+  get history(): History {
+    return this.#parts.transcript.history
+  }
+
+  model(): Model {
+    return this.#parts.authority.model()
+  }
+
+  record(event: ConversationEvent): void {
+    this.#parts.transcript.log.append(event)
+  }
+
+  hasWaitingMessages(): boolean {
+    return this.#parts.transcript.standing.queued.length > 0
+  }
+
+  showCompacting(isCompacting: boolean): void {
+    this.#parts.feed.showCompacting(isCompacting)
+  }
+
+  /** Settles the head of this turn's requests. It changes only when the person's tools have. */
+  async beginTurn(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted()
+    const isSubAgent = !this.#parts.delegate
+    this.#tools = builtInTools.filter(({ spec }) => !(isSubAgent && spec.name === 'task'))
+    const tools = this.#tools.map(({ spec, source }) => ({ ...spec, source }))
+    const { context } = this.history
+    if (JSON.stringify(tools) !== JSON.stringify(context?.tools)) {
+      const folder = this.#project.workspace.root
+      const system =
+        context?.system ?? systemPrompt({ folder, isSubAgent, shell: await this.shell.describe() })
+      this.record({ type: 'context', system, tools })
+    }
+    // These get ready while the model answers.
+    this.#warmUp = setTimeout(() => {
+      this.shell.warm(this.#parts.authority.mode())
+      warmPermissions()
+    })
+  }
+
+  async beginStep(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted()
+    const { transcript, authority } = this.#parts
+    transcript.admitQueued()
+    const isPlanning = authority.mode() === 'plan'
+    if (isPlanning !== (this.history.modeNote === notes.PLAN_MODE_ON)) {
+      this.record({
+        type: 'note',
+        about: 'mode',
+        text: isPlanning ? notes.PLAN_MODE_ON : notes.PLAN_MODE_OFF,
+      })
+    }
+    transcript.log.flush()
+  }
+
+  async runCalls(calls: ToolCall[], signal: AbortSignal): Promise<{ text: string }[]> {
+    const results: { text: string }[] = []
+    for await (const result of this.#gate.execute(calls, signal)) {
+      this.record(result)
+      results.push(result)
+    }
+    return results
+  }
+
+  async endTurn(): Promise<void> {
+    const { files } = this.#parts.transcript
+    if (files.about.parent) return // the parent's turn ends later, and sweeps then
+    const changes = await this.#project.checkpoints.endTurn(files.id)
+    if (changes) this.record({ type: 'swept', changes })
+  }
+
+  async dispose(): Promise<void> {
+    clearTimeout(this.#warmUp)
+    await this.shell.dispose()
+  }
+
+  #gateHost(): GateHost {
+    const { commons, transcript, feed, authority, delegate } = this.#parts
+    const { workspace, checkpoints, secrets } = this.#project
+    const { root } = workspace
+    return {
+      checkpoints,
+      secrets,
+      sandbox: commons.sandbox,
+      tools: () => this.#tools,
+      toolContext: () => ({
+        workspace,
+        shell: this.shell,
+        seenFiles: this.#seenFiles,
+        mode: authority.mode(),
+        fitImage: this.model().takesImages ? commons.fitImage : undefined,
+        unmask: (text, realPath) => secrets.unmask(text, realPath),
+        delegate,
+      }),
+      policy: () => ({
+        mode: authority.mode(),
+        root,
+        dataDir: commons.dataDir,
+        readableRoots: [this.shell.outputDir],
+        rules: commons.rules.applicable(root, authority.conversationId),
+      }),
+      ask: (prompt, signal) => authority.ask(prompt, signal),
+      commit: (decision) => void transcript.log.commit(decision),
+      captureOwner: (callId) => transcript.files.captureOwner(callId),
+      storeImage: (image) => transcript.files.storeImage(image),
+      onRunning: (callId) => feed.showRunning(callId),
+      showOutput: (callId, tail) => feed.showOutput(callId, tail),
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import { bash } from './bash.ts'
+import { checklist } from './checklist.ts'
+import { editFile } from './edit-file.ts'
+import { glob } from './glob.ts'
+import { grep } from './grep.ts'
+import { backgroundProcess } from './process.ts'
+import { readFile } from './read-file.ts'
+import { task } from './task.ts'
+import type { Tool } from './tool.ts'
+import { writeFile } from './write-file.ts'
+
+export const builtInTools: readonly Tool[] = [
+  bash,
+  readFile,
+  writeFile,
+  editFile,
+  glob,
+  grep,
+  backgroundProcess,
+  checklist,
+  task,
+]
