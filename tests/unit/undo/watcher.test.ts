@@ -1,0 +1,88 @@
+import { mkdirSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import fc from 'fast-check'
+import { expect, onTestFinished, test } from 'vitest'
+import { nameOf, rawName } from '../../../src/main/workspace/raw-names.ts'
+import { FolderWatcher } from '../../../src/main/workspace/watcher.ts'
+import { tempFolder } from '../../support/temp-folder.ts'
+
+function watching(files, directories) {
+  const root = tempFolder(files)
+  const watcher = new FolderWatcher(root, tempFolder())
+  onTestFinished(() => watcher.dispose())
+  const seen = []
+  watcher.subscribe((path) => seen.push(path))
+  const releases = directories.map((directory) => watcher.watch(directory))
+  const changes = async () => {
+    await watcher.sync()
+    return seen.splice(0)
+  }
+  return { root, watcher, releases, changes, write: (path) => writeFileSync(join(root, path), 'x') }
+}
+
+test('the barrier delivers every earlier change and leaves nothing in the folder', async () => {
+  const { root, changes, write } = watching({ 'd/a': '' }, ['', 'd'])
+  for (let round = 0; round < 20; round++) {
+    write(`d/${round}`)
+    expect(await changes()).toContain(`d/${round}`)
+  }
+  expect(readdirSync(root)).toEqual(['d'])
+})
+
+test('a directory stays watched until its last user lets go', async () => {
+  const { releases, changes, write } = watching({ 'd/a': '' }, ['d', 'd'])
+  releases[0]()
+  releases[0]()
+  write('d/a')
+  expect(await changes()).toContain('d/a')
+  releases[1]()
+  write('d/b')
+  expect(await changes()).not.toContain('d/b')
+})
+
+test('a watch stays with the path when its directory is replaced', async () => {
+  const { root, changes, write } = watching({ 'd/e/a': '' }, ['', 'd', 'd/e'])
+  renameSync(join(root, 'd'), join(root, 'moved'))
+  mkdirSync(join(root, 'd/e'), { recursive: true })
+  expect(await changes()).toContain('d')
+  write('d/e/new')
+  write('moved/e/old')
+  expect(new Set(await changes())).toEqual(new Set(['d/e/new']))
+})
+
+test('replacing the folder itself asks for a rescan, and watching goes on', async () => {
+  const { root, changes, write } = watching({}, [''])
+  renameSync(root, join(tempFolder(), 'old'))
+  mkdirSync(root)
+  expect(await changes()).toContain(null)
+  write('a')
+  expect(await changes()).toContain('a')
+  rmSync(root, { recursive: true })
+  expect(await changes()).toContain(null)
+})
+
+test.runIf(process.platform === 'linux')(
+  'an overflow caused in one folder makes every folder rescan',
+  async () => {
+    const noisy = watching({ a: '', b: '' }, [''])
+    const quiet = watching({}, [''])
+    for (let n = 0; n < 20_000; n++) utimesSync(join(noisy.root, n % 2 ? 'a' : 'b'), n, n)
+    quiet.write('lost')
+    await new Promise((resolve) => setTimeout(resolve))
+    expect(await quiet.changes()).toSatisfy((seen) => seen.includes(null) || seen.includes('lost'))
+    quiet.write('next')
+    expect(await quiet.changes()).toContain('next')
+  },
+)
+
+test('any bytes survive as a name', () => {
+  const lookalike = fc.constant(Buffer.from('\u{10ff80}'))
+  fc.assert(
+    fc.property(fc.oneof(fc.uint8Array(), lookalike), (bytes) => {
+      const name = nameOf(Buffer.from(bytes))
+      expect(name.isWellFormed()).toBe(true)
+      expect(Buffer.from(rawName(name))).toEqual(Buffer.from(bytes))
+    }),
+    { seed: 1 },
+  )
+})
