@@ -10,7 +10,8 @@ export interface DirectoryListing {
   flags: Uint8Array
 }
 
-export type FileView = { size: number } & (
+/** `realPath` is within the folder, with links resolved. */
+export type FileView = { size: number; realPath: string } & (
   | { kind: 'text'; text: string; encoding: string; isCut: boolean }
   | { kind: 'image'; url: string }
   | { kind: 'binary' }

@@ -26,11 +26,22 @@ function knownEditors(): Editor[] {
       join(place, 'Microsoft VS Code', 'Code.exe'),
       join(place, 'cursor', 'Cursor.exe'),
     ])
-    const notepads = [join(ProgramFiles, 'Notepad++', 'notepad++.exe'), join(SystemRoot, 'System32', 'notepad.exe')]
+    const notepads = [
+      join(ProgramFiles, 'Notepad++', 'notepad++.exe'),
+      join(SystemRoot, 'System32', 'notepad.exe'),
+    ]
     return [...all(installs, goTo), ...all(notepads, plain)]
   }
   const inBundle = '/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code'
-  const desktops = ['gnome-text-editor', 'gedit', 'kate', 'xed', 'pluma', 'mousepad', 'deepin-editor']
+  const desktops = [
+    'gnome-text-editor',
+    'gedit',
+    'kate',
+    'xed',
+    'pluma',
+    'mousepad',
+    'deepin-editor',
+  ]
   return [
     ...all(['code', 'cursor', 'codium', 'windsurf', 'trae', inBundle], goTo),
     ...all(['zed', 'subl'], withLine),
@@ -52,7 +63,8 @@ export async function openInEditor(file: string, line = 1): Promise<void> {
     const options = { cwd: homedir(), env, detached: true, stdio: 'ignore' } as const
     const child = spawn(found, editor.args(file, line), options)
     child.unref()
-    return void (await once(child, 'spawn'))
+    await once(child, 'spawn')
+    return
   }
   throw new UserError('files:noEditor')
 }

@@ -75,7 +75,9 @@ function describe(results: (GrepResult & Place)[], isFilesOnly: boolean): string
     results.flatMap((result) => result[kind].map((path) => shownPath(result.base, path)))
   return [
     ...shown,
-    ...(isCut ? [`... (more matches left out after these ${shown.length}; narrow the search)`] : []),
+    ...(isCut
+      ? [`... (more matches left out after these ${shown.length}; narrow the search)`]
+      : []),
     ...noteOn('they cannot be read', pathsOf('unreadable')),
     ...noteOn('the pattern takes too long on them', pathsOf('tooSlow')),
   ].join('\n')

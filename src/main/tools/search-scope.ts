@@ -56,7 +56,12 @@ function placeOf(glob: string, root: string, from: string): Place {
   }
   const rest = segments.slice(fixed).filter((segment) => segment !== '' && segment !== '.')
   if (rest.includes('..')) throw new Error('".." can stand only before the first wildcard.')
-  const base = resolve(segments.slice(0, fixed).map((segment) => `${segment}/`).join(''))
+  const base = resolve(
+    segments
+      .slice(0, fixed)
+      .map((segment) => `${segment}/`)
+      .join(''),
+  )
   return { base, include: [[...rest, ...(glob.endsWith('/') ? ['**'] : [])].join('/')] }
 }
 

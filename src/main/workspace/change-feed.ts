@@ -9,7 +9,7 @@ export class ChangeFeed {
   readonly #deliver: (paths: string[] | null) => void
   readonly #releases = new Map<string, (() => void)[]>()
   #paths: Set<string> | null = new Set()
-  #timer: NodeJS.Timeout | undefined
+  #isFlushDue = false
 
   constructor(watcher: FolderWatcher, deliver: (paths: string[] | null) => void) {
     this.#watcher = watcher
@@ -28,12 +28,13 @@ export class ChangeFeed {
   #note(path: string | null): void {
     if (path === null || this.#paths?.size === MAX_PATHS) this.#paths = null
     else this.#paths?.add(path)
-    this.#timer ??= setTimeout(() => this.#flush(), BATCH_MS).unref()
+    if (!this.#isFlushDue) setTimeout(() => this.#flush(), BATCH_MS).unref()
+    this.#isFlushDue = true
   }
 
   #flush(): void {
     this.#deliver(this.#paths && [...this.#paths])
     this.#paths = new Set()
-    this.#timer = undefined
+    this.#isFlushDue = false
   }
 }

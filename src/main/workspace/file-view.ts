@@ -37,11 +37,12 @@ export async function viewFile(path: ResolvedPath): Promise<FileView> {
   const limit = imageType ? MAX_IMAGE_BYTES : MAX_TEXT_BYTES
   const { bytes, size } = await readStart(path, limit)
   const isCut = size > limit
+  const file = { size, realPath: path.display }
   if (imageType) {
-    if (isCut) return { kind: 'binary', size }
-    return { kind: 'image', size, url: `data:${imageType};base64,${bytes.toString('base64')}` }
+    if (isCut) return { kind: 'binary', ...file }
+    return { kind: 'image', ...file, url: `data:${imageType};base64,${bytes.toString('base64')}` }
   }
   const end = isCut ? bytes.lastIndexOf(0x0a) + 1 || bytes.length : bytes.length
   const decoded = await decodeText(bytes.subarray(0, end))
-  return decoded ? { kind: 'text', size, isCut, ...decoded } : { kind: 'binary', size }
+  return decoded ? { kind: 'text', ...file, isCut, ...decoded } : { kind: 'binary', ...file }
 }

@@ -127,7 +127,7 @@ export class LiveTree {
   /** Level by level, because each directory must be watched before it is listed. */
   async #visitAll(first: Visit, changed: Map<string, Set<string>>): Promise<void> {
     const pacer = new Pacer()
-    for (let level = [first]; level.length > 0; ) {
+    for (let level = [first]; level.length > 0;) {
       const next: Visit[][] = []
       for (let start = 0; start < level.length; start += WATCH_BATCH) {
         const batch = level.slice(start, start + WATCH_BATCH)

@@ -24,7 +24,10 @@ function rank(query: string, directory: string, name: string): number {
 
 /** The best paths that hold the query's letters in order. Among equals the shorter comes first. */
 export function findFuzzy(directories: readonly FileGroup[], written: string): string[] {
-  const query = written.toLowerCase().replaceAll('\\', '/').replaceAll(/^\.\/|\s/g, '')
+  const query = written
+    .toLowerCase()
+    .replaceAll('\\', '/')
+    .replaceAll(/^\.\/|\s/g, '')
   let best: { path: string; score: number }[] = []
   let floor = -Infinity
   const keepBest = (): void => {

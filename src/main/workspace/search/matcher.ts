@@ -82,7 +82,7 @@ export class Matcher {
     const regex = isAscii ? this.pattern.asciiLine : this.pattern.line
     let line = firstLine
     let counted = 0
-    for (let from = 0; this.wantsMoreOf(path); ) {
+    for (let from = 0; this.wantsMoreOf(path);) {
       const index = this.#scout(text, from)?.index
       if (index === undefined) return
       const start = index === from ? from : text.lastIndexOf('\n', index - 1) + 1

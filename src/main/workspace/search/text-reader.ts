@@ -51,7 +51,11 @@ export class TextReader {
     }
   }
 
-  async #readAndSign(descriptor: number, entry: FileEntry | null, take: Take): Promise<ReadOutcome> {
+  async #readAndSign(
+    descriptor: number,
+    entry: FileEntry | null,
+    take: Take,
+  ): Promise<ReadOutcome> {
     const stats = fstatSync(descriptor)
     if (!stats.isFile()) return 'unreadable'
     const isSignable = stats.size <= MAX_SIGNED_BYTES && stats.nlink === 1
@@ -66,7 +70,8 @@ export class TextReader {
       filter.add(Buffer.from(passage.text))
       return (isWhole = await take(passage))
     })
-    if (isWhole) this.#signatures.store(entry, outcome === 'text' ? filter.finish() : NO_FILTER, stats)
+    if (isWhole)
+      this.#signatures.store(entry, outcome === 'text' ? filter.finish() : NO_FILTER, stats)
     return outcome
   }
 
@@ -75,7 +80,7 @@ export class TextReader {
     let separator: string | undefined
     let rest = ''
     let firstLine = 1
-    for (let position = 0; ; ) {
+    for (let position = 0; ;) {
       const length = readSync(descriptor, this.#buffer, 0, READ_BYTES, position)
       const isLast = length < READ_BYTES
       // Ending on a line keeps a character that is cut in two away from the detector.
@@ -105,4 +110,5 @@ export class TextReader {
   }
 }
 
-const foldToAscii = (text: string): string => text.replaceAll('\u017f', 's').replaceAll('\u212a', 'k')
+const foldToAscii = (text: string): string =>
+  text.replaceAll('\u017f', 's').replaceAll('\u212a', 'k')
