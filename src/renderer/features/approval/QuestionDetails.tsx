@@ -1,0 +1,95 @@
+import { useTranslation } from 'react-i18next'
+import type { Question, WriteChoice } from '../../../shared/approvals.ts'
+import { VisibleText } from '../../ui/VisibleText.tsx'
+import { CommandDetails } from './CommandDetails.tsx'
+import { BeyondUndo, ConfinementNote, Fact, Verbatim } from './parts.tsx'
+import { WriteDetails } from './WriteDetails.tsx'
+
+/** What the person has changed of the proposal. */
+export interface Revision {
+  command?: string
+  writes?: WriteChoice[]
+}
+
+interface Props {
+  question: Question
+  revision: Revision
+  onRevise: (revision: Revision) => void
+}
+
+export function QuestionDetails({ question, revision, onRevise }: Props) {
+  const { t } = useTranslation('approval')
+  const choices = revision.writes ?? []
+  const choose = (choice: WriteChoice) =>
+    onRevise({ writes: [...choices.filter(({ callId }) => callId !== choice.callId), choice] })
+
+  switch (question.kind) {
+    case 'command':
+      return <CommandDetails question={question} edited={revision.command} onEdit={(command) => onRevise({ command })} />
+    case 'write':
+      return (
+        <>
+          <BeyondUndo paths={question.beyondUndo} />
+          {question.writes.map((write) => (
+            <WriteDetails
+              key={write.callId}
+              write={write}
+              choice={choices.find(({ callId }) => callId === write.callId)}
+              isOptional={question.writes.length > 1}
+              onChange={choose}
+            />
+          ))}
+        </>
+      )
+    case 'read':
+      return (
+        <>
+          <Verbatim text={question.paths.join('\n')} />
+          <p className="approval-note">{t('readNote')}</p>
+        </>
+      )
+    case 'host':
+      return (
+        <>
+          <Verbatim text={`${question.host}:${question.port}`} />
+          <p className="approval-note">{t('hostNote')}</p>
+        </>
+      )
+    case 'tool':
+      return (
+        <>
+          <ConfinementNote confinement={question.effect.confinement} />
+          <Fact label={t('server')} value={question.effect.server} />
+          <Fact label={t('tool')} value={question.effect.name} />
+          <Verbatim text={JSON.stringify(question.effect.input, null, 2)} />
+          <p className="approval-note">{t('toolNote')}</p>
+        </>
+      )
+    case 'secret':
+      return (
+        <>
+          <p>
+            <VisibleText text={t('secretFound', { source: question.source, count: question.secrets.length })} />
+          </p>
+          {question.secrets.map(({ id, label, glimpse }) => (
+            <Fact key={id} label={label} value={glimpse} />
+          ))}
+          <p className="approval-note">{t('secretNote')}</p>
+        </>
+      )
+    case 'servers':
+      return (
+        <>
+          <Fact label={t('file')} value={question.file} />
+          {question.servers.map(({ name, target, variables, confinement }) => (
+            <section key={name} className="approval-server">
+              <Fact label={t('server')} value={name} />
+              <Verbatim text={target} />
+              {variables.length > 0 && <Fact label={t('variables')} value={variables.join(', ')} />}
+              <ConfinementNote confinement={confinement} />
+            </section>
+          ))}
+        </>
+      )
+  }
+}

@@ -1,0 +1,69 @@
+import { Pencil, Undo2 } from 'lucide-react'
+import { useTranslation } from 'react-i18next'
+import type { ProposedWrite, WriteChoice } from '../../../shared/approvals.ts'
+import { Button } from '../../ui/Button.tsx'
+import { Checkbox } from '../../ui/Checkbox.tsx'
+import { DiffView } from '../../ui/DiffView.tsx'
+import { VisibleText } from '../../ui/VisibleText.tsx'
+import { Editor, Verbatim } from './parts.tsx'
+
+interface Props {
+  write: ProposedWrite
+  choice: WriteChoice | undefined
+  /** Part of a changeset, from which the whole file can be left out. */
+  isOptional: boolean
+  onChange: (choice: WriteChoice) => void
+}
+
+export function WriteDetails({ write, choice, isOptional, onChange }: Props) {
+  const { t } = useTranslation('approval')
+  const { callId, diff, isNew, content } = write
+  const accepted = choice?.hunks ?? diff.hunks.map((_, index) => index)
+  const isEditing = choice?.content !== undefined
+
+  function chooseHunk(index: number, isAccepted: boolean) {
+    const hunks = isAccepted ? [...accepted, index] : accepted.filter((other) => other !== index)
+    onChange({ callId, hunks: hunks.toSorted((a, b) => a - b) })
+  }
+
+  const hunkControl = (index: number) => (
+    <Checkbox isSelected={accepted.includes(index)} onChange={(isOn) => chooseHunk(index, isOn)}>
+      {t('applyHunk', { number: index + 1 })}
+    </Checkbox>
+  )
+
+  return (
+    <section className="approval-write">
+      <div className="approval-write-title">
+        {isOptional && (
+          <Checkbox
+            aria-label={t('includeFile', { path: diff.path })}
+            isSelected={choice?.hunks?.length !== 0}
+            onChange={(isIncluded) => onChange({ callId, hunks: isIncluded ? undefined : [] })}
+          />
+        )}
+        <code>
+          <VisibleText text={diff.path} />
+        </code>
+        {isNew && <span className="approval-tag">{t('newFile')}</span>}
+        {content !== undefined && (
+          <Button variant="ghost" onPress={() => onChange({ callId, content: isEditing ? undefined : content })}>
+            {isEditing ? <Undo2 size={14} aria-hidden /> : <Pencil size={14} aria-hidden />}
+            {isEditing ? t('discardEdit') : t('edit')}
+          </Button>
+        )}
+      </div>
+      {choice?.content !== undefined ? (
+        <Editor
+          label={t('contentOf', { path: diff.path })}
+          value={choice.content}
+          onChange={(text) => onChange({ callId, content: text })}
+        />
+      ) : diff.opaque && content !== undefined ? (
+        <Verbatim text={content} />
+      ) : (
+        <DiffView diff={diff} renderHunkControl={diff.hunks.length > 1 ? hunkControl : undefined} />
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,127 @@
+import { type RefObject, useEffect, useEffectEvent, useState } from 'react'
+import { isComposing } from '../../ui/keys.ts'
+
+/** Keys that were already on their way when the prompt appeared land within this time. */
+const REACTION_MS = 600
+/** A pause this long ends a run of typing. */
+const QUIET_MS = 850
+
+const COMPOSER = 'textarea[data-composer]'
+/** Where letters have a meaning of their own. */
+const OWN_KEYS = 'input, textarea, select, [role=dialog], [role=menu], [role=listbox], [role=tree]'
+
+interface Actions {
+  onApprove(): void
+  onDeny(): void
+}
+
+const matches = (target: EventTarget | null, selector: string): boolean =>
+  target instanceof Element && target.closest(selector) !== null
+
+const findComposer = (): HTMLTextAreaElement | null => document.querySelector(COMPOSER)
+
+function swallow(event: Event): void {
+  event.preventDefault()
+  event.stopPropagation()
+}
+
+/** A key held down after it has answered must neither answer again nor type. */
+function swallowUntilReleased({ code }: KeyboardEvent): void {
+  const held = new AbortController()
+  const options = { capture: true, signal: held.signal }
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (!event.repeat) held.abort()
+    else if (event.code === code) swallow(event)
+  }
+  window.addEventListener('keydown', onKeyDown, options)
+}
+
+/**
+ * Makes Y, N and Escape answer, but only after a quiet moment. Until then, and again as soon as the
+ * person types anything else, the keyboard belongs to the composer. Returns whether they answer now.
+ */
+export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Actions): boolean {
+  const [isShownArmed, showArmed] = useState(false)
+  const approve = useEffectEvent(() => actions.onApprove())
+  const deny = useEffectEvent(() => actions.onDeny())
+
+  useEffect(() => {
+    const element = dialog.current
+    const listening = new AbortController()
+    let isArmed = false
+    let isInComposition = false
+    let timer = 0
+
+    function disarm(): void {
+      clearTimeout(timer)
+      showArmed((isArmed = false))
+    }
+
+    function arm(): void {
+      if (isInComposition) return
+      showArmed((isArmed = true))
+      // Away from a text field, an input method lets Y and N through.
+      const focused = document.activeElement
+      const isElsewhere = matches(focused, OWN_KEYS) && !matches(focused, COMPOSER)
+      if (!isElsewhere && !element?.contains(focused)) element?.focus()
+    }
+
+    function armAfter(delay: number): void {
+      disarm()
+      timer = window.setTimeout(arm, delay)
+    }
+
+    function onKeyDown(event: KeyboardEvent): void {
+      const { target, key } = event
+      const hasModifier = event.ctrlKey || event.metaKey || event.altKey
+      if (matches(target, COMPOSER)) {
+        // The draft waits for the answer.
+        if (key === 'Enter' && !event.shiftKey && !isComposing(event)) swallow(event)
+        return armAfter(QUIET_MS)
+      }
+      if (hasModifier || isComposing(event)) return
+      const isInside = target instanceof Node && element?.contains(target)
+      if (matches(target, OWN_KEYS) && !(isInside && key === 'Escape')) return
+
+      const action = { y: approve, n: deny, escape: deny }[key.toLowerCase()]
+      if (action && isArmed && !event.repeat) {
+        swallow(event)
+        swallowUntilReleased(event)
+        action()
+      } else if (key.length === 1 && (key !== ' ' || target === element || target === document.body)) {
+        // The character follows the focus.
+        findComposer()?.focus()
+        armAfter(QUIET_MS)
+      }
+    }
+
+    function onComposition(event: CompositionEvent): void {
+      isInComposition = event.type === 'compositionstart'
+      if (!isArmed || matches(event.target, COMPOSER)) armAfter(QUIET_MS)
+    }
+
+    const options = { capture: true, signal: listening.signal }
+    document.addEventListener('keydown', onKeyDown, options)
+    document.addEventListener('compositionstart', onComposition, options)
+    document.addEventListener('compositionend', onComposition, options)
+    document.addEventListener(
+      'input',
+      (event) => {
+        isInComposition = event instanceof InputEvent && event.isComposing
+        if (matches(event.target, COMPOSER)) armAfter(QUIET_MS)
+      },
+      options,
+    )
+    // Keys meant for the window that was in front before.
+    window.addEventListener('focus', () => armAfter(REACTION_MS), { signal: listening.signal })
+    armAfter(findComposer()?.value ? QUIET_MS : REACTION_MS)
+
+    return () => {
+      listening.abort()
+      clearTimeout(timer)
+      if (document.activeElement === document.body) findComposer()?.focus()
+    }
+  }, [dialog])
+
+  return isShownArmed
+}
