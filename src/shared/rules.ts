@@ -8,7 +8,7 @@ export const ruleMatch = z.discriminatedUnion('kind', [
     isExact: z.boolean(),
   }),
   /** A glob: relative to the folder for writes, absolute for reads outside it. */
-  z.strictObject({ kind: z.enum(['read', 'write']), pattern: z.string().min(1) }),
+  z.strictObject({ kind: z.enum(['read', 'write']), pattern: z.string().min(1).max(4096) }),
   z.strictObject({ kind: z.literal('host'), host: z.string().min(1) }),
   /** A YAML or MCP tool. The rule is void once the tool's definition has another fingerprint. */
   z.strictObject({ kind: z.literal('tool'), name: z.string(), fingerprint: z.string() }),
@@ -22,10 +22,21 @@ export const ruleDraft = z.strictObject({
 })
 export type RuleDraft = z.infer<typeof ruleDraft>
 
-export interface Rule extends RuleDraft {
-  id: string
-  folder: string
+export const storedRule = ruleDraft.extend({
+  id: z.string(),
+  folder: z.string(),
   /** Set when the scope is one conversation. */
-  conversationId?: string
-  createdAt: number
+  conversationId: z.string().optional(),
+  createdAt: z.number(),
+})
+export type Rule = z.infer<typeof storedRule>
+
+export const secretAnswer = z.enum(['mask', 'withhold', 'reveal'])
+export type SecretAnswer = z.infer<typeof secretAnswer>
+
+export interface RememberedSecret {
+  id: string
+  label: string
+  answer: SecretAnswer
+  at: number
 }

@@ -1,0 +1,242 @@
+import type { Consequence } from '../../../shared/approvals.ts'
+import type { OptionNames } from './options.ts'
+
+/** What a program does as a whole. Each has a sentence in the locale, under `does`. */
+export const ACTIVITIES = {
+  prints: 'harmless',
+  waits: 'harmless',
+  changesDirectory: 'harmless',
+  filters: 'reads',
+  lists: 'reads',
+  searches: 'reads',
+  inspects: 'reads',
+  gitReads: 'reads',
+  gitRecords: 'writes',
+  gitUpdatesFiles: 'writes',
+  gitSettings: 'writes',
+  unpacks: 'writes',
+  gitDiscards: 'deletes',
+  gitCleans: 'deletes',
+  gitResets: 'irreversible',
+  gitForgets: 'irreversible',
+  gitForcePushes: 'irreversible',
+  publishes: 'irreversible',
+  gitFetches: 'network',
+  gitPushes: 'network',
+  connects: 'network',
+  downloadsPackages: 'network',
+  installs: 'unknown',
+  runsProject: 'unknown',
+  runsHooks: 'unknown',
+  signals: 'unknown',
+  unknown: 'unknown',
+} satisfies Record<string, Consequence['kind']>
+export type Activity = keyof typeof ACTIVITIES
+
+export type FileAction = 'reads' | 'creates' | 'changes' | 'overwrites' | 'deletes' | 'moves'
+
+export interface Program {
+  does?: Activity[]
+  /** What happens to its operands. `copies` reads them and `moves` moves them, onto the last. */
+  operands?: FileAction | 'copies'
+  /** Operands before the files, such as a pattern or a mode. */
+  leading?: number
+  /** Options whose value is the next word. */
+  valued?: OptionNames
+  /** Options whose value is a file that gets overwritten. */
+  outputs?: OptionNames
+  /** Options that make it run other programs or write elsewhere. */
+  risky?: OptionNames
+  /** How many words a suggested rule keeps. Left out, the rule is the exact command. */
+  prefix?: number
+  /** What it is instead when one of these options or words is there. The first match holds. */
+  when?: Record<OptionNames, Program>
+}
+
+const reader: Program = { does: ['filters'], operands: 'reads', prefix: 1 }
+const search: Program = { does: ['searches'], operands: 'reads', leading: 1, prefix: 1 }
+const gitReader: Program = {
+  does: ['gitReads'],
+  outputs: '--output',
+  risky: '--output --ext-diff --textconv --no-index',
+  prefix: 2,
+}
+const forgets: Program = { does: ['gitForgets'] }
+const remote = '--upload-pack --receive-pack --exec --config --template'
+const project: Program = { does: ['runsProject'] }
+const scriptOptions = '--script-shell --node-options --prefix --userconfig --dir --cwd'
+const install: Program = { does: ['downloadsPackages', 'installs'] }
+
+/** Keys list names with commas between them; a name may include a subcommand. */
+const TABLE: Record<string, Program> = {
+  'echo, true, false, :, pwd, seq, basename, dirname, yes, write-output, write-host, get-location':
+    { does: ['prints'], prefix: 1 },
+  printf: { does: ['prints'], risky: '-v', prefix: 1 },
+  'sleep, wait': { does: ['waits'], risky: '-p', prefix: 1 },
+  'cd, pushd, popd, set-location': { does: ['changesDirectory'] },
+  'whoami, id, uname, which, type, ps, df, free, nproc, uptime, printenv, realpath, readlink': {
+    does: ['inspects'],
+    prefix: 1,
+  },
+  date: { does: ['inspects'], risky: '-s --set', prefix: 1 },
+  'ls, dir, du, stat, get-childitem': { does: ['lists'], prefix: 1 },
+  tree: { does: ['lists'], outputs: '-o', risky: '-o -R', prefix: 1 },
+  find: {
+    does: ['lists'],
+    outputs: '-fprint -fprint0 -fprintf -fls',
+    risky: '-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls',
+    prefix: 1,
+  },
+  'cat, tac, nl, wc, cmp, comm, diff, od, md5sum, sha1sum, sha256sum, shasum, get-content': reader,
+  'head, tail': { ...reader, valued: '-n -c' },
+  cut: { ...reader, valued: '-d -f -c -b' },
+  tr: { does: ['filters'], prefix: 1 },
+  jq: { ...reader, leading: 1 },
+  sort: {
+    ...reader,
+    valued: '-k -t -o -S -T',
+    outputs: '-o --output',
+    risky: '-o --output --compress-program',
+  },
+  uniq: { does: ['filters'], operands: 'overwrites', leading: 1, valued: '-f -s -w' },
+  'grep, egrep, fgrep': { ...search, valued: '-A -B -C -m --include --exclude --exclude-dir' },
+  rg: { ...search, valued: '-A -B -C -m -g -t -T --glob --type', risky: '--pre --hostname-bin' },
+  sed: {
+    does: ['filters'],
+    operands: 'reads',
+    leading: 1,
+    when: { '-i --in-place': { operands: 'changes', leading: 1 } },
+  },
+  perl: {
+    does: ['unknown'],
+    when: { '-i': { does: ['unknown'], operands: 'changes', valued: '-e' } },
+  },
+
+  mkdir: { operands: 'creates', valued: '-m', prefix: 1 },
+  touch: { operands: 'creates', valued: '-d -r -t' },
+  'rm, rmdir, unlink, shred, rimraf, remove-item, ri, del, erase, rd': { operands: 'deletes' },
+  'cp, copy, copy-item': { operands: 'copies', valued: '-t -S' },
+  'ln, install': { operands: 'copies', valued: '-t -S -m -o -g' },
+  'mv, move, move-item': { operands: 'moves', valued: '-t -S' },
+  'chmod, chown, chgrp': { operands: 'changes', leading: 1 },
+  tee: { operands: 'overwrites', when: { '-a --append': { operands: 'changes' } } },
+  truncate: { operands: 'overwrites', valued: '-s -r --size' },
+  'set-content, add-content, clear-content, out-file, new-item': {
+    operands: 'overwrites',
+    valued: '-Value -Encoding -ItemType',
+  },
+  dd: { does: ['filters'], outputs: 'of=' },
+  'mkfs, mke2fs, mkswap, wipefs, blkdiscard, fdisk, sfdisk, sgdisk, gdisk, parted, diskutil': {
+    does: ['unknown'],
+    operands: 'overwrites',
+    valued: '-t -L',
+    when: { '--list -l list info print': { does: ['unknown'] } },
+  },
+  tar: {
+    does: ['unknown'],
+    when: {
+      '-x --extract': {
+        does: ['unpacks'],
+        outputs: '-C --directory',
+        risky: '-I --to-command --use-compress-program --checkpoint-action',
+      },
+      '-c --create': { does: ['unknown'], outputs: '-f --file' },
+    },
+  },
+  unzip: { does: ['unpacks'], outputs: '-d' },
+  'kill, pkill, killall, taskkill, stop-process': { does: ['signals'] },
+
+  curl: {
+    does: ['connects'],
+    outputs: '-o --output -D --dump-header -c --cookie-jar',
+    risky: '-K --config -O --remote-name',
+  },
+  wget: { does: ['connects', 'unpacks'], outputs: '-O --output-document', risky: '-e --execute' },
+  'ping, dig, nslookup, host': { does: ['connects'] },
+  'ssh, sftp, ftp, telnet, nc, ncat, socat, gh, invoke-webrequest, invoke-restmethod, iwr, irm': {
+    does: ['connects', 'unknown'],
+  },
+  'scp, rsync': { does: ['connects', 'unknown'], operands: 'copies', valued: '-e -i --exclude' },
+
+  'git status, git diff, git log, git show, git blame, git shortlog, git describe': gitReader,
+  'git rev-parse, git rev-list, git ls-files, git ls-tree, git cat-file, git merge-base': gitReader,
+  'git grep': { ...gitReader, risky: '-O --open-files-in-pager --textconv --no-index' },
+  'git add': { does: ['gitRecords'], risky: '-e --edit', prefix: 2 },
+  'git init': { does: ['gitRecords'], risky: '--template' },
+  'git commit': { does: ['gitRecords', 'runsHooks'], risky: '--amend', prefix: 2 },
+  'git branch': {
+    does: ['gitRecords'],
+    when: { '-D -M -C -f --force': forgets, '--show-current': { does: ['gitReads'] } },
+  },
+  'git tag, git update-ref': { does: ['gitRecords'], when: { '-d --delete -f --force': forgets } },
+  'git stash': {
+    does: ['gitRecords', 'gitUpdatesFiles'],
+    when: { 'drop clear': forgets, 'list show': { ...gitReader, prefix: 3 } },
+  },
+  'git reflog': { does: ['gitReads'], when: { 'expire delete drop': forgets } },
+  'git gc': { does: ['gitRecords'], when: { '--prune': forgets } },
+  'git prune, git filter-branch, git filter-repo': forgets,
+  'git reset': { does: ['gitRecords'], when: { '--hard': { does: ['gitResets'] } } },
+  'git restore': { does: ['gitDiscards'] },
+  'git checkout, git switch': {
+    does: ['gitUpdatesFiles', 'gitRecords'],
+    when: { '-- . -f --force --discard-changes': { does: ['gitDiscards'] } },
+  },
+  'git clean': { does: ['gitCleans'], when: { '-ff': { does: ['gitCleans', 'gitForgets'] } } },
+  'git merge, git rebase, git cherry-pick, git revert, git am': {
+    does: ['gitUpdatesFiles', 'gitRecords', 'runsHooks'],
+    risky: '-x --exec -s --strategy',
+  },
+  'git apply': { does: ['gitUpdatesFiles'] },
+  'git rm': {
+    operands: 'deletes',
+    does: ['gitRecords'],
+    when: { '--cached': { does: ['gitRecords'] } },
+  },
+  'git mv': { operands: 'moves', does: ['gitRecords'] },
+  'git config, git remote': { does: ['gitSettings'] },
+  'git fetch': { does: ['gitFetches'], risky: remote, prefix: 2 },
+  'git pull, git clone': { does: ['gitFetches', 'gitUpdatesFiles'], risky: `${remote} -u -c` },
+  'git push': {
+    does: ['gitPushes', 'runsHooks'],
+    risky: remote,
+    when: {
+      '-f -d --force --force-with-lease --delete --mirror --prune': { does: ['gitForcePushes'] },
+    },
+  },
+
+  'npm test, pnpm test, yarn test, bun test, npm start, pnpm build, yarn build, pnpm lint, yarn lint':
+    { ...project, risky: scriptOptions, prefix: 2 },
+  'npm run, pnpm run, yarn run, bun run': { ...project, risky: scriptOptions, prefix: 3 },
+  'cargo build, cargo test, cargo check, cargo clippy, cargo fmt': {
+    ...project,
+    risky: '--config',
+    prefix: 2,
+  },
+  'go build, go test, go vet, go fmt': { ...project, risky: '-exec -toolexec -vettool', prefix: 2 },
+  'dotnet build, dotnet test, mvn test, gradle test, swift build, swift test': {
+    ...project,
+    prefix: 2,
+  },
+  'pytest, vitest, jest, tsc, eslint, prettier, ruff, mypy': { ...project, prefix: 1 },
+  'python pytest, python3 pytest, python unittest, python3 unittest': { ...project, prefix: 3 },
+  'make, cmake, ninja, mvn, gradle, cargo run, go run': project,
+  'npm install, npm i, npm ci, npm add, npm update, pnpm install, pnpm i, pnpm add': install,
+  'yarn install, yarn add, bun install, bun add, pip install, pip3 install, uv add, uv sync':
+    install,
+  'cargo install, go get, go install, gem install, bundle install, brew install, poetry install':
+    install,
+  'npx, bunx, uvx, pnpm dlx, npm exec': { does: ['downloadsPackages', 'unknown'] },
+  'npm publish, pnpm publish, yarn publish, cargo publish, twine upload, gem push, docker push': {
+    does: ['connects', 'publishes'],
+  },
+}
+
+export const PROGRAMS = new Map(
+  Object.entries(TABLE).flatMap(([names, program]) =>
+    names.split(', ').map((name) => [name, program] as const),
+  ),
+)
+
+/** Options that stand before a subcommand and take a value. */
+export const GLOBAL_OPTIONS = '-C -c --git-dir --work-tree --namespace --prefix --filter --cwd'

@@ -1,0 +1,91 @@
+import type { CommandEffect } from '../../shared/effects.ts'
+import { phrase } from '../../shared/phrase.ts'
+import type { RuleMatch } from '../../shared/rules.ts'
+import { behaviourOf } from './command/behaviour.ts'
+import { refusalOf } from './command/refusals.ts'
+import { type CommandLine, readCommandLine, type Step, withInner } from './command/steps.ts'
+import { Budget } from './command/targets.ts'
+import { touchedBy } from './command/touched.ts'
+import { hazardsOf, type Touch } from './hazards.ts'
+import { allowsStep, deniesStep, matchesPath, suggestForStep } from './matching.ts'
+import {
+  allowBy,
+  ask,
+  denyBy,
+  findRule,
+  isToolRule,
+  type PolicyContext,
+  refuse,
+  refuseInPlan,
+  type Verdict,
+} from './verdict.ts'
+
+const LOOK_MS = 10
+const MAX_CAUTIONS = 5
+
+function isDeniedBy(match: RuleMatch, step: Step, touches: Touch[], root: string): boolean {
+  if (match.kind === 'command') return deniesStep(match, step)
+  if (match.kind !== 'read' && match.kind !== 'write') return false
+  return touches.some(
+    ({ action, paths }) =>
+      (action === 'reads') === (match.kind === 'read') &&
+      paths?.some((path) => matchesPath(match.pattern, path, root, 'deny')),
+  )
+}
+
+function byRules(line: CommandLine, { tool }: CommandEffect, context: PolicyContext): Verdict {
+  if (tool) {
+    const rule = findRule(context, 'allow', isToolRule(tool))
+    return rule ? allowBy([rule]) : ask([{ kind: 'tool', ...tool }])
+  }
+  if (!line.isPlain || line.steps.length === 0) return ask([])
+  const rules = line.steps.map((step) =>
+    findRule(context, 'allow', (match) => match.kind === 'command' && allowsStep(match, step)),
+  )
+  if (rules.every((rule) => rule !== undefined)) return allowBy(rules)
+  const suggestions = line.steps.filter((_, at) => !rules[at]).map(suggestForStep)
+  return ask(suggestions.every((match) => match !== undefined) ? suggestions : [])
+}
+
+export async function judgeCommand(
+  effect: CommandEffect,
+  context: PolicyContext,
+): Promise<Verdict> {
+  const { confinement, tool } = effect
+  const line = await readCommandLine(effect)
+  const steps = withInner(line.steps).map((step) => ({ step, behaviour: behaviourOf(step) }))
+  for (const { step, behaviour } of steps) {
+    const refusal = refusalOf(step, behaviour)
+    if (!refusal) continue
+    const advice = 'No approval can allow that. If it is needed, ask the user to run it themselves.'
+    return refuse('policy', `This command was refused: ${refusal}. ${advice}`)
+  }
+  if (context.mode === 'plan' && confinement !== 'read-only') {
+    return refuseInPlan('commands run only in the sandbox, with the folder read-only')
+  }
+
+  const budget = new Budget(LOOK_MS)
+  const located = steps.map(({ step, behaviour }) => ({
+    step,
+    behaviour,
+    touches: behaviour.files.map((use) => ({ ...use, paths: touchedBy(use, step.cwd, budget) })),
+  }))
+  const denial = findRule(
+    context,
+    'deny',
+    (match) =>
+      (tool !== undefined && isToolRule(tool)(match, 'deny')) ||
+      located.some(({ step, touches }) => isDeniedBy(match, step, touches, context.root)),
+  )
+  if (denial) return denyBy(denial)
+
+  const cautions = located.flatMap((step) => hazardsOf(step, confinement, context, budget))
+  if (cautions.length > 0 || confinement === 'outside')
+    return ask([], cautions.slice(0, MAX_CAUTIONS))
+  if (context.mode !== 'auto' || confinement === 'unconfined') return byRules(line, effect, context)
+  const mayHideDenied =
+    steps.some(({ step }) => step.words[0]?.isKnown === false) &&
+    findRule(context, 'deny', ({ kind }) => kind === 'command')
+  if (!line.isParsed || mayHideDenied) return ask([], [phrase('permissions:caution.unparsed')])
+  return { action: 'allow', by: 'mode' }
+}

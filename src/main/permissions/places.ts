@@ -1,0 +1,39 @@
+import { join, relative } from 'node:path'
+import { isCredentialPath } from '../shell/protected-paths.ts'
+import { isWithin } from '../workspace/paths.ts'
+import { realPathOf, statsOf } from './command/targets.ts'
+
+/** What is written under these names later runs, or decides what may run. */
+export const POWER_NAMES = ['.git', '.mcp.json', '.countersign']
+const SHORT_NAMES = /^(git~\d|mcp~\d\.jso|counte~\d)$/
+
+/** macOS and Windows take many spellings for one name: any case, ignored marks, a final dot. */
+export function isPowerName(name: string): boolean {
+  const folded = name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\p{Cf}|:.*/gu, '')
+    .replace(/(?<![. ])[. ]+$/, '')
+  return POWER_NAMES.includes(folded) || SHORT_NAMES.test(folded)
+}
+
+export function grantsPower(realPath: string, root: string): boolean {
+  if (relative(root, realPath).split(/[\\/]/).some(isPowerName)) return true
+  // Where one of them is a link, its target has the power under another name.
+  return POWER_NAMES.map((name) => join(root, name)).some(
+    (path) => statsOf(path)?.isSymbolicLink() && isWithin(realPathOf(path, true), realPath),
+  )
+}
+
+export interface Places {
+  root: string
+  dataDir: string
+  /** Outside the folder, yet read unasked. Wins over `dataDir`. */
+  readableRoots: string[]
+}
+
+export function isCredential(realPath: string, { root, dataDir }: Places): boolean {
+  // A conversation's worktree lies within the app's data.
+  const isOwnFolder = root !== dataDir && isWithin(dataDir, root) && isWithin(root, realPath)
+  return !isOwnFolder && isCredentialPath(realPath, dataDir)
+}

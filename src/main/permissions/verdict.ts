@@ -1,0 +1,62 @@
+import type { Mode } from '../../shared/effects.ts'
+import type { Phrase } from '../../shared/phrase.ts'
+import type { RuleDraft, RuleMatch } from '../../shared/rules.ts'
+import type { Decision } from './matching.ts'
+import type { Places } from './places.ts'
+
+export interface PolicyContext extends Places {
+  mode: Mode
+  rules: readonly Pick<RuleDraft, 'decision' | 'match'>[]
+}
+
+export type Verdict =
+  | { action: 'allow'; by: 'default' | 'mode' | 'rule'; rules?: RuleMatch[] }
+  | { action: 'ask'; cautions: Phrase[]; suggestions: RuleMatch[] }
+  /** `reason` is for the model. */
+  | { action: 'refuse'; by: 'policy' | 'mode' | 'rule'; reason: string; rules?: RuleMatch[] }
+
+export const distinct = <T>(items: T[]): T[] => [
+  ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
+]
+
+export const ask = (suggestions: RuleMatch[], cautions: Phrase[] = []): Verdict => ({
+  action: 'ask',
+  cautions: distinct(cautions),
+  suggestions: distinct(suggestions),
+})
+
+export const refuse = (by: 'policy' | 'mode', reason: string): Verdict => ({
+  action: 'refuse',
+  by,
+  reason,
+})
+
+export const refuseInPlan = (what: string): Verdict =>
+  refuse('mode', `Plan mode is on, so ${what}. Read and search, then reply with your plan.`)
+
+export const allowBy = (rules: RuleMatch[]): Verdict => ({
+  action: 'allow',
+  by: 'rule',
+  rules: distinct(rules),
+})
+
+export const denyBy = (rule: RuleMatch): Verdict => ({
+  action: 'refuse',
+  by: 'rule',
+  reason: 'The user has a rule that forbids this. Do not try to do it another way.',
+  rules: [rule],
+})
+
+export const findRule = (
+  { rules }: PolicyContext,
+  decision: Decision,
+  applies: (match: RuleMatch, decision: Decision) => boolean,
+): RuleMatch | undefined =>
+  rules.find((rule) => rule.decision === decision && applies(rule.match, decision))?.match
+
+/** A change to the tool voids a rule that allows it, but never one that denies it. */
+export const isToolRule =
+  (tool: { name: string; fingerprint: string }) => (match: RuleMatch, decision: Decision) =>
+    match.kind === 'tool' &&
+    match.name === tool.name &&
+    (decision === 'deny' || match.fingerprint === tool.fingerprint)
