@@ -1,4 +1,4 @@
-import { countOf, toLf, usualLineEnd } from './lines.ts'
+import { countOf, lineSeparator, toLf, usualLineEnd } from './lines.ts'
 import { nearestLines } from './nearest-lines.ts'
 import { applySplices, splicesBetween, type Splice } from './splice.ts'
 import type { TextFile } from './text.ts'
@@ -47,21 +47,22 @@ function findMatches(text: string, { oldText, replaceAll }: Edit): [number, numb
 }
 
 function lineNumbersAt(text: string, offsets: number[]): number[] {
+  const separator = lineSeparator(text)
   let line = 1
   return offsets.map((offset, index) => {
-    line += countOf(toLf(text.slice(offsets[index - 1] ?? 0, offset)), '\n')
+    line += countOf(text.slice(offsets[index - 1] ?? 0, offset), separator)
     return line
   })
 }
 
 /** Refuses text that was copied from read_file with its numbers, to go in at `offset`. */
 function refuseLineNumbers(file: TextFile, offset: number, text: string): void {
-  const numberOf = (line: string) => Number(/^ *(\d+)\t/.exec(line)?.[1])
-  const isTable = () => /^ *\d+\t/m.test(file.text)
-  if (!numberOf(text) || isTable()) return
-  const [first = 1] = lineNumbersAt(file.text, [offset])
-  const lines = toLf(text).trimEnd().split('\n')
-  if (numberOf(text) === first && lines.every((line) => numberOf(`${line}\t`) >= first)) {
+  const number = /^ *(\d+)\t/.exec(text)?.[1]
+  if (!number) return
+  const lineStart = file.text.slice(0, offset).lastIndexOf('\n') + 1
+  const beginsLine = file.text.slice(lineStart, offset).trim() === ''
+  const isTable = /^ *\d+\t/m.test(file.text)
+  if (beginsLine && !isTable && lineNumbersAt(file.text, [offset])[0] === Number(number)) {
     throw new Error("The new text has read_file's line numbers in it. Leave them out.")
   }
 }
@@ -70,7 +71,7 @@ function requireMatch(file: TextFile, edit: Edit): [number, number][] {
   if (file.text === '') throw new Error('old_text was not found: the file is empty.')
   const matches = findMatches(file.text, edit)
   if (matches.length === 0) {
-    const nearest = nearestLines(toLf(file.text), toLf(edit.oldText))
+    const nearest = nearestLines(file.text, toLf(edit.oldText))
     throw new Error(`old_text was not found. It must match exactly, spacing too. ${nearest}`)
   }
   if (matches.length === 1 || edit.replaceAll) return matches

@@ -1,3 +1,5 @@
+import { lineSeparator } from './lines.ts'
+
 const MAX_QUOTED_LINES = 30
 const MAX_QUOTED_LENGTH = 1000
 const MAX_COMPARED_LINES = 50_000
@@ -47,9 +49,11 @@ function startByLikeness(lines: string[], wanted: string[]): number | undefined 
   return best.start
 }
 
-/** The numbered lines of `text` that are most like `passage`, or else its first few. Both use LF. */
+/** The numbered lines of `text` that are most like `passage`, or else its first few. */
 export function nearestLines(text: string, passage: string): string {
-  const lines = text.replace(/\n$/, '').split('\n', MAX_COMPARED_LINES)
+  const lines = text
+    .replace(/\r?\n$/, '')
+    .split(lineSeparator(text) === '\r' ? '\r' : /\r?\n/, MAX_COMPARED_LINES)
   const wanted = passage.split('\n')
   const start = startByLines(lines, wanted) ?? startByLikeness(lines, wanted)
   // A long passage is quoted from just before the line where it first goes wrong.
@@ -62,6 +66,6 @@ export function nearestLines(text: string, passage: string): string {
       const shown = isLong ? `${line.slice(0, MAX_QUOTED_LENGTH).toWellFormed()}...` : line
       return `${from + index + 1}\t${shown}`
     })
-  const heading = start === undefined ? 'Nothing is like it. The file begins' : 'The nearest lines'
+  const heading = start === undefined ? 'Try grep. The file begins' : 'The nearest lines'
   return `${heading} (the number and the tab after it are not in the file):\n${quoted.join('\n')}`
 }

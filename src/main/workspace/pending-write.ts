@@ -1,13 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import type { ResolvedPath } from './paths.ts'
-import {
-  explained,
-  READ_FLAGS,
-  requireSamePlace,
-  requireWritable,
-  statRegular,
-} from './regular-file.ts'
+import { explained, requireSamePlace, requireWritable, statRegular } from './regular-file.ts'
 import { safeWrite } from './safe-write.ts'
 import { HASHED_BYTES } from './seen-files.ts'
 import { toTextFile, type TextFile } from './text.ts'
@@ -40,8 +34,9 @@ export async function loadForWrite(path: ResolvedPath): Promise<TextFile | null>
   }
   try {
     requireWritable(path, stats)
-    const read = stats.size < HASHED_BYTES ? readFileSync : readFile
-    const file = await toTextFile(await read(path.real, { flag: READ_FLAGS }))
+    const isSmall = stats.size < HASHED_BYTES
+    const bytes = isSmall ? readFileSync(path.real) : await readFile(path.real)
+    const file = await toTextFile(bytes)
     if (!file) throw new Error(`${path.display} is a binary file. Only text can be changed.`)
     return file
   } catch (error) {

@@ -23,17 +23,22 @@ export function readHead(fd: number, size: number): Buffer {
   return head.subarray(0, filled)
 }
 
-/** The head and what follows it. Each chunk is only good until the next is asked for. */
+/** The file in chunks that end with a line where they can, so that no character is judged by half. */
 async function* chunksOf(fd: number, head: Buffer, signal: AbortSignal) {
-  yield head
-  if (head.length < HASHED_BYTES) return
-  const buffer = Buffer.allocUnsafe(HASHED_BYTES)
-  for (;;) {
-    signal.throwIfAborted()
-    const { bytesRead } = await readAsync(fd, buffer, 0, buffer.length, null)
-    if (bytesRead === 0) return
-    yield buffer.subarray(0, bytesRead)
+  let rest = head
+  if (head.length === HASHED_BYTES) {
+    const buffer = Buffer.allocUnsafe(HASHED_BYTES)
+    for (let position = 0; rest.length === HASHED_BYTES;) {
+      const lineEnd = rest.lastIndexOf('\n') + 1
+      const end = lineEnd > rest.length / 2 ? lineEnd : rest.length
+      yield rest.subarray(0, end)
+      position += end
+      signal.throwIfAborted()
+      const { bytesRead } = await readAsync(fd, buffer, 0, buffer.length, position)
+      rest = buffer.subarray(0, bytesRead)
+    }
   }
+  yield rest
 }
 
 /** One page of an open file, in constant memory. Null if the file is binary. */
@@ -43,21 +48,24 @@ export async function readPage(
   request: PageRequest,
   signal: AbortSignal,
 ): Promise<string | null> {
-  let encoding = await detectEncoding(head)
-  if (!encoding) return null
   const page = new LinePage(request)
-  let decoder = encoding.decoder()
-  let isOnlyAscii = encoding === UTF8 && isAscii(head)
+  let decoder = UTF8.decoder()
+  let isFirst = true
+  let isOnlyAscii = true
   let separator: string | undefined
 
   for await (const chunk of chunksOf(fd, head, signal)) {
+    let at = 0
     // A long log may show its encoding only far from its start.
-    if (isOnlyAscii && !isAscii(chunk)) {
-      isOnlyAscii = false
-      encoding = (await detectEncoding(chunk)) ?? UTF8
-      decoder = encoding.decoder()
+    if (isFirst || (isOnlyAscii && !isAscii(chunk))) {
+      const encoding = await detectEncoding(chunk)
+      if (!encoding && isFirst) return null
+      decoder = encoding?.decoder() ?? decoder
+      at = encoding?.bomLength ?? 0
+      isOnlyAscii = encoding === UTF8 && isAscii(chunk)
+      isFirst = false
     }
-    for (let at = chunk === head ? encoding.bomLength : 0; at < chunk.length; at += PIECE_BYTES) {
+    for (; at < chunk.length; at += PIECE_BYTES) {
       const text = decoder.write(chunk.subarray(at, at + PIECE_BYTES))
       page.push(text, (separator ??= lineSeparator(text)))
     }

@@ -86,8 +86,8 @@ function skipText(file: TextFile, at: number, text: string): number {
   if (encoded.equals(bytes.subarray(at, at + encoded.length))) return at + encoded.length
 
   const half = text.length >> 1
-  const middle = isInsidePair(text, half) ? half - 1 : half
-  if (middle > 0) {
+  const middle = isInsidePair(text, half) ? half + 1 : half
+  if (middle > 0 && middle < text.length) {
     return skipText(file, skipText(file, at, text.slice(0, middle)), text.slice(middle))
   }
   const rest = (from: number) => encoding.decode(bytes.subarray(from, at + 2 * WIDEST_CHARACTER))
@@ -98,12 +98,15 @@ function skipText(file: TextFile, at: number, text: string): number {
   return at + 1
 }
 
-function encodeExactly({ encoding, text: old }: TextFile, text: string): Buffer {
-  if (text.includes(UNDECODABLE) && old.includes(UNDECODABLE)) {
-    throw new Error(
-      `${UNDECODABLE} stands for bytes that are not valid ${encoding.name}, and writing it would destroy them. Use edit_file on the text beside it.`,
-    )
-  }
+function refuseUndecodable({ bytes, text, encoding }: TextFile, splices: Splice[]): void {
+  if (!splices.some((splice) => splice.text.includes(UNDECODABLE))) return
+  if (encoding.encode(text).equals(bytes.subarray(encoding.bomLength))) return
+  throw new Error(
+    `${UNDECODABLE} stands for bytes that are not valid ${encoding.name}, and writing it would destroy them. Use edit_file on the text beside it.`,
+  )
+}
+
+function encodeExactly(encoding: Encoding, text: string): Buffer {
   const bytes = encoding.encode(text)
   if (encoding.decode(bytes) === text && text.isWellFormed()) return bytes
   const fits = (character: string) =>
@@ -116,6 +119,7 @@ function encodeExactly({ encoding, text: old }: TextFile, text: string): Buffer 
 
 /** The file with these splices, in order, made in its bytes. Every other byte stays as it is. */
 export function applySplices(file: TextFile, splices: Splice[]): TextFile {
+  refuseUndecodable(file, splices)
   const { bytes: oldBytes, text: oldText, encoding } = file
   const pieces = [oldBytes.subarray(0, encoding.bomLength)]
   let text = ''
@@ -124,7 +128,7 @@ export function applySplices(file: TextFile, splices: Splice[]): TextFile {
   for (const splice of splices) {
     const kept = oldText.slice(textAt, splice.start)
     const keptEnd = skipText(file, byteAt, kept)
-    pieces.push(oldBytes.subarray(byteAt, keptEnd), encodeExactly(file, splice.text))
+    pieces.push(oldBytes.subarray(byteAt, keptEnd), encodeExactly(encoding, splice.text))
     text += kept + splice.text
     byteAt = skipText(file, keptEnd, oldText.slice(splice.start, splice.end))
     textAt = splice.end

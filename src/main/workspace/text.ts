@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { StringDecoder } from 'node:string_decoder'
+import { countOf } from './lines.ts'
 
 export interface Encoding {
   name: string
@@ -21,8 +22,14 @@ export const UTF8: Encoding = {
 
 const BOMS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' }
 const WIDE = ['utf-16le', 'utf-16be']
-const LEGACY = ['gb18030', 'big5', 'cp932', 'euc-jp', 'cp949', 'windows-1252', 'windows-1251']
-/** As in git, a NUL this near the start makes a file binary. */
+const COMMON = ['gb18030', 'big5', 'cp932', 'windows-1252']
+/** These fit a short word of a common encoding too well, so they need a long one. */
+const RARE = ['euc-jp', 'cp949', 'windows-1251']
+const HIGH_BYTE = /[\x80-\xff]/
+const LONG_WORD = /[\x80-\xff]{5}/
+const DOUBLE_BYTE_CHARACTER = /[\x81-\xfe][\x30-\x39\x40-\xfe]/g
+const FOUR_BYTE_CHARACTER = /[\x81-\xfe]\d[\x81-\xfe]\d/
+/** As in git, only NULs this near the start make a file binary. */
 const HEAD_BYTES = 8000
 const SAMPLE_BYTES = 64 * 1024
 
@@ -44,29 +51,41 @@ async function guess(sample: Buffer, detectEncodings: string[]): Promise<string 
   return detect(sample, { detectEncodings }).encoding?.toLowerCase().replace('16-', '16')
 }
 
-/** The words that are not ASCII. Among pages of code, the detector would overlook them. */
-function foreignWords(bytes: Buffer): Buffer {
-  const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 20)
-  const words = bytes.toString('latin1', start, start + SAMPLE_BYTES).split(/[\t-\r -/]+/)
-  return Buffer.from(`${words.filter((word) => /[\x80-\xff]/.test(word)).join(' ')} `, 'latin1')
+/** Each word that is not ASCII, once. Pages of code or of one repeated line mislead the detector. */
+function foreignWords(bytes: Buffer): string[] {
+  const raw = bytes.toString('latin1')
+  const start = Math.max(0, raw.search(HIGH_BYTE) - 20)
+  const words = new Set(raw.slice(start, start + SAMPLE_BYTES).split(/[\t-\r -/]+/))
+  return [...words].filter((word) => HIGH_BYTE.test(word))
 }
 
-function isDamagedUtf8(sample: Buffer): boolean {
-  const text = sample.toString()
+/** One character cut in half would make the detector rule out every double-byte encoding. */
+function withoutCutWords(words: string[]): string[] {
+  const whole = words.filter((word) => !HIGH_BYTE.test(word.replace(DOUBLE_BYTE_CHARACTER, '')))
+  return whole.length * 2 >= words.length ? whole : words
+}
+
+function isDamagedUtf8(words: string[]): boolean {
+  const text = Buffer.from(words.join(' '), 'latin1').toString()
   const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0
   return count(/[^\0-\x7f\ufffd]/g) > count(/\ufffd/g)
 }
 
 async function detectLegacy(bytes: Buffer): Promise<Encoding> {
-  const sample = foreignWords(bytes)
-  if (isDamagedUtf8(sample)) return UTF8
-  const name = (await guess(sample, LEGACY)) ?? 'windows-1252'
+  const words = foreignWords(bytes)
+  if (isDamagedUtf8(words)) return UTF8
+  const sample = `${withoutCutWords(words).join(' ')} `
+  const candidates = LONG_WORD.test(sample) ? [...COMMON, ...RARE] : COMMON
+  const name = (await guess(Buffer.from(sample, 'latin1'), candidates)) ?? 'windows-1252'
   // The detector names supersets, whose extra characters the file's other readers would not know.
-  if (name === 'big5') return load('cp950')
-  const encoding = await load(name)
-  if (name !== 'gb18030') return encoding
-  const gbk = await load('gbk')
-  return gbk.decode(sample) === encoding.decode(sample) ? gbk : encoding
+  if (name === 'gb18030' && !FOUR_BYTE_CHARACTER.test(sample)) return load('gbk')
+  return load(name === 'big5' ? 'cp950' : name)
+}
+
+/** Source code and logs can hold the odd NUL, but neither many nor other control characters. */
+function hasOnlyStrayNuls(head: Buffer): boolean {
+  const raw = head.toString('latin1')
+  return countOf(raw, '\0') * 20 < raw.length && !/[\x01-\x08\x0e-\x1a]/.test(raw)
 }
 
 /** The encoding of a file that begins with these bytes, or null if it is binary. */
@@ -77,6 +96,7 @@ export async function detectEncoding(bytes: Buffer): Promise<Encoding | null> {
     if (isUtf8(bytes)) return UTF8
     return head.toString('latin1', 0, 5) === '%PDF-' ? null : detectLegacy(bytes)
   }
+  if (!bom && hasOnlyStrayNuls(head) && isUtf8(bytes)) return UTF8
   const name = bom ? bom[1] : await guess(head, WIDE)
   if (!name || (!bom && !WIDE.includes(name))) return null
   const encoding = await load(name, bom ? bom[0].length / 2 : 0)

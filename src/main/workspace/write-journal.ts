@@ -55,20 +55,27 @@ function isTorn(now: Buffer, old: Buffer, next: Buffer): boolean {
   return now.every((byte, at) => byte === old[at] || byte === next[at] || byte === 0)
 }
 
+/** Undefined for a record that is not whole: its write had not begun. */
+function readHeader(record: string, line: string) {
+  let stamped
+  try {
+    stamped = JSON.parse(line)
+  } catch {
+    return undefined
+  }
+  if (stamped?.v > VERSION) throw new UserError('common:newerFormat', { path: record })
+  return header.safeParse(stamped).data
+}
+
 /** Takes back what the write of this record left unfinished, then drops the record. */
 export async function rollBack(record: string): Promise<void> {
   const bytes = await fs.promises.readFile(record)
   const body = bytes.indexOf('\n') + 1
-  // Without a whole record, the write had not begun.
-  if (body > 0) {
-    const stamped = JSON.parse(bytes.toString('utf8', 0, body))
-    if (stamped.v > VERSION) throw new UserError('common:newerFormat', { path: record })
-    const fields = header.parse(stamped)
-    if ('temporary' in fields) fs.rmSync(fields.temporary, { force: true })
-    else if (bytes.length === body + fields.oldSize + fields.newSize) {
-      const split = body + fields.oldSize
-      await mend(fields.path, bytes.subarray(body, split), bytes.subarray(split))
-    }
+  const fields = readHeader(record, bytes.toString('utf8', 0, body))
+  if (fields && 'temporary' in fields) fs.rmSync(fields.temporary, { force: true })
+  else if (fields && bytes.length === body + fields.oldSize + fields.newSize) {
+    const split = body + fields.oldSize
+    await mend(fields.path, bytes.subarray(body, split), bytes.subarray(split))
   }
   fs.unlinkSync(record)
 }
