@@ -4,6 +4,8 @@ export interface Command {
   menu: MenuName
   /** In Electron's accelerator syntax. */
   shortcut?: string
+  /** Another shortcut, which works but is not shown. */
+  alias?: string
   /** A line comes before it in its menu. */
   startsGroup?: true
 }
@@ -21,11 +23,16 @@ const table = {
   find: { menu: 'edit', shortcut: 'CmdOrCtrl+F', startsGroup: true },
   search: { menu: 'edit', shortcut: 'CmdOrCtrl+Shift+F' },
 
-  palette: { menu: 'view', shortcut: 'CmdOrCtrl+Shift+P' },
+  palette: { menu: 'view', shortcut: 'CmdOrCtrl+Shift+P', alias: 'CmdOrCtrl+K' },
   'toggle-sidebar': { menu: 'view', shortcut: 'CmdOrCtrl+B', startsGroup: true },
   'toggle-files': { menu: 'view', shortcut: 'CmdOrCtrl+Shift+E' },
   'toggle-terminal': { menu: 'view', shortcut: 'Ctrl+`' },
-  'zoom-in': { menu: 'view', shortcut: 'CmdOrCtrl+=', startsGroup: true },
+  'zoom-in': {
+    menu: 'view',
+    shortcut: 'CmdOrCtrl+=',
+    alias: 'CmdOrCtrl+Shift+=',
+    startsGroup: true,
+  },
   'zoom-out': { menu: 'view', shortcut: 'CmdOrCtrl+-' },
   'zoom-reset': { menu: 'view', shortcut: 'CmdOrCtrl+0' },
 

@@ -1,6 +1,7 @@
 import type { BrowserWindow } from 'electron'
 import type { Emit } from '../../shared/ipc/contract.ts'
 import type { Phrase } from '../../shared/phrase.ts'
+import type { Desktop } from '../app/desktop.ts'
 import type { Engine } from '../conversation/engine.ts'
 import type { Providers } from '../model/providers.ts'
 
@@ -9,6 +10,7 @@ export interface Services {
   dataDir: string
   engine: Engine
   providers: Providers
+  desktop: Desktop
   emit: Emit
   window(): BrowserWindow
   translate(words: Phrase): string

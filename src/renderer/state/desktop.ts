@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { ConversationSummary } from '../../shared/conversation.ts'
+import type { ShownConversation } from '../../shared/ipc/desktop.ts'
 import { request } from '../bridge.ts'
 import { showError } from '../ui/Toasts.tsx'
 
@@ -20,7 +21,7 @@ interface Desktop {
   dialog: OpenDialog | null
 
   /** Puts a conversation, and so its folder, into the window. */
-  show: (opened: ConversationSummary | null) => void
+  show: (opened: ShownConversation | null) => void
   selectConversation: (summary: ConversationSummary, seq?: number) => void
   newConversation: (options?: { folder?: string; inWorktree?: boolean }) => void
   /** Without a folder, the person picks one. */
@@ -51,7 +52,7 @@ export const useDesktop = create<Desktop>((set, get) => ({
     const folder = opened?.folder ?? null
     const file = folder === get().folder ? get().file : null
     set({ folder, conversationId: opened?.id ?? null, file, revealed: null })
-    request('desktop:show', opened && { conversationId: opened.id }).catch(showError)
+    request('desktop:show', opened).catch(showError)
   },
   selectConversation(summary, seq) {
     get().show(summary)

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { create } from 'zustand'
-import { phraseOf } from '../../shared/phrase.ts'
+import { type Phrase, phraseOf } from '../../shared/phrase.ts'
 import { say } from '../i18n.ts'
 import { IconButton } from './Button.tsx'
 
@@ -29,9 +29,10 @@ export function showToast(text: string): void {
   setTimeout(() => dismiss(toast), NOTICE_MS)
 }
 
-/** An error stays until the person closes it. */
-export const showError = (error: unknown): void =>
-  add({ text: say(phraseOf(error)), isError: true })
+/** A problem stays until the person closes it. */
+export const showProblem = (words: Phrase): void => add({ text: say(words), isError: true })
+
+export const showError = (error: unknown): void => showProblem(phraseOf(error))
 
 export function Toasts() {
   const { t } = useTranslation()

@@ -6,6 +6,14 @@ import type { Phrase } from '../phrase.ts'
 import { type Preferences, preferences } from '../settings.ts'
 import { takes } from './channel.ts'
 
+/** As much of a conversation's summary as the window needs to show it. */
+export const shownConversation = z.object({
+  id: z.uuid(),
+  folder: z.string(),
+  worktreeOf: z.string().optional(),
+})
+export type ShownConversation = z.infer<typeof shownConversation>
+
 export interface DesktopState {
   preferences: Preferences
   /** The chosen language, or else the system's. */
@@ -26,11 +34,11 @@ export const desktopRequests = {
   /** What a page that has just loaded shows, and what went wrong while there was none. */
   'desktop:start': takes(z.void()).returns<{
     state: DesktopState
-    shown: ConversationSummary | null
+    shown: ShownConversation | null
     problems: Phrase[]
   }>(),
-  /** Tells which conversation the window shows. Fails if its folder cannot be read. */
-  'desktop:show': takes(z.strictObject({ conversationId: z.uuid() }).nullable()).returns(),
+  /** Tells which conversation the window shows. */
+  'desktop:show': takes(shownConversation.nullable()).returns(),
   'desktop:prefer': takes(preferences.partial()).returns(),
   'desktop:open-link': takes(z.strictObject({ url: z.string() })).returns(),
   'desktop:reveal': takes(z.strictObject({ place: z.enum(['data', 'logs']) })).returns(),
@@ -53,7 +61,7 @@ export interface DesktopEvents {
   'desktop:changed': DesktopState
   'desktop:command': CommandId
   /** A second launch or a notification asks for this conversation. */
-  'desktop:opened': ConversationSummary
+  'desktop:opened': ShownConversation
   'desktop:problem': Phrase
   'terminal:output': { terminalId: string; text: string }
   'terminal:exited': { terminalId: string }

@@ -1,0 +1,53 @@
+import { app, Menu } from 'electron'
+import { Engine } from '../conversation/engine.ts'
+import { serve } from '../ipc/serve.ts'
+import { type LaunchRequest, launchRequest } from './command-line.ts'
+import { Desktop } from './desktop.ts'
+import { fitImage } from './images.ts'
+import { PageLink } from './page-link.ts'
+import { hardenApp, PAGE_ORIGIN } from './page.ts'
+import { createProviders } from './providers.ts'
+import { saveAs } from './save-as.ts'
+import { Settings } from './settings.ts'
+
+function wire(page: PageLink, launch: LaunchRequest): Desktop {
+  const dataDir = app.getPath('userData')
+  const { emit } = page
+  const providers = createProviders(dataDir)
+  const engine = new Engine({ dataDir, providers, emit, fitImage })
+  const settings = new Settings(dataDir, page.report)
+  const desktop = new Desktop({ engine, settings, page, launch })
+  serve(PAGE_ORIGIN, {
+    dataDir,
+    engine,
+    providers,
+    desktop,
+    emit,
+    window: () => desktop.window,
+    translate: desktop.translate,
+    saveAs: (name, content) => saveAs(desktop.window, name, content),
+  })
+  return desktop
+}
+
+/** Runs the one instance of the app. Rejects if it cannot get as far as a window. */
+export async function start(launch: LaunchRequest): Promise<void> {
+  const page = new PageLink()
+  process.on('uncaughtException', page.report).on('unhandledRejection', page.report)
+  hardenApp()
+  // Keeps Electron from building its default menu only to have it replaced.
+  Menu.setApplicationMenu(null)
+
+  const started = app.whenReady().then(() => wire(page, launch))
+  const launchAgain = (asked: unknown) =>
+    void started
+      .then((desktop) => desktop.launchAgain(launchRequest.parse(asked)))
+      .catch(page.report)
+  app.on('second-instance', (_event, _argv, _cwd, asked) => launchAgain(asked))
+  // On macOS, a folder that is dropped on the Dock's icon.
+  app.on('open-file', (event, folder) => {
+    event.preventDefault()
+    launchAgain({ folder })
+  })
+  await started
+}

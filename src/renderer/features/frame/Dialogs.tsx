@@ -1,0 +1,48 @@
+import { type OpenDialog, useDesktop } from '../../state/desktop.ts'
+import { lazyComponent } from '../../ui/lazy.ts'
+import { Boundary } from './Boundary.tsx'
+
+const Settings = lazyComponent(async () => (await import('../settings/Settings.tsx')).Settings)
+const Palette = lazyComponent(async () => (await import('../palette/Palette.tsx')).Palette)
+const Shortcuts = lazyComponent(
+  async () => (await import('../palette/ShortcutList.tsx')).ShortcutList,
+)
+const Rename = lazyComponent(async () => (await import('../sidebar/dialogs.tsx')).RenameDialog)
+const Delete = lazyComponent(async () => (await import('../sidebar/dialogs.tsx')).DeleteDialog)
+const Changes = lazyComponent(async () => (await import('../undo/ChangesDialog.tsx')).ChangesDialog)
+const Ledger = lazyComponent(
+  async () => (await import('../permissions/LedgerDialog.tsx')).LedgerDialog,
+)
+
+function Shown({ dialog }: { dialog: OpenDialog }) {
+  const folder = useDesktop((state) => state.folder)
+  const conversationId = useDesktop((state) => state.conversationId)
+  const onClose = useDesktop((state) => state.closeDialog)
+  switch (dialog.name) {
+    case 'settings':
+      return <Settings section={dialog.section} onClose={onClose} />
+    case 'palette':
+      return <Palette onClose={onClose} />
+    case 'shortcuts':
+      return <Shortcuts onClose={onClose} />
+    case 'rename':
+      return <Rename conversation={dialog.conversation} onClose={onClose} />
+    case 'delete':
+      return <Delete conversation={dialog.conversation} onClose={onClose} />
+    case 'changes':
+      return conversationId && <Changes conversationId={conversationId} onClose={onClose} />
+    case 'ledger':
+      return folder && <Ledger folder={folder} onClose={onClose} />
+  }
+}
+
+export function Dialogs() {
+  const dialog = useDesktop((state) => state.dialog)
+  return (
+    dialog && (
+      <Boundary key={dialog.name}>
+        <Shown dialog={dialog} />
+      </Boundary>
+    )
+  )
+}

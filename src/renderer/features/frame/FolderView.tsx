@@ -1,0 +1,104 @@
+import { useTranslation } from 'react-i18next'
+import { runCommand, useCommand } from '../../state/commands.ts'
+import { useDesktop } from '../../state/desktop.ts'
+import { prefer, usePreference } from '../../state/preferences.ts'
+import { lazyComponent } from '../../ui/lazy.ts'
+import { ConversationView } from '../chat/ConversationView.tsx'
+import { FileTree } from '../files/FileTree.tsx'
+import { toggleTerminal, useTerminalTabs } from '../terminal/tabs.ts'
+import { Boundary } from './Boundary.tsx'
+import { Header } from './Header.tsx'
+import { Split } from './Split.tsx'
+
+const FileViewer = lazyComponent(async () => (await import('../files/FileViewer.tsx')).FileViewer)
+const TerminalPane = lazyComponent(
+  async () => (await import('../terminal/TerminalPane.tsx')).TerminalPane,
+)
+
+interface Place {
+  folder: string
+  conversationId: string
+}
+
+interface FolderViewProps extends Place {
+  showsSidebar: boolean
+  hasRoomForFiles: boolean
+}
+
+/** The tree, with the viewer under it while a file is open. */
+function Files({ folder, conversationId }: Place) {
+  const { t } = useTranslation('desktop')
+  const file = useDesktop((state) => state.file)
+  const closeFile = useDesktop((state) => state.closeFile)
+  const viewer = file && (
+    <Boundary key={file.path}>
+      <FileViewer folder={folder} path={file.path} line={file.line} onClose={closeFile} />
+    </Boundary>
+  )
+  return (
+    <aside className="files-pane" aria-label={t('files')}>
+      <Split
+        name="viewer"
+        label={t('panes.viewer')}
+        side="bottom"
+        size={{ usual: window.innerHeight * 0.62, least: 140, leastOfRest: 100 }}
+        pane={viewer}
+      >
+        <Boundary key={folder}>
+          <FileTree folder={folder} conversationId={conversationId} />
+        </Boundary>
+      </Split>
+    </aside>
+  )
+}
+
+export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderViewProps) {
+  const { t } = useTranslation('desktop')
+  const hasFile = useDesktop((state) => state.file !== null)
+  const showsFiles = (usePreference('showsFiles') || hasFile) && hasRoomForFiles
+  const showsTerminal = useTerminalTabs((state) => state[place.folder]?.isShown ?? false)
+
+  useCommand('toggle-terminal', () => toggleTerminal(place.folder))
+  useCommand('toggle-files', () => {
+    if (!hasRoomForFiles) runCommand('toggle-sidebar')
+    if (showsFiles) useDesktop.getState().closeFile()
+    prefer({ showsFiles: !showsFiles })
+  })
+
+  const terminal = showsTerminal && (
+    <Boundary>
+      <TerminalPane {...place} />
+    </Boundary>
+  )
+  return (
+    <main className="folder-view">
+      <Header
+        {...place}
+        shown={{ sidebar: showsSidebar, files: showsFiles, terminal: showsTerminal }}
+      />
+      <Split
+        name={hasFile ? 'files-with-viewer' : 'files'}
+        label={t('panes.files')}
+        side="right"
+        size={{
+          usual: hasFile ? window.innerWidth * 0.38 : Math.min(264, window.innerWidth * 0.28),
+          least: 180,
+          leastOfRest: 360,
+        }}
+        pane={showsFiles && <Files {...place} />}
+      >
+        <Split
+          name="terminal"
+          label={t('panes.terminal')}
+          side="bottom"
+          size={{ usual: window.innerHeight * 0.3, least: 100, leastOfRest: 240 }}
+          pane={terminal}
+        >
+          <Boundary key={place.conversationId}>
+            <ConversationView conversationId={place.conversationId} />
+          </Boundary>
+        </Split>
+      </Split>
+    </main>
+  )
+}

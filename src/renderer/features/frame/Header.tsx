@@ -1,0 +1,60 @@
+import { FileDiff, PanelLeft, PanelRight, ScrollText, SquareTerminal } from 'lucide-react'
+import { useEffect } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useCommand } from '../../state/commands.ts'
+import { useDesktop } from '../../state/desktop.ts'
+import { baseName } from '../../ui/format.ts'
+import { CommandButton } from '../palette/CommandButton.tsx'
+import { exportConversation, stepConversation, useSummary } from '../sidebar/conversation-list.ts'
+import { CaptureProgress } from '../undo/CaptureProgress.tsx'
+
+interface HeaderProps {
+  folder: string
+  conversationId: string
+  shown: Record<'sidebar' | 'files' | 'terminal', boolean>
+}
+
+function useConversationCommands(folder: string, conversationId: string) {
+  const { newConversation, openChanges, openDialog, openLedger } = useDesktop.getState()
+  const conversation = useSummary(conversationId)
+  const home = conversation?.worktreeOf ?? folder
+  useCommand('new-worktree', () => newConversation({ folder: home, inWorktree: true }))
+  useCommand('changes', openChanges)
+  useCommand('ledger', openLedger)
+  useCommand('next-conversation', () => stepConversation(1))
+  useCommand('previous-conversation', () => stepConversation(-1))
+  useCommand('rename', () => conversation && openDialog({ name: 'rename', conversation }))
+  useCommand('delete', () => conversation && openDialog({ name: 'delete', conversation }))
+  useCommand('export-markdown', () => exportConversation(conversationId, 'markdown'))
+  useCommand('export-json', () => exportConversation(conversationId, 'json'))
+}
+
+export function Header({ folder, conversationId, shown }: HeaderProps) {
+  const { t } = useTranslation('desktop')
+  const conversation = useSummary(conversationId)
+  const title = conversation?.title || t('untitled')
+  const worktreeOf = conversation?.worktreeOf
+  const place = worktreeOf ? t('worktreeOf', { name: baseName(worktreeOf) }) : baseName(folder)
+  useConversationCommands(folder, conversationId)
+
+  useEffect(() => {
+    document.title = `${place} – Countersign`
+    return () => void (document.title = 'Countersign')
+  }, [place])
+
+  return (
+    <header className="header">
+      <CommandButton command="toggle-sidebar" icon={PanelLeft} isPressed={shown.sidebar} />
+      <span className="header-place truncate" title={folder}>
+        {place}
+      </span>
+      <h1 className="truncate">{title}</h1>
+      <CaptureProgress folder={folder} />
+      <CommandButton command="changes" icon={FileDiff} />
+      <CommandButton command="ledger" icon={ScrollText} />
+      <span className="header-divider" />
+      <CommandButton command="toggle-terminal" icon={SquareTerminal} isPressed={shown.terminal} />
+      <CommandButton command="toggle-files" icon={PanelRight} isPressed={shown.files} />
+    </header>
+  )
+}
