@@ -1,0 +1,112 @@
+import { execFileSync } from 'node:child_process'
+import iconv from 'iconv-lite'
+import { expect, test } from 'vitest'
+import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
+import { findings, openFolder } from './folder.ts'
+
+const CHINESE = '我是小明，来自三年二班。今天的天气很好，我们一起去公园散步，然后回家写作业。'
+const JAPANESE = 'これは日本語の文章です。今日は天気がいいので、みんなで公園へ散歩に行きましょう。'
+
+test('A3: text is found, and shown, in the encoding that it was saved in', async () => {
+  const folder = openFolder({
+    bom: `\ufeff${CHINESE}\r\n`,
+    gbk: iconv.encode(`${CHINESE}\r\n`, 'gbk'),
+    late: iconv.encode(`${'code\n'.repeat(300_000)}${CHINESE}\n`, 'gbk'),
+    sjis: iconv.encode(`${JAPANESE}\n`, 'shift_jis'),
+    wide: iconv.encode(`${'上\r\n'.repeat(300_000)}${CHINESE}\r\n`, 'utf-16le', { addBOM: true }),
+    wideBe: iconv.encode(CHINESE, 'utf-16be', { addBOM: true }),
+  })
+  const expected = ['bom:1', 'gbk:1', 'late:300001', 'wide:300001', 'wideBe:1']
+  // The first search reads every file; the later ones go by the signatures that it left.
+  for (const pattern of ['小明', '^我是.*作业。$', '三年']) {
+    expect(findings(await folder.grep(pattern))).toEqual(expected.map((at) => `${at}:${CHINESE}`))
+  }
+  expect(await folder.grep('日本語')).toBe(`sjis:1:${JAPANESE}`)
+})
+
+test('lines end at LF, CRLF, or in a file that has nothing else at CR', async () => {
+  const folder = openFolder({ cr: 'a\r\rend\r', crlf: 'a\r\n\r\nend\r\n', lf: 'a\n\nend' })
+  expect(await folder.grep('^end$')).toBe('cr:3:end\ncrlf:3:end\nlf:3:end')
+  expect(await folder.grep('^$')).toBe('cr:2:\ncrlf:2:\nlf:2:')
+})
+
+test('path and glob narrow a search', async () => {
+  const names = ['a.ts', 'dist/d.js', 'src/b.test.ts', 'src/b.ts', 'src/ui/c.tsx']
+  const folder = openFolder({ '.gitignore': 'dist', ...Object.fromEntries(names.map((name) => [name, 'word'])) })
+  const table = [
+    [{ path: '' }, ['a.ts', 'src/b.test.ts', 'src/b.ts', 'src/ui/c.tsx']],
+    [{ glob: '*.tsx' }, ['src/ui/c.tsx']],
+    [{ glob: '*.{ts,tsx}, !*.test.ts' }, ['a.ts', 'src/b.ts', 'src/ui/c.tsx']],
+    [{ glob: '!src' }, ['a.ts']],
+    [{ glob: 'src/** !src/ui/** !*.test.ts' }, ['src/b.ts']],
+    [{ path: 'src', glob: 'ui/*' }, ['src/ui/c.tsx']],
+    [{ path: 'src', glob: 'src/ui/*' }, ['src/ui/c.tsx']],
+    [{ path: folder.path('src/ui') }, ['src/ui/c.tsx']],
+    [{ path: 'dist' }, ['dist/d.js']],
+    [{ path: 'dist/d.js' }, ['dist/d.js']],
+  ]
+  for (const [input, expected] of table) {
+    const result = await folder.grep('word', { ...input, files_only: true })
+    expect(findings(result), JSON.stringify(input)).toEqual(expected)
+  }
+})
+
+test.each([
+  ['(?i)HELLO', 'hello'],
+  ['(?i)école', 'ÉCOLE'],
+  ['(?i)300k', '300\u212a'],
+  [String.raw`\b用户\b`, 'a 用户 b'],
+  [String.raw`^\w+$`, '用户_1'],
+  [String.raw`\p{Han}{2}`, '中文'],
+  [String.raw`[\x{4e00}-\x{9fff}]`, '中'],
+  [String.raw`[[:upper:]]\-\"[\w-.]+\"`, 'A-"a-b.c"'],
+  ['interface{}', 'var x interface{}'],
+  ['(?P<n>ab)c', 'abc'],
+  [String.raw`(?<!\.)then(?=\()`, 'then()'],
+  ['.*abc|xyz', 'xyz'],
+  ['colou?r(ful)*', 'color'],
+  ['[]x]', ']'],
+])('%s finds %s, before and after the file is signed', async (pattern, line) => {
+  const folder = openFolder({ f: `-\n${line}\n` })
+  expect(await folder.grep(pattern)).toBe(`f:2:${line}`)
+  expect(await folder.grep(pattern)).toBe(`f:2:${line}`)
+})
+
+test('bad input is refused with its cause', async () => {
+  const folder = openFolder({ f: 'x' })
+  await expect(folder.grep('call(')).rejects.toThrow(/not a valid regular expression: Unterminated group/)
+  await expect(folder.grep('a\\nb')).rejects.toThrow('one line')
+  await expect(folder.grep('x', { path: 'nowhere' })).rejects.toThrow('nowhere does not exist')
+})
+
+test.skipIf(process.platform === 'win32')('a pipe never blocks a search', async () => {
+  const folder = openFolder({ f: 'x' })
+  execFileSync('mkfifo', [folder.path('pipe'), folder.path('.gitignore')])
+  expect(await folder.grep('x')).toBe('f:1:x')
+  await expect(folder.grep('x', { path: 'pipe' })).rejects.toThrow('is a pipe')
+})
+
+test('A8: a large log, one long line and a PNG give bounded results that say what is missing', async () => {
+  const folder = openFolder({
+    'app.log': `${`request ${'x'.repeat(300)}\n`.repeat(20_000)}fatal\n`,
+    'min.js': `${'a'.repeat(3_000_000)}needle${'b'.repeat(2_000_000)}`,
+    'logo.png': Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01 needle', 'latin1'),
+  })
+  const many = await folder.grep('request')
+  expect(many.length).toBeLessThan(RESULT_CAP)
+  expect(many).toContain('more matches left out')
+  expect(await folder.grep('fatal')).toBe('app.log:20001:fatal')
+  expect(await folder.grep('needle')).toMatch(
+    /^min\.js:1:\[2999880 characters left out\]a+needleb+\[\d+ characters left out\]$/,
+  )
+  expect(await folder.grep('needle', { path: 'logo.png' })).toContain('binary')
+})
+
+test('a pattern that backtracks without end obeys Stop, and otherwise names the file it gave up on', async () => {
+  const folder = openFolder({ bad: `${'a'.repeat(80)}!`, good: 'aaa' })
+  const stop = new AbortController()
+  const stopped = folder.grep('^(a+)+$', {}, stop.signal)
+  setTimeout(() => stop.abort(new Error('Stopped')), 50)
+  await expect(stopped).rejects.toThrow('Stopped')
+  expect(await folder.grep('^(a+)+$')).toMatch(/^good:1:aaa\n.*takes too long on them: bad\)$/)
+})
