@@ -12,13 +12,22 @@ const PIXEL =
 const row = (app, name) => app.tree.getByRole('treeitem', { name, exact: true })
 const viewer = (app, path) => app.page.getByRole('region', { name: path, exact: true })
 
-test('the tree follows the disk, and works by keyboard and by filter', async ({ launch, project }) => {
+test('the tree follows the disk, and works by keyboard and by filter', async ({
+  launch,
+  project,
+}) => {
   writeFiles(project.root, { '.gitignore': 'out', 'out/built.js': '', 'src/ui/button.ts': 'press' })
   const app = await launch()
   await expect(row(app, 'out')).toHaveAttribute('aria-description', 'ignored')
   await app.tree.focus()
   for (const key of ['ArrowRight', 's', 'ArrowRight']) await app.page.keyboard.press(key)
-  await expect(app.tree.getByRole('treeitem')).toHaveText(['out', 'built.js', 'src', 'ui', '.gitignore'])
+  await expect(app.tree.getByRole('treeitem')).toHaveText([
+    'out',
+    'built.js',
+    'src',
+    'ui',
+    '.gitignore',
+  ])
 
   project.write('src/牛马.md', '')
   rmSync(project.path('out'), { recursive: true })
@@ -55,11 +64,18 @@ test('the tree marks git status and what the agent changed', async ({ launch, pr
   model.willSay('Done.')
   await app.send('Write a note')
   await app.approve()
-  await expect(row(app, 'note.txt')).toHaveAttribute('aria-description', 'changed by the agent · untracked')
+  await expect(row(app, 'note.txt')).toHaveAttribute(
+    'aria-description',
+    'changed by the agent · untracked',
+  )
   expect(model.lastToolResult()).toBe('note.txt:1:hello')
 })
 
-test('the viewer shows each kind of file, live, and opens at a line', async ({ launch, project, model }) => {
+test('the viewer shows each kind of file, live, and opens at a line', async ({
+  launch,
+  project,
+  model,
+}) => {
   const lines = Array.from({ length: 5000 }, (_, at) => `const value${at + 1} = true`)
   writeFiles(project.root, {
     'README.md': '# Title\n',
@@ -88,7 +104,10 @@ test('the viewer shows each kind of file, live, and opens at a line', async ({ l
 
   for (const colorScheme of ['light', 'dark']) {
     await app.page.emulateMedia({ colorScheme })
-    const axe = new AxeBuilder({ page: app.page }).setLegacyMode().include('.files').include('.viewer')
+    const axe = new AxeBuilder({ page: app.page })
+      .setLegacyMode()
+      .include('.files')
+      .include('.viewer')
     expect((await axe.analyze()).violations).toEqual([])
   }
 })
@@ -106,7 +125,11 @@ test('the page reads nothing outside an open folder', async ({ launch, project, 
   expect(answer.problem.key).toBe('files:notOpen')
 })
 
-test('"Open in editor" hands a script to the editor and does not run it', async ({ launch, project, home }) => {
+test('"Open in editor" hands a script to the editor and does not run it', async ({
+  launch,
+  project,
+  home,
+}) => {
   test.skip(process.platform === 'win32', 'The stand-in editor is a shell script.')
   const [bin, opened] = [join(home, 'bin'), join(home, 'opened')]
   writeFiles(home, {

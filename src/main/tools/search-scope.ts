@@ -26,7 +26,7 @@ export interface Place {
 export function alternativesOf(glob: string, root: string): string[] {
   const [written = '', prefix = ''] = [glob, root + sep].map((text) => text.replaceAll(sep, '/'))
   // The folder's own name may hold characters that a glob would read as wildcards.
-  const local = written.startsWith(prefix) ? `./${written.slice(prefix.length)}` : written
+  const local = `${written}/`.startsWith(prefix) ? `./${written.slice(prefix.length)}` : written
   const alternatives = expand(local, { max: MAX_ALTERNATIVES + 1 })
   if (alternatives.length > MAX_ALTERNATIVES) {
     throw new Error(`The braces give more than ${MAX_ALTERNATIVES} patterns. Use a wildcard.`)

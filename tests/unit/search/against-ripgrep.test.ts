@@ -11,7 +11,18 @@ const inDirectory = (name) => fc.tuple(directory, name).map((parts) => parts.fla
 const file = inDirectory(fc.constantFrom('x.ts', 'y.log', 'z.md', 'b'))
 const word = fc.constantFrom('alpha', 'Alpha', 'beta_1', 'gamma(', '用户', 'ÉTÉ', '42', ' ', '\n')
 const text = fc.array(word, { maxLength: 12 }).map((words) => words.join(''))
-const rule = fc.constantFrom('*.log', '!y.log', 'a/', '!a/', '/b', 'b/x.ts', '**/.c', 'a/**', '*.md', '!*.md')
+const rule = fc.constantFrom(
+  '*.log',
+  '!y.log',
+  'a/',
+  '!a/',
+  '/b',
+  'b/x.ts',
+  '**/.c',
+  'a/**',
+  '*.md',
+  '!*.md',
+)
 
 const change = fc.oneof(
   { weight: 5, arbitrary: fc.tuple(fc.constant('write'), file, text) },
@@ -28,11 +39,18 @@ const change = fc.oneof(
 )
 
 const atom = fc.constantFrom(
-  ...String.raw`alpha Alph ta_1 gamma\( 用户 été \d+ \w+ \b \s .* [a-c] [^a] a? (42)? (alpha|用户) (?:beta_1)+ (ph|)`.split(' '),
+  ...String.raw`alpha Alph ta_1 gamma\( 用户 été \d+ \w+ \b \s .* [a-c] [^a] a? (42)? (alpha|用户) (?:beta_1)+ (ph|)`.split(
+    ' ',
+  ),
 )
 const sequence = fc.array(atom, { minLength: 1, maxLength: 3 }).map((atoms) => atoms.join(''))
 const pattern = fc
-  .tuple(fc.constantFrom('', '', '(?i)', '^'), sequence, fc.option(sequence), fc.constantFrom('', '', '$'))
+  .tuple(
+    fc.constantFrom('', '', '(?i)', '^'),
+    sequence,
+    fc.option(sequence),
+    fc.constantFrom('', '', '$'),
+  )
   .map(([start, first, second, end]) => `${start}${first}${second ? `|${second}` : ''}${end}`)
 
 function apply(folder, [kind, name, other]) {
@@ -50,8 +68,18 @@ function apply(folder, [kind, name, other]) {
 }
 
 function ripgrep(root, ...args) {
-  const options = ['--no-config', '--hidden', '--no-ignore-global', '--path-separator=/', '-g', '!.git']
-  const { stdout, stderr } = spawnSync(rgPath, [...options, ...args, '.'], { cwd: root, encoding: 'utf8' })
+  const options = [
+    '--no-config',
+    '--hidden',
+    '--no-ignore-global',
+    '--path-separator=/',
+    '-g',
+    '!.git',
+  ]
+  const { stdout, stderr } = spawnSync(rgPath, [...options, ...args, '.'], {
+    cwd: root,
+    encoding: 'utf8',
+  })
   expect(stderr).toBe('')
   return stdout
     .split('\n')

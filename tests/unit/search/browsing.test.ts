@@ -5,7 +5,13 @@ import { ENTRY } from '../../../src/shared/files.ts'
 import { openFolder } from './folder.ts'
 
 test('fuzzy finding puts the likeliest file first and sees a new one at once', async () => {
-  const names = ['src/button/index.ts', 'src/ui/Button.tsx', 'src/ui/ButtonGroup.tsx', 'docs/说明.md', 'README.md']
+  const names = [
+    'src/button/index.ts',
+    'src/ui/Button.tsx',
+    'src/ui/ButtonGroup.tsx',
+    'docs/说明.md',
+    'README.md',
+  ]
   const folder = openFolder(Object.fromEntries(names.map((name) => [name, ''])))
   const find = (query) => folder.workspace.index.find(query)
   expect(await find('button')).toEqual([names[1], names[2], names[0]])
@@ -23,12 +29,21 @@ test('a listing has folders first, natural order, and ignored entries marked', a
     return names.split('/').map((name, at) => [name, flags[at]])
   }
   const ignoredFolder = ENTRY.directory | ENTRY.ignored
-  expect(await list('')).toEqual([['out', ignoredFolder], ['.gitignore', 0], ['f9', 0], ['f10', 0]])
+  expect(await list('')).toEqual([
+    ['out', ignoredFolder],
+    ['.gitignore', 0],
+    ['f9', 0],
+    ['f10', 0],
+  ])
   expect(await list('out/deep')).toEqual([['a', ENTRY.ignored]])
 })
 
 test('the viewer gets whole lines from the start of a very large file', async () => {
-  const folder = openFolder({ big: '中文的一行\n'.repeat(600_000), 'dir/a': '', bin: Buffer.alloc(9) })
+  const folder = openFolder({
+    big: '中文的一行\n'.repeat(600_000),
+    'dir/a': '',
+    bin: Buffer.alloc(9),
+  })
   const view = (path) => viewFile(resolvePath(folder.root, path))
   const big = await view('big')
   expect([big.isCut, big.encoding, big.text.slice(-3)]).toEqual([true, 'utf-8', '一行\n'])

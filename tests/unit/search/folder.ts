@@ -26,7 +26,7 @@ export function openFolder(files = {}, { name = 'project', outside = {} } = {}) 
     reads: async (tool, input) =>
       (await tool.prepare(input, { workspace })).effects.map(({ path }) => path),
     glob: (pattern) => call(glob, { pattern }),
-    grep: (pattern, more = {}, signal = undefined) => call(grep, { pattern, ...more }, signal),
+    grep: (pattern, more = {}, signal?) => call(grep, { pattern, ...more }, signal),
   }
 }
 

@@ -26,7 +26,10 @@ function commitAll(root) {
 /** A repository in which everything that can name a program leaves a file in `traces`. */
 function eagerRepository() {
   const traces = tempFolder()
-  const files = { 'a.txt': 'a\n', '.gitattributes': '*.txt filter=One.x diff=one\n*.md filter=late\n' }
+  const files = {
+    'a.txt': 'a\n',
+    '.gitattributes': '*.txt filter=One.x diff=one\n*.md filter=late\n',
+  }
   const root = tempFolder({ ...files, 'b.md': 'b\n' })
   writeFiles(join(root, 'sub'), files)
   const repositories = [commitAll(join(root, 'sub')), commitAll(root)]
@@ -50,7 +53,10 @@ function eagerRepository() {
 }
 
 const stamps = (directory) =>
-  readdirSync(directory, { recursive: true }).map((name) => [name, statSync(join(directory, name)).mtimeMs])
+  readdirSync(directory, { recursive: true }).map((name) => [
+    name,
+    statSync(join(directory, name)).mtimeMs,
+  ])
 
 test('status and diff run nothing that a repository configures, and write nothing', async () => {
   const { root, traces } = eagerRepository()

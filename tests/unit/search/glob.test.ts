@@ -8,7 +8,14 @@ import { findings, openFolder } from './folder.ts'
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']))
 
 test('globs choose the files that people mean', async () => {
-  const all = ['.env', 'a.ts', 'app/(shop)/[id]/page.tsx', 'src/b.ts', 'src/deep/c.js', '文档/第3章.md']
+  const all = [
+    '.env',
+    'a.ts',
+    'app/(shop)/[id]/page.tsx',
+    'src/b.ts',
+    'src/deep/c.js',
+    '文档/第3章.md',
+  ]
   const folder = openFolder(empty(...all), { name: 'my {a,b} [v2]' })
   const table = {
     '**': all,
@@ -44,10 +51,21 @@ test('nested ignore files and .git/info/exclude apply, and so do changes to them
     'pkg[1]/.gitignore': Buffer.from('\ufeff!keep.log\n!build/\n/own.txt\n', 'utf16le'),
     '.git/info/exclude': 'mine.txt\n',
     ...empty('a.log', 'build/x.txt', 'top.txt', 'mine.txt', 'own.txt'),
-    ...empty('pkg[1]/keep.log', 'pkg[1]/b.log', 'pkg[1]/build/y.txt', 'pkg[1]/own.txt', 'pkg[1]/top.txt'),
+    ...empty(
+      'pkg[1]/keep.log',
+      'pkg[1]/b.log',
+      'pkg[1]/build/y.txt',
+      'pkg[1]/own.txt',
+      'pkg[1]/top.txt',
+    ),
   })
   const listed = async () => findings(await folder.glob('**/*.{log,txt}'))
-  expect(await listed()).toEqual(['own.txt', 'pkg[1]/build/y.txt', 'pkg[1]/keep.log', 'pkg[1]/top.txt'])
+  expect(await listed()).toEqual([
+    'own.txt',
+    'pkg[1]/build/y.txt',
+    'pkg[1]/keep.log',
+    'pkg[1]/top.txt',
+  ])
   expect(await folder.glob('build/*')).toBe('build/x.txt')
 
   folder.write({ '.git/info/exclude': '', '.gitignore': 'pkg*\n*.log\n' })
@@ -70,7 +88,11 @@ test('A6: a search that starts outside is a read of the resolved path', async ()
 
   expect(await folder.reads(glob, { pattern: 'out/*' })).toEqual([beside])
   expect(await folder.reads(glob, { pattern: '../*' })).toEqual([folder.home])
-  expect(await folder.reads(glob, { pattern: '{.,..,out}/*' })).toEqual([folder.root, folder.home, beside])
+  expect(await folder.reads(glob, { pattern: '{.,..,out}/*' })).toEqual([
+    folder.root,
+    folder.home,
+    beside,
+  ])
   expect(await folder.reads(grep, { pattern: 'x', path: 'out' })).toEqual([beside])
   expect(await folder.reads(grep, { pattern: 'x', glob: '../beside/*' })).toEqual([beside])
   await expect(folder.glob('*/../../*')).rejects.toThrow('".."')
@@ -83,7 +105,10 @@ test('A6: a search that starts outside is a read of the resolved path', async ()
 })
 
 test('an approved search outside does not enter the data of the app', async () => {
-  const folder = openFolder({}, { outside: { 'data/providers.json': 'word', 'notes.json': 'word' } })
+  const folder = openFolder(
+    {},
+    { outside: { 'data/providers.json': 'word', 'notes.json': 'word' } },
+  )
   symlinkSync(join(folder.home, 'data/providers.json'), join(folder.home, 'link.json'))
   expect(await folder.glob('../**/*.json')).toBe(`${folder.home}/notes.json`)
   expect(await folder.grep('word', { path: '..' })).toBe(`${folder.home}/notes.json:1:word`)
@@ -99,7 +124,11 @@ test('a directory that is moved, replaced or reached by a hard link is never sta
 
   linkSync(folder.path('two'), folder.path('a/twin'))
   folder.write({ 'a/twin': 'shared', 'z/b/one': 'shared' })
-  expect(findings(await folder.grep('shared', { files_only: true }))).toEqual(['a/twin', 'two', 'z/b/one'])
+  expect(findings(await folder.grep('shared', { files_only: true }))).toEqual([
+    'a/twin',
+    'two',
+    'z/b/one',
+  ])
 })
 
 test('a long list is cut and says how much is missing', async () => {

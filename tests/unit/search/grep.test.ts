@@ -32,20 +32,23 @@ test('lines end at LF, CRLF, or in a file that has nothing else at CR', async ()
 
 test('path and glob narrow a search', async () => {
   const names = ['a.ts', 'dist/d.js', 'src/b.test.ts', 'src/b.ts', 'src/ui/c.tsx']
-  const folder = openFolder({ '.gitignore': 'dist', ...Object.fromEntries(names.map((name) => [name, 'word'])) })
+  const folder = openFolder({
+    '.gitignore': 'dist',
+    ...Object.fromEntries(names.map((name) => [name, 'word'])),
+  })
   const table = [
-    [{ path: '' }, ['a.ts', 'src/b.test.ts', 'src/b.ts', 'src/ui/c.tsx']],
-    [{ glob: '*.tsx' }, ['src/ui/c.tsx']],
-    [{ glob: '*.{ts,tsx}, !*.test.ts' }, ['a.ts', 'src/b.ts', 'src/ui/c.tsx']],
-    [{ glob: '!src' }, ['a.ts']],
-    [{ glob: 'src/** !src/ui/** !*.test.ts' }, ['src/b.ts']],
-    [{ path: 'src', glob: 'ui/*' }, ['src/ui/c.tsx']],
-    [{ path: 'src', glob: 'src/ui/*' }, ['src/ui/c.tsx']],
-    [{ path: folder.path('src/ui') }, ['src/ui/c.tsx']],
-    [{ path: 'dist' }, ['dist/d.js']],
-    [{ path: 'dist/d.js' }, ['dist/d.js']],
+    { input: { path: '' }, expected: ['a.ts', 'src/b.test.ts', 'src/b.ts', 'src/ui/c.tsx'] },
+    { input: { glob: '*.tsx' }, expected: ['src/ui/c.tsx'] },
+    { input: { glob: '*.{ts,tsx}, !*.test.ts' }, expected: ['a.ts', 'src/b.ts', 'src/ui/c.tsx'] },
+    { input: { glob: '!src' }, expected: ['a.ts'] },
+    { input: { glob: 'src/** !src/ui/** !*.test.ts' }, expected: ['src/b.ts'] },
+    { input: { path: 'src', glob: 'ui/*' }, expected: ['src/ui/c.tsx'] },
+    { input: { path: 'src', glob: 'src/ui/*' }, expected: ['src/ui/c.tsx'] },
+    { input: { path: folder.path('src/ui') }, expected: ['src/ui/c.tsx'] },
+    { input: { path: 'dist' }, expected: ['dist/d.js'] },
+    { input: { path: 'dist/d.js' }, expected: ['dist/d.js'] },
   ]
-  for (const [input, expected] of table) {
+  for (const { input, expected } of table) {
     const result = await folder.grep('word', { ...input, files_only: true })
     expect(findings(result), JSON.stringify(input)).toEqual(expected)
   }
@@ -74,7 +77,9 @@ test.each([
 
 test('bad input is refused with its cause', async () => {
   const folder = openFolder({ f: 'x' })
-  await expect(folder.grep('call(')).rejects.toThrow(/not a valid regular expression: Unterminated group/)
+  await expect(folder.grep('call(')).rejects.toThrow(
+    /not a valid regular expression: Unterminated group/,
+  )
   await expect(folder.grep('a\\nb')).rejects.toThrow('one line')
   await expect(folder.grep('x', { path: 'nowhere' })).rejects.toThrow('nowhere does not exist')
 })

@@ -27,10 +27,17 @@ interface FileViewerProps {
 }
 
 const canPreview = (path: string, view?: FileView): boolean =>
-  view?.kind === 'text' && view.text.length <= MAX_PREVIEW_LENGTH && /\.(md|markdown|svg)$/i.test(path)
+  view?.kind === 'text' &&
+  view.text.length <= MAX_PREVIEW_LENGTH &&
+  /\.(md|markdown|svg)$/i.test(path)
 
 /** A reply often names a file without its folders, so files of that name are offered. */
-function Problem({ folder, path, line, problem }: Omit<FileViewerProps, 'onClose'> & { problem: Phrase }) {
+function Problem({
+  folder,
+  path,
+  line,
+  problem,
+}: Omit<FileViewerProps, 'onClose'> & { problem: Phrase }) {
   const found = useFound(folder, problem.key === 'files:missing' ? path : '') ?? []
   const namesakes = found.filter((other) => other.endsWith(`/${path}`)).slice(0, MAX_SUGGESTIONS)
   return (
@@ -61,7 +68,8 @@ function Content(props: { view: FileView; path: string; line?: number; isPreview
   if (view.text === '') return <p className="viewer-note">{t('emptyFile')}</p>
   if (!isPreview) return <SourceView text={view.text} path={path} line={line} label={label} />
   // As an image, an SVG can neither run scripts nor load anything.
-  if (/\.svg$/i.test(path)) return picture(`data:image/svg+xml,${encodeURIComponent(view.text.toWellFormed())}`)
+  if (/\.svg$/i.test(path))
+    return picture(`data:image/svg+xml,${encodeURIComponent(view.text.toWellFormed())}`)
   return (
     <div role="group" aria-label={label} tabIndex={0} className="viewer-document">
       <Markdown text={view.text} />

@@ -57,7 +57,11 @@ export const TreeRow = memo((props: TreeRowProps) => {
       <bdi className="tree-place truncate">{row.level === 1 && parentPath(row.path)}</bdi>
       {isByAgent && <span className="tree-agent-mark" />}
       {git && (
-        <span className="tree-git-mark" aria-hidden data-mark={isDirectory(row) ? '•' : GIT_LETTERS[git]} />
+        <span
+          className="tree-git-mark"
+          aria-hidden
+          data-mark={isDirectory(row) ? '•' : GIT_LETTERS[git]}
+        />
       )}
     </div>
   )
