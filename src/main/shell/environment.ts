@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { delimiter, join, win32 } from 'node:path'
+import { delimiter, isAbsolute, join, win32 } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 
 export type Environment = Record<string, string>
@@ -44,12 +44,12 @@ export const UNATTENDED: Environment = {
 }
 
 export function filterVariables(
-  environment: NodeJS.ProcessEnv,
-  keep: (name: string, value: string) => boolean,
+  environment: Record<string, string | null | undefined>,
+  keep: (name: string, value: string) => boolean = () => true,
 ): Environment {
   const kept: Environment = {}
   for (const [name, value] of Object.entries(environment)) {
-    if (value !== undefined && keep(name, value)) kept[name] = value
+    if (typeof value === 'string' && keep(name, value)) kept[name] = value
   }
   return kept
 }
@@ -66,6 +66,8 @@ export const pathFolders = (environment: NodeJS.ProcessEnv): string[] =>
 
 export const findProgram = (name: string, environment: NodeJS.ProcessEnv): string | undefined =>
   pathFolders(environment)
+    // These belong to a project, where a command could have planted the program.
+    .filter((folder) => isAbsolute(folder) && !folder.includes('node_modules'))
     .map((folder) => join(folder, name))
     .find((path) => existsSync(path))
 

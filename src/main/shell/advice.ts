@@ -1,0 +1,62 @@
+import { homedir } from 'node:os'
+import { relative } from 'node:path'
+import type { RunningCommand } from './running-command.ts'
+
+const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
+
+const WRITE_BLOCKED =
+  process.platform === 'darwin'
+    ? /Operation not permitted|EPERM/i
+    : /Read-only file system|EROFS|resource busy|EBUSY|could not write config file/i
+const NO_ROUTE =
+  /Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name res|UnknownHostException/i
+const NO_SERVER =
+  /Connection refused|ECONNREFUSED|Couldn't connect to server|\.sock\b|cannot open display|connect to bus/i
+
+function mentionsCredentials({ lease }: RunningCommand, text: string): boolean {
+  const names = lease.sandboxed?.layout.credentials.map((path) =>
+    path.startsWith(homedir()) ? relative(homedir(), path) : path,
+  )
+  return names?.some((name) => name.includes('.') && text.includes(name)) ?? false
+}
+
+/** Why the sandbox may have got in a command's way, for the model. */
+export function sandboxAdvice(
+  running: RunningCommand,
+  { command, output, hasFailed }: { command: string; output: string; hasFailed: boolean },
+): string[] {
+  const advice: string[] = []
+  const { confinement, sandboxed } = running.lease
+  if (!sandboxed) return advice
+
+  const denied = running.deniedHosts.splice(0, 10)
+  if (denied.length > 0) {
+    advice.push(
+      `The user did not allow network access to ${denied.join(', ')}. Do not work around it.`,
+    )
+  }
+  if (WRITE_BLOCKED.test(output)) {
+    advice.push(
+      confinement === 'read-only'
+        ? 'Plan mode: the sandbox keeps the project read-only.'
+        : `The sandbox allows writes only in the project and $TMPDIR, and no change to a repository's config or hooks, nor moving or deleting it. ${ASK_OUTSIDE}`,
+    )
+  }
+  if (!hasFailed) return advice
+  if (NO_ROUTE.test(output)) {
+    advice.push(`The sandbox reaches the network only through $https_proxy. ${ASK_OUTSIDE}`)
+  } else if (NO_SERVER.test(output)) {
+    advice.push(`The sandbox cannot reach servers or sockets that run outside it. ${ASK_OUTSIDE}`)
+  }
+  if (mentionsCredentials(running, `${command}\n${output}`)) {
+    advice.push("The sandbox hides the user's credentials.")
+  }
+  return advice
+}
+
+export const revertedAdvice = (paths: string[], copies: string): string[] =>
+  paths.length === 0
+    ? []
+    : [
+        `The sandbox took back the change to ${paths.slice(0, 5).join(', ')}, which would later run outside it. A copy is in ${copies}. ${ASK_OUTSIDE}`,
+      ]

@@ -1,0 +1,183 @@
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { BackgroundProcess } from '../../shared/conversation.ts'
+import type { CommandEffect, Confinement, Mode } from '../../shared/effects.ts'
+import { isWithin } from '../workspace/paths.ts'
+import { BackgroundCommand } from './background-command.ts'
+import { Deadline } from './deadline.ts'
+import { findShell, type ShellProgram } from './environment.ts'
+import { OutputFolder } from './output-folder.ts'
+import { Output } from './output.ts'
+import { removeFolder } from './remove-folder.ts'
+import { reportOnBackground, reportOnCommand, type Ending, type Report } from './report.ts'
+import { RunningCommand, type AskHost, type CommandRun } from './running-command.ts'
+import type { Sandbox } from './sandbox.ts'
+import { ShellPool, type Lease } from './shell-pool.ts'
+import { ShellState } from './shell-state.ts'
+
+interface AgentShellOptions {
+  root: string
+  sandbox: Sandbox
+  askHost: AskHost
+  onProcessesChange(): void
+  program?: ShellProgram
+}
+
+/** Long enough to see a command fail at once, or a small server come up. */
+const BACKGROUND_START_MS = 700
+const MAX_BACKGROUND = 16
+
+/** The shell of one conversation. */
+export class AgentShell {
+  readonly outputDir: string
+  readonly program: ShellProgram
+  readonly #options: AgentShellOptions
+  readonly #folder: string
+  readonly #outputs: OutputFolder
+  readonly #pool: ShellPool
+  readonly #state: ShellState
+  readonly #background = new Map<string, BackgroundCommand>()
+  #backgroundCount = 0
+
+  constructor(options: AgentShellOptions) {
+    const { root, sandbox, program = findShell() } = options
+    this.#options = options
+    this.program = program
+    const folder = (this.#folder = sandbox.scratchFolder())
+    const outputDir = (this.outputDir = join(folder, 'output'))
+    this.#outputs = new OutputFolder(outputDir)
+    this.#pool = new ShellPool({ root, sandbox, program, folder, outputDir })
+    this.#state = new ShellState(root)
+  }
+
+  async describe(): Promise<string> {
+    const { isAvailable } = await this.#options.sandbox.status()
+    return `${this.program.name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}`
+  }
+
+  warm(mode: Mode): void {
+    void this.confinement(mode, false).then((confinement) => this.#pool.warm(confinement))
+  }
+
+  async confinement(mode: Mode, isOutside: boolean): Promise<Confinement> {
+    const { isAvailable } = await this.#options.sandbox.status()
+    if (!isAvailable) return 'unconfined'
+    if (isOutside) return 'outside'
+    return mode === 'plan' ? 'read-only' : 'sandboxed'
+  }
+
+  /** Where the next command would run. `lost` is the directory that it cannot have. */
+  place(confinement: Confinement): { cwd: string; lost?: string } {
+    const { root } = this.#options
+    const place = this.#state.place((path) => this.#pool.enclosure?.hostPath(path) ?? path)
+    // Beyond the project, a path may name another folder outside the sandbox than inside.
+    const isAmbiguous = confinement === 'outside' && !isWithin(root, place.cwd)
+    return isAmbiguous ? { cwd: root, lost: place.cwd } : place
+  }
+
+  async run(request: CommandRun): Promise<Report> {
+    const { effect, signal } = request
+    if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
+      throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
+    }
+    const lease = await this.#pool.take(effect.confinement)
+    if (signal.aborted) {
+      await this.#pool.giveBack(lease)
+      return { text: 'Stopped before it started.', isError: true }
+    }
+    const running = this.#start(lease, request)
+    if (!effect.isBackground) return this.#runInForeground(running, request)
+
+    const background = this.#keep(running, effect)
+    const started = delay(BACKGROUND_START_MS, undefined, { signal }).catch(() => background.stop())
+    await Promise.race([background.ended, started])
+    return reportOnBackground(background, request.limit)
+  }
+
+  processes(): BackgroundProcess[] {
+    return [...this.#background.values()].map(({ summary }) => summary)
+  }
+
+  /** What a background command has printed since it was last read, after stopping it if asked. */
+  async readProcess(id: string, options: { stop?: boolean; limit: number }): Promise<Report> {
+    const background = this.#background.get(id)
+    if (!background) {
+      const known = [...this.#background.keys()].join(', ') || 'none'
+      throw new Error(`There is no background process ${id}. Known ids: ${known}.`)
+    }
+    if (options.stop) await background.stop()
+    return reportOnBackground(background, options.limit)
+  }
+
+  async stopProcess(id: string): Promise<void> {
+    await this.#background.get(id)?.stop()
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all(this.#running().map((background) => background.stop()))
+    await this.#pool.dispose()
+    for (const { running } of this.#background.values()) running.output.close()
+    await removeFolder(this.#folder)
+  }
+
+  #running = () => [...this.#background.values()].filter(({ summary }) => summary.isRunning)
+
+  #start(lease: Lease, request: CommandRun): RunningCommand {
+    const { effect, argv } = request
+    const variables = inherits(request) ? { ...lease.fullPath, ...this.#state.variables } : {}
+    const job = { command: argv ?? effect.command, cwd: effect.cwd, variables }
+    const output = new Output(this.#outputs)
+    const running = new RunningCommand(lease, job, output, this.#options.askHost)
+    const tail = () => output.live()
+    running.onOutput = () => request.showOutput(tail)
+    return running
+  }
+
+  async #runInForeground(running: RunningCommand, request: CommandRun): Promise<Report> {
+    const { effect, argv, signal, timeoutSeconds } = request
+    const { lease } = running
+    let cutShort: Ending['cutShort']
+    const end = (why: Ending['cutShort']) => {
+      cutShort ??= why
+      void lease.shell.end()
+    }
+    const stop = () => end('stopped')
+    const deadline = (running.deadline = new Deadline(timeoutSeconds * 1000, () => end('timeout')))
+    signal.addEventListener('abort', stop)
+    const completion = await running.completion.finally(() => {
+      signal.removeEventListener('abort', stop)
+      deadline.cancel()
+    })
+
+    if (!argv && effect.confinement !== 'outside') {
+      this.#state.adopt(effect.cwd, cutShort ? { ...completion, state: undefined } : completion)
+    }
+    const leftover = completion.hasLeftovers && !cutShort ? this.#keep(running, effect) : undefined
+    if (!leftover) {
+      running.finish()
+      await this.#pool.giveBack(lease)
+    }
+    await Promise.all(this.#running().map((background) => background.findServers()))
+    const missedVariables = !argv && !inherits(request) && this.#state.hasVariables
+    const ending = { completion, cutShort, leftover, missedVariables, outputDir: this.outputDir }
+    return reportOnCommand(running, request, ending)
+  }
+
+  #keep(running: RunningCommand, { command, confinement }: CommandEffect): BackgroundCommand {
+    for (const [id, old] of this.#background) {
+      if (this.#background.size < MAX_BACKGROUND || old.summary.isRunning) continue
+      old.running.output.close()
+      this.#background.delete(id)
+    }
+    const id = `p${++this.#backgroundCount}`
+    const onChange = () => this.#options.onProcessesChange()
+    const background = new BackgroundCommand(id, command, running, onChange)
+    this.#background.set(id, background)
+    onChange()
+    this.#pool.warm(confinement)
+    return background
+  }
+}
+
+const inherits = ({ effect, isPristine }: CommandRun) =>
+  !isPristine && effect.confinement !== 'outside'

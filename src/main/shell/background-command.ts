@@ -1,0 +1,75 @@
+import type { BackgroundProcess } from '../../shared/conversation.ts'
+import type { RunningCommand } from './running-command.ts'
+
+/** Nothing tells when a port opens. It is looked for after output, and a few times at the start. */
+const LOOK_AFTER_OUTPUT_MS = 150
+const FIRST_LOOKS_MS = [500, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000]
+const LOCAL_URL = /\b(https?):\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d{2,5})\b/g
+
+/** A command that goes on while the conversation does: asked for, or left running by `&`. */
+export class BackgroundCommand {
+  readonly running: RunningCommand
+  readonly ended: Promise<void>
+  #summary: BackgroundProcess
+  readonly #onChange: () => void
+  readonly #timers: NodeJS.Timeout[]
+  #nextLook: NodeJS.Timeout | undefined
+  #wasStopped = false
+
+  constructor(id: string, command: string, running: RunningCommand, onChange: () => void) {
+    this.running = running
+    this.#summary = { id, command, isRunning: true, urls: [] }
+    this.#onChange = onChange
+    const look = () => void this.findServers()
+    this.#timers = FIRST_LOOKS_MS.map((ms) => setTimeout(look, ms).unref())
+    running.onOutput = () => (this.#nextLook ??= setTimeout(look, LOOK_AFTER_OUTPUT_MS))
+    this.ended = this.#follow()
+  }
+
+  get summary(): BackgroundProcess {
+    return this.#summary
+  }
+
+  async stop(): Promise<void> {
+    this.#wasStopped = true
+    await this.running.lease.shell.end()
+    await this.ended
+  }
+
+  async findServers(): Promise<void> {
+    clearTimeout(this.#nextLook)
+    this.#nextLook = undefined
+    if (!this.#summary.isRunning) return
+    const urls = (await this.#publish()) ?? this.#printedUrls()
+    if (this.#summary.isRunning && urls.join() !== this.#summary.urls.join()) this.#update({ urls })
+  }
+
+  #publish(): Promise<string[]> | undefined {
+    const { shell, sandboxed } = this.running.lease
+    return sandboxed?.enclosure.network?.publish?.(shell.pids()).catch(() => [])
+  }
+
+  #printedUrls(): string[] {
+    const printed = [...this.running.output.live().matchAll(LOCAL_URL)]
+    const urls = printed.map(([, scheme, port]) => `${scheme}://localhost:${port}`)
+    return [...new Set([...this.#summary.urls, ...urls])].slice(0, 8)
+  }
+
+  async #follow(): Promise<void> {
+    const { shell } = this.running.lease
+    const completion = await this.running.completion.catch(() => undefined)
+    await (completion?.hasLeftovers ? shell.ended : shell.end())
+    this.running.finish()
+    for (const timer of [...this.#timers, this.#nextLook]) clearTimeout(timer)
+    // With no process left, this closes the bridges to its ports.
+    await this.#publish()
+    const isOwnStatus = !this.#wasStopped && !completion?.hasLeftovers
+    const exitCode = (isOwnStatus ? completion?.exitCode : undefined) ?? undefined
+    this.#update({ isRunning: false, exitCode, urls: [] })
+  }
+
+  #update(change: Partial<BackgroundProcess>): void {
+    this.#summary = { ...this.#summary, ...change }
+    this.#onChange()
+  }
+}

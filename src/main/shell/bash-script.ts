@@ -1,0 +1,118 @@
+// Everything here must work in bash 3.2, which macOS ships.
+import type { Environment } from './environment.ts'
+import type { Job } from './shell.ts'
+
+export const quoteForBash = (word: string): string =>
+  /^[\w./:@+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
+
+/** The app's other terminals and files are not closed on exec, and are none of a command's business. */
+export const CLOSE_INHERITED =
+  'for __fd in /dev/fd/*; do __fd=${__fd##*/}; [ "$__fd" -gt 2 ] && eval "exec $__fd>&-"; done 2>/dev/null; unset __fd;'
+
+/** Writes over the file without truncating it, which would make some file systems flush. */
+const SAVE_STATE = `__save() {
+  set -- "$?";
+  { builtin pwd \${__pwd:--P} || builtin echo; builtin printf '\\0'; builtin export -p; builtin printf '\\0'; } 1<>"$__folder/state";
+  builtin return "$1";
+};`
+
+const READ_JOB = `{ IFS= read -r -d '' __setup; IFS= read -r -d '' __command; } <"$__folder/job";`
+
+/** The command may replace the trap or never reach the last line, so both save its state. */
+const RUN_JOB = `eval "$__setup";
+  trap '{ __save; } 2>/dev/null' EXIT;
+  eval "$__command";
+  { __save && builtin exit 0 || builtin exit; } 2>/dev/null;`
+
+/** On one line, so that the line numbers in bash's errors are the command's own. */
+const oneLine = (script: string) => script.replace(/\n\s*/g, ' ')
+
+export const MARKER_START = '\x1b]7770;'
+/** Arrives changed if a command has changed how the terminal treats output. */
+export const PROBE = 'a\n'
+
+/**
+ * The long-lived shell. It runs each job in a fork, so no command can touch it, and acts only on
+ * the secret that it first read from the FIFO, never on what the terminal holds. As a sandbox's
+ * first process it sees all that a job left running; elsewhere it sees the job's process group.
+ */
+export const supervisorScript = (isInit: boolean): string =>
+  oneLine(`${CLOSE_INHERITED}
+  __folder=$1; shift;
+  stty -opost -echo -isig -ixon <&1 && exec 3<"$__folder/trigger" </dev/null 2>/dev/null || exit;
+  ${SAVE_STATE}
+  __alive() { kill -0 -- ${isInit ? '-1' : '"-$!"'}; };
+  __mark() { printf '\\033]7770;%s;%s;%s;a\\n\\007' "$__secret" "$1" "$2"; };
+  read -r __secret <&3; __mark 0 0;
+  set -m;
+  while read -r __line <&3; do
+    [ "$__line" = "$__secret" ] || continue;
+    ${READ_JOB}
+    ( set +m; unset __secret __line; trap '' TTIN TTOU; ${RUN_JOB} ) 3<&- </dev/null >/dev/stdout 2>&1 &
+    wait "$!"; __status=$?;
+    if __alive && sleep 0.05 && __alive; then
+      __mark "$__status" 1;
+      while __alive; do sleep 1; done;
+      exit;
+    fi;
+    __mark "$__status" 0;
+  done`)
+
+/** One job in a bash of its own. In Git Bash `2>nul` makes a file that Windows cannot delete. */
+export const oneOffScript = (isGitBash: boolean): string =>
+  oneLine(`__folder=$1; shift; ${isGitBash ? '__pwd=-W;' : ''}
+  ${SAVE_STATE} ${READ_JOB}
+  ( eval "$__setup"; export -p >"$__folder/before"; __setup=; ${RUN_JOB} ) 2>&1;
+  __status=$?;
+  ${isGitBash ? `IFS= read -r __end <"$__folder/state"; rm -f ./nul; cd "$__end" 2>/dev/null && rm -f ./nul;` : ''}
+  exit "$__status"`)
+
+/** The job file. The command runs only in the very directory that was approved. */
+export function bashJob({ command, cwd, variables }: Job): Buffer {
+  const folder = quoteForBash(cwd)
+  const isThere = process.platform === 'win32' ? 'true' : `[ "$PWD" = ${folder} ]`
+  const setup = [
+    `cd -P -- ${folder} 2>/dev/null && ${isThere} || { echo "Not run: cannot enter "${folder}; exit 125; }`,
+    ...Object.entries(variables).map(([name, value]) =>
+      value === null ? `unset ${name}` : `export ${name}=${quoteForBash(value)}`,
+    ),
+  ]
+  const line =
+    typeof command === 'string' ? command : `exec -- ${command.map(quoteForBash).join(' ')}`
+  return Buffer.from(`${setup.join('; ')}\0${line}\0`)
+}
+
+const EXPORT = /^(?:declare -\w+|export) (\w+)=(?:"((?:[^"\\]|\\[^])*)"|\$'((?:[^'\\]|\\[^])*)')$/gm
+const ESCAPES: Environment = {
+  a: '\x07',
+  b: '\b',
+  E: '\x1b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+}
+
+const unescapeAnsiC = (text: string) =>
+  text.replace(/\\(?:([0-7]{3})|([^]))/g, (_, octal: string | undefined, letter: string) =>
+    octal ? String.fromCharCode(parseInt(octal, 8)) : (ESCAPES[letter] ?? letter),
+  )
+
+/** Reads what `export -p` printed. A command may have forged it, so it is parsed and never run. */
+export function parseExports(bytes: Buffer): Environment {
+  const exported: Environment = {}
+  for (const [, name = '', quoted, ansiC = ''] of bytes.toString('latin1').matchAll(EXPORT)) {
+    const value = quoted?.replace(/\\([\\"$`])/g, '$1') ?? unescapeAnsiC(ansiC)
+    if (!value.includes('\0')) exported[name] = Buffer.from(value, 'latin1').toString()
+  }
+  return exported
+}
+
+/** Splits the state file, which is empty or cut off if the command did not get to write it. */
+export function splitState(bytes: Buffer): { cwd: string; exports: Buffer } | undefined {
+  const first = bytes.indexOf(0)
+  const second = bytes.indexOf(0, first + 1)
+  if (first < 1 || second < 0) return undefined
+  return { cwd: bytes.toString('utf8', 0, first - 1), exports: bytes.subarray(first + 1, second) }
+}

@@ -1,0 +1,46 @@
+import { MARKER_START, PROBE } from './bash-script.ts'
+
+export interface Marker {
+  exitCode: number
+  hasLeftovers: boolean
+  isTerminalIntact: boolean
+}
+
+const ESCAPE = 0x1b
+const BELL = 0x07
+
+/** Separates a shell's markers from the output around them, wherever the chunks are cut. */
+export function markerReader(
+  secret: string,
+  onOutput: (bytes: Buffer) => void,
+  onMarker: (marker: Marker) => void,
+): (chunk: Buffer) => void {
+  const start = Buffer.from(`${MARKER_START}${secret};`)
+  let held: Buffer = Buffer.alloc(0)
+
+  function partialStart(bytes: Buffer): number {
+    const at = bytes.lastIndexOf(ESCAPE)
+    const isPartial = at >= 0 && start.subarray(0, bytes.length - at).equals(bytes.subarray(at))
+    return isPartial ? at : bytes.length
+  }
+
+  return function read(chunk) {
+    const bytes = held.length > 0 ? Buffer.concat([held, chunk]) : chunk
+    const at = bytes.indexOf(start)
+    const outputEnd = at < 0 ? partialStart(bytes) : at
+    if (outputEnd > 0) onOutput(bytes.subarray(0, outputEnd))
+    held = bytes.subarray(outputEnd)
+    const end = at < 0 ? -1 : held.indexOf(BELL)
+    if (end < 0) return
+
+    const [status, leftovers, probe] = held.toString('latin1', start.length, end).split(';')
+    const rest = held.subarray(end + 1)
+    held = Buffer.alloc(0)
+    onMarker({
+      exitCode: Number(status),
+      hasLeftovers: leftovers === '1',
+      isTerminalIntact: probe === PROBE,
+    })
+    if (rest.length > 0) read(rest)
+  }
+}

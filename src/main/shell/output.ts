@@ -1,0 +1,122 @@
+import { MAX_FILE_BYTES, type OutputFile, type OutputFolder } from './output-folder.ts'
+import { cleanBytes, decodeOutput, finishedLength, lastBytes, toBuffer } from './terminal-text.ts'
+
+const BATCH_BYTES = 64 * 1024
+/** Enough bytes for a full result in any script. */
+const KEPT_BYTES = 200_000
+const LIVE_BYTES = 8000
+
+/** What has been printed since the last read. All of its strings hold bytes. */
+interface Unread {
+  head: string
+  /** The newest batches after `head`. */
+  tail: string[]
+  length: number
+  file?: OutputFile
+  /** How much of the start is in the file. */
+  filed: number
+}
+
+const nothingUnread = (): Unread => ({ head: '', tail: [], length: 0, filed: 0 })
+const lengthOf = (parts: string[]) => parts.reduce((sum, part) => sum + part.length, 0)
+
+/** A command's output in bounded memory: its beginning, its end, and a file for what is between. */
+export class Output {
+  readonly #folder: OutputFolder
+  #unread = nothingUnread()
+  #pending = ''
+
+  constructor(folder: OutputFolder) {
+    this.#folder = folder
+  }
+
+  push(bytes: Buffer): void {
+    this.#pending += bytes.toString('latin1')
+    if (this.#pending.length < BATCH_BYTES) return
+    const lineEnd = this.#pending.lastIndexOf('\n') + 1
+    this.#flush(lineEnd || finishedLength(this.#pending))
+  }
+
+  /** The last few lines, for the person to watch. */
+  live(): string {
+    const { head, tail } = this.#unread
+    const pending = cleanBytes(this.#pending.slice(0, finishedLength(this.#pending)))
+    return toBuffer(lastBytes((tail.at(-1) ?? head) + pending, LIVE_BYTES)).toString()
+  }
+
+  /** The text since the last read, in at most `limit` characters. */
+  async read(limit: number, isOver: boolean): Promise<string> {
+    this.#flush(isOver ? this.#pending.length : finishedLength(this.#pending))
+    const unread = this.#unread
+    this.#unread = nothingUnread()
+    const { head, tail, length } = unread
+    const beginning = await decodeOutput(head)
+    if (tail.length === 0 && beginning.length <= limit) return beginning
+
+    const isWhole = head.length + lengthOf(tail) === length
+    const end = await decodeOutput(lastBytes((isWhole ? head : '') + tail.join(''), KEPT_BYTES))
+    const notice = `\n[... cut: ${length} bytes in all. ${this.#finishFile(unread)} ...]\n`
+    const half = Math.floor((limit - notice.length) / 2)
+    return firstLines(beginning, half) + notice + lastLines(end, half)
+  }
+
+  close(): void {
+    this.#unread.file?.close()
+  }
+
+  #flush(length: number): void {
+    const bytes = cleanBytes(this.#pending.slice(0, length))
+    this.#pending = this.#pending.slice(length)
+    if (bytes === '') return
+    const unread = this.#unread
+    unread.length += bytes.length
+    if (unread.head.length < KEPT_BYTES) {
+      unread.head += bytes
+      return
+    }
+    const file = this.#fileOf(unread)
+    if (unread.filed < MAX_FILE_BYTES) {
+      file.append(bytes)
+      unread.filed += bytes.length
+    }
+    unread.tail.push(bytes)
+    while (lengthOf(unread.tail.slice(1)) > KEPT_BYTES) unread.tail.shift()
+  }
+
+  #fileOf(unread: Unread): OutputFile {
+    if (!unread.file) {
+      unread.file = this.#folder.create()
+      unread.file.append(unread.head)
+      unread.filed = unread.head.length
+    }
+    return unread.file
+  }
+
+  #finishFile(unread: Unread): string {
+    const file = this.#fileOf(unread)
+    const unfiled = unread.length - unread.filed
+    const end = unfiled > 0 ? lastBytes(unread.tail.join(''), unfiled) : ''
+    const lost = unfiled - end.length
+    file.append(lost > 0 ? `\n[... ${lost} bytes were not kept ...]\n${end}` : end)
+    file.close()
+    if (file.hasFailed) return 'The rest could not be saved.'
+    const kept = lost > 0 ? `The first ${MAX_FILE_BYTES >> 20} MB and the end are` : 'All of it is'
+    return `${kept} in ${file.path} (use grep or read_file)`
+  }
+}
+
+/** A cut falls between lines where one ends nearby, so that no secret or number is cut in two. */
+const NEARBY = 2000
+
+function firstLines(text: string, length: number): string {
+  const lineEnd = text.lastIndexOf('\n', length)
+  const end = lineEnd > 0 && lineEnd > length - NEARBY ? lineEnd : length
+  return text.slice(0, end).replace(/[\ud800-\udbff]$/, '')
+}
+
+function lastLines(text: string, length: number): string {
+  const last = text.slice(-length)
+  const lineEnd = last.indexOf('\n')
+  const isNearby = lineEnd >= 0 && lineEnd < Math.min(NEARBY, last.length - 1)
+  return isNearby ? last.slice(lineEnd + 1) : last.replace(/^[\udc00-\udfff]/, '')
+}

@@ -1,0 +1,26 @@
+import { chmodSync, statSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import type { IPty } from 'node-pty'
+import type { Environment } from './environment.ts'
+
+export const COLUMNS = 200
+export const ROWS = 50
+
+/** node-pty 1.1.0 publishes its macOS helper without the right to run it. */
+export function makeHelperRunnable(packageFolder: string): void {
+  const unpacked = packageFolder.replace(/app\.asar(?=\/)/, 'app.asar.unpacked')
+  const helper = join(unpacked, 'prebuilds', `darwin-${process.arch}`, 'spawn-helper')
+  const mode = statSync(helper, { throwIfNoEntry: false })?.mode
+  if (mode !== undefined && (mode & 0o100) === 0) chmodSync(helper, 0o755)
+}
+
+/** Its data events carry Buffers, whatever node-pty's types say. */
+export async function spawnTerminal(argv: string[], env: Environment): Promise<IPty> {
+  const { spawn } = await import('node-pty')
+  if (process.platform === 'darwin') {
+    makeHelperRunnable(dirname(createRequire(import.meta.url).resolve('node-pty/package.json')))
+  }
+  const [program = '', ...args] = argv
+  return spawn(program, args, { cwd: '/', env, cols: COLUMNS, rows: ROWS, encoding: null })
+}

@@ -1,0 +1,83 @@
+// What the model is told about a command.
+import { revertedAdvice, sandboxAdvice } from './advice.ts'
+import type { BackgroundCommand } from './background-command.ts'
+import type { CommandRun, RunningCommand } from './running-command.ts'
+import type { Completion } from './shell.ts'
+
+export interface Report {
+  text: string
+  isError: boolean
+  exitCode?: number
+}
+
+export interface Ending {
+  completion: Completion
+  cutShort?: 'timeout' | 'stopped'
+  /** What the command left running. */
+  leftover?: BackgroundCommand
+  /** It ran without the variables that earlier commands had exported. */
+  missedVariables: boolean
+  outputDir: string
+}
+
+/** Kept free in a result for the notes after the output. */
+const NOTES_LENGTH = 2000
+
+function compose(output: string, notes: string[]): string {
+  const text = output.trimEnd()
+  const footer = notes.map((note) => `[${note}]`).join('\n')
+  return (text && `${text}\n`) + footer.slice(-NOTES_LENGTH + 1)
+}
+
+function statusOf({ completion, cutShort }: Ending, seconds: number): string {
+  if (cutShort === 'stopped') return 'Stopped by the user. Its processes were ended.'
+  if (cutShort === 'timeout') {
+    return `Timed out after ${seconds} s. Its processes were ended. Raise timeout, or use background: true.`
+  }
+  if (completion.exitCode === null) return 'The command ended its shell and has no exit status.'
+  return `exit status ${completion.exitCode}`
+}
+
+function stillRunning({ summary: { id, urls } }: BackgroundCommand): string {
+  const address = urls.length > 0 ? ` The user can open ${urls.join(', ')}.` : ''
+  return `Running in the background as ${id}. Read or stop it with the process tool, not kill.${address}`
+}
+
+export async function reportOnCommand(
+  running: RunningCommand,
+  { effect, timeoutSeconds, limit }: CommandRun,
+  ending: Ending,
+): Promise<Report> {
+  const { completion, cutShort, leftover, missedVariables, outputDir } = ending
+  const reverted = running.lease.sandboxed?.guard.restore() ?? []
+  const output = await running.output.read(limit - NOTES_LENGTH, !leftover)
+  const exitCode = cutShort ? undefined : (completion.exitCode ?? undefined)
+  const hasFailed = exitCode !== 0
+  const why = effect.confinement === 'outside' ? 'it ran outside the sandbox' : 'a rule allowed it'
+  const notes = [
+    ...revertedAdvice(reverted, outputDir),
+    ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
+    ...(missedVariables ? [`Variables exported earlier were not set, because ${why}.`] : []),
+    ...(leftover ? [stillRunning(leftover)] : []),
+    statusOf(ending, timeoutSeconds),
+  ]
+  return { text: compose(output, notes), isError: hasFailed, exitCode }
+}
+
+export async function reportOnBackground(
+  background: BackgroundCommand,
+  limit: number,
+): Promise<Report> {
+  await background.findServers()
+  const { running, summary } = background
+  const { id, command, isRunning, exitCode } = summary
+  const output = await running.output.read(limit - NOTES_LENGTH, !isRunning)
+  const hasFailed = Boolean(exitCode)
+  const ended = `${id} has ended${exitCode === undefined ? '' : `: exit status ${exitCode}`}`
+  const notes = [
+    ...(output.trim() === '' ? ['No new output'] : []),
+    ...sandboxAdvice(running, { command, output, hasFailed }),
+    isRunning ? stillRunning(background) : ended,
+  ]
+  return { text: compose(output, notes), isError: hasFailed, exitCode }
+}

@@ -1,0 +1,71 @@
+import { setMaxListeners } from 'node:events'
+import type { CommandEffect } from '../../shared/effects.ts'
+import type { Deadline } from './deadline.ts'
+import { isLoopback } from './network/network.ts'
+import type { ProxyClient } from './network/proxy.ts'
+import type { Output } from './output.ts'
+import type { Lease } from './shell-pool.ts'
+import type { Completion, Job } from './shell.ts'
+
+export type AskHost = (host: string, port: number, signal: AbortSignal) => Promise<boolean>
+
+export interface CommandRun {
+  effect: CommandEffect
+  /** Runs these words, in the root and leaving no state, in place of the effect's command line. */
+  argv?: string[]
+  /** Runs it without the variables that earlier commands set. */
+  isPristine: boolean
+  timeoutSeconds: number
+  /** The most characters that the report may have. */
+  limit: number
+  signal: AbortSignal
+  showOutput(tail: () => string): void
+}
+
+/** One command in a shell, with its output and the answers that the person gave about it. */
+export class RunningCommand implements ProxyClient {
+  readonly lease: Lease
+  readonly output: Output
+  readonly completion: Promise<Completion>
+  /** Refused since the model was last told. */
+  readonly deniedHosts: string[] = []
+  deadline: Deadline | undefined
+  onOutput: () => void = () => {}
+  readonly #askHost: AskHost
+  readonly #answers = new Map<string, Promise<boolean>>()
+  readonly #over = new AbortController()
+  readonly signal = this.#over.signal
+
+  constructor(lease: Lease, job: Job, output: Output, askHost: AskHost) {
+    this.lease = lease
+    this.output = output
+    this.#askHost = askHost
+    setMaxListeners(0, this.signal)
+    lease.client = this
+    this.completion = lease.shell.run(job, (bytes) => {
+      output.push(bytes)
+      this.onOutput()
+    })
+  }
+
+  mayReach(host: string, port: number): Promise<boolean> {
+    // Each port of this machine is another program.
+    const key = isLoopback(host) ? `${host}:${port}` : host
+    const answer = this.#answers.get(key) ?? this.#ask(host, port, key)
+    this.#answers.set(key, answer)
+    return answer
+  }
+
+  /** Withdraws its open questions and closes its connections. */
+  finish(): void {
+    this.deadline?.cancel()
+    this.#over.abort(null)
+  }
+
+  async #ask(host: string, port: number, name: string): Promise<boolean> {
+    const asking = this.#askHost(host, port, this.signal).catch(() => false)
+    const isAllowed = await (this.deadline?.pausedDuring(asking) ?? asking)
+    if (!isAllowed && !this.signal.aborted) this.deniedHosts.push(name)
+    return isAllowed
+  }
+}

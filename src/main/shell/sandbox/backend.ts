@@ -1,0 +1,30 @@
+import type { Server } from 'node:http'
+import type { Network } from '../network/network.ts'
+import type { Mount } from './layout.ts'
+
+export interface Overlay {
+  upper: string
+  work: string
+}
+
+export interface Confined {
+  argv: string[]
+  /** Parents before their children. */
+  mounts: Mount[]
+  /** Left out, there is no network at all. */
+  network?: Network
+  /** The program reaps orphans itself, and its end is the end of all that it started. */
+  isInit?: boolean
+  cwd?: string
+  overlay?: Overlay & { path: string }
+}
+
+/** One system's way to confine a process. */
+export interface Backend {
+  /** Whether it gives a process its own files, process numbers and loopback, or only denies. */
+  hasNamespaces: boolean
+  canOverlay: boolean
+  confine(request: Confined): Promise<string[]>
+  /** `folder` is for the network's own files. */
+  openNetwork(proxy: Server, folder: string): Promise<Network>
+}

@@ -1,0 +1,107 @@
+import { homedir } from 'node:os'
+import { basename, dirname, join, resolve } from 'node:path'
+import type { Survey } from './survey.ts'
+
+const MAX_DEPTH = 8
+
+const expand = (base: string, path: string) => resolve(base, path.replace(/^~(?=\/)/, homedir))
+
+/** The values of a key, in whichever section. Finding too many only protects more. */
+function valuesOf(config: string, key: string): string[] {
+  const assignment = new RegExp(`(?:^|\\])[ \\t]*${key}[ \\t]*=((?:"[^"\\n]*"|[^#;\\n])*)`, 'gim')
+  return [...config.matchAll(assignment)]
+    .map(([, value = '']) => value.trim().replaceAll('"', ''))
+    .filter(Boolean)
+}
+
+/** A config file and those that it includes. */
+function configFiles(path: string, disk: Survey, found = new Set<string>()): Set<string> {
+  if (found.has(path) || found.size > 4 * MAX_DEPTH) return found
+  found.add(path)
+  const sections = disk.text(path).match(/\[include[^\n]*(?:\n(?![ \t]*\[)[^\n]*)*/gi) ?? []
+  for (const include of valuesOf(sections.join('\n'), 'path')) {
+    configFiles(expand(dirname(path), include), disk, found)
+  }
+  return found
+}
+
+function pointerIn(file: string, disk: Survey): string | undefined {
+  const target = disk.text(file).trim()
+  return target ? disk.resolve(resolve(dirname(file), target.replace(/^gitdir: /, ''))) : undefined
+}
+
+function gitFoldersOf(worktree: string, disk: Survey) {
+  const dotGit = disk.resolve(join(worktree, '.git'))
+  const own = dotGit && (disk.stat(dotGit)?.isDirectory() ? dotGit : pointerIn(dotGit, disk))
+  return own ? { own, common: pointerIn(join(own, 'commondir'), disk) ?? own } : undefined
+}
+
+/**
+ * The git folder that a worktree or submodule shares with its main repository. Any command can
+ * write a `.git` file, so the repository must name this folder in return.
+ */
+export function sharedGitFolder(root: string, disk: Survey): string | undefined {
+  const folders = gitFoldersOf(root, disk)
+  if (!folders) return undefined
+  const { own, common } = folders
+  const isWorktree =
+    dirname(own) === join(common, 'worktrees') &&
+    pointerIn(join(own, 'gitdir'), disk) === join(root, '.git')
+  const isSubmodule =
+    own === common &&
+    valuesOf(disk.text(join(own, 'config')), 'worktree').some((path) => resolve(own, path) === root)
+  return isWorktree || isSubmodule ? common : undefined
+}
+
+/** The folder, and each hook by itself, since one may be a link to a script in the project. */
+function hookPaths(folder: string, disk: Survey): string[] {
+  const names = disk.list(disk.resolve(folder) ?? folder)
+  const hooks = names.filter((name) => !name.endsWith('.sample')).map((name) => join(folder, name))
+  // Husky's hooks in `.husky/_` only pass on to the scripts beside that folder.
+  return [folder, ...hooks, ...(basename(folder) === '_' ? [dirname(folder)] : [])]
+}
+
+function submoduleFolders(folder: string, disk: Survey, depth = 0): string[] {
+  if (depth > MAX_DEPTH) return []
+  return disk.list(folder).flatMap((name) => {
+    const child = join(folder, name)
+    if (!disk.stat(join(child, 'config'))?.isFile()) return submoduleFolders(child, disk, depth + 1)
+    return [child, ...submoduleFolders(join(child, 'modules'), disk, depth + 1)]
+  })
+}
+
+function pathsInGitFolder(folder: string, disk: Survey): string[] {
+  const config = join(folder, 'config')
+  const worktrees = disk
+    .list(join(folder, 'worktrees'))
+    .map((name) => join(folder, 'worktrees', name))
+  const perWorktree = /worktreeconfig/i.test(disk.text(config)) ? [folder, ...worktrees] : []
+  return [
+    ...configFiles(config, disk),
+    ...perWorktree.flatMap((own) => [...configFiles(join(own, 'config.worktree'), disk)]),
+    ...hookPaths(join(folder, 'hooks'), disk),
+    ...[folder, ...worktrees].map((own) => join(own, 'commondir')),
+    ...worktrees.map((own) => join(own, 'gitdir')),
+  ]
+}
+
+/** Every path that tells git what to run in this working tree. Some do not exist. */
+export function gitControlPaths(worktree: string, disk: Survey): string[] {
+  const folders = gitFoldersOf(worktree, disk)
+  if (!folders) return []
+  const { own, common } = folders
+  const dotGit = join(worktree, '.git')
+  const personal = [join(homedir(), '.gitconfig'), join(homedir(), '.config/git/config')]
+  const hookFolders = [...personal, join(common, 'config'), join(own, 'config.worktree')]
+    .flatMap((file) => [...configFiles(file, disk)])
+    .flatMap((file) => valuesOf(disk.text(file), 'hookspath'))
+  return [
+    ...(disk.stat(dotGit)?.isFile() ? [dotGit] : []),
+    // Also by this spelling, which protects `.git` itself where it is a link.
+    ...(disk.stat(dotGit)?.isSymbolicLink() ? [join(dotGit, 'config')] : []),
+    ...[common, ...submoduleFolders(join(common, 'modules'), disk)].flatMap((folder) =>
+      pathsInGitFolder(folder, disk),
+    ),
+    ...hookFolders.flatMap((folder) => hookPaths(expand(worktree, folder), disk)),
+  ]
+}

@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { unlessGone } from '../process-tree.ts'
+import { lookAt } from './survey.ts'
+
+/** Those in /run and /tmp, which are nearly all, vanish with their folders. */
+const ELSEWHERE = /(?<= )\/(?!run\/|tmp\/|proc\/).*/g
+const IN_PRIVATE_FOLDERS = /(?<= )\/(?:run|tmp)\/.*/g
+
+/**
+ * The paths at which the host's programs listen. A read-only mount does not stop a connection,
+ * so each must be covered. `revealed` are the folders under /run and /tmp that commands do see.
+ */
+export function hostSockets(revealed: string[]): string[] {
+  if (process.platform !== 'linux') return []
+  const table = unlessGone(() => readFileSync('/proc/net/unix', 'utf8')) ?? ''
+  const visible = table
+    .match(IN_PRIVATE_FOLDERS)
+    ?.filter((path) => revealed.some((folder) => path.startsWith(`${folder}/`)))
+  return [...new Set([...(table.match(ELSEWHERE) ?? []), ...(visible ?? [])])].sort()
+}
+
+/** Root sees into others' folders out here, but neither bubblewrap nor a command does in there. */
+export function canBeReached(path: string): boolean {
+  const parent = dirname(path)
+  if (parent === path || process.getuid?.() !== 0) return true
+  const stats = lookAt(parent)
+  const mayEnter = stats && (stats.uid === 0 || stats.mode & (stats.gid === 0 ? 0o010 : 0o001))
+  return Boolean(mayEnter) && canBeReached(parent)
+}

@@ -1,0 +1,150 @@
+import { readlinkSync } from 'node:fs'
+import { homedir, tmpdir } from 'node:os'
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { isWithin } from '../../workspace/paths.ts'
+import { pathFolders } from '../environment.ts'
+import { credentialPaths, realOrSame } from '../protected-paths.ts'
+import { gitControlPaths, sharedGitFolder } from './git-paths.ts'
+import { canBeReached } from './host-sockets.ts'
+import { Survey } from './survey.ts'
+
+export interface Mount {
+  path: string
+  /** `pinned` is writable, but cannot be renamed or deleted to get at what it holds. */
+  access: 'write' | 'pinned' | 'read' | 'hidden'
+  /** What appears at `path`, if not the host's own. */
+  source?: string
+}
+
+/** What a sandboxed process sees. Whatever no mount covers can be read. */
+export interface Layout {
+  /** Parents before their children. */
+  mounts: Mount[]
+  /** What no mount can protect: links, with their targets, and paths that must stay absent. */
+  fixed: Map<string, string | null>
+  /** The real paths of the credential stores that exist. */
+  credentials: string[]
+  isCurrent(): boolean
+}
+
+export interface LayoutRequest {
+  root: string
+  isReadOnly: boolean
+  dataDir: string
+  /** The app's own folders for this sandbox. */
+  own: Mount[]
+  repositories: string[]
+  sockets: string[]
+}
+
+const MAX_LINKS = 8
+const PROFILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.gitconfig', '.ssh']
+const ZSH_PROFILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin']
+
+export const mountAt = (mounts: Mount[], path: string): Mount | undefined =>
+  mounts.findLast((mount) => isWithin(mount.path, path))
+
+const isWritable = (mount: Mount | undefined) =>
+  (mount?.access === 'write' || mount?.access === 'pinned') && !mount.source
+const isCovered = (mount: Mount | undefined) => mount?.access === 'hidden' || Boolean(mount?.source)
+
+class Planner {
+  readonly disk = new Survey()
+  readonly fixed: Layout['fixed'] = new Map()
+  readonly #mounts = new Map<string, Mount>()
+
+  get mounts(): Mount[] {
+    return [...this.#mounts.values()]
+      .filter((mount) => mount.access !== 'pinned' || this.#isPinnedInWritable(mount.path))
+      .sort((a, b) => a.path.length - b.path.length)
+  }
+
+  /** A folder above may have been made read-only since, and a pin would open it again. */
+  #isPinnedInWritable(path: string): boolean {
+    const above = this.at(dirname(path))
+    return above?.access === 'pinned' ? this.#isPinnedInWritable(above.path) : isWritable(above)
+  }
+
+  add(mount: Mount): void {
+    this.#mounts.set(mount.path, mount)
+  }
+
+  at(path: string): Mount | undefined {
+    return this.#mounts.get(path) ?? (path === dirname(path) ? undefined : this.at(dirname(path)))
+  }
+
+  /** Shows, read-only, something that lies in a covered folder such as /tmp. */
+  reveal(path: string): void {
+    const isNeeded = isCovered(this.at(path)) && !this.#mounts.has(path)
+    if (isNeeded && this.disk.resolve(path)) this.add({ path, access: 'read' })
+  }
+
+  hide(path: string): string | undefined {
+    const real = this.disk.resolve(path)
+    if (!real || isCovered(this.at(real)) || !canBeReached(real)) return real
+    this.protect(path)
+    this.add({ path: real, access: 'hidden' })
+    return real
+  }
+
+  /** Keeps commands from changing what a path leads to, by way of any of its parts. */
+  protect(path: string, links = 0): void {
+    let current = this.at(path)?.path
+    if (!current || !isWritable(this.at(path)) || links > MAX_LINKS) return
+    const parts = relative(current, path).split(sep).filter(Boolean)
+    for (const [index, part] of parts.entries()) {
+      current = join(current, part)
+      const stats = this.disk.stat(current)
+      if (!stats) return void this.fixed.set(current, null)
+      if (stats.isSymbolicLink()) {
+        const target = readlinkSync(current)
+        this.fixed.set(current, target)
+        return this.protect(resolve(dirname(current), target, ...parts.slice(index + 1)), links + 1)
+      }
+      const isLast = index === parts.length - 1 || !stats.isDirectory()
+      this.add({ path: current, access: isLast ? 'read' : 'pinned' })
+      if (isLast) return
+    }
+    if (this.#mounts.get(path)?.access === 'pinned') this.add({ path, access: 'read' })
+  }
+}
+
+function coverSharedFolders(plan: Planner, home: string): void {
+  const shared = ['/run', tmpdir(), process.env.XDG_RUNTIME_DIR ?? '/run']
+  for (const folder of shared) if (!plan.at(realOrSame(folder))) plan.hide(folder)
+  const programs = pathFolders(process.env).filter((folder) => isAbsolute(folder))
+  for (const path of [home, '/run/current-system', ...programs]) plan.reveal(resolve(path))
+}
+
+/** With the home folder as the workspace, its settings and programs would run later, outside. */
+function protectHome(plan: Planner, home: string): void {
+  const settings = plan.disk.list(home).filter((name) => name.startsWith('.') && name !== '.git')
+  const programs = pathFolders(process.env).filter((folder) => plan.disk.resolve(folder))
+  const names = [...settings, ...PROFILES, ...ZSH_PROFILES, '.config', ...programs]
+  if (process.platform === 'darwin') names.push('Library')
+  for (const name of names) plan.protect(resolve(home, name))
+}
+
+export function planLayout(request: LayoutRequest): Layout {
+  const { root, isReadOnly, dataDir, own, repositories, sockets } = request
+  const plan = new Planner()
+  const home = realOrSame(homedir())
+  for (const mount of own) plan.add(mount)
+  if (process.platform === 'linux') coverSharedFolders(plan, home)
+
+  const access = isReadOnly ? 'read' : 'write'
+  const gitFolder = sharedGitFolder(root, plan.disk)
+  plan.disk.stat(root)
+  plan.add({ path: root, access })
+  if (gitFolder && !isWithin(root, gitFolder)) plan.add({ path: gitFolder, access })
+
+  const credentials = credentialPaths(dataDir).flatMap((path) => plan.hide(path) ?? [])
+  for (const socket of sockets) if (plan.disk.stat(socket)?.isSocket()) plan.hide(socket)
+  if (!isReadOnly) {
+    if (isWithin(root, home)) protectHome(plan, home)
+    const controls = repositories.flatMap((worktree) => gitControlPaths(worktree, plan.disk))
+    for (const path of controls) plan.protect(path)
+  }
+  const { mounts, fixed, disk } = plan
+  return { mounts, fixed, credentials, isCurrent: () => disk.isCurrent() }
+}

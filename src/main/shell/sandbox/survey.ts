@@ -1,0 +1,54 @@
+import { lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs'
+import { unlessGone } from '../process-tree.ts'
+import { realOrSame } from '../protected-paths.ts'
+
+const MAX_TEXT_BYTES = 1024 * 1024
+
+export const lookAt = (path: string): Stats | undefined =>
+  unlessGone(() => lstatSync(path, { throwIfNoEntry: false }))
+
+const signatureOf = (stats: Stats | undefined, withContent: boolean) =>
+  stats ? `${stats.ino} ${stats.birthtimeMs} ${withContent && stats.ctimeMs}` : ''
+
+/**
+ * Reads the disk and remembers what it saw. A mount holds only while the file under it is the
+ * same one, and git and editors save by replacing, so this is checked before every command.
+ */
+export class Survey {
+  readonly #seen = new Map<string, { signature: string; withContent: boolean }>()
+
+  stat(path: string, withContent = false): Stats | undefined {
+    const stats = lookAt(path)
+    if (!this.#seen.get(path)?.withContent) {
+      this.#seen.set(path, { signature: signatureOf(stats, withContent), withContent })
+    }
+    return stats
+  }
+
+  /** The real path, if anything is there. */
+  resolve(path: string): string | undefined {
+    if (!this.stat(path)) return undefined
+    const real = realOrSame(path)
+    return this.stat(real)?.isSymbolicLink() === false ? real : undefined
+  }
+
+  /** Empty unless it is a small, regular file. */
+  text(path: string): string {
+    const real = this.resolve(path)
+    const stats = real ? this.stat(real, true) : undefined
+    if (!stats?.isFile() || stats.size > MAX_TEXT_BYTES) return ''
+    return unlessGone(() => readFileSync(path, 'utf8')) ?? ''
+  }
+
+  list(folder: string): string[] {
+    if (!this.stat(folder, true)?.isDirectory()) return []
+    return unlessGone(() => readdirSync(folder)) ?? []
+  }
+
+  isCurrent(): boolean {
+    for (const [path, { signature, withContent }] of this.#seen) {
+      if (signatureOf(lookAt(path), withContent) !== signature) return false
+    }
+    return true
+  }
+}

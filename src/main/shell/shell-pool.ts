@@ -1,0 +1,165 @@
+import { mkdirSync } from 'node:fs'
+import { delimiter, isAbsolute, join } from 'node:path'
+import type { Confinement } from '../../shared/effects.ts'
+import { isWithin, resolvePath } from '../workspace/paths.ts'
+import { commandEnvironment, pathFolders, UNATTENDED } from './environment.ts'
+import type { Environment, ShellProgram } from './environment.ts'
+import type { ProxyClient } from './network/proxy.ts'
+import { OneOffShell } from './one-off-shell.ts'
+import { unlessGone } from './process-tree.ts'
+import type { Sandbox } from './sandbox.ts'
+import type { Enclosure } from './sandbox/enclosure.ts'
+import { mountAt, type Layout, type Mount } from './sandbox/layout.ts'
+import { TamperGuard } from './sandbox/tamper-guard.ts'
+import type { Shell, Variables } from './shell.ts'
+import { TerminalShell } from './terminal-shell.ts'
+
+/** A shell that one command has to itself. */
+export interface Lease {
+  shell: Shell
+  confinement: Confinement
+  /** Gives the person's whole PATH back. The shell's own lacks the folders that commands can write. */
+  fullPath: Variables
+  sandboxed?: { enclosure: Enclosure; layout: Layout; guard: TamperGuard }
+  client?: ProxyClient
+}
+
+interface PoolOptions {
+  root: string
+  sandbox: Sandbox
+  program: ShellProgram
+  folder: string
+  outputDir: string
+}
+
+const isConfined = (confinement: Confinement) =>
+  confinement === 'sandboxed' || confinement === 'read-only'
+
+/** Keeps a warm shell for each confinement, and replaces one that is no longer right. */
+export class ShellPool {
+  enclosure: Enclosure | undefined
+  readonly #options: PoolOptions
+  readonly #idle = new Map<Confinement, Promise<Lease>>()
+  readonly #starting = new Set<Promise<unknown>>()
+  readonly #shells = new Set<Shell>()
+  #enclosing: Promise<Enclosure> | undefined
+  #count = 0
+  #isDisposed = false
+
+  constructor(options: PoolOptions) {
+    this.#options = options
+  }
+
+  warm(confinement: Confinement): void {
+    if (this.#idle.has(confinement) || this.#isDisposed) return
+    const starting = this.#start(confinement)
+    this.#idle.set(confinement, starting)
+    // The command that needs this shell tries again, and reports why it fails.
+    starting.catch(() => {})
+  }
+
+  async take(confinement: Confinement): Promise<Lease> {
+    const idle = this.#idle.get(confinement)
+    this.#idle.delete(confinement)
+    const lease = await idle?.catch(() => undefined)
+    if (lease && (await this.#isRight(lease))) return lease
+    void lease?.shell.end()
+    return this.#start(confinement)
+  }
+
+  async giveBack(lease: Lease): Promise<void> {
+    const { shell, confinement } = lease
+    lease.client = undefined
+    if (!shell.isReusable || this.#idle.has(confinement)) await shell.end()
+    else this.#idle.set(confinement, Promise.resolve(lease))
+  }
+
+  async dispose(): Promise<void> {
+    this.#isDisposed = true
+    await Promise.allSettled(this.#starting)
+    await Promise.all([...this.#shells].map((shell) => shell.end()))
+    await this.enclosure?.dispose()
+  }
+
+  async #isRight({ shell, confinement, sandboxed }: Lease): Promise<boolean> {
+    if (!sandboxed) return shell.isReusable
+    const { enclosure, layout } = sandboxed
+    const current = await enclosure.layout(confinement === 'read-only')
+    return shell.isReusable && current === layout && enclosure.network?.isOpen === true
+  }
+
+  async #start(confinement: Confinement): Promise<Lease> {
+    if (this.#isDisposed) throw new Error('The conversation has been closed.')
+    const starting = this.#launch(confinement).then((lease) => {
+      this.#shells.add(lease.shell)
+      void lease.shell.ended.then(() => this.#shells.delete(lease.shell))
+      return lease
+    })
+    this.#starting.add(starting)
+    return starting.finally(() => this.#starting.delete(starting))
+  }
+
+  async #launch(confinement: Confinement): Promise<Lease> {
+    const { program, outputDir } = this.#options
+    mkdirSync(outputDir, { recursive: true, mode: 0o700 })
+    const folder = join(this.#options.folder, `shell-${++this.#count}`)
+    const inherited = { ...(await commandEnvironment()), ...UNATTENDED }
+    if (isConfined(confinement)) return this.#launchConfined(confinement, folder, inherited)
+
+    const { env, fullPath } = this.#splitPath(inherited, [])
+    const isOneOff = process.platform === 'win32' || program.syntax === 'powershell'
+    const shell = isOneOff
+      ? new OneOffShell({ program, folder, env })
+      : await TerminalShell.start({ bash: program.path, folder, env })
+    return { shell, confinement, fullPath }
+  }
+
+  async #launchConfined(confinement: Confinement, folder: string, inherited: Environment) {
+    const { root, sandbox, program, outputDir } = this.#options
+    this.#enclosing ??= sandbox.enclose(root, this.#options.folder, [outputDir])
+    const enclosure = (this.enclosure = await this.#enclosing)
+    let lease: Lease | undefined
+    const [layout, { network, ...proxy }] = await Promise.all([
+      enclosure.layout(confinement === 'read-only'),
+      enclosure.connect(() => lease?.client),
+    ])
+    const mounts: Mount[] = [
+      ...layout.mounts,
+      { path: folder, access: 'read' },
+      { path: join(folder, 'state'), access: 'write' },
+    ]
+    const { env, fullPath } = this.#splitPath(enclosure.environment(inherited), layout.mounts)
+    const isInit = enclosure.backend.hasNamespaces
+    const shell = await TerminalShell.start({
+      bash: program.path,
+      folder,
+      env: { ...env, ...proxy.env },
+      isInit,
+      confine: (argv) => enclosure.backend.confine({ argv, mounts, network, isInit }),
+    })
+    const guard = new TamperGuard(layout, outputDir)
+    void shell.ended.then(() => {
+      proxy.dismiss()
+      guard.dispose()
+    })
+    return (lease = { shell, confinement, fullPath, sandboxed: { enclosure, layout, guard } })
+  }
+
+  /** A program planted in a writable folder must not stand in for one that was approved by name. */
+  #splitPath(env: Environment, mounts: Mount[]): { env: Environment; fullPath: Variables } {
+    const { root } = this.#options
+    const isSafe = (path: string) => {
+      const access = mountAt(mounts, path)?.access
+      if (access === 'write' || access === 'pinned') return false
+      // The sandbox keeps the programs in the home folder read-only, even if that is the workspace.
+      return !isWithin(root, path) || isWithin(root, resolvePath(root, '~').real)
+    }
+    const PATH = pathFolders(env)
+      .filter((folder) => isAbsolute(folder) && isSafe(folder))
+      .filter((folder) => unlessGone(() => isSafe(resolvePath(root, folder).real)))
+      .join(delimiter)
+    // Git Bash would not understand PATH as Windows spells it.
+    const canRestore = PATH !== env.PATH && process.platform !== 'win32'
+    return { env: { ...env, PATH }, fullPath: canRestore ? { PATH: env.PATH ?? '' } : {} }
+  }
+}

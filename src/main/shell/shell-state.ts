@@ -1,0 +1,37 @@
+import { statSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
+import { unlessGone } from './process-tree.ts'
+import { realOrSame } from './protected-paths.ts'
+import type { Completion, Variables } from './shell.ts'
+
+/** What carries over from one command to the next. It lives here, so no shell's death loses it. */
+export class ShellState {
+  variables: Variables = {}
+  readonly #root: string
+  #cwd: string
+
+  constructor(root: string) {
+    this.#root = root
+    this.#cwd = root
+  }
+
+  /** Bash keeps OLDPWD for `cd -`; that alone is nothing the model would miss. */
+  get hasVariables(): boolean {
+    return Object.keys(this.variables).some((name) => name !== 'OLDPWD')
+  }
+
+  /** Where the next command runs, and the directory that is gone if that is why it is the root. */
+  place(hostPath: (path: string) => string): { cwd: string; lost?: string } {
+    const path = hostPath(this.#cwd)
+    const isThere = unlessGone(() => statSync(path).isDirectory()) && realOrSame(path) === path
+    if (isThere || this.#cwd === this.#root) return { cwd: this.#cwd }
+    return { cwd: this.#root, lost: this.#cwd }
+  }
+
+  adopt(ranIn: string, { state, exitCode }: Completion): void {
+    const couldNotEnter = !state && exitCode === 125
+    if (couldNotEnter) this.#cwd = this.#root
+    else this.#cwd = state && isAbsolute(state.cwd) ? state.cwd : ranIn
+    this.variables = { ...this.variables, ...state?.changes }
+  }
+}

@@ -1,0 +1,43 @@
+import type { Environment } from './environment.ts'
+
+/** Exported variables that differ from those of a new shell. Null is one that was unset. */
+export type Variables = Record<string, string | null>
+
+export interface Job {
+  /** A command line, or the words of one program, which no shell then interprets. */
+  command: string | string[]
+  cwd: string
+  variables: Variables
+}
+
+export interface Completion {
+  /** Null if the shell died before the command ended. */
+  exitCode: number | null
+  /** Left out if the command gave no account of itself, as after `exec`. */
+  state?: { cwd: string; changes: Variables }
+  hasLeftovers: boolean
+}
+
+/** Runs one job at a time, and owns every process that its jobs start. */
+export interface Shell {
+  /** False once a job has left something behind that the next one could meet. */
+  readonly isReusable: boolean
+  /** Settles when the shell and all that it started are gone. */
+  readonly ended: Promise<void>
+  /** The processes of the sandbox that it runs in, where the system lists them. */
+  pids(): number[]
+  run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion>
+  end(): Promise<void>
+}
+
+/** Kept by the shell itself. Assigning some of them runs code or changes how words are read. */
+const SHELL_VARIABLE =
+  /^(_|PWD|SHLVL|IFS|ENV|PS\d|PROMPT_COMMAND|SHELLOPTS|BASH.*|POSIXLY_CORRECT|GLOBIGNORE|EXECIGNORE|FUNCNEST|TMOUT|S?RANDOM|SECONDS|LINENO|OPTIND|HISTCMD|MAILCHECK|E?UID|PPID)$/
+
+const isCarried = (name: string) => /^[A-Za-z_]\w*$/.test(name) && !SHELL_VARIABLE.test(name)
+
+export function changesBetween(before: Variables, after: Environment): Variables {
+  const names = new Set([...Object.keys(before), ...Object.keys(after)])
+  const changed = [...names].filter((name) => (before[name] ?? null) !== (after[name] ?? null))
+  return Object.fromEntries(changed.filter(isCarried).map((name) => [name, after[name] ?? null]))
+}

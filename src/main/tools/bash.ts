@@ -1,0 +1,85 @@
+import { z } from 'zod'
+import type { CommandEffect } from '../../shared/effects.ts'
+import { quoteForBash } from '../shell/bash-script.ts'
+import { quoteForPowerShell } from '../shell/powershell-script.ts'
+import { defineTool, RESULT_CAP, type PreparedCall, type ToolContext } from './tool.ts'
+
+const DEFAULT_TIMEOUT_SECONDS = 120
+const MAX_TIMEOUT_SECONDS = 24 * 60 * 60
+const MAX_COMMAND_LENGTH = 1_000_000
+
+interface Command {
+  command: string
+  timeout?: number
+  background?: boolean
+  outside?: boolean
+  /** Set for a tool that runs a program with these words, which `command` then only shows. */
+  program?: { argv: string[]; tool: CommandEffect['tool'] }
+}
+
+function check(command: string): void {
+  if (command.trim() === '') throw new Error('The command is empty.')
+  if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.')
+  if (command.length > MAX_COMMAND_LENGTH) {
+    throw new Error(`The command is over ${MAX_COMMAND_LENGTH} characters. Use write_file.`)
+  }
+}
+
+async function prepare(input: Command, context: ToolContext): Promise<PreparedCall> {
+  const { command, timeout = DEFAULT_TIMEOUT_SECONDS, background, outside, program } = input
+  const { shell, mode, workspace } = context
+  check(command)
+  const confinement = await shell.confinement(mode, outside === true)
+  const { cwd, lost } = program ? { cwd: workspace.root } : shell.place(confinement)
+  const effect: CommandEffect = {
+    kind: 'command',
+    command,
+    cwd,
+    syntax: shell.program.syntax,
+    confinement,
+    ...(background && { isBackground: true }),
+    ...(program && { tool: program.tool }),
+  }
+  const reset = lost ? `[${lost} is no longer available, so this ran in the project root.]\n` : ''
+  return {
+    effects: [effect],
+    revise: program ? undefined : (edited) => prepare({ ...input, command: edited }, context),
+    async run(run) {
+      const { text, isError, exitCode } = await shell.run({
+        effect,
+        argv: program?.argv,
+        isPristine: run.isByRule || program !== undefined,
+        timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
+        limit: RESULT_CAP - reset.length,
+        signal: run.signal,
+        showOutput: (tail) => run.showOutput(tail),
+      })
+      return { text: reset + text, isError, details: { exitCode } }
+    },
+  }
+}
+
+/** Runs a program in the folder's root as bash runs a command, but with its words as they are. */
+export function prepareProgram(
+  { argv, tool, timeout }: { argv: string[]; tool: CommandEffect['tool']; timeout?: number },
+  context: ToolContext,
+): Promise<PreparedCall> {
+  const command =
+    context.shell.program.syntax === 'bash'
+      ? argv.map(quoteForBash).join(' ')
+      : `& ${argv.map(quoteForPowerShell).join(' ')}`
+  return prepare({ command, timeout, program: { argv, tool } }, context)
+}
+
+export const bash = defineTool({
+  name: 'bash',
+  description:
+    'Run a shell command, with no stdin. The directory and exported variables carry over to the next call.',
+  input: z.object({
+    command: z.string(),
+    timeout: z.number().positive().optional().describe('Seconds, default 120'),
+    background: z.boolean().optional().describe('For servers and watchers'),
+    outside: z.boolean().optional().describe('Ask to run unsandboxed, only after being blocked'),
+  }),
+  prepare,
+})
