@@ -1,7 +1,47 @@
+import { basename } from 'node:path'
 import type { Handlers } from '../../../shared/ipc/channel.ts'
 import type { permissionsRequests } from '../../../shared/ipc/permissions.ts'
+import { LedgerView } from '../../permissions/ledger-view.ts'
+import { tryRules } from '../../permissions/rule-trial.ts'
 import type { Services } from '../services.ts'
 
-export const permissionsHandlers = (
-  _services: Services,
-): Handlers<typeof permissionsRequests> => ({})
+export function permissionsHandlers(services: Services): Handlers<typeof permissionsRequests> {
+  const { engine, dataDir } = services
+  let open: { folder: string; view: Promise<LedgerView> } | undefined
+
+  function ledgerOf(folder: string): Promise<LedgerView> {
+    if (open?.folder !== folder) {
+      open = { folder, view: engine.ledger(folder).then((rows) => new LedgerView(rows, folder)) }
+    }
+    return open.view
+  }
+
+  return {
+    'rules:list': () => engine.rules.all(),
+    'rules:add': ({ folder, decision, match }) =>
+      engine.rules.add(
+        [{ decision, match, scope: 'folder' }],
+        engine.project(folder).workspace.root,
+      ),
+    'rules:remove': ({ id }) => engine.rules.remove(id),
+    async 'rules:try'({ conversationId, matches }) {
+      const { root } = engine.conversation(conversationId).project.workspace
+      const rules = engine.rules.applicable(root, conversationId)
+      return tryRules(matches, await engine.ledger(root), {
+        root,
+        dataDir,
+        readableRoots: [],
+        rules,
+      })
+    },
+    'secrets:list': ({ folder }) => engine.project(folder).secrets.answers.list(),
+    'secrets:forget': ({ folder, id }) => engine.project(folder).secrets.answers.forget(id),
+    'ledger:search': async ({ folder, offset, limit, ...search }) =>
+      (await ledgerOf(folder)).page(search, offset, limit),
+    async 'ledger:export'({ folder, format, ...search }) {
+      const view = await ledgerOf(folder)
+      return services.saveAs(`${basename(folder)}-ledger.${format}`, view[format](search))
+    },
+    'ledger:close': () => void (open = undefined),
+  }
+}

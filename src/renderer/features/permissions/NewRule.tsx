@@ -1,0 +1,64 @@
+import { useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { RuleDraft, RuleMatch } from '../../../shared/rules.ts'
+import { request } from '../../bridge.ts'
+import { Button } from '../../ui/Button.tsx'
+import { baseName } from '../../ui/format.ts'
+import { Select } from '../../ui/Select.tsx'
+import { showError } from '../../ui/Toasts.tsx'
+import { matchOf, type Pattern, PatternField } from './PatternField.tsx'
+
+const DECISIONS = ['allow', 'deny'] as const
+const COMMAND: RuleMatch = { kind: 'command', words: [], isExact: false }
+const BLANKS: RuleMatch[] = [
+  COMMAND,
+  { kind: 'write', pattern: '' },
+  { kind: 'read', pattern: '' },
+  { kind: 'host', host: '' },
+  { kind: 'tool', name: '', fingerprint: '' },
+]
+
+export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => void }) {
+  const { t } = useTranslation('permissions')
+  const [chosen, setChosen] = useState<RuleDraft['decision']>('allow')
+  const [pattern, setPattern] = useState<Pattern>({ match: COMMAND, typed: '' })
+  const match = matchOf(pattern)
+  // Allowing a tool takes its fingerprint, which only an approval has.
+  const isTool = pattern.match.kind === 'tool'
+  const decision = isTool ? 'deny' : chosen
+
+  function add() {
+    if (!match) return
+    request('rules:add', { folder, decision, match }).then(() => {
+      setPattern({ ...pattern, typed: '' })
+      onAdded()
+    }, showError)
+  }
+
+  return (
+    <fieldset className="rule-new">
+      <legend>{t('settings.addTo', { folder: baseName(folder) })}</legend>
+      <Select
+        label={t('settings.decision')}
+        isLabelHidden
+        isDisabled={isTool}
+        value={decision}
+        options={DECISIONS.map((value) => ({ value, label: t(`decision.${value}`) }))}
+        onChange={setChosen}
+      />
+      <Select
+        label={t('settings.kind')}
+        isLabelHidden
+        value={pattern.match.kind}
+        options={BLANKS.map(({ kind }) => ({ value: kind, label: t(`kind.${kind}`) }))}
+        onChange={(kind) =>
+          setPattern({ ...pattern, match: BLANKS.find((blank) => blank.kind === kind)! })
+        }
+      />
+      <PatternField pattern={pattern} isLabelHidden onChange={setPattern} onSubmit={add} />
+      <Button isDisabled={!match} onPress={add}>
+        {t('settings.add')}
+      </Button>
+    </fieldset>
+  )
+}

@@ -1,0 +1,109 @@
+import { useEffect, useId, useRef, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { RuleTrial } from '../../../shared/ipc/permissions.ts'
+import type { RuleDraft, RuleMatch } from '../../../shared/rules.ts'
+import { Button } from '../../ui/Button.tsx'
+import { VisibleText } from '../../ui/VisibleText.tsx'
+import { matchOf, type Pattern, PatternField } from './PatternField.tsx'
+import { useReply } from './use-reply.ts'
+import './permissions.css'
+
+const TYPING_PAUSE_MS = 150
+const SCOPES = ['folder', 'conversation'] as const
+
+interface Props {
+  conversationId: string
+  suggestions: RuleMatch[]
+  onSave: (rules: RuleDraft[]) => void
+  onCancel: () => void
+}
+
+/** The step after "Always": what the rule will cover, and what it would have let through. */
+export function RuleConfirmation({ conversationId, suggestions, onSave, onCancel }: Props) {
+  const { t } = useTranslation(['permissions', 'common'])
+  const id = useId()
+  const section = useRef<HTMLElement>(null)
+  const [patterns, setPatterns] = useState<Pattern[]>(suggestions.map((match) => ({ match })))
+  const [scope, setScope] = useState<RuleDraft['scope']>('folder')
+  const matches = patterns.map(matchOf).filter((match) => match !== null)
+  const isValid = matches.length === patterns.length
+  const delay = patterns.some(({ typed }) => typed !== undefined) ? TYPING_PAUSE_MS : 0
+  const trial = useReply('rules:try', isValid ? { conversationId, matches } : null, delay)
+
+  useEffect(() => {
+    section.current?.scrollIntoView({ block: 'nearest' })
+  }, [trial.reply])
+
+  return (
+    <section ref={section} className="rule-confirmation" aria-labelledby={id}>
+      <header>
+        <h3 id={id}>{t('rule.title')}</h3>
+        <div role="radiogroup" aria-label={t('scope.label')} className="rule-scope">
+          {SCOPES.map((value) => (
+            <label key={value} className="checkbox">
+              <input
+                type="radio"
+                name={id}
+                checked={scope === value}
+                onChange={() => setScope(value)}
+              />
+              {t(`scope.${value}`)}
+            </label>
+          ))}
+        </div>
+      </header>
+      {patterns.map((pattern, at) => (
+        <PatternField
+          key={at}
+          pattern={pattern}
+          isLabelHidden
+          onChange={(changed) => setPatterns(patterns.with(at, changed))}
+        />
+      ))}
+      {isValid && <PastCalls trial={trial.isCurrent ? trial.reply : undefined} />}
+      <footer>
+        <span className="permissions-note">{t('rule.saveHint')}</span>
+        <Button variant="ghost" onPress={onCancel}>
+          {t('common:cancel')}
+        </Button>
+        <Button
+          variant="primary"
+          isDisabled={!isValid || !trial.isCurrent}
+          onPress={() => onSave(matches.map((match) => ({ decision: 'allow', scope, match })))}
+        >
+          {t('common:save')}
+        </Button>
+      </footer>
+    </section>
+  )
+}
+
+function PastCalls({ trial }: { trial: RuleTrial | undefined }) {
+  const { t } = useTranslation('permissions')
+  const summary = trial?.total ? t('rule.allowed', { count: trial.total }) : t('rule.noneAllowed')
+  return (
+    <div className="rule-trial">
+      <p aria-live="polite" className="permissions-note">
+        {trial ? summary : t('rule.checking')}{' '}
+        {trial && trial.denied > 0 && <strong>{t('rule.denied', { number: trial.denied })}</strong>}
+      </p>
+      {trial && trial.calls.length > 0 && (
+        <ul tabIndex={0} aria-label={t('rule.pastCalls')}>
+          {trial.calls.map(({ subject, count, wasDenied }, at) => (
+            <li key={at}>
+              <code>
+                <VisibleText text={subject} />
+              </code>
+              {count > 1 && <span className="permissions-note">×{count}</span>}
+              {wasDenied && (
+                <span className="permissions-tag" data-tone="danger">
+                  {t('rule.wasDenied')}
+                </span>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  )
+}
