@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import {
   existsSync,
   mkdirSync,
@@ -9,6 +11,8 @@ import {
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { AxeBuilder } from '@axe-core/playwright'
 import { _electron, test as base, expect } from '@playwright/test'
 import { ScriptedModel } from './scripted-model.ts'
 
@@ -60,8 +64,15 @@ export class App {
     return this.page.getByRole('alertdialog')
   }
 
-  async send(text) {
-    await this.composer.fill(text)
+  get sidebar() {
+    return this.page.getByRole('navigation', { name: /^(Conversations|对话)$/ })
+  }
+  get dialog() {
+    return this.page.getByRole('dialog')
+  }
+
+  async send(message) {
+    await this.composer.fill(message)
     await this.composer.press('Enter')
   }
 
@@ -74,6 +85,40 @@ export class App {
 
   /** Waits until the turn is over. */
   idle = () => expect(this.page.getByRole('button', { name: /^(Stop|停止)$/ })).toHaveCount(0)
+
+  /** Clicks a command of src/shared/commands.ts in the native menu. */
+  menu = (id) =>
+    this.electron.evaluate(
+      ({ Menu }, item) => Menu.getApplicationMenu().getMenuItemById(item).click(),
+      id,
+    )
+
+  /** Makes the native folder picker answer with this folder. */
+  willPick = (folder) =>
+    this.electron.evaluate(({ dialog }, picked) => {
+      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [picked] })
+    }, folder)
+
+  resize = (width, height) =>
+    this.electron.evaluate(
+      ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setSize(...size),
+      [width, height],
+    )
+
+  /** What axe finds on the present screen, in the light theme and in the dark. */
+  async violations() {
+    const found = []
+    for (const colorScheme of ['light', 'dark']) {
+      await this.page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
+      // Legacy mode stays within the page; the other opens a second one, which Electron cannot.
+      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze()
+      for (const { id, nodes } of violations) {
+        found.push(...nodes.map(({ html }) => `${colorScheme}, ${id}: ${html.slice(0, 200)}`))
+      }
+    }
+    await this.page.emulateMedia({ colorScheme: null, reducedMotion: null })
+    return found
+  }
 
   /** Quits without the question that a running turn would bring. */
   async quit() {
@@ -147,6 +192,22 @@ export const test = base.extend({
     })
     for (const app of running) await app.quit()
   },
+
+  /** Runs the command line to its end, as a second launch or `--help` does. */
+  run: ({ home, dataDir }, use) =>
+    use(async (args, env = {}) => {
+      const switches = [projectRoot, '--no-sandbox', `--user-data-dir=${dataDir}`]
+      const child = spawn(process.env.ELECTRON_EXEC_PATH, [...switches, ...args], {
+        cwd: home,
+        env: { ...appEnvironment(home), ...env },
+      })
+      const [stdout, stderr, [code]] = await Promise.all([
+        text(child.stdout),
+        text(child.stderr),
+        once(child, 'exit'),
+      ])
+      return { stdout, stderr, code }
+    }),
   app: async ({ launch }, use) => use(await launch()),
 })
 

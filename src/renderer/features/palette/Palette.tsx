@@ -9,8 +9,9 @@ import './palette.css'
 const ICONS = { command: ChevronRight, conversation: MessageSquare, folder: Folder, file: File }
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 }
 
-const keepInView = (element: HTMLElement | null) =>
-  void element?.scrollIntoView({ block: 'nearest' })
+const keepInView = (element: HTMLElement | null) => {
+  element?.scrollIntoView({ block: 'nearest' })
+}
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const { t } = useTranslation('desktop')
