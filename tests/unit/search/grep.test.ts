@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { renameSync } from 'node:fs'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
@@ -114,4 +115,27 @@ test('a pattern that backtracks without end obeys Stop, and otherwise names the 
   setTimeout(() => stop.abort(new Error('Stopped')), 50)
   await expect(stopped).rejects.toThrow('Stopped')
   expect(await folder.grep('^(a+)+$')).toMatch(/^good:1:aaa\n.*takes too long on them: bad\)$/)
+})
+
+test('a name that ends in .asar is a file or folder like any other', async () => {
+  const folder = openFolder({ file: 'word', 'folder/inner': 'word' })
+  for (const name of ['file', 'folder']) renameSync(folder.path(name), folder.path(`${name}.asar`))
+  expect(await folder.grep('word')).toBe('file.asar:1:word\nfolder.asar/inner:1:word')
+  for (const name of ['file', 'folder']) renameSync(folder.path(`${name}.asar`), folder.path(name))
+})
+
+test('a large file gives the same answer when only some of its blocks are read', async () => {
+  const lines = Array.from({ length: 20_000 }, (_, at) => `${CHINESE} entry_${at + 1};`)
+  const text = lines.join('\r\n')
+  const folder = openFolder({ bom: `\ufeff${text}`, gbk: iconv.encode(text, 'gbk'), plain: text })
+  for (const line of [7, 1, 1500, 15_432, 20_000]) {
+    const expected = ['bom', 'gbk', 'plain'].map((name) => `${name}:${line}:${lines[line - 1]}`)
+    expect(findings(await folder.grep(`entry_${line};$`))).toEqual(expected)
+  }
+})
+
+test('a pattern with .* is not given up on a minified line', async () => {
+  const imports = 'import a from "b";'.repeat(100_000)
+  const folder = openFolder({ 'no.js': `from "zod";${imports}`, 'yes.js': `${imports} from "zod"` })
+  expect(await folder.grep('import .* from .zod.', { files_only: true })).toBe('yes.js')
 })

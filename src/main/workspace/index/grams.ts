@@ -3,9 +3,10 @@ export type Need = string | { all: Need[] } | { any: Need[] }
 
 const MIN_WORDS = 4
 const MAX_WORDS = 1 << 16
-/** A signature is halved while no more than this share of its bits would be set. */
+/** A filter is halved while no more than this share of its bits would be set. */
 const MAX_FILL = 0.45
 
+const SCRATCH = new Int32Array(MAX_WORDS)
 const LOWER_CASE = Uint8Array.from({ length: 256 }, (_, byte) =>
   byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte,
 )
@@ -33,40 +34,28 @@ export function gramsOf(literal: string): number[] {
   return grams
 }
 
-/** Builds a Bloom filter of one file's grams. It is reused from file to file. */
-export class GramFilter {
-  readonly #words = new Int32Array(MAX_WORDS)
-  #length = MIN_WORDS
-
-  reset(fileSize: number): void {
-    this.#length = MIN_WORDS
-    while (this.#length < MAX_WORDS && this.#length * 8 < fileSize) this.#length *= 2
-    this.#words.fill(0, 0, this.#length)
+/** A Bloom filter of the text's grams, folded in half as often as it stays selective. */
+export function filterOf(utf8: Uint8Array): Int32Array {
+  let length = MIN_WORDS
+  while (length < MAX_WORDS && length * 8 < utf8.length) length *= 2
+  const words = SCRATCH.fill(0, 0, length)
+  const mask = length - 1
+  let window = 0
+  for (let at = 0; at < utf8.length; at++) {
+    window = (window << 8) | LOWER_CASE[utf8[at]!]!
+    const three = hash(window & 0xffffff)
+    const four = hash(window)
+    words[(three >>> 5) & mask]! |= 1 << three
+    words[(four >>> 5) & mask]! |= 1 << four
   }
+  while (length > MIN_WORDS && fold(words, length / 2)) length /= 2
+  return words.slice(0, length)
+}
 
-  add(utf8: Uint8Array): void {
-    const words = this.#words
-    const mask = this.#length - 1
-    let window = 0
-    for (let at = 0; at < utf8.length; at++) {
-      window = (window << 8) | LOWER_CASE[utf8[at]!]!
-      const three = hash(window & 0xffffff)
-      const four = hash(window)
-      words[(three >>> 5) & mask]! |= 1 << three
-      words[(four >>> 5) & mask]! |= 1 << four
-    }
-  }
-
-  /** The filter, folded in half as often as it stays selective. Valid until the next `reset`. */
-  finish(): Int32Array {
-    const words = this.#words
-    for (let half = this.#length / 2; half >= MIN_WORDS; half /= 2) {
-      let bits = 0
-      for (let at = 0; at < half; at++) bits += countBits(words[at]! | words[at + half]!)
-      if (bits > half * 32 * MAX_FILL) break
-      for (let at = 0; at < half; at++) words[at]! |= words[at + half]!
-      this.#length = half
-    }
-    return words.subarray(0, this.#length)
-  }
+function fold(words: Int32Array, half: number): boolean {
+  let bits = 0
+  for (let at = 0; at < half; at++) bits += countBits(words[at]! | words[at + half]!)
+  if (bits > half * 32 * MAX_FILL) return false
+  for (let at = 0; at < half; at++) words[at]! |= words[at + half]!
+  return true
 }

@@ -1,16 +1,45 @@
-import { lstatSync, type Stats } from 'node:fs'
+import type { Stats } from 'node:fs'
+import { lstatSync } from '../plain-fs.ts'
 import { type FileEntry, LINK, UNSIGNABLE, UNSIGNED } from './directory.ts'
 import { gramsOf, type Need } from './grams.ts'
 
 const BUDGET_BYTES = 128 * 1024 * 1024
 /** A file changed this recently may change again without its times showing it. */
 const RACY_MS = 2000
-const UNTRUSTED = 0
 
-// A record is these two words, then the filter. That of a binary file has no filter.
+// A signature is a chain of records, one for each block: these words, then the block's filter.
 const LENGTH = 0
-const STAMP = 1
-const HEADER = 2
+const NEXT = 1
+const STAMP = 2
+const IS_RACY = 3
+const START = 4
+const SIZE = 5
+const FIRST_LINE = 6
+const HEADER = 7
+/** The first record to be stored follows the entry's former value. */
+const END = UNSIGNED
+
+/** Whole lines of a file, as bytes on the disk. */
+export interface Span {
+  start: number
+  size: number
+  firstLine: number
+}
+
+export interface Block extends Span {
+  filter: Int32Array
+}
+
+/** What the signatures can tell one search. */
+export interface Sieve {
+  /** False only for a file that cannot hold what is needed. */
+  isCandidate: (file: FileEntry) => boolean
+  /** The parts of a candidate that may hold it. Null if the whole file must be read. */
+  spansOf(file: FileEntry, stats: Stats): Span[] | null
+}
+
+/** A binary file has one block without a filter. */
+const BINARY: Block = { start: 0, size: 0, firstLine: 0, filter: new Int32Array() }
 
 const stampOf = ({ ctimeMs, mtimeMs, size, ino }: Stats): number =>
   [ctimeMs * 1000, mtimeMs * 1000, size, ino].reduce(
@@ -20,7 +49,7 @@ const stampOf = ({ ctimeMs, mtimeMs, size, ino }: Stats): number =>
 
 type Test = (record: number) => boolean
 
-/** Each file's filter of grams, which tells most searches that they need not open the file. */
+/** Filters of each file's grams, which tell most searches that they need not open the file. */
 export class Signatures {
   /** The system gives it memory only as it is written. */
   readonly #words = new Int32Array(BUDGET_BYTES / 4)
@@ -33,24 +62,30 @@ export class Signatures {
     return this.#isFull
   }
 
-  /** `stats` were taken before the file was read. An empty filter marks a binary file. */
-  store(file: FileEntry, filter: Int32Array, stats: Stats): void {
+  /**
+   * `stats` were taken before the file was read. A file without blocks holds no text. Blocks of
+   * size 0 cannot be read on their own.
+   */
+  store(file: FileEntry, blocks: Block[], stats: Stats): void {
     if (file.signature !== UNSIGNED) return
-    const record = this.#free.get(filter.length)?.pop() ?? this.#allocate(HEADER + filter.length)
-    file.signature = record
-    if (record === UNSIGNABLE) return
-    const isRacy = Date.now() - stats.ctimeMs < RACY_MS
-    this.#words[record + LENGTH] = filter.length
-    this.#words[record + STAMP] = isRacy ? UNTRUSTED : stampOf(stats)
-    this.#words.set(filter, record + HEADER)
+    const stamp = [stampOf(stats), Number(Date.now() - stats.ctimeMs < RACY_MS)]
+    for (const { filter, start, size, firstLine } of blocks.length
+      ? blocks.toReversed()
+      : [BINARY]) {
+      const record = this.#free.get(filter.length)?.pop() ?? this.#allocate(HEADER + filter.length)
+      if (record === null) return this.retire(file)
+      this.#words.set([filter.length, file.signature, ...stamp, start, size, firstLine], record)
+      this.#words.set(filter, record + HEADER)
+      file.signature = record
+    }
   }
 
   /** For an entry that leaves the tree. A read of it that is under way then stores nothing. */
   retire(file: FileEntry): void {
-    if (file.signature >= 0) {
-      const length = this.#words[file.signature + LENGTH]!
+    for (const record of this.#recordsOf(file)) {
+      const length = this.#words[record + LENGTH]!
       const records = this.#free.get(length) ?? []
-      records.push(file.signature)
+      records.push(record)
       this.#free.set(length, records)
     }
     if (file.signature !== LINK) file.signature = UNSIGNABLE
@@ -58,7 +93,7 @@ export class Signatures {
 
   /** Whether a signature still holds, for when events were lost. */
   isCurrent({ signature }: FileEntry, path: string): boolean {
-    if (signature < 0 || this.#words[signature + STAMP] === UNTRUSTED) return false
+    if (signature < 0 || this.#words[signature + IS_RACY]) return false
     try {
       return stampOf(lstatSync(path)) === this.#words[signature + STAMP]
     } catch {
@@ -66,13 +101,39 @@ export class Signatures {
     }
   }
 
-  /** The test is false only for a file that cannot hold what is needed. */
-  candidateTest(need: Need): (file: FileEntry) => boolean {
+  sieve(need: Need): Sieve {
+    const words = this.#words
     const mayHold = this.#compile(need)
-    return ({ signature }) =>
-      signature < 0
-        ? signature !== LINK
-        : this.#words[signature + LENGTH] !== 0 && mayHold(signature)
+    return {
+      isCandidate({ signature }) {
+        if (signature < 0) return signature !== LINK
+        if (words[signature + LENGTH] === 0) return false
+        for (let record = signature; record !== END; record = words[record + NEXT]!) {
+          if (mayHold(record)) return true
+        }
+        return false
+      },
+      spansOf: (file, stats) => {
+        const { signature } = file
+        if (signature < 0 || words[signature + SIZE] === 0) return null
+        if (words[signature + STAMP] !== stampOf(stats)) return null
+        return this.#recordsOf(file)
+          .filter(mayHold)
+          .map((record) => ({
+            start: words[record + START]!,
+            size: words[record + SIZE]!,
+            firstLine: words[record + FIRST_LINE]!,
+          }))
+      },
+    }
+  }
+
+  #recordsOf({ signature }: FileEntry): number[] {
+    const records = []
+    for (let record = signature; record >= 0; record = this.#words[record + NEXT]!) {
+      records.push(record)
+    }
+    return records
   }
 
   #compile(need: Need): Test {
@@ -98,9 +159,9 @@ export class Signatures {
     }
   }
 
-  #allocate(length: number): number {
+  #allocate(length: number): number | null {
     if (this.#used + length <= this.#words.length) return (this.#used += length) - length
     this.#isFull = true
-    return UNSIGNABLE
+    return null
   }
 }

@@ -18,6 +18,15 @@ function excerpt(line: string, at: number): string {
   return gap(start) + shown + gap(after)
 }
 
+function passes(stages: RegExp[], line: string): boolean {
+  let from = 0
+  return stages.every((stage) => {
+    stage.lastIndex = from
+    from = stage.exec(line)?.index ?? -1
+    return from !== -1
+  })
+}
+
 /** Gives every answer of grep. The index only spares it files. */
 export class Matcher {
   readonly pattern: Pattern
@@ -80,6 +89,7 @@ export class Matcher {
   #search(path: string, { text, firstLine }: Passage): void {
     const isAscii = Buffer.byteLength(text) === text.length
     const regex = isAscii ? this.pattern.asciiLine : this.pattern.line
+    const { stages } = this.pattern
     let line = firstLine
     let counted = 0
     for (let from = 0; this.wantsMoreOf(path);) {
@@ -90,6 +100,7 @@ export class Matcher {
       const end = lineEnd === -1 ? text.length : lineEnd
       const content = text.slice(start, text[end - 1] === '\r' ? end - 1 : end)
       from = end + 1
+      if (content.length > SHOWN_LENGTH && !stages.some((each) => passes(each, content))) continue
       const at = content.search(regex)
       if (at === -1) continue
       line += countOf(text.slice(counted, start), '\n')

@@ -11,12 +11,18 @@ export interface Pattern {
   need: Need
   /** Finds, in a whole text, the lines that are worth testing. Null if that is all of them. */
   scout: RegExp | null
+  /**
+   * For each alternative, its parts between one `.*` and the next. Looking for them in turn rules
+   * a long line out in linear time, where the whole pattern would take quadratic time.
+   */
+  stages: RegExp[][]
 }
 
 const NOTHING: Need = { all: [] }
 
 function needOfAlternatives(alternatives: AST.Alternative[], ignoresCase: boolean): Need {
   const needs = alternatives.map(({ elements }) => needOfSequence(elements, ignoresCase))
+  if (needs.includes(NOTHING)) return NOTHING
   return needs.length === 1 ? needs[0]! : { any: needs }
 }
 
@@ -29,7 +35,7 @@ function needOfSequence(elements: AST.Element[], ignoresCase: boolean): Need {
     literal = character === null ? '' : literal + character
   }
   const all = [...needs, literal].filter((need) => need !== '' && need !== NOTHING)
-  return all.length === 1 ? all[0]! : { all }
+  return all.length > 1 ? { all } : (all[0] ?? NOTHING)
 }
 
 function needOfElement(element: AST.Element, ignoresCase: boolean): Need {
@@ -60,17 +66,25 @@ function landmarksOf(need: Need): string[] {
     .reduce((best, next) => (shortest(next) > shortest(best) ? next : best), [''])
 }
 
+function stagesOf({ elements }: AST.Alternative, flags: string): RegExp[] {
+  const parts = elements.map(({ raw }) => (/^\.[*+]\??$/.test(raw) ? '\n' : raw))
+  const sources = parts.join('').split('\n')
+  return sources.length > 1 ? sources.map((source) => new RegExp(source, `g${flags}`)) : []
+}
+
 /** Compiles a pattern as ripgrep would read it. Throws an error that says what is wrong with it. */
 export function compilePattern(written: string): Pattern {
   const { source, asciiSource, ignoresCase } = translate(written)
   const flags = ignoresCase ? 'isu' : 'su'
   try {
     const line = new RegExp(source, flags)
-    const tree = new RegExpParser().parsePattern(asciiSource, 0, undefined, { unicode: true })
+    const tree = new RegExpParser().parsePattern(source, 0, undefined, { unicode: true })
     const need = needOfAlternatives(tree.alternatives, ignoresCase)
     const landmarks = landmarksOf(need).map((literal) => RegExp.escape(literal))
     const scout = landmarks.includes('') ? null : new RegExp(landmarks.join('|'), `g${flags}`)
-    return { line, asciiLine: new RegExp(asciiSource, flags), need, scout }
+    const hasBackreference = /\\[1-9k]/.test(source)
+    const stages = hasBackreference ? [[]] : tree.alternatives.map((each) => stagesOf(each, flags))
+    return { line, asciiLine: new RegExp(asciiSource, flags), need, scout, stages }
   } catch (cause) {
     const reason = messageOf(cause).split(': ').at(-1)
     throw new Error(

@@ -1,4 +1,3 @@
-import { realpathSync, statSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import { type FileEntry, type FileGroup, LINK, walk } from '../index/directory.ts'
@@ -7,10 +6,11 @@ import type { LiveTree } from '../index/live-tree.ts'
 import { Pacer } from '../index/pacer.ts'
 import type { Signatures } from '../index/signatures.ts'
 import { isWithin } from '../paths.ts'
+import { realpathSync, statSync } from '../plain-fs.ts'
 import { Matcher } from './matcher.ts'
 import { PathFilter } from './path-filter.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from './queries.ts'
-import { TextReader } from './text-reader.ts'
+import { type Passage, TextReader } from './text-reader.ts'
 import { Watchdog } from './watchdog.ts'
 
 /** Files that are in scope, with their directory's path from the base. */
@@ -57,15 +57,17 @@ export class Searcher {
   async grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
     const matcher = new Matcher(query, this.#watchdog)
     const reader = this.#idleReaders.pop() ?? new TextReader(this.#signatures)
+    const sieve = this.#signatures.sieve(matcher.pattern.need)
     const pacer = new Pacer(signal)
     const unreadable: string[] = []
     const search = async (path: string, entry: FileEntry | null) => {
       const absolute = path === '' ? query.base : `${query.base}/${path}`
-      const outcome = await reader.read(absolute, entry, async (passage) => {
+      const take = async (passage: Passage): Promise<boolean> => {
         matcher.add(path, passage)
         if (pacer.isDue) await pacer.pause()
         return matcher.wantsMoreOf(path)
-      })
+      }
+      const outcome = await reader.read(absolute, entry, take, sieve)
       if (outcome === 'unreadable') unreadable.push(path)
       if (pacer.isDue) await pacer.pause()
       return outcome
@@ -73,8 +75,11 @@ export class Searcher {
 
     let isBinary = false
     if (realFileOf(query.base) === null) {
-      const isCandidate = this.#signatures.candidateTest(matcher.pattern.need)
-      for await (const { path, files, isIndexed } of this.#select(query, isCandidate, signal)) {
+      for await (const { path, files, isIndexed } of this.#select(
+        query,
+        sieve.isCandidate,
+        signal,
+      )) {
         for (const file of files) {
           if (!matcher.isFull) await search(childPath(path, file.name), isIndexed ? file : null)
         }
