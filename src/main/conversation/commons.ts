@@ -10,6 +10,8 @@ export interface EngineOptions {
   providers: Providers
   emit: Emit
   fitImage: (image: Image) => Promise<Image>
+  /** For remote MCP servers. */
+  fetch?: typeof fetch
 }
 
 /** What the engine lends to every conversation. */

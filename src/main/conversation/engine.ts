@@ -78,7 +78,8 @@ export class Engine {
     const root = this.#projects.has(folder) ? folder : readableFolder(folder)
     const open = this.#projects.get(root)
     if (open) return open
-    const project = new Project(root, this.#keeper.dataDir)
+    const { dataDir, sandbox, fetch = globalThis.fetch } = this.#keeper
+    const project = new Project(root, dataDir, { sandbox, fetch })
     this.#projects.set(root, project)
     for (const listener of this.#projectListeners) listener(project)
     return project

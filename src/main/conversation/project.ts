@@ -3,6 +3,8 @@ import { mkdirSync, opendirSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
 import { Checkpoints } from '../checkpoints/checkpoints.ts'
+import { Extensions } from '../extensions/extensions.ts'
+import type { Surroundings } from '../extensions/mcp/transport.ts'
 import { Secrets } from '../permissions/secrets.ts'
 import { Workspace } from '../workspace/workspace.ts'
 
@@ -33,18 +35,20 @@ export class Project {
   readonly workspace: Workspace
   readonly checkpoints: Checkpoints
   readonly secrets: Secrets
+  readonly extensions: Extensions
 
-  constructor(root: string, dataDir: string) {
+  constructor(root: string, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
     const ownDataDir = folderDataDir(dataDir, root)
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
     this.workspace = new Workspace(root, ownDataDir)
     this.checkpoints = new Checkpoints(this.workspace)
     this.secrets = new Secrets(this.workspace)
+    this.extensions = new Extensions(this.workspace, dataDir, surroundings)
   }
 
   async dispose(): Promise<void> {
     this.secrets.dispose()
-    await this.checkpoints.dispose()
+    await Promise.all([this.extensions.servers.dispose(), this.checkpoints.dispose()])
     await this.workspace.dispose()
   }
 }

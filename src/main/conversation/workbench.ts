@@ -11,11 +11,11 @@ import { Gate } from '../permissions/gate/gate.ts'
 import type { GateHost, Prompt } from '../permissions/gate/host.ts'
 import { warmPermissions } from '../permissions/warm.ts'
 import { AgentShell } from '../shell/agent-shell.ts'
-import { builtInTools } from '../tools/registry.ts'
-import type { Tool, ToolContext } from '../tools/tool.ts'
+import type { ToolContext } from '../tools/tool.ts'
 import { SeenFiles } from '../workspace/seen-files.ts'
 import type { Commons } from './commons.ts'
 import type { Feed } from './feed.ts'
+import { Outfit } from './outfit.ts'
 import type { Project } from './project.ts'
 import type { Transcript } from './transcript.ts'
 
@@ -44,14 +44,20 @@ export class Workbench implements Agent {
   readonly #project: Project
   readonly #gate: Gate
   readonly #seenFiles = new SeenFiles()
-  #tools: readonly Tool[] = []
+  readonly #outfit: Outfit
   #warmUp: NodeJS.Timeout | undefined
 
   constructor(parts: Parts) {
-    const { commons, transcript, feed } = parts
+    const { commons, transcript, feed, authority } = parts
     this.#parts = parts
     this.#project = commons.project(transcript.files.about.folder)
     this.#gate = new Gate(this.#gateHost())
+    this.#outfit = new Outfit(this.#project, transcript, {
+      ask: async (question, signal) =>
+        (await authority.ask({ question, cautions: [], suggestions: [] }, signal)).action ===
+        'approve',
+      screen: (text, source, signal) => this.#gate.screen(text, source, signal),
+    })
     this.shell = new AgentShell({
       root: this.#project.workspace.root,
       sandbox: commons.sandbox,
@@ -86,19 +92,9 @@ export class Workbench implements Agent {
     this.#parts.feed.showCompacting(isCompacting)
   }
 
-  /** Settles the head of this turn's requests. It changes only when the person's tools have. */
   async beginTurn(signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted()
-    const isSubAgent = !this.#parts.delegate
-    this.#tools = builtInTools.filter(({ spec }) => !(isSubAgent && spec.name === 'task'))
-    const tools = this.#tools.map(({ spec, source }) => ({ ...spec, source }))
-    const { context } = this.history
-    if (JSON.stringify(tools) !== JSON.stringify(context?.tools)) {
-      const folder = this.#project.workspace.root
-      const system =
-        context?.system ?? systemPrompt({ folder, isSubAgent, shell: await this.shell.describe() })
-      this.record({ type: 'context', system, tools })
-    }
+    await this.#outfit.beginTurn(signal)
+    await this.#settleContext()
     // These get ready while the model answers.
     this.#warmUp = setTimeout(() => {
       this.shell.warm(this.#parts.authority.mode())
@@ -109,7 +105,10 @@ export class Workbench implements Agent {
   async beginStep(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted()
     const { transcript, authority } = this.#parts
+    await this.#settleContext()
+    await this.#outfit.deliverInstructions(signal)
     transcript.admitQueued()
+    await this.#outfit.deliverSkills(signal)
     const isPlanning = authority.mode() === 'plan'
     if (isPlanning !== (this.history.modeNote === notes.PLAN_MODE_ON)) {
       this.record({
@@ -123,6 +122,7 @@ export class Workbench implements Agent {
 
   async runCalls(calls: ToolCall[], signal: AbortSignal): Promise<{ text: string }[]> {
     const results: { text: string }[] = []
+    await this.#outfit.reloadTools()
     for await (const result of this.#gate.execute(calls, signal)) {
       this.record(result)
       results.push(result)
@@ -142,6 +142,18 @@ export class Workbench implements Agent {
     await this.shell.dispose()
   }
 
+  /** The head of every request is logged, and changes only when the person's tools have. */
+  async #settleContext(): Promise<void> {
+    const tools = await this.#outfit.changedSpecs()
+    if (!tools) return
+    const folder = this.#project.workspace.root
+    const isSubAgent = !this.#parts.delegate
+    const system =
+      this.history.context?.system ??
+      systemPrompt({ folder, isSubAgent, shell: await this.shell.describe() })
+    this.record({ type: 'context', system, tools })
+  }
+
   #gateHost(): GateHost {
     const { commons, transcript, feed, authority, delegate } = this.#parts
     const { workspace, checkpoints, secrets } = this.#project
@@ -150,7 +162,7 @@ export class Workbench implements Agent {
       checkpoints,
       secrets,
       sandbox: commons.sandbox,
-      tools: () => this.#tools,
+      tools: () => this.#outfit.tools,
       toolContext: () => ({
         workspace,
         shell: this.shell,
@@ -164,11 +176,14 @@ export class Workbench implements Agent {
         mode: authority.mode(),
         root,
         dataDir: commons.dataDir,
-        readableRoots: [this.shell.outputDir],
+        readableRoots: [this.shell.outputDir, ...this.#outfit.skillFolders],
         rules: commons.rules.applicable(root, authority.conversationId),
       }),
       ask: (prompt, signal) => authority.ask(prompt, signal),
-      commit: (decision) => void transcript.log.commit(decision),
+      commit: (decision) => {
+        transcript.log.commit(decision)
+        if (decision.isAllowed) this.#outfit.noteWork(decision.effects)
+      },
       captureOwner: (callId) => transcript.files.captureOwner(callId),
       storeImage: (image) => transcript.files.storeImage(image),
       onRunning: (callId) => feed.showRunning(callId),

@@ -58,7 +58,7 @@ export interface PreparedCall {
 
 export interface Tool {
   spec: ToolSpec
-  /** Where the tool comes from, such as `yaml` or `mcp:NAME`. Left out for a built-in one. */
+  /** Names the MCP server, as it is configured, that offers the tool. */
   source?: string
   /** Consecutive calls of such tools run side by side. */
   isConcurrent?: boolean

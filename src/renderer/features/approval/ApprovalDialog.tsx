@@ -51,15 +51,22 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
   function send(answer: Answer) {
     if (isAnswered.current || performance.now() - strayClickAt.current < DOUBLE_CLICK_MS) return
     isAnswered.current = true
-    request('approval:answer', { conversationId, approvalId: approval.id, answer }).catch((error) => {
-      isAnswered.current = false
-      showError(error)
-    })
+    request('approval:answer', { conversationId, approvalId: approval.id, answer }).catch(
+      (error) => {
+        isAnswered.current = false
+        showError(error)
+      },
+    )
   }
 
   function approve(rules?: RuleDraft[]) {
     if (isEmptied) return
-    send({ action: 'approve', command: isCommandChanged ? command : undefined, writes: revision.writes, rules })
+    send({
+      action: 'approve',
+      command: isCommandChanged ? command : undefined,
+      writes: revision.writes,
+      rules,
+    })
   }
 
   const deny = () => send({ action: 'deny', reason: reason.trim() || undefined })
@@ -71,7 +78,8 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
     strayClickAt.current = detail > 1 && now - shownAt < DOUBLE_CLICK_MS ? now : -Infinity
   }
 
-  const takesReason = question.kind !== 'secret' && question.kind !== 'servers' && question.kind !== 'host'
+  const takesReason =
+    question.kind !== 'secret' && question.kind !== 'servers' && question.kind !== 'host'
 
   return (
     <div className="approval-scrim">
@@ -95,7 +103,12 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
           <QuestionDetails question={question} revision={revision} onRevise={setRevision} />
           <Suspense>
             {previewed !== undefined && previewed === command && (
-              <PreviewResult key={previewed} conversationId={conversationId} approvalId={approval.id} command={previewed} />
+              <PreviewResult
+                key={previewed}
+                conversationId={conversationId}
+                approvalId={approval.id}
+                command={previewed}
+              />
             )}
             {isMakingRule && !isCommandChanged && (
               <RuleConfirmation

@@ -1,4 +1,13 @@
-import { CircleHelp, Eye, FilePen, Globe, type LucideIcon, Minus, OctagonAlert, Trash2 } from 'lucide-react'
+import {
+  CircleHelp,
+  Eye,
+  FilePen,
+  Globe,
+  type LucideIcon,
+  Minus,
+  OctagonAlert,
+  Trash2,
+} from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { CommandPart, Consequence, Question } from '../../../shared/approvals.ts'
 import { say } from '../../i18n.ts'
@@ -66,7 +75,11 @@ export function CommandDetails({ question: { effect, parts, beyondUndo }, edited
         <Editor label={t('command')} value={edited} onChange={onEdit} />
       )}
       {effect.isBackground && <p className="approval-note">{t('background')}</p>}
-      {isChanged ? <p className="approval-note">{t('ownCommand')}</p> : <Consequences parts={parts} />}
+      {isChanged ? (
+        <p className="approval-note">{t('ownCommand')}</p>
+      ) : (
+        <Consequences parts={parts} />
+      )}
       {effect.confinement === 'unconfined' && <SandboxAdvice />}
     </>
   )

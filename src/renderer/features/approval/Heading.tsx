@@ -1,4 +1,13 @@
-import { FilePen, FolderOutput, Globe, KeyRound, type LucideIcon, Plug, ShieldOff, SquareTerminal } from 'lucide-react'
+import {
+  FilePen,
+  FolderOutput,
+  Globe,
+  KeyRound,
+  type LucideIcon,
+  Plug,
+  ShieldOff,
+  SquareTerminal,
+} from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { Approval, Question } from '../../../shared/approvals.ts'
 import { VisibleText } from '../../ui/VisibleText.tsx'

@@ -25,7 +25,13 @@ export function QuestionDetails({ question, revision, onRevise }: Props) {
 
   switch (question.kind) {
     case 'command':
-      return <CommandDetails question={question} edited={revision.command} onEdit={(command) => onRevise({ command })} />
+      return (
+        <CommandDetails
+          question={question}
+          edited={revision.command}
+          onEdit={(command) => onRevise({ command })}
+        />
+      )
     case 'write':
       return (
         <>
@@ -69,7 +75,9 @@ export function QuestionDetails({ question, revision, onRevise }: Props) {
       return (
         <>
           <p>
-            <VisibleText text={t('secretFound', { source: question.source, count: question.secrets.length })} />
+            <VisibleText
+              text={t('secretFound', { source: question.source, count: question.secrets.length })}
+            />
           </p>
           {question.secrets.map(({ id, label, glimpse }) => (
             <Fact key={id} label={label} value={glimpse} />

@@ -20,12 +20,22 @@ export function ScrollingBody({ children }: { children: ReactNode }) {
 
   return (
     <>
-      <div className="approval-body" ref={scroller} tabIndex={0} role="group" aria-label={t('details')}>
+      <div
+        className="approval-body"
+        ref={scroller}
+        tabIndex={0}
+        role="group"
+        aria-label={t('details')}
+      >
         {children}
         <div ref={end} className="approval-end" />
       </div>
       {hasMore && (
-        <button type="button" className="approval-more" onClick={() => end.current?.scrollIntoView()}>
+        <button
+          type="button"
+          className="approval-more"
+          onClick={() => end.current?.scrollIntoView()}
+        >
           <ChevronsDown size={14} aria-hidden />
           {t('moreBelow')}
         </button>

@@ -47,7 +47,10 @@ export function WriteDetails({ write, choice, isOptional, onChange }: Props) {
         </code>
         {isNew && <span className="approval-tag">{t('newFile')}</span>}
         {content !== undefined && (
-          <Button variant="ghost" onPress={() => onChange({ callId, content: isEditing ? undefined : content })}>
+          <Button
+            variant="ghost"
+            onPress={() => onChange({ callId, content: isEditing ? undefined : content })}
+          >
             {isEditing ? <Undo2 size={14} aria-hidden /> : <Pencil size={14} aria-hidden />}
             {isEditing ? t('discardEdit') : t('edit')}
           </Button>

@@ -88,7 +88,10 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
         swallow(event)
         swallowUntilReleased(event)
         action()
-      } else if (key.length === 1 && (key !== ' ' || target === element || target === document.body)) {
+      } else if (
+        key.length === 1 &&
+        (key !== ' ' || target === element || target === document.body)
+      ) {
         // The character follows the focus.
         findComposer()?.focus()
         armAfter(QUIET_MS)

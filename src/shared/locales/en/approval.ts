@@ -12,10 +12,12 @@ export const approval = {
     servers: 'Start this project’s MCP servers?',
   },
   confinement: {
-    sandboxed: 'Runs in the sandbox: it can write only in this folder, and asks before it uses the network.',
+    sandboxed:
+      'Runs in the sandbox: it can write only in this folder, and asks before it uses the network.',
     'read-only': 'Runs in the sandbox, with this folder read-only.',
     unconfined: 'Not confined: there is no sandbox here, so it can do anything that you can.',
-    outside: 'Runs outside the sandbox, with your credentials, your network and all your files. Undo covers only this folder.',
+    outside:
+      'Runs outside the sandbox, with your credentials, your network and all your files. Undo covers only this folder.',
     remote: 'A remote server, outside the sandbox: what is sent to it leaves this computer.',
   },
   always: 'Always…',
@@ -33,7 +35,8 @@ export const approval = {
   discardEdit: 'Discard my edit',
   edit: 'Edit',
   file: 'From',
-  hostNote: 'A command is waiting for your answer. Once connected, it can send this host anything it can read.',
+  hostNote:
+    'A command is waiting for your answer. Once connected, it can send this host anything it can read.',
   includeFile: 'Include {{path}}',
   moreBelow: 'There is more below',
   newFile: 'new file',
@@ -45,7 +48,8 @@ export const approval = {
   reviewTogether: 'Review all {{total}} together',
   secretFound_one: 'The result of {{source}} holds what looks like a secret.',
   secretFound_other: 'The result of {{source}} holds what look like {{count}} secrets.',
-  secretNote: 'Masked, the model sees a placeholder and can still edit the file. Your answer is remembered for each secret.',
+  secretNote:
+    'Masked, the model sees a placeholder and can still edit the file. Your answer is remembered for each secret.',
   sendMasked: 'Approve, masked',
   sendUnmasked: 'Send as it is',
   server: 'Server',

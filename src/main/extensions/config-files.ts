@@ -1,0 +1,91 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { messageOf, type Phrase, phrase } from '../../shared/phrase.ts'
+import { resolvePath } from '../workspace/paths.ts'
+import { decodeText } from '../workspace/text.ts'
+
+const MAX_BYTES = 256 * 1024
+
+/** A file that sets something up. One from a project has `within`, which it may not lead out of. */
+export interface Place {
+  path: string
+  within?: string
+}
+
+export interface Loaded<Value> {
+  values: Value[]
+  problems: Phrase[]
+}
+
+/** A mistake at a known line of such a file. */
+export class ConfigError extends Error {
+  readonly line: number
+
+  constructor(line: number, message: string) {
+    super(message)
+    this.line = line
+  }
+}
+
+function statOf(path: string) {
+  try {
+    return statSync(path, { bigint: true, throwIfNoEntry: false })
+  } catch {
+    return undefined // a link loop or a closed folder holds nothing to load
+  }
+}
+
+export const exists = ({ path }: Place): boolean => statOf(path) !== undefined
+
+/** What a folder holds, in a fixed order. */
+export function placesIn({ path, within }: Place): Place[] {
+  const names = statOf(path)?.isDirectory() ? readdirSync(path).sort() : []
+  return names.map((name) => ({ path: join(path, name), within }))
+}
+
+/** Parses files of one kind, and each again only when it has changed. */
+export class ConfigFiles<Value> {
+  readonly #parse: (text: string, path: string) => Value | Promise<Value>
+  readonly #cache = new Map<string, { stamp: string; loaded: Loaded<Value> }>()
+
+  constructor(parse: (text: string, path: string) => Value | Promise<Value>) {
+    this.#parse = parse
+  }
+
+  /** A missing file is passed over. A bad one gives a problem, and the others still load. */
+  async load(places: readonly Place[]): Promise<Loaded<Value>> {
+    const all: Loaded<Value> = { values: [], problems: [] }
+    for (const place of places) {
+      const stats = statOf(place.path)
+      if (!stats?.isFile()) continue
+      const stamp = `${stats.ino} ${stats.size} ${stats.ctimeNs}`
+      const cached = this.#cache.get(place.path)
+      const loaded = cached?.stamp === stamp ? cached.loaded : await this.#read(place, stats.size)
+      this.#cache.set(place.path, { stamp, loaded })
+      all.values.push(...loaded.values)
+      all.problems.push(...loaded.problems)
+    }
+    return all
+  }
+
+  async #read({ path, within }: Place, size: bigint): Promise<Loaded<Value>> {
+    const failure = (key: string, params = {}): Loaded<Value> => ({
+      values: [],
+      problems: [phrase(key, { path, ...params })],
+    })
+    try {
+      // A cloned project could otherwise link its AGENTS.md to a private key.
+      if (within && !resolvePath(within, path).isInside) return failure('extensions:leadsOutside')
+      if (size > MAX_BYTES) return failure('extensions:tooLarge', { limit: MAX_BYTES / 1024 })
+      const decoded = await decodeText(readFileSync(path))
+      if (!decoded) return failure('extensions:notText')
+      return {
+        values: [await this.#parse(decoded.text.replaceAll(/\r\n?/g, '\n'), path)],
+        problems: [],
+      }
+    } catch (error) {
+      const line = error instanceof ConfigError ? error.line : 1
+      return failure('extensions:badFile', { line, detail: messageOf(error) })
+    }
+  }
+}

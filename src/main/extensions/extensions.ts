@@ -1,0 +1,66 @@
+import { join } from 'node:path'
+import type { Described, ExtensionsView } from '../../shared/extensions.ts'
+import { phrase } from '../../shared/phrase.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { ConfigFiles, type Loaded, type Place, placesIn } from './config-files.ts'
+import { Instructions } from './instructions.ts'
+import { McpServers } from './mcp/servers.ts'
+import type { Surroundings } from './mcp/transport.ts'
+import { Skills } from './skills.ts'
+import { parseYamlTool, type YamlTool } from './yaml-tool.ts'
+
+export const describe = ({ name, description, path }: Described): Described => ({
+  name,
+  description,
+  path,
+})
+
+/** What a folder and the person add to the agent. Loading any of it starts no process. */
+export class Extensions {
+  readonly instructions: Instructions
+  readonly skills: Skills
+  readonly servers: McpServers
+  readonly #root: string
+  readonly #toolFolders: Place[]
+  readonly #toolFiles = new ConfigFiles(parseYamlTool)
+
+  constructor(workspace: Workspace, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
+    const { root } = workspace
+    this.#root = root
+    this.instructions = new Instructions(root, dataDir)
+    this.skills = new Skills(root, dataDir)
+    this.servers = new McpServers(workspace, dataDir, { ...surroundings, root })
+    // The person's own come first, so that a project cannot take their names.
+    this.#toolFolders = [
+      { path: join(dataDir, 'tools') },
+      { path: join(root, '.countersign', 'tools'), within: root },
+    ]
+  }
+
+  async yamlTools(): Promise<Loaded<YamlTool>> {
+    const places = this.#toolFolders.flatMap(placesIn).filter(({ path }) => /\.ya?ml$/i.test(path))
+    const { values, problems } = await this.#toolFiles.load(places)
+    const byName = new Map<string, YamlTool>()
+    for (const tool of values) {
+      const first = byName.get(tool.name)
+      if (first)
+        problems.push(phrase('extensions:nameTaken', { ...describe(tool), other: first.path }))
+      else byName.set(tool.name, tool)
+    }
+    return { values: [...byName.values()], problems }
+  }
+
+  async view(): Promise<ExtensionsView> {
+    const tools = await this.yamlTools()
+    const skills = await this.skills.load()
+    const instructions = await this.instructions.load([this.#root])
+    const servers = await this.servers.view()
+    return {
+      tools: tools.values.map(describe),
+      skills: skills.values.map(describe),
+      instructions: instructions.values.map(({ path }) => path),
+      servers: servers.servers,
+      problems: [tools, skills, instructions, servers].flatMap(({ problems }) => problems),
+    }
+  }
+}

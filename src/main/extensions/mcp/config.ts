@@ -1,0 +1,87 @@
+import { hash } from 'node:crypto'
+import { z } from 'zod'
+import type { ServerOffer } from '../../../shared/approvals.ts'
+import { UserError } from '../../../shared/phrase.ts'
+import { parseYaml } from '../yaml.ts'
+
+const values = z.record(z.string(), z.coerce.string()).default({})
+
+export const serverEntry = z
+  .object({
+    type: z.enum(['stdio', 'http', 'streamable-http', 'sse']).optional(),
+    command: z.string().min(1).optional(),
+    args: z.array(z.coerce.string()).default([]),
+    env: values,
+    /** Runs the server confined, without network. */
+    sandbox: z.boolean().optional(),
+    url: z.string().min(1).optional(),
+    headers: values,
+  })
+  .refine(({ command, url }) => !command !== !url, 'Give either a command or a url')
+export type ServerEntry = z.infer<typeof serverEntry>
+
+export const serverList = z.object({ mcpServers: z.record(z.string(), serverEntry) })
+export type ServerList = z.infer<typeof serverList>
+
+export const fingerprintOf = (value: unknown): string =>
+  hash('sha256', JSON.stringify(value)).slice(0, 32)
+
+export async function parseServerFile(text: string): Promise<ServerList & { fingerprint: string }> {
+  return { ...(await parseYaml(text, serverList, 'core')), fingerprint: fingerprintOf(text) }
+}
+
+/** Fills in `${NAME}` and `${NAME:-default}`. */
+export const expand = (text: string): string =>
+  text.replaceAll(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+    const value = process.env[name] || (fallback ?? process.env[name])
+    if (value === undefined) throw new UserError('extensions:variableMissing', { name })
+    return value
+  })
+
+export const expandAll = (record: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]))
+
+export function targetOf({ url, command = '', args }: ServerEntry): string {
+  return (
+    url ??
+    [command, ...args]
+      .map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)))
+      .join(' ')
+  )
+}
+
+export function confinementOf({ url, sandbox }: ServerEntry): ServerOffer['confinement'] {
+  if (url) return 'remote'
+  return sandbox ? 'sandboxed' : 'outside'
+}
+
+/** What the person approves. Variables are shown as written, never with their values. */
+export function offerOf(name: string, entry: ServerEntry): ServerOffer {
+  const variables = entry.url
+    ? Object.entries(entry.headers).map(([header, value]) => `${header}: ${value}`)
+    : [
+        ...Object.entries(entry.env).map(([variable, value]) => `${variable}=${value}`),
+        'PATH',
+        'HOME',
+      ]
+  return { name, target: targetOf(entry), variables, confinement: confinementOf(entry) }
+}
+
+/** The entry for what the person typed in Settings. */
+export function entryFrom(target: string, settings: string, sandbox: boolean): ServerEntry {
+  const pairs = settings
+    .split('\n')
+    .filter((line) => line.trim())
+    .map((line) => {
+      const [, name, value] = /^\s*([\w-]+)\s*[=:]\s*(.*?)\s*$/.exec(line) ?? []
+      if (!name) throw new UserError('extensions:badSetting', { line })
+      return [name, value]
+    })
+  if (/^https?:\/\//.test(target))
+    return serverEntry.parse({ type: 'http', url: target, headers: Object.fromEntries(pairs) })
+  // Only quotes group words: a backslash is part of a Windows path.
+  const [command, ...args] = [...target.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+    (match) => match[1] ?? match[2] ?? match[3],
+  )
+  return serverEntry.parse({ command, args, env: Object.fromEntries(pairs), sandbox })
+}

@@ -1,0 +1,174 @@
+import { EventEmitter } from 'node:events'
+import { join } from 'node:path'
+import { z } from 'zod'
+import type { Question } from '../../../shared/approvals.ts'
+import type { ServerView } from '../../../shared/extensions.ts'
+import { type Phrase, phrase, phraseOf } from '../../../shared/phrase.ts'
+import { JsonFile } from '../../storage/json-file.ts'
+import type { Tool } from '../../tools/tool.ts'
+import type { Workspace } from '../../workspace/workspace.ts'
+import { ConfigFiles } from '../config-files.ts'
+import {
+  fingerprintOf,
+  offerOf,
+  parseServerFile,
+  type ServerEntry,
+  type ServerList,
+  serverList,
+  targetOf,
+} from './config.ts'
+import { McpServer } from './server.ts'
+import type { Surroundings } from './transport.ts'
+
+/** How long a turn waits for servers that are starting. Slower ones join at a later step. */
+const START_WAIT_MS = 10_000
+
+type Entries = ServerList['mcpServers']
+
+/** A folder's MCP servers: the person's own, and the project's once they are approved. */
+export class McpServers extends EventEmitter<{ change: [] }> {
+  readonly #surroundings: Surroundings
+  readonly #projectFile = new ConfigFiles(parseServerFile)
+  readonly #personalFile: JsonFile<ServerList>
+  readonly #approvalFile: JsonFile<{ fingerprint: string }>
+  readonly #servers = new Map<string, McpServer>()
+  /** A denial holds until the app restarts or the file changes. */
+  #deniedFingerprint: string | undefined
+
+  constructor(workspace: Workspace, dataDir: string, surroundings: Surroundings) {
+    super()
+    this.#surroundings = surroundings
+    this.#personalFile = new JsonFile(join(dataDir, 'mcp.json'), 1, serverList)
+    this.#approvalFile = new JsonFile(
+      join(workspace.dataDir, 'mcp-approval.json'),
+      1,
+      z.object({ fingerprint: z.string() }),
+    )
+  }
+
+  get tools(): Tool[] {
+    return [...this.#servers.values()].flatMap(({ tools }) => tools)
+  }
+
+  /** Starts what may run, asking about the project's servers first. Returns what went wrong. */
+  async start(
+    ask: (question: Question) => Promise<boolean>,
+    signal: AbortSignal,
+  ): Promise<Phrase[]> {
+    const { project, personal, problems, path } = await this.#read()
+    const offers = Object.entries(project?.mcpServers ?? {}).map(([name, entry]) =>
+      offerOf(name, entry),
+    )
+    if (
+      project &&
+      offers.length > 0 &&
+      !this.#isApproved(project) &&
+      project.fingerprint !== this.#deniedFingerprint
+    ) {
+      if (await ask({ kind: 'servers', file: path, servers: offers }))
+        this.#approvalFile.write({ fingerprint: project.fingerprint })
+      else this.#deniedFingerprint = project.fingerprint
+    }
+    this.#keepAllowed(project, personal)
+
+    const unstarted = [...this.#servers.values()].filter(({ state }) => state === 'stopped')
+    if (unstarted.length > 0) {
+      const deadline = AbortSignal.any([signal, AbortSignal.timeout(START_WAIT_MS)])
+      const waited = new Promise((resolve) => deadline.addEventListener('abort', resolve))
+      await Promise.race([Promise.all(unstarted.map((server) => server.start())), waited])
+    }
+    const unready = unstarted.filter(({ state }) => state !== 'ready')
+    return [
+      ...problems,
+      ...unready.map(({ name }) => phrase('extensions:serverNotReady', { name })),
+    ]
+  }
+
+  async view(): Promise<{ servers: ServerView[]; problems: Phrase[] }> {
+    const { project, personal, problems } = await this.#read()
+    const viewOf = (
+      origin: ServerView['origin'],
+      entries: Entries,
+      isApproved: boolean,
+    ): ServerView[] =>
+      Object.entries(entries).map(([name, entry]) => {
+        const state = isApproved ? 'stopped' : 'unapproved'
+        return {
+          name,
+          origin,
+          target: targetOf(entry),
+          state,
+          tools: [],
+          log: '',
+          ...this.#running(name, entry)?.view,
+        }
+      })
+    const fromProject = project
+      ? viewOf('project', project.mcpServers, this.#isApproved(project))
+      : []
+    return { servers: [...fromProject, ...viewOf('personal', personal, true)], problems }
+  }
+
+  /** Sets one of the person's own servers, or with no entry removes it. */
+  async setPersonal(name: string, entry?: ServerEntry): Promise<void> {
+    const { [name]: _, ...others } = this.#personalFile.read()?.mcpServers ?? {}
+    this.#personalFile.write({ mcpServers: entry ? { ...others, [name]: entry } : others })
+    await this.restart(name)
+  }
+
+  async restart(name: string): Promise<void> {
+    this.#deniedFingerprint = undefined
+    const { project, personal } = await this.#read()
+    await this.#servers.get(name)?.stop()
+    this.#keepAllowed(project, personal)
+    void this.#servers.get(name)?.start()
+    this.emit('change')
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([...this.#servers.values()].map((server) => server.stop()))
+  }
+
+  async #read() {
+    const { root } = this.#surroundings
+    const path = join(root, '.mcp.json')
+    const { values, problems } = await this.#projectFile.load([{ path, within: root }])
+    let personal: Entries = {}
+    try {
+      personal = this.#personalFile.read()?.mcpServers ?? {}
+    } catch (error) {
+      problems.push(phraseOf(error))
+    }
+    return { project: values[0], personal, problems, path }
+  }
+
+  #isApproved({ fingerprint }: { fingerprint: string }): boolean {
+    return this.#approvalFile.read()?.fingerprint === fingerprint
+  }
+
+  #running(name: string, entry: ServerEntry | undefined): McpServer | undefined {
+    const server = this.#servers.get(name)
+    return entry && server && fingerprintOf(server.entry) === fingerprintOf(entry)
+      ? server
+      : undefined
+  }
+
+  #keepAllowed(
+    project: (ServerList & { fingerprint: string }) | undefined,
+    personal: Entries,
+  ): void {
+    const entries = { ...(project && this.#isApproved(project) && project.mcpServers), ...personal }
+    for (const [name, server] of this.#servers) {
+      if (this.#running(name, entries[name])) continue
+      this.#servers.delete(name)
+      void server.stop()
+    }
+    for (const [name, entry] of Object.entries(entries)) {
+      if (this.#servers.has(name)) continue
+      this.#servers.set(
+        name,
+        new McpServer(name, entry, this.#surroundings, () => this.emit('change')),
+      )
+    }
+  }
+}

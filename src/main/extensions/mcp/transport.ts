@@ -1,0 +1,61 @@
+import { StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client'
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
+import { UserError } from '../../../shared/phrase.ts'
+import { commandEnvironment } from '../../shell/environment.ts'
+import type { Sandbox } from '../../shell/sandbox.ts'
+import { expand, expandAll, type ServerEntry } from './config.ts'
+
+export interface Surroundings {
+  root: string
+  sandbox: Sandbox
+  /** Honours the system's proxy. */
+  fetch: typeof fetch
+}
+
+export interface Link {
+  transport: Transport
+  release?(): Promise<void>
+}
+
+function httpLink(url: string, { type, headers }: ServerEntry, { fetch }: Surroundings): Link {
+  if (type === 'sse') throw new UserError('extensions:sseUnsupported')
+  const address = URL.parse(expand(url))
+  if (!address || !/^https?:$/.test(address.protocol))
+    throw new UserError('extensions:badAddress', { url })
+  const requestInit = { headers: expandAll(headers) }
+  return { transport: new StreamableHTTPClientTransport(address, { fetch, requestInit }) }
+}
+
+async function stdioLink(
+  entry: ServerEntry,
+  { root, sandbox }: Surroundings,
+  log: (text: string) => void,
+): Promise<Link> {
+  const words = [entry.command ?? '', ...entry.args].map(expand)
+  const own = expandAll(entry.env)
+  // The variables go in with the program, so that they cannot steer the sandbox itself.
+  const withOwn = [
+    'env',
+    ...Object.entries(own).map(([name, value]) => `${name}=${value}`),
+    ...words,
+  ]
+  const confined = entry.sandbox
+    ? await sandbox.wrap({ argv: withOwn, root, cwd: root, access: 'write' })
+    : undefined
+  const [command = '', ...args] = confined?.argv ?? words
+  const { PATH } = await commandEnvironment()
+  const env = confined?.env ?? { ...(PATH && { PATH }), ...own }
+
+  const transport = new StdioClientTransport({ command, args, env, cwd: root, stderr: 'pipe' })
+  const decoder = new TextDecoder()
+  transport.stderr?.on('data', (bytes: Buffer) => log(decoder.decode(bytes, { stream: true })))
+  return { transport, release: confined && (() => confined.dispose()) }
+}
+
+export async function linkTo(
+  entry: ServerEntry,
+  surroundings: Surroundings,
+  log: (text: string) => void,
+): Promise<Link> {
+  return entry.url ? httpLink(entry.url, entry, surroundings) : stdioLink(entry, surroundings, log)
+}
