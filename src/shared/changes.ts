@@ -1,3 +1,6 @@
+import type { FileDiff } from './diff.ts'
+import type { Phrase } from './phrase.ts'
+
 export interface ChangedFile {
   /** Relative to the folder, with forward slashes. */
   path: string
@@ -9,7 +12,16 @@ export interface ChangedFile {
 /** Something that undo cannot bring back. */
 export interface Uncovered {
   path: string
-  reason: 'dependency-folder' | 'too-large' | 'git' | 'outside' | 'unreadable' | 'quota'
+  reason:
+    | 'dependency-folder'
+    | 'too-large'
+    | 'git'
+    | 'outside'
+    | 'unreadable'
+    | 'quota'
+    | 'too-many'
+    | 'private'
+    | 'unavailable'
 }
 
 /** What one call, or one undo, changed. The undo store keeps the whole record under `id`. */
@@ -20,3 +32,51 @@ export interface ChangeSummary {
   total: number
   uncovered: Uncovered[]
 }
+
+export interface ChangeDiff extends FileDiff {
+  /** The permissions before and after, if they differ. */
+  modes?: [number, number]
+}
+
+/** One file of an undo that has not been carried out yet, described as the agent changed it. */
+export interface PlannedFile extends ChangedFile {
+  /**
+   * `merge` keeps later changes. `conflict` is left alone unless the person insists, and so is
+   * `unsaved`, whose present content could not be kept.
+   */
+  outcome: 'restore' | 'merge' | 'conflict' | 'unsaved'
+  /** What ran when it changed. A watcher cannot tell who wrote while a command did. */
+  during: 'file-tool' | 'command' | 'several-commands'
+}
+
+export interface UndoPlan {
+  files: PlannedFile[]
+  uncovered: Uncovered[]
+}
+
+/** Which files to undo. A renamed file goes by its new path. */
+export interface UndoChoice {
+  /** Left out, every file is. */
+  only?: string[]
+  /** The conflicts that the person wants overwritten. */
+  overwrite?: string[]
+}
+
+/** How far the first copy of a folder is. */
+export interface CaptureStatus {
+  isCopying: boolean
+  files: number
+  /** The limit that the folder is over, if it is. */
+  shortfall?: 'too-many' | 'quota'
+  /** Why nothing can be captured. */
+  problem?: Phrase
+}
+
+export const UNDO_LIMITS = {
+  fileBytes: 100 * 1024 ** 2,
+  /** Files and folders. */
+  entries: 600_000,
+  /** Of the whole store of one folder. Half of it is open to the first copy. */
+  quotaBytes: 4 * 1024 ** 3,
+}
+export type UndoLimits = typeof UNDO_LIMITS

@@ -1,0 +1,143 @@
+import type { CaptureStatus, UndoLimits } from '../../../shared/changes.ts'
+import { Pacer } from '../../workspace/index/pacer.ts'
+import { storeDirOf } from '../layout.ts'
+import { ancestorsOf, type State, type Step } from '../state.ts'
+import type { Store } from '../store/store.ts'
+import { Coverage } from './coverage.ts'
+import { look } from './disk.ts'
+import { FolderWatches } from './folder-watches.ts'
+import { type Scan, Scanner } from './scanner.ts'
+import { Snapshot } from './snapshot.ts'
+
+export interface FolderOptions {
+  root: string
+  dataDir: string
+  limits: UndoLimits
+}
+
+type StepListener = (step: Step) => void
+
+const COMMIT_EVERY_MS = 200
+
+/** Commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
+class CommittingPacer extends Pacer {
+  readonly #commit: () => void
+  #committedAt = performance.now()
+
+  constructor(signal: AbortSignal, commit: () => void) {
+    super(signal)
+    this.#commit = commit
+  }
+
+  override pause(): Promise<void> {
+    if (performance.now() - this.#committedAt > COMMIT_EVERY_MS) {
+      this.#commit()
+      this.#committedAt = performance.now()
+    }
+    return super.pause()
+  }
+}
+
+/** Follows the folder: it finds each change once, keeps the content, and says what changed. */
+export class Tracker {
+  readonly coverage: Coverage
+  readonly watches: FolderWatches
+  readonly #options: FolderOptions
+  readonly #store: Store
+  readonly #snapshot: Snapshot
+  readonly #scanner: Scanner
+  readonly #closing = new AbortController()
+
+  constructor(options: FolderOptions, store: Store) {
+    const { root, dataDir, limits } = options
+    const coverage = (this.coverage = new Coverage(root, dataDir))
+    const watches = (this.watches = new FolderWatches(root, storeDirOf(dataDir)))
+    const snapshot = new Snapshot({ root, store, coverage, maxFileBytes: limits.fileBytes })
+    const { entries } = store
+    const maxEntries = limits.entries
+    this.#options = options
+    this.#store = store
+    this.#snapshot = snapshot
+    this.#scanner = new Scanner({ root, entries, snapshot, coverage, watches, maxEntries })
+  }
+
+  pacer(): Pacer {
+    return new CommittingPacer(this.#closing.signal, () => this.#store.database.commit())
+  }
+
+  /** The first copy, or at a later opening whatever changed since. */
+  async open(onStep: StepListener, onProgress: (status: CaptureStatus) => void): Promise<void> {
+    const status: CaptureStatus = { isCopying: true, files: 0 }
+    const scan = this.#scan(onStep, this.#options.limits.quotaBytes / 2)
+    const retried = this.#store.entries.skippedBelow('', this.#options.limits.entries)
+    await this.#scanner.update(new Set(['']), {
+      ...scan,
+      isOpening: true,
+      onFolder(entries, skipped) {
+        status.files += entries
+        if (skipped === 'too-many') status.shortfall = skipped
+        onProgress(status)
+      },
+    })
+    for (const [path, { state }] of retried) {
+      if (state.skipped !== 'quota' || this.#store.blobs.bytes >= scan.ceiling) continue
+      this.#snapshot.observe(path, look(this.#options.root, path), scan)
+      if (scan.pacer.isDue) await scan.pacer.pause()
+    }
+    if (this.#store.entries.hasSkipped('quota')) status.shortfall ??= 'quota'
+    await this.watches.explore(scan.pacer)
+    onProgress({ ...status, isCopying: false })
+  }
+
+  /** Takes in all that the watcher saw. Gives the uncovered folders that were touched. */
+  async catchUp(onStep: StepListener): Promise<Set<string>> {
+    await this.watches.sync()
+    const { paths, touched } = this.watches.take()
+    if (paths?.size !== 0) await this.update(paths ?? new Set(['']), onStep)
+    return touched
+  }
+
+  async update(paths: Set<string>, onStep: StepListener): Promise<void> {
+    try {
+      await this.#scanner.update(paths, this.#scan(onStep, this.#options.limits.quotaBytes))
+    } catch (error) {
+      this.watches.markLost()
+      throw error
+    }
+  }
+
+  findStale(): Promise<string[]> {
+    return this.#scanner.findStale(this.pacer())
+  }
+
+  /** Takes in one path and the folders that hold it, whatever the quota and wherever it lies. */
+  inspect(path: string, onStep: StepListener): State {
+    const observation = { ceiling: Infinity, onStep: this.#releasingWatches(onStep) }
+    for (const part of [...ancestorsOf(path), path]) {
+      this.#snapshot.observe(part, look(this.#options.root, part), observation)
+    }
+    return this.#store.entries.get(path)?.state ?? null
+  }
+
+  dispose(): void {
+    this.#closing.abort()
+    this.watches.dispose()
+  }
+
+  #scan(onStep: StepListener, quota: number): Scan {
+    return {
+      onStep: this.#releasingWatches(onStep),
+      ceiling: Math.min(quota, this.#store.diskCeiling),
+      isOpening: false,
+      pacer: this.pacer(),
+    }
+  }
+
+  #releasingWatches(onStep: StepListener): StepListener {
+    return (step) => {
+      const isFolderGone = step.before?.type === 'folder' && step.after?.type !== 'folder'
+      if (isFolderGone) this.watches.release(step.path)
+      onStep(step)
+    }
+  }
+}

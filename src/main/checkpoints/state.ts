@@ -1,0 +1,46 @@
+import type { Uncovered } from '../../shared/changes.ts'
+
+/** What lies at one path. */
+export interface PathState {
+  type: 'file' | 'folder' | 'link'
+  mode: number
+  /** A file's hash or a link's target. For a skipped file, just enough to tell that it changed. */
+  content: string
+  /** Why the content is not in the store. */
+  skipped?: Uncovered['reason']
+  /** Set for a file with several hard links. */
+  inode?: string
+}
+
+/** Null where nothing does. */
+export type State = PathState | null
+
+/** One change of one path. */
+export interface Step {
+  path: string
+  before: State
+  after: State
+}
+
+export function isSame(one: State, other: State): boolean {
+  if (!one || !other) return one === other
+  return one.type === other.type && one.mode === other.mode && one.content === other.content
+}
+
+export const isStoredFile = (state: State): state is PathState =>
+  state?.type === 'file' && !state.skipped
+
+/** The folders that hold `path`, outermost first. */
+export function ancestorsOf(path: string): string[] {
+  const ancestors: string[] = []
+  for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+    ancestors.push(path.slice(0, end))
+  }
+  return ancestors
+}
+
+export const baseOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
+
+/** Puts every folder before what it holds. */
+export const byPath = (one: { path: string }, other: { path: string }): number =>
+  Number(one.path > other.path) - Number(one.path < other.path)
