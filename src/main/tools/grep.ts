@@ -109,7 +109,8 @@ export const grep = defineTool({
         ? placesOf(include, workspace.root, start.real)
         : [{ base: start, include }]
     return {
-      effects: readEffects(places),
+      // Even where the glob leads elsewhere, the result tells whether `path` exists.
+      effects: readEffects(start.isInside ? places : [{ base: start, include }, ...places]),
       async run({ signal }) {
         checkSearchable(start)
         const results = []

@@ -75,7 +75,7 @@ export function placesOf(globs: string[], root: string, from = root): Place[] {
 }
 
 export const readEffects = (places: Place[]): Effect[] =>
-  places.map(({ base }) => ({ kind: 'read', path: base.real }))
+  [...new Set(places.map(({ base }) => base.real))].map((path) => ({ kind: 'read', path }))
 
 /** For when the search runs: the base must still be the one that was judged. */
 export function scopeOf({ base, include }: Place, workspace: Workspace): Scope {

@@ -9,6 +9,8 @@ import type { FolderWatcher } from './watcher.ts'
 const QUIET_MS = 1000
 /** Beyond this, looking at everything again is as cheap as going through the list. */
 const MAX_CHANGES = 100_000
+/** A worker that has not let go of a stopped search by then is stuck, and is replaced. */
+const STUCK_MS = 5000
 
 /** The folder's files and their signatures. They live in a worker; this is the way to it. */
 export class FileIndex {
@@ -18,6 +20,7 @@ export class FileIndex {
   readonly #quiet: NodeJS.Timeout
   readonly #watches = new Map<string, () => void>()
   readonly #calls = new Map<number, PromiseWithResolvers<unknown>>()
+  readonly #stopping = new Map<number, NodeJS.Timeout>()
   #changes: Set<string> | null = new Set()
   #worker: Worker | undefined
   #nextId = 0
@@ -50,6 +53,7 @@ export class FileIndex {
 
   async grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
     await this.#watcher.sync()
+    this.#quiet.refresh()
     return this.#call('grep', query, signal)
   }
 
@@ -76,11 +80,12 @@ export class FileIndex {
     if (this.#isDisposed) throw new Error('The folder has been closed.')
     const id = this.#nextId++
     const call = Promise.withResolvers()
+    const worker = (this.#worker ??= this.#start())
     const cancel = (): void => {
       this.#send({ type: 'cancel', id })
+      this.#stopping.set(id, setTimeout(() => void worker.terminate(), STUCK_MS).unref())
       call.reject(signal?.reason)
     }
-    this.#worker ??= this.#start()
     this.#calls.set(id, call)
     this.#send({ type: 'call', id, method, argument, changes: this.#changes && [...this.#changes] })
     this.#changes = new Set()
@@ -99,7 +104,7 @@ export class FileIndex {
       // Text is garbage as soon as it is searched; a small nursery keeps it from piling up.
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
     })
-    let cause = new Error('The folder has been closed.')
+    let cause = new Error('The search was interrupted. Try it again.')
     worker.on('message', (message: FromWorker) => this.#receive(message))
     worker.on('error', (error) => (cause = error))
     worker.on('exit', () => {
@@ -117,6 +122,10 @@ export class FileIndex {
 
   #receive(message: FromWorker): void {
     if (this.#isDisposed) return
+    if ('id' in message) {
+      clearTimeout(this.#stopping.get(message.id))
+      this.#stopping.delete(message.id)
+    }
     switch (message.type) {
       case 'answer':
         return this.#calls.get(message.id)?.resolve(message.value)

@@ -95,6 +95,8 @@ test('A6: a search that starts outside is a read of the resolved path', async ()
   ])
   expect(await folder.reads(grep, { pattern: 'x', path: 'out' })).toEqual([beside])
   expect(await folder.reads(grep, { pattern: 'x', glob: '../beside/*' })).toEqual([beside])
+  const backIn = { pattern: 'x', path: 'out', glob: `${folder.home}/x/../project/*` }
+  expect(await folder.reads(grep, backIn)).toEqual([beside, folder.root])
   await expect(folder.glob('*/../../*')).rejects.toThrow('".."')
 
   expect(findings(await folder.glob('**'))).toEqual(['alias.txt', 'in.txt'])

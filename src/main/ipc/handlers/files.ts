@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path'
 import { shell } from 'electron'
 import type { Handlers } from '../../../shared/ipc/channel.ts'
 import type { filesRequests } from '../../../shared/ipc/files.ts'
@@ -22,7 +23,7 @@ export function filesHandlers({ engine, emit }: Services): Handlers<typeof files
   }
 
   function inside({ folder, path }: { folder: string; path: string }): ResolvedPath {
-    const resolved = resolvePath(workspaceOf(folder).root, path.replace(/^(?=~|$)/, './'))
+    const resolved = resolvePath(workspaceOf(folder).root, isAbsolute(path) ? path : `./${path}`)
     if (!resolved.isInside) throw new UserError('files:outside', { path: resolved.display })
     return resolved
   }

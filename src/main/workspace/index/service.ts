@@ -9,14 +9,19 @@ import { LiveTree, type Watches } from './live-tree.ts'
 import { Pacer } from './pacer.ts'
 import { Signatures } from './signatures.ts'
 
+/** The least time between two looks at every file for changes that raised no event. */
+const SWEEP_MS = 30_000
+
 /** What the index's worker can be asked. Each method takes one argument and a signal. */
 export class IndexService {
   readonly tree: LiveTree
   readonly #root: string
   readonly #signatures = new Signatures()
   readonly #searcher: Searcher
+  readonly #searches = new Set<Promise<unknown>>()
   #isSigning = false
-  #searches = new Set<Promise<unknown>>()
+  #sweptAt = performance.now()
+  #isSweepDue = false
 
   constructor(root: string, watches: Watches) {
     this.#root = root
@@ -38,10 +43,14 @@ export class IndexService {
   }
 
   grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
+    this.#isSweepDue ||= performance.now() - this.#sweptAt > SWEEP_MS
     return this.#first(this.#searcher.grep(query, signal))
   }
 
-  /** Signs every file that has no signature, ahead of the searches that would have to. */
+  /**
+   * Signs every file that has no signature, ahead of the searches that would have to. Now and then
+   * it also looks for what no watcher sees, such as a write through a memory map.
+   */
   async catchUp(): Promise<void> {
     await this.tree.refresh()
     if (this.#isSigning) return
@@ -50,14 +59,22 @@ export class IndexService {
   }
 
   async #signAll(): Promise<void> {
+    const isSweep = this.#isSweepDue
+    if (isSweep) this.#sweptAt = performance.now()
+    this.#isSweepDue = false
     const reader = new TextReader(this.#signatures)
     const pacer = new Pacer()
-    for (const { path, files } of this.tree.below('') ?? []) {
-      for (const file of files) {
-        if (file.signature !== UNSIGNED || this.#signatures.isFull) continue
+    for (const directory of this.tree.below('') ?? []) {
+      for (const file of directory.files) {
+        const isDue =
+          file.signature === UNSIGNED ? !this.#signatures.isFull : isSweep && file.signature >= 0
+        if (!isDue) continue
+        const path = childPath(directory.path, file.name)
+        const absolute = `${this.#root}/${path}`
         // A file that turns out to be unsignable is not worth reading to its end.
         const take = (): boolean => file.signature === UNSIGNED
-        await reader.read(`${this.#root}/${childPath(path, file.name)}`, file, take)
+        if (file.signature === UNSIGNED) await reader.read(absolute, file, take)
+        else if (!this.#signatures.isCurrent(file, absolute)) this.tree.noteChanges([path])
         if (pacer.isDue) await pacer.pause()
         while (this.#searches.size > 0) await Promise.allSettled(this.#searches)
       }
