@@ -1,17 +1,36 @@
-import { createHash } from 'node:crypto'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { npm, projectRoot } from './process.mjs'
+import { npm, projectRoot, SetupError } from './process.mjs'
 import { COMPILER, ensureSystemPackages } from './system.mjs'
 
-/** Runs `npm ci` when the lock file differs from the one last installed. */
-export function ensureDependencies() {
-  const stamp = join(projectRoot, 'node_modules', '.countersign-lock')
-  const lock = readFileSync(join(projectRoot, 'package-lock.json'))
-  const hash = createHash('sha256').update(lock).digest('hex')
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
+/** @param {string} path */
+export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'))
 
+/**
+ * The lock file's packages that are not installed in their locked version. Optional ones are left
+ * to npm, which knows the platforms that each is for.
+ * @param {string} root
+ */
+export function outdatedPackages(root) {
+  /** @type {Record<string, { version: string, optional?: boolean }>} */
+  const locked = readJson(join(root, 'package-lock.json')).packages
+  return Object.entries(locked)
+    .filter(([path, { version, optional }]) => {
+      if (path === '' || optional) return false
+      const manifest = join(root, path, 'package.json')
+      return !existsSync(manifest) || readJson(manifest).version !== version
+    })
+    .map(([path]) => path)
+}
+
+export function ensureDependencies(root = projectRoot) {
+  const [outdated] = outdatedPackages(root)
+  if (!outdated) return
+  if (lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) {
+    throw new SetupError(
+      `${outdated} is missing or out of date. node_modules is a link, and installing here would empty the folder it points to. Install there, or remove the link.`,
+    )
+  }
   ensureSystemPackages({ required: COMPILER }) // node-pty is compiled on Linux
-  npm(['ci', '--include=dev'])
-  writeFileSync(stamp, hash)
+  npm(['ci', '--include=dev'], { cwd: root })
 }

@@ -36,8 +36,11 @@ export function outputOf([program = '', ...args]) {
   return spawnSync(program, args, { encoding: 'utf8', maxBuffer: 64 << 20 }).stdout ?? ''
 }
 
-/** @param {string[]} args */
-export function npm(args) {
+/**
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
+ */
+export function npm(args, options) {
   // npm is a .cmd file on Windows, which only a shell can start.
-  run(['npm', ...args], { shell: process.platform === 'win32' })
+  run(['npm', ...args], { shell: process.platform === 'win32', ...options })
 }
