@@ -7,7 +7,7 @@ export const quoteForBash = (word: string): string =>
 
 /** The app's other terminals and files are not closed on exec, and are none of a command's business. */
 export const CLOSE_INHERITED =
-  'for __fd in /dev/fd/*; do __fd=${__fd##*/}; [ "$__fd" -gt 2 ] && eval "exec $__fd>&-"; done 2>/dev/null; unset __fd;'
+  'for __fd in /dev/fd/*; do __fd=${__fd##*/}; [ "$__fd" -gt 2 ] && eval "exec $__fd>&-"; done; unset __fd;'
 
 /** Writes over the file without truncating it, which would make some file systems flush. */
 const SAVE_STATE = `__save() {

@@ -13,8 +13,9 @@ import { splice, type Network } from './network.ts'
 export type NetworkPrograms = Record<'bash' | 'bwrap' | 'socat' | 'nsenter', string>
 
 const PROXY_PORT = 28080
+const START_TIMEOUT_MS = 20_000
 /** How long socat keeps one direction open after the other has ended. Its default is half a second. */
-const HALF_CLOSE = '-t 600'
+const HALF_CLOSE = '-t600'
 
 /** Runs in a new network namespace: one relay out to the proxy, and one in to any port. */
 function startRelays({ bwrap, bash, socat }: NetworkPrograms, folder: string): ChildProcess {
@@ -38,9 +39,11 @@ function startRelays({ bwrap, bash, socat }: NetworkPrograms, folder: string): C
 function whenListening(relays: ChildProcess): Promise<void> {
   return new Promise((resolve, reject) => {
     let log = ''
+    const timer = setTimeout(() => relays.kill('SIGKILL'), START_TIMEOUT_MS).unref()
     const read = (bytes: Buffer) => {
       log += bytes.toString()
       if (log.split('listening on').length <= 2) return
+      clearTimeout(timer)
       relays.stderr?.off('data', read).resume()
       resolve()
     }
