@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto'
-import { cpSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs'
+import { cpSync, existsSync, readFileSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import type { Activity, ConversationSummary } from '../../shared/conversation.ts'
 import type { StoredImage } from '../../shared/log.ts'
 import type { Image } from '../../shared/models.ts'
 import { UserError } from '../../shared/phrase.ts'
 import { JsonFile } from '../storage/json-file.ts'
+import { replaceFile } from '../storage/replace-file.ts'
 
 const about = z.object({
   folder: z.string(),
@@ -79,8 +79,7 @@ export class ConversationFiles {
   storeImage({ mediaType, base64 }: Image): StoredImage {
     const bytes = Buffer.from(base64, 'base64')
     const name = hash('sha256', bytes)
-    mkdirSync(this.#imagesDir, { recursive: true, mode: 0o700 })
-    writeFileAtomic.sync(join(this.#imagesDir, name), bytes, { mode: 0o600 })
+    replaceFile(join(this.#imagesDir, name), bytes)
     return { hash: name, mediaType }
   }
 

@@ -255,6 +255,7 @@ export class Conversation {
       changesOf: async (callId) => {
         const owner = this.transcript.files.captureOwner(callId)
         try {
+          await this.project.workspace.recovered
           return await this.project.checkpoints.recover(owner.conversationId, owner.callId)
         } catch (error) {
           this.record({ type: 'notice', level: 'warning', words: phraseOf(error) })

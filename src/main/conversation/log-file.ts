@@ -10,9 +10,9 @@ import {
   writeSync,
 } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import writeFileAtomic from 'write-file-atomic'
 import { type Entry, LOG_VERSION } from '../../shared/log.ts'
 import { codeOf, UserError } from '../../shared/phrase.ts'
+import { replaceFile } from '../storage/replace-file.ts'
 
 const NEWLINE = 0x0a
 const SYNC_DELAY_MS = 200
@@ -74,7 +74,7 @@ export async function peekLog(
 }
 
 export function writeLog(path: string, entries: readonly Entry[]): void {
-  writeFileAtomic.sync(path, entries.map(lineOf).join(''), { mode: 0o600 })
+  replaceFile(path, entries.map(lineOf).join(''))
 }
 
 /**

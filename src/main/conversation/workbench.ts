@@ -93,6 +93,7 @@ export class Workbench implements Agent {
   }
 
   async beginTurn(signal: AbortSignal): Promise<void> {
+    await this.#project.workspace.recovered
     await this.#outfit.beginTurn(signal)
     await this.#settleContext()
     // These get ready while the model answers.

@@ -1,8 +1,7 @@
-import { mkdirSync, readFileSync } from 'node:fs'
-import { dirname } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
+import { readFileSync } from 'node:fs'
 import { z } from 'zod'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
+import { replaceFile } from './replace-file.ts'
 
 const stamped = z.looseObject({ v: z.int() })
 
@@ -33,8 +32,7 @@ export class JsonFile<Value extends object> {
   }
 
   write(value: Value): void {
-    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
     const text = `${JSON.stringify({ v: this.#version, ...value }, null, 2)}\n`
-    writeFileAtomic.sync(this.path, text, { mode: 0o600 })
+    replaceFile(this.path, text)
   }
 }

@@ -71,7 +71,9 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     }
     this.#keepAllowed(project, personal)
 
-    const unstarted = [...this.#servers.values()].filter(({ state }) => state === 'stopped')
+    const unstarted = [...this.#servers.values()].filter(
+      ({ state }) => state === 'stopped' || state === 'starting',
+    )
     if (unstarted.length > 0) {
       const deadline = AbortSignal.any([signal, AbortSignal.timeout(START_WAIT_MS)])
       const waited = new Promise((resolve) => deadline.addEventListener('abort', resolve))

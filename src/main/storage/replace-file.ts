@@ -1,0 +1,18 @@
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+
+/**
+ * Writes a private file of the app's own, whole or not at all. write-file-atomic will not do: on a
+ * full disk it takes a short write for success.
+ */
+export function replaceFile(path: string, content: string | Buffer): void {
+  const temporary = `${path}.tmp`
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+  try {
+    writeFileSync(temporary, content, { mode: 0o600, flush: true })
+    renameSync(temporary, path)
+  } catch (error) {
+    rmSync(temporary, { force: true })
+    throw error
+  }
+}

@@ -1,0 +1,58 @@
+import { useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { request } from '../../bridge.ts'
+import { Button } from '../../ui/Button.tsx'
+import { Checkbox } from '../../ui/Checkbox.tsx'
+import { TextField } from '../../ui/TextField.tsx'
+import { showError } from '../../ui/Toasts.tsx'
+
+const BLANK = { name: '', target: '', settings: '', isSandboxed: false }
+
+export function AddServer({ folder }: { folder: string }) {
+  const { t } = useTranslation(['extensions', 'common'])
+  const [draft, setDraft] = useState<typeof BLANK>()
+  if (!draft) return <Button onPress={() => setDraft(BLANK)}>{t('addServer')}</Button>
+
+  const change = (part: Partial<typeof BLANK>) => setDraft({ ...draft, ...part })
+  const add = () =>
+    void request('servers:add', { folder, ...draft }).then(() => setDraft(undefined), showError)
+
+  return (
+    <div className="extensions-form">
+      <TextField
+        label={t('name')}
+        value={draft.name}
+        onChange={(name) => change({ name })}
+        autoFocus
+      />
+      <TextField
+        label={t('target')}
+        value={draft.target}
+        onChange={(target) => change({ target })}
+      />
+      <label className="field">
+        <span className="field-label">{t('settings')}</span>
+        <textarea
+          className="field-input"
+          value={draft.settings}
+          onChange={(event) => change({ settings: event.target.value })}
+          spellCheck={false}
+        />
+        <span className="field-description">{t('settingsHint')}</span>
+      </label>
+      <Checkbox isSelected={draft.isSandboxed} onChange={(isSandboxed) => change({ isSandboxed })}>
+        {t('sandboxed')}
+      </Checkbox>
+      <div className="extensions-server">
+        <Button
+          variant="primary"
+          isDisabled={!draft.name.trim() || !draft.target.trim()}
+          onPress={add}
+        >
+          {t('add')}
+        </Button>
+        <Button onPress={() => setDraft(undefined)}>{t('common:cancel')}</Button>
+      </div>
+    </div>
+  )
+}
