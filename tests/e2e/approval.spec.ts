@@ -1,0 +1,165 @@
+import { expect, test } from '../support/app.ts'
+
+const touch = (name) => ({ name: 'bash', input: { command: `touch ${name}` } })
+
+test('C3: typing for the composer answers nothing and is not lost', async ({
+  app,
+  model,
+  project,
+}) => {
+  const { promise: typedOne, resolve } = Promise.withResolvers()
+  model.will(() => typedOne.then(() => ({ calls: [touch('p')] })))
+  await app.send('Go')
+  await app.page.keyboard.type('a')
+  resolve()
+  // Keeps typing without a pause, however long the prompt takes to come.
+  while (!(await app.approval.isVisible())) await app.page.keyboard.press('ArrowRight')
+  await app.page.keyboard.type('ny day', { delay: 40 })
+  await app.page.keyboard.press('Enter')
+
+  await expect(app.composer).toHaveValue('any day')
+  expect(model.requests).toHaveLength(1)
+  await app.answerByKey('y')
+  await app.idle()
+  expect(project.has('p')).toBe(true)
+  await expect(app.composer).toHaveValue('any day')
+  await expect(app.composer).toBeFocused()
+})
+
+test('Enter and Space never approve, and other keys go to the composer', async ({
+  app,
+  model,
+  project,
+}) => {
+  model.will({ calls: [touch('p')] })
+  await app.send('Go')
+  await expect(app.approval).toBeFocused()
+  await app.page.keyboard.press('Enter')
+  await app.page.keyboard.type(' only')
+  await expect(app.composer).toHaveValue(' only')
+  await app.answerByKey('Escape')
+  await app.idle()
+  expect(project.has('p')).toBe(false)
+  expect(model.lastToolResult()).toContain('denied')
+})
+
+test('C3: a held Y, or a double click, answers one prompt only', async ({
+  app,
+  model,
+  project,
+}) => {
+  model.will({ calls: [touch('one'), touch('two'), touch('three')] })
+  await app.send('Go')
+  await expect(app.approval).toBeFocused()
+  await app.page.keyboard.down('y')
+  await expect(app.approval).toContainText('touch two')
+  await app.page.keyboard.down('y')
+  await expect(app.approval).toBeFocused()
+  await app.page.keyboard.down('y')
+  await app.page.keyboard.up('y')
+  await expect(app.composer).toHaveValue('')
+  await expect(app.approval).toContainText('touch two')
+
+  await app.approve()
+  await expect(app.approval).toContainText('touch three')
+  await app.page.mouse.down({ clickCount: 2 })
+  await app.page.mouse.up({ clickCount: 2 })
+  await app.deny()
+  await app.idle()
+  expect(['one', 'two', 'three'].filter(project.has)).toEqual(['one', 'two'])
+})
+
+for (const [shape, command] of Object.entries({
+  '200 lines': `${'echo line\n'.repeat(199)}touch p`,
+  'one long line': `echo ${'x'.repeat(5000)}; touch p`,
+})) {
+  test(`C4: in the smallest window, a command of ${shape} can be read whole`, async ({
+    app,
+    model,
+  }) => {
+    await app.electron.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].setSize(1, 1),
+    )
+    model.willCall('bash', { command })
+    await app.send('Go')
+    await expect(app.approval.locator('pre')).toHaveText(command)
+    await expect(app.approval).toContainText('There is more below')
+    for (const name of ['Approve', 'Deny']) {
+      await expect(app.approval.getByRole('button', { name })).toBeInViewport({ ratio: 0.99 })
+    }
+    const details = app.approval.getByRole('group', { name: 'Details' })
+    expect(await details.evaluate((body) => body.scrollWidth - body.clientWidth)).toBe(0)
+    await app.approval.getByRole('button', { name: 'There is more below' }).click()
+    await expect(app.approval).not.toContainText('There is more below')
+  })
+}
+
+test('control and direction characters are shown, not obeyed', async ({ app, model }) => {
+  model.willCall('bash', { command: 'echo safe\u202e\u001b[2K\rtouch p' })
+  await app.send('Go')
+  await expect(app.approval).toContainText('touch p')
+  expect(await app.approval.textContent()).not.toMatch(/[\u202e\u001b\r]/)
+})
+
+test('a reloaded window approves nothing and asks again; Stop takes the question away', async ({
+  app,
+  model,
+  project,
+}) => {
+  model.will({ calls: [touch('p')] })
+  await app.send('Go')
+  await expect(app.approval).toBeVisible()
+  await app.page.reload()
+  await expect(app.approval).toContainText('touch p')
+  await app.page.getByRole('button', { name: 'Stop' }).click()
+  await expect(app.approval).toHaveCount(0)
+  await app.idle()
+  expect(project.has('p')).toBe(false)
+})
+
+test('the person edits a command, picks a hunk, and edits a file in a changeset', async ({
+  app,
+  model,
+  project,
+}) => {
+  const lines = Array.from({ length: 30 }, (_, line) => `line ${line}\n`).join('')
+  project.write('f', `old\n${lines}old\n`)
+  model.will({ calls: [touch('theirs')] })
+  model.will({
+    calls: [
+      {
+        name: 'edit_file',
+        input: { path: 'f', old_text: 'old', new_text: 'new', replace_all: true },
+      },
+      { name: 'write_file', input: { path: 'g', content: 'theirs\n' } },
+    ],
+  })
+  await app.send('Go')
+  await app.approval.getByRole('button', { name: 'Edit' }).click()
+  await app.approval.getByRole('textbox', { name: 'Command' }).fill('touch mine')
+  await app.approve()
+
+  await app.approval.getByRole('button', { name: 'Review all 2 together' }).click()
+  await expect(app.approval).toContainText('Apply these changes?')
+  await app.approval.getByRole('checkbox', { name: 'Apply change 1' }).uncheck()
+  await app.approval.getByRole('button', { name: 'Edit' }).last().click()
+  await app.approval.getByRole('textbox', { name: 'Content of g' }).fill('mine\n')
+  await app.approve()
+  await app.idle()
+
+  expect(['theirs', 'mine'].filter(project.has)).toEqual(['mine'])
+  expect([project.read('f'), project.read('g')]).toEqual([`old\n${lines}new\n`, 'mine\n'])
+})
+
+test('running outside the sandbox asks even in auto mode, and offers no rule', async ({
+  launch,
+  model,
+}) => {
+  model
+    .willCall('bash', { command: 'echo inside' })
+    .willCall('bash', { command: 'echo out', outside: true })
+  const app = await launch({ args: ['--mode', 'auto', '--prompt', 'Go'] })
+  await expect(app.approval).toContainText('Run this outside the sandbox?')
+  await expect(app.approval.getByRole('button', { name: 'Always' })).toHaveCount(0)
+  expect(model.lastToolResult()).toContain('inside')
+})
