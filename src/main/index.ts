@@ -3,6 +3,7 @@ import { app, dialog } from 'electron'
 import { phrase, phraseOf } from '../shared/phrase.ts'
 import { type CommandLine, parseCommandLine } from './app/command-line.ts'
 import { createTranslate, matchLanguage } from './app/language.ts'
+import { claimInstance } from './app/single-instance.ts'
 import { start } from './app/start.ts'
 
 const EXIT = { done: 0, failed: 1, badUsage: 2 }
@@ -28,7 +29,7 @@ function run(commandLine: CommandLine): void {
   }
   const { launch, dataDir } = commandLine
   if (dataDir) app.setPath('userData', dataDir)
-  if (app.requestSingleInstanceLock(launch)) start(launch).catch(failToStart)
+  if (claimInstance(launch)) start(launch).catch(failToStart)
   else app.exit(EXIT.done)
 }
 

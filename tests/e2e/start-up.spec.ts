@@ -46,14 +46,16 @@ test('a second launch hands over its relative folder and its prompt', async ({
   expect(app.electron.windows()).toHaveLength(1)
 })
 
-test('a second launch hands over a long prompt whole', async ({ app, run, model, project }) => {
+test('a prompt too long to hand over is refused, and starts no second instance', async ({
+  app,
+  run,
+}) => {
+  test.skip(process.platform === 'win32', 'Windows has no such limit')
   await expect(app.composer).toBeVisible()
-  const prompt = `${'a long line of a pasted log '.repeat(1100)}the end`
-
-  expect((await run([project.root, '--prompt', prompt])).code).toBe(0)
-
-  await expect.poll(() => model.requests[0]?.raw.includes(prompt)).toBe(true)
-  await expect(app.chat).toContainText('done')
+  expect(await run(['--prompt', 'a line of a pasted log '.repeat(1000)])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('too long to hand over'),
+  })
 })
 
 test('a missing folder is named, and another can be picked', async ({ launch, home, project }) => {

@@ -19,14 +19,12 @@ function textsOf(language) {
   return new Map([...byKey].map(([key, forms]) => [key, forms.map(([, text]) => text)]))
 }
 
-const placeholdersIn = (texts) =>
-  [
-    ...new Set(texts.flatMap((text) => [...text.matchAll(/{{(\w+)/g)].map((match) => match[1]))),
-  ].sort()
+const placeholdersIn = (texts: string[]) =>
+  new Set(texts.flatMap((text) => [...text.matchAll(/{{(\w+)/g)].map((match) => match[1])))
 
 /** A file's strings, its templates as patterns, and its calls of the form `f('key', { params })`. */
-function scan(path) {
-  const found = { path, strings: new Set(), patterns: [], calls: [] }
+function scan(path: string) {
+  const found = { path, strings: new Set<string>(), patterns: [], calls: [] }
   const visitCall = ({ arguments: [key, params], callee }) => {
     const isPlain = !params || params.properties?.every(({ type }) => type === 'Property')
     if (!/^(t|phrase|UserError)$/.test(callee.name ?? callee.property?.name) || !isPlain) return
@@ -93,8 +91,7 @@ test('every placeholder is given its value', () => {
       .filter(({ key, params }) => {
         const known =
           typeof key === 'string' ? meaningsOf(key, file).filter((one) => english.has(one)) : []
-        const isFilled = (one) =>
-          placeholdersIn(english.get(one)).every((name) => params.includes(name))
+        const isFilled = (one) => placeholdersIn(english.get(one)).isSubsetOf(new Set(params))
         return known.length > 0 && !known.some(isFilled)
       })
       .map(({ key }) => `${file.path}: ${key}`),
