@@ -49,6 +49,9 @@ export interface PlannedFile extends ChangedFile {
   during: 'file-tool' | 'command' | 'several-commands'
 }
 
+export const isConflict = ({ outcome }: Pick<PlannedFile, 'outcome'>): boolean =>
+  outcome === 'conflict' || outcome === 'unsaved'
+
 export interface UndoPlan {
   files: PlannedFile[]
   uncovered: Uncovered[]
@@ -60,6 +63,21 @@ export interface UndoChoice {
   only?: string[]
   /** The conflicts that the person wants overwritten. */
   overwrite?: string[]
+}
+
+export interface UndoOutcome {
+  /** Null if no file changed. */
+  changes: ChangeSummary | null
+  /** The files that were left as they are. */
+  conflicts: string[]
+  /** Why some of them could not be written. */
+  problem?: Phrase
+}
+
+export interface NetChanges {
+  files: ChangedFile[]
+  /** False if the records of some of the changes are no longer kept. */
+  isComplete: boolean
 }
 
 /** How far the first copy of a folder is. */

@@ -4,6 +4,8 @@ import { relative, sep } from 'node:path'
 import {
   type CaptureStatus,
   type ChangeDiff,
+  type NetChanges,
+  type UndoOutcome,
   type ChangeSummary,
   type Uncovered,
   UNDO_LIMITS,
@@ -17,7 +19,6 @@ import type { Workspace } from '../workspace/workspace.ts'
 import type { FolderOptions } from './capture/tracker.ts'
 import { Connection } from './connection.ts'
 import { databasePathOf } from './layout.ts'
-import type { UndoOutcome } from './service.ts'
 import { diffSides } from './side-diff.ts'
 
 export interface CapturedCall {
@@ -104,7 +105,7 @@ export class Checkpoints {
     return [...outside.map((path): Uncovered => ({ path, reason: 'outside' })), ...uncovered]
   }
 
-  async changedFiles(ids: string[]) {
+  async changedFiles(ids: string[]): Promise<NetChanges> {
     return this.#connect().call('changedFiles', ids)
   }
 

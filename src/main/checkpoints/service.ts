@@ -1,35 +1,22 @@
 import type {
   CaptureStatus,
-  ChangedFile,
+  NetChanges,
+  UndoOutcome,
   ChangeSummary,
   Uncovered,
   UndoChoice,
   UndoPlan,
 } from '../../shared/changes.ts'
-import { codeOf, type Phrase, phraseOf, UserError } from '../../shared/phrase.ts'
+import { codeOf, phraseOf, UserError } from '../../shared/phrase.ts'
 import { look } from './capture/disk.ts'
 import { Recorder } from './capture/recorder.ts'
 import { type FolderOptions, Tracker } from './capture/tracker.ts'
-import { ancestorsOf, isSame, type State, type Step } from './state.ts'
+import { ancestorsOf, isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
 import { Store } from './store/store.ts'
 import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise } from './summary.ts'
 import { Plan } from './undo/plan.ts'
 import { Restorer } from './undo/restorer.ts'
 import { revert } from './undo/revert.ts'
-
-export interface UndoOutcome {
-  /** Null if no file changed. */
-  changes: ChangeSummary | null
-  /** The files that were left as they are. */
-  conflicts: string[]
-  /** Why some of them could not be written. */
-  problem?: Phrase
-}
-
-/** One side of a diff. `bytes` is null for a folder, or a file that is too large to show. */
-export type Side = { mode: number; type: ChangedFile['type']; bytes: Uint8Array | null } | null
-
-const MAX_DIFF_BYTES = 16 * 1024 ** 2
 
 /** As opposed to somebody's file being in the way. */
 const isFault = (error: unknown): boolean =>
@@ -100,7 +87,7 @@ export class UndoService {
   }
 
   /** The net change of these records. Those that are no longer kept are left out. */
-  changedFiles(ids: string[]): { files: ChangedFile[]; isComplete: boolean } {
+  changedFiles(ids: string[]): NetChanges {
     const kept = ids.filter((id) => this.#store.records.has(id))
     return { files: describe(this.#netSteps(kept)), isComplete: kept.length === ids.length }
   }

@@ -1,6 +1,6 @@
 import type { ChangeDiff } from '../../shared/changes.ts'
 import { diffBytes } from '../workspace/diff.ts'
-import type { Side } from './service.ts'
+import type { Side } from './state.ts'
 
 const bufferOf = (side: Side): Buffer | null => (side?.bytes ? Buffer.from(side.bytes) : null)
 

@@ -22,6 +22,11 @@ export interface Step {
   after: State
 }
 
+/** One side of a diff. `bytes` is null for a folder, or a file that is too large to show. */
+export type Side = { mode: number; type: PathState['type']; bytes: Uint8Array | null } | null
+
+export const MAX_DIFF_BYTES = 16 * 1024 ** 2
+
 export function isSame(one: State, other: State): boolean {
   if (!one || !other) return one === other
   return one.type === other.type && one.mode === other.mode && one.content === other.content

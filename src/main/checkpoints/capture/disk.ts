@@ -59,6 +59,8 @@ export function list(root: string, folder: string): string[] | null {
   }
 }
 
+export const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? 0 : stats.mode & 0o7777)
+
 /** Stays the same through a change of mode. */
 export const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino}:${size}:${mtimeMs}`
 

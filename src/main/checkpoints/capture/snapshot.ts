@@ -6,7 +6,7 @@ import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
 import type { Store } from '../store/store.ts'
 import type { Coverage } from './coverage.ts'
-import { isRacy, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
+import { isRacy, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
 
 /** The stamp of a folder whose entries are all known. */
 export const LISTED = 'listed'
@@ -23,8 +23,6 @@ interface Surroundings {
   coverage: Coverage
   maxFileBytes: number
 }
-
-const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? 0 : stats.mode & 0o7777)
 
 /** Keeps the store's picture of the folder true, one path at a time. */
 export class Snapshot {

@@ -1,4 +1,9 @@
-import type { PlannedFile, UndoChoice, UndoPlan } from '../../../shared/changes.ts'
+import {
+  isConflict,
+  type PlannedFile,
+  type UndoChoice,
+  type UndoPlan,
+} from '../../../shared/changes.ts'
 import { UserError } from '../../../shared/phrase.ts'
 import type { Recorder } from '../capture/recorder.ts'
 import type { Pacer } from '../../workspace/index/pacer.ts'
@@ -28,9 +33,6 @@ const DOUBT: PlannedFile['during'][] = ['file-tool', 'command', 'several-command
 const HINDRANCE: PlannedFile['outcome'][] = ['restore', 'merge', 'conflict', 'unsaved']
 
 const worstOf = <T>(order: T[], values: T[]): T => order.findLast((each) => values.includes(each))!
-
-export const isConflict = ({ outcome }: Pick<Move, 'outcome'>): boolean =>
-  outcome === 'conflict' || outcome === 'unsaved'
 
 /** Works out an undo from the records and the folder as it is now. It changes no file. */
 export class Plan {

@@ -1,0 +1,5 @@
+import type { Entry } from '../../shared/log.ts'
+
+/** The records of everything that these entries changed, undos included. */
+export const changeIdsIn = (entries: readonly Entry[]): string[] =>
+  entries.flatMap((entry) => ('changes' in entry && entry.changes) || []).map(({ id }) => id)

@@ -1,0 +1,72 @@
+import { useTranslation } from 'react-i18next'
+import { isConflict, type PlannedFile, type UndoPlan } from '../../../shared/changes.ts'
+import { request } from '../../bridge.ts'
+import { Checkbox } from '../../ui/Checkbox.tsx'
+import { FileRow } from './FileRow.tsx'
+import { FileList, UncoveredNote } from './parts.tsx'
+import { isSafe, type UndoTarget } from './selection.ts'
+
+interface PlanListProps {
+  target: UndoTarget
+  plan: UndoPlan
+  selected: ReadonlySet<string>
+  onSelect: (selected: ReadonlySet<string>) => void
+}
+
+function Remark({ file }: { file: PlannedFile }) {
+  const { t } = useTranslation('undo')
+  const { outcome, during } = file
+  const isShared = during === 'several-commands' && !isConflict(file)
+  const remark = isShared ? during : outcome
+  if (remark === 'restore') return null
+  return (
+    <span className={isSafe(file) ? 'undo-remark' : 'undo-remark undo-remark-warning'}>
+      {t(`plan.${remark}`)}
+    </span>
+  )
+}
+
+/** The files of an undo, each of which the person may leave out. */
+export function PlanList({ target, plan, selected, onSelect }: PlanListProps) {
+  const { t } = useTranslation('undo')
+  const { files, uncovered } = plan
+  const select = (paths: string[], isOn: boolean) =>
+    onSelect(isOn ? selected.union(new Set(paths)) : selected.difference(new Set(paths)))
+  const plain = files.filter((file) => !isConflict(file)).map(({ path }) => path)
+  return (
+    <div className="undo-stack">
+      {files.some(({ during }) => during !== 'file-tool') && <p>{t('plan.whoWrote')}</p>}
+      {files.some(isConflict) && <p>{t('plan.conflicts')}</p>}
+      <div className="undo-bar">
+        {plain.length > 1 && (
+          <Checkbox
+            isSelected={plain.every((path) => selected.has(path))}
+            onChange={(isOn) => select(plain, isOn)}
+          >
+            {t('plan.selectAll')}
+          </Checkbox>
+        )}
+        {files.length > 0 && <p className="undo-note">{t('plan.diffMeaning')}</p>}
+      </div>
+      <FileList files={[...files.filter((file) => !isSafe(file)), ...files.filter(isSafe)]}>
+        {(file) => (
+          <FileRow
+            key={file.path}
+            file={file}
+            isExpanded={isConflict(file)}
+            loadDiff={() => request('undo:planned-diff', { ...target, path: file.path })}
+            leading={
+              <Checkbox
+                aria-label={file.path}
+                isSelected={selected.has(file.path)}
+                onChange={(isOn) => select([file.path], isOn)}
+              />
+            }
+            trailing={<Remark file={file} />}
+          />
+        )}
+      </FileList>
+      <UncoveredNote uncovered={uncovered} />
+    </div>
+  )
+}

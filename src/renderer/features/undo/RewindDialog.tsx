@@ -1,0 +1,70 @@
+import { useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { PersonMessage } from '../../../shared/log.ts'
+import { request } from '../../bridge.ts'
+import { Button } from '../../ui/Button.tsx'
+import { Checkbox } from '../../ui/Checkbox.tsx'
+import { Dialog } from '../../ui/Dialog.tsx'
+import { Pending, UncoveredNote } from './parts.tsx'
+import { PlanList } from './PlanList.tsx'
+import { applyUndo, defaultSelection, type UndoTarget } from './selection.ts'
+import { useLoaded } from './use-loaded.ts'
+import { useWork } from './use-undo.tsx'
+
+interface RewindDialogProps extends UndoTarget {
+  seq: number
+  onRewound: (message: PersonMessage) => void
+  onClose: () => void
+}
+
+export function RewindDialog(props: RewindDialogProps) {
+  const { conversationId, changeIds, seq, onRewound, onClose } = props
+  const { t } = useTranslation(['undo', 'common'])
+  const { isBusy, run } = useWork()
+  const target = { conversationId, changeIds }
+  const { value: plan, problem } = useLoaded(() => request('undo:plan', target))
+  const [isWithFiles, setIsWithFiles] = useState(true)
+  const [choice, setChoice] = useState<ReadonlySet<string>>()
+  const selected = choice ?? (plan ? defaultSelection(plan) : new Set<string>())
+  const undoes = plan && isWithFiles && selected.size > 0
+
+  const rewind = () =>
+    run(async () => {
+      if (undoes) await applyUndo(target, plan, selected)
+      onRewound(await request('conversation:rewind', { conversationId, seq }))
+      onClose()
+    })
+
+  const footer = (
+    <>
+      <Button onPress={onClose}>{t('common:cancel')}</Button>
+      <Button variant="primary" isDisabled={!plan && !problem} isPending={isBusy} onPress={rewind}>
+        {t(undoes ? 'rewind.confirmWithFiles' : 'rewind.confirm')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={t('rewind.title')} onClose={onClose} footer={footer}>
+      <div className="undo-stack">
+        <p>{t('rewind.explanation')}</p>
+        {!plan && <Pending problem={problem} />}
+        {plan?.files.length === 0 && (
+          <>
+            <p className="undo-note">{t('rewind.noFiles')}</p>
+            <UncoveredNote uncovered={plan.uncovered} />
+          </>
+        )}
+        {plan && plan.files.length > 0 && (
+          <>
+            <Checkbox isSelected={isWithFiles} onChange={setIsWithFiles}>
+              {t('rewind.withFiles')}
+            </Checkbox>
+            {isWithFiles && (
+              <PlanList target={target} plan={plan} selected={selected} onSelect={setChoice} />
+            )}
+          </>
+        )}
+      </div>
+    </Dialog>
+  )
+}
