@@ -11,6 +11,7 @@ import { distinct } from './verdict.ts'
 
 /** The prompt should be on screen within 50 ms, so counting files gets a part of that. */
 const LOOK_MS = 15
+const ASSURED_ENTRIES = 500
 const MAX_PARTS = 200
 const MAX_NAMES = 4
 const MAX_DESTROYED = 500
@@ -42,7 +43,7 @@ function describeActivity(activity: Activity, { words }: Step): Consequence {
 
 class Explainer {
   readonly destroys = new Set<string>()
-  readonly #budget = new Budget(LOOK_MS)
+  readonly #budget = new Budget(LOOK_MS, ASSURED_ENTRIES)
   readonly #root: string
 
   constructor(root: string) {

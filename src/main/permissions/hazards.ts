@@ -1,71 +1,111 @@
-import { basename } from 'node:path'
+import { basename, relative, sep } from 'node:path'
 import type { Confinement } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { Coverage } from '../checkpoints/capture/coverage.ts'
+import { UNDO_LIMITS } from '../../shared/changes.ts'
 import { isWithin } from '../workspace/paths.ts'
 import type { Behaviour, FileUse } from './command/behaviour.ts'
 import { ACTIVITIES } from './command/programs.ts'
-import { type Budget, nameMatcher, statsOf, walk } from './command/targets.ts'
+import { judgingBudget, nameMatcher, statsOf, walk } from './command/targets.ts'
 import { grantsPower, isCredential, isPowerName, type Places, POWER_NAMES } from './places.ts'
 
 /** A use of a file, with the real paths that it comes to now; null where they cannot be known. */
 export type Touch = FileUse & { paths: string[] | null }
 
 const caution = (name: string, path: string) => phrase(`permissions:caution.${name}`, { path })
-const isRebuilt = (name: string) => name === 'node_modules'
 
+/** For a target that names no path now, its spelling is all there is to go by. */
 function mayNamePower({ target, paths }: Touch): boolean {
-  return target.text.split('/').some((segment) => {
-    if (isPowerName(segment)) return paths === null || paths.length === 0
-    const isPattern = paths === null && /^\..*[*?[]/.test(segment) && segment.length <= 255
-    return isPattern && POWER_NAMES.some(nameMatcher(segment))
+  if (paths?.length) return false
+  return target.text.split(/[/ ]/).some((name) => {
+    const isPattern = paths === null && /^\..*[*?[]/.test(name) && name.length <= 255
+    return isPattern ? POWER_NAMES.some(nameMatcher(name)) : isPowerName(name)
   })
 }
 
-/** A repository inside what is deleted goes with it, and a large file is never copied for undo. */
-function lostWithin(paths: string[], budget: Budget): Phrase[] {
-  for (const { path } of walk(paths, budget, isRebuilt)) {
-    if (basename(path) === '.git') return [caution('destroysHistory', path)]
-  }
-  return []
-}
-
-function fileHazards(touch: Touch, isConfined: boolean, places: Places, budget: Budget): Phrase[] {
+function placeHazard(touch: Touch, isConfined: boolean, places: Places): Phrase | undefined {
+  const { root } = places
   const { action, target } = touch
   const paths = touch.paths ?? []
-  const credential = isConfined ? undefined : paths.find((path) => isCredential(path, places))
-  if (credential) return [caution('credentials', credential)]
-  if (action === 'reads') return []
-  const inside = paths.filter((path) => isWithin(places.root, path))
+  const credential = !isConfined && paths.find((path) => isCredential(path, places))
+  if (credential) return caution('credentials', credential)
+  if (action === 'reads') return undefined
   const powerful = mayNamePower(touch)
     ? target.text
-    : inside.find((path) => grantsPower(path, places.root))
+    : paths.find((path) => isWithin(root, path) && grantsPower(path, root))
   if (powerful) {
     const isHistory = action === 'deletes' && basename(powerful) === '.git'
-    return [caution(isHistory ? 'destroysHistory' : 'grantsPower', powerful)]
+    return caution(isHistory ? 'destroysHistory' : 'grantsPower', powerful)
   }
-  const outside = isConfined ? undefined : paths.find((path) => !isWithin(places.root, path))
-  if (outside) return [caution('writesOutside', outside)]
-  if (action !== 'deletes' && action !== 'moves') return []
-  // The sandbox keeps a command from the folder's parent, but not from the folder within it.
-  if (paths.some((path) => isWithin(path, places.root))) inside.unshift(places.root)
-  return action === 'deletes' ? lostWithin(inside, budget) : []
+  const outside = !isConfined && paths.find((path) => !isWithin(root, path))
+  return outside ? caution('writesOutside', outside) : undefined
 }
 
-/** What makes a step ask in every mode and under every rule. */
-export function hazardsOf(
-  step: { behaviour: Behaviour; touches: Touch[] },
+/** Of what is destroyed within the folder, the paths at which to start looking. */
+function destroyedBy({ action, paths }: Touch, root: string): string[] {
+  if (!paths) return []
+  if (action === 'overwrites')
+    return paths.filter((path) => isWithin(root, path) && statsOf(path)?.isFile())
+  if (action !== 'deletes') return []
+  // The sandbox keeps a command from the folder's parent, but not from the folder within it.
+  return paths.some((path) => isWithin(path, root))
+    ? [root]
+    : paths.filter((path) => isWithin(root, path))
+}
+
+async function generatedFolderOf(
+  path: string,
+  { root, dataDir }: Places,
+): Promise<string | undefined> {
+  const coverage = new Coverage(root, dataDir)
+  const names = relative(root, path).split(sep)
+  for (let depth = 1; depth < names.length; depth++) {
+    const folder = names.slice(0, depth)
+    if (await coverage.isGenerated(folder.join('/'))) return [root, ...folder].join(sep)
+  }
+  return undefined
+}
+
+/** Undo keeps no repository and no very large file. In build output neither is a loss. */
+async function lossAmong(paths: string[], places: Places): Promise<Phrase | undefined> {
+  const generated: string[] = []
+  for (const { path, isFolder } of walk(
+    paths,
+    judgingBudget(),
+    (name) => name === 'node_modules',
+  )) {
+    const isHistory = basename(path) === '.git'
+    if (!isHistory && (isFolder || (statsOf(path)?.size ?? 0) <= UNDO_LIMITS.fileBytes)) continue
+    if (generated.some((folder) => isWithin(folder, path))) continue
+    const folder = await generatedFolderOf(path, places)
+    if (!folder) return caution(isHistory ? 'destroysHistory' : 'tooLarge', path)
+    generated.push(folder)
+  }
+  return undefined
+}
+
+/** What makes a command ask in every mode and under every rule. */
+export async function hazardsOf(
+  steps: { behaviour: Behaviour; touches: Touch[] }[],
   confinement: Confinement,
   places: Places,
-  budget: Budget,
-): Phrase[] {
+): Promise<Phrase[]> {
   if (confinement === 'read-only') return []
-  const isIrreversible = step.behaviour.activities.some(
-    (name) => ACTIVITIES[name] === 'irreversible',
+  const touches = steps.flatMap((step) => step.touches)
+  const hazards = touches.flatMap(
+    (touch) => placeHazard(touch, confinement === 'sandboxed', places) ?? [],
   )
-  return [
-    ...(isIrreversible ? [phrase('permissions:caution.irreversible')] : []),
-    ...step.touches.flatMap((touch) =>
-      fileHazards(touch, confinement === 'sandboxed', places, budget),
-    ),
-  ]
+  if (
+    steps.some(({ behaviour }) =>
+      behaviour.activities.some((name) => ACTIVITIES[name] === 'irreversible'),
+    )
+  ) {
+    hazards.push(phrase('permissions:caution.irreversible'))
+  }
+  if (hazards.length > 0) return hazards
+  const loss = await lossAmong(
+    touches.flatMap((touch) => destroyedBy(touch, places.root)),
+    places,
+  )
+  return loss ? [loss] : []
 }

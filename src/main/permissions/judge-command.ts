@@ -4,7 +4,7 @@ import type { RuleMatch } from '../../shared/rules.ts'
 import { behaviourOf } from './command/behaviour.ts'
 import { refusalOf } from './command/refusals.ts'
 import { type CommandLine, readCommandLine, type Step, withInner } from './command/steps.ts'
-import { Budget } from './command/targets.ts'
+import { judgingBudget } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import { hazardsOf, type Touch } from './hazards.ts'
 import { allowsStep, deniesStep, matchesPath, suggestForStep } from './matching.ts'
@@ -20,7 +20,6 @@ import {
   type Verdict,
 } from './verdict.ts'
 
-const LOOK_MS = 10
 const MAX_CAUTIONS = 5
 
 function isDeniedBy(match: RuleMatch, step: Step, touches: Touch[], root: string): boolean {
@@ -64,7 +63,7 @@ export async function judgeCommand(
     return refuseInPlan('commands run only in the sandbox, with the folder read-only')
   }
 
-  const budget = new Budget(LOOK_MS)
+  const budget = judgingBudget()
   const located = steps.map(({ step, behaviour }) => ({
     step,
     behaviour,
@@ -79,7 +78,7 @@ export async function judgeCommand(
   )
   if (denial) return denyBy(denial)
 
-  const cautions = located.flatMap((step) => hazardsOf(step, confinement, context, budget))
+  const cautions = await hazardsOf(located, confinement, context)
   if (cautions.length > 0 || confinement === 'outside')
     return ask([], cautions.slice(0, MAX_CAUTIONS))
   if (context.mode !== 'auto' || confinement === 'unconfined') return byRules(line, effect, context)

@@ -50,12 +50,10 @@ export class LedgerView {
 
   page(search: Search, offset: number, limit: number): LedgerPage {
     const rows = this.#matching(search)
-    const lines = rows
-      .slice(offset, offset + limit)
-      .map(({ effects, ...row }) => ({
-        ...row,
-        subject: shortened(subjectOf(effects, this.#root)),
-      }))
+    const lines = rows.slice(offset, offset + limit).map(({ effects, ...row }) => ({
+      ...row,
+      subject: shortened(subjectOf(effects, this.#root)),
+    }))
     return { lines, total: rows.length }
   }
 

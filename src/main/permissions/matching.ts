@@ -4,7 +4,7 @@ import type { RuleMatch } from '../../shared/rules.ts'
 import { isWithin } from '../workspace/paths.ts'
 import { behaviourOf } from './command/behaviour.ts'
 import { isOption, programName, spellsOption } from './command/options.ts'
-import { type Step, withInner } from './command/steps.ts'
+import type { Step } from './command/steps.ts'
 import { expandHome, literal, textsOf } from './command/words.ts'
 
 export type Decision = 'allow' | 'deny'
@@ -30,7 +30,11 @@ export function allowsStep({ words, isExact }: CommandMatch, step: Step): boolea
   // A rule for `timeout 60 npm test` reaches into what is run. One for `timeout` does not.
   return step.inner.every((inner) => {
     const reach = words.slice(step.words.length - inner.words.length)
-    return reach.length > 0 && allowsStep({ kind: 'command', words: reach, isExact }, inner)
+    return (
+      reach.length > 0 &&
+      inner.redirects.length === 0 &&
+      allowsStep({ kind: 'command', words: reach, isExact }, inner)
+    )
   })
 }
 
@@ -62,7 +66,7 @@ export function matchesPath(
   decision: Decision,
 ): boolean {
   const isDeny = decision === 'deny'
-  const glob = expandHome(pattern).replace(/^\.\//, '').replace(/\/$/, '/**')
+  const glob = expandHome(pattern).replace(/\/$/, '/**').replace(/^\.\//, '')
   const isAbsolute = /^([a-z]:)?\//i.test(glob)
   if (!isAbsolute && !isWithin(root, path)) return false
   const options = { dot: true, nocase: isDeny, nonegate: true, windows: false }
@@ -85,7 +89,11 @@ export function suggestForStep(step: Step): CommandMatch | undefined {
   const general: CommandMatch = { kind: 'command', words: kept, isExact: false }
   if (kept.length === prefix && !isOption(kept.at(-1)!) && allowsStep(general, step)) return general
   const exact: CommandMatch = { kind: 'command', words, isExact: true }
-  const runsItsInput = step.isPiped && withInner([step]).some(({ words }) => words.length === 1)
+  // What `sh` or `python -` does with its input is in none of its words.
+  const runsItsInput =
+    step.isPiped &&
+    behaviourOf(step).activities.includes('unknown') &&
+    words.slice(1).every((text) => text.startsWith('-'))
   const isSensible = !runsItsInput && words.join(' ').length <= MAX_SUGGESTED_LENGTH
   return isSensible && allowsStep(exact, step) ? exact : undefined
 }

@@ -10,7 +10,8 @@ import { readSmallText, SecretFiles } from './secrets/secret-files.ts'
 import { loadSecretlint } from './secrets/secretlint.ts'
 
 const MASK_PREFIX = 'MASKED_SECRET_'
-const MASK = new RegExp(`${MASK_PREFIX}[\\da-f]{12}`, 'g')
+/** Also a mask that the model copied wrongly, which must not reach the disk either. */
+const MASK = new RegExp(`${MASK_PREFIX}(?:[\\da-f]{12}|\\w{4,})`, 'g')
 const MAX_TARGET_BYTES = 64 * 1024 * 1024
 const MAX_SEEN = 2000
 

@@ -21,8 +21,8 @@ const JOINERS = new Set(['program', 'list', 'pipeline', 'comment', ';', '&', '&&
 const SUBSHELLS = new Set(['subshell', 'command_substitution', 'process_substitution'])
 const PLAIN_WORD =
   /^(?:[^\s\\'"$`;&|<>(){}]|\{[\w@^-]*\}|\\.|'[^']*'|"(?:[^"\\$`]|\\.|\$(?="))*")+$/
-/** The grammar and bash disagree about these: to one they are blank space, to the other not. */
-const AMBIGUOUS = /[\0-\b\v-\x1f\x7f\ufeff]|\n\\|(?:^|[\s;&|])\\[ \t]/
+/** The grammar and bash disagree about these, mostly on what is blank space. */
+const AMBIGUOUS = /[\0-\b\v-\x1f\x7f\ufeff]|\n\\|\S\\\n|(?<![\p{L}\d])\\[ \t]|[=:]~/u
 const BACKTICKS = /(?<!\\)`((?:\\[^]|[^\\`])*)`/g
 
 let loading: Promise<Parser> | undefined
@@ -105,7 +105,7 @@ class TreeReader {
       case 'unset_command':
         return [...this.#children(node), ...this.#declared(node)]
       case 'for_statement':
-        this.#variables.delete(node.childForFieldName('variable')?.text ?? '')
+        this.#loopOver(node)
         return this.#children(node)
       case 'word':
       case 'regex':
@@ -136,12 +136,19 @@ class TreeReader {
     })
   }
 
+  #loopOver(loop: Node): void {
+    const name = loop.childForFieldName('variable')?.text ?? ''
+    const text = textsOf(this.#words(loop.childrenForFieldName('value'))).join(' ')
+    this.#variables.set(name, { text: text || `$${name}`, isKnown: false })
+  }
+
   #set(assignment: Node): string {
     const name = assignment.childForFieldName('name')?.text ?? ''
     const value = assignment.childForFieldName('value')
     const words = value ? expandWord(readWord(value, this.#variables)) : []
-    // Which of two assignments holds depends on how the script runs.
-    const isKnown = !this.#variables.has(name) && words.every((word) => word.isKnown)
+    // Whether any other assignment holds depends on how the script runs.
+    const isCertain = !this.#variables.has(name) && assignment.parent?.type === 'program'
+    const isKnown = isCertain && words.every((word) => word.isKnown && !word.glob)
     this.#variables.set(name, { text: textsOf(words).join(' '), isKnown })
     return name
   }
@@ -235,6 +242,8 @@ class TreeReader {
     const isRedirect = ({ type }: Node) => type.endsWith('_redirect')
     const isAssignment = ({ type }: Node) => type === 'variable_assignment'
     command.words = this.#words(nodes.filter((node) => !isRedirect(node) && !isAssignment(node)))
+    // `read A` and its like give a variable a new value.
+    for (const { text } of command.words) if (text !== 'HOME') this.#variables.delete(text)
     const nested = nodes.flatMap((node) => {
       if (isRedirect(node)) return this.#redirect(node, command)
       if (isAssignment(node)) command.assigns.push(node.firstChild?.text ?? '')

@@ -32,6 +32,8 @@ const NO_FILE = /^(-|nul|\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)
 /** Printing lines or replacing text. Other sed scripts can write files and run commands. */
 const SIMPLE_SED =
   /^(?:[\d,$]*[pdq]|s([/|#])(?:(?!\1)[^\\\n]|\\.)*\1(?:(?!\1)[^\\\n]|\\.)*\1[gip\d]*)$/
+/** Arithmetic, subscripts and prompt expansion run commands that a variable's value holds. */
+const EVALUATES = /\$\(\(|\$\[|\$\{[^}]*[[@!:]/
 /** Wrappers that do nothing but run their command. */
 const TRANSPARENT =
   /^(!|builtin|command|env|eval|exec|nice|setsid|stdbuf|timeout|xargs|(ba|da|z)?sh)$/
@@ -77,6 +79,7 @@ function addParticulars(behaviour: Behaviour, name: string, args: Word[]): void 
   if (name === 'find' && hasOption(args, '-delete')) {
     files.push(...foundBy(args).map((target) => ({ action: 'deletes' as const, target })))
   }
+  if (args.some(({ text, isKnown }) => !isKnown && EVALUATES.test(text))) activities.push('unknown')
   if (name === 'sed') {
     const script = operandsOf(args).find(({ text }) => text !== '')?.text ?? ''
     const isSimple = SIMPLE_SED.test(script) && !hasOption(args, '-e -f --expression --file')
@@ -94,7 +97,8 @@ function programBehaviour({ words, inner }: Step): Behaviour {
   const isTrusted = first.isKnown && SYSTEM_PROGRAM.test(first.text)
   const { program, args, globals } = lookUp(words)
   if (!program) {
-    const onlyWraps = isTrusted && inner.length > 0 && TRANSPARENT.test(name)
+    const loadsProfile = name.endsWith('sh') && hasOption(args, '-i -l --login')
+    const onlyWraps = isTrusted && inner.length > 0 && TRANSPARENT.test(name) && !loadsProfile
     const isOpaque = !onlyWraps || words.some(({ isKnown }) => !isKnown)
     return { activities: isOpaque ? ['unknown'] : [], files: [], riskyOptions: [] }
   }
@@ -105,9 +109,12 @@ function programBehaviour({ words, inner }: Step): Behaviour {
     variant.risky !== undefined &&
     args.some(({ text, glob, isKnown }) => (glob || !isKnown) && /^[-*?[$`…]/.test(text))
   const isReconfigured = hasOption(globals, '-c --config-env --exec-path --git-dir')
+  const isElsewhere = hasOption(globals, '-C --work-tree')
   const behaviour: Behaviour = {
     activities: [...(variant.does ?? [])],
-    files: filesOf(variant, args),
+    files: filesOf(variant, args).map((use) =>
+      isElsewhere ? { ...use, target: { ...use.target, isKnown: false } } : use,
+    ),
     riskyOptions: [...risky, ...(trigger ? [trigger] : []), ...(mayHideOption ? ['*'] : [])],
     prefix: globals.every(({ text }) => text === '-m') ? variant.prefix : undefined,
   }

@@ -4,22 +4,29 @@ import picomatch from 'picomatch'
 import { resolvePath } from '../../workspace/paths.ts'
 import { unquote, type Word } from './words.ts'
 
+/** Matching slows steeply with each star. */
+const MAX_STARS = 8
+
 /** Limits how long a look at the disk may take. Once it is cut, counts are lower bounds. */
 export class Budget {
   isCut = false
   readonly #deadline: number
-  #uses = 0
+  #assured: number
 
-  constructor(milliseconds: number) {
+  /** The first `assured` entries are looked at however busy the machine is. */
+  constructor(milliseconds: number, assured: number) {
+    this.#assured = assured
     this.#deadline = performance.now() + milliseconds
   }
 
-  /** A small job is always finished, however busy the machine is. */
   spend(): boolean {
-    this.isCut ||= ++this.#uses > 200 && performance.now() > this.#deadline
+    this.isCut ||= --this.#assured < 0 && performance.now() > this.#deadline
     return !this.isCut
   }
 }
+
+/** A count, not a time, so that a verdict does not depend on how busy the machine is. */
+export const judgingBudget = (): Budget => new Budget(0, 3000)
 
 /** Null for a relative path in a directory that is not known. */
 export function pathOf(text: string, cwd: string | null): string | null {
@@ -88,6 +95,7 @@ export function pathsOf(word: Word, cwd: string | null, budget: Budget): string[
   const path = word.isKnown ? pathOf(word.text, cwd) : null
   if (path === null) return null
   if (!word.glob) return [path]
+  if (word.glob.split('*').length > MAX_STARS) return null
   const matches = matchGlob(word.glob, cwd ?? path, budget)
   if (!word.glob.endsWith('/')) return matches
   return matches.filter((match) => !statsOf(match)?.isFile())

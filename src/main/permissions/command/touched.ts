@@ -13,7 +13,7 @@ export function touchedBy(use: FileUse, cwd: string | null, budget: Budget): str
   if (!sources || !folder || !statsOf(folder)?.isDirectory()) return paths
   return sources.flatMap((source) => {
     // `cp -r a/. b` copies what is in `a`.
-    const glob = /\/\.$/.test(source.text) ? source.text.replace(/\.$/, '') : undefined
+    const glob = source.text.endsWith('/.') ? source.text.slice(0, -1) : undefined
     const words = glob ? ['*', '.*'].map((end) => ({ ...source, glob: glob + end })) : [source]
     return words
       .flatMap((word) => pathsOf(word, cwd, budget) ?? [word.text])

@@ -1,11 +1,11 @@
 import type { Finding } from './finding.ts'
 
-export const KEY_LABEL = 'PRIVATE_KEY'
+const KEY_LABEL = 'PRIVATE_KEY'
 
 const MARKER = /-----(BEGIN|END) ?([A-Z\d ]{1,40})-----/g
 /** A key's line, after a real line break or a written-out `\n`. */
 const BODY_LINE = /(?:\\[rn]|(?<![A-Za-z\d+/\\]))([A-Za-z\d+/]{40,}={0,2})/dg
-const LAST_LINE = /(?<![A-Za-z\d+/])([A-Za-z\d+/]{2,}={0,2})["'`,;+\\ \r]*$/d
+const LINE_END = /(?<![A-Za-z\d+/])([A-Za-z\d+/]{2,}={0,2})["'`,;+\\ \r]*$/
 /** Room for a line number, a search result's path, or the headers of an encrypted key. */
 const MAX_GAP = 600
 
@@ -32,18 +32,46 @@ function adjoining(lines: Finding[], edge: number): Finding[] {
   return gap < 0 ? lines : lines.slice(0, gap)
 }
 
-/** The short line that ends a key's body, between its last full line and the END marker. */
-function shortLines(text: string, from: number, to: number): Finding[] {
-  const between = text.slice(from, to)
-  if (between.length > MAX_GAP) return []
-  const pieces = between.split(/\n|\\n/.test(between) ? /(\n|(?:\\r)?\\n)/ : /( )/)
+/** The run of base64 that ends each line of a stretch of text, where there is one. */
+function lineEnds(text: string, from: number, to: number): (Finding | undefined)[] {
+  const stretch = text.slice(from, to)
+  const pieces = stretch.split(/\n|\\n/.test(stretch) ? /(\n|(?:\\r)?\\n)/ : /( )/)
   let start = from
   return pieces.flatMap((piece, at) => {
-    const match = at % 2 === 0 && at > 0 && at < pieces.length - 1 && LAST_LINE.exec(piece)
-    const found = match ? [{ start: start + match.index, value: match[1]!, label: KEY_LABEL }] : []
+    const match = LINE_END.exec(piece)
+    const found = match
+      ? { start: start + match.index, value: match[1]!, label: KEY_LABEL }
+      : undefined
     start += piece.length
-    return found
+    return at % 2 === 0 ? [found] : []
   })
+}
+
+/** A line that was cut, and so is too short to be known by its length. */
+const fragment = (line: Finding | undefined): Finding[] =>
+  line && line.value.length >= 8 && isBase64(line.value) && /[a-z]/.test(line.value) ? [line] : []
+
+/** The key's lines between two markers, of which at least one is a private key's. */
+function bodyBetween(text: string, from: number, to: number, opens: boolean, closes: boolean) {
+  const lines = bodyLines(text, from, to)
+  const head = opens ? adjoining(lines, from) : []
+  const tail = closes ? adjoining(lines.toReversed(), to).reverse() : []
+  const body = [...new Set([...head, ...tail])]
+  if (closes && head.length === 0) {
+    const edge = tail[0]?.start ?? to
+    body.unshift(...fragment(lineEnds(text, Math.max(from, edge - MAX_GAP), edge).at(-2)))
+  }
+  if (tail.length > 0) {
+    body.push(
+      ...lineEnds(text, endOf(tail.at(-1)!), to)
+        .slice(1, -1)
+        .flatMap((line) => line ?? []),
+    )
+  } else if (opens && !closes) {
+    const edge = head.length > 0 ? endOf(head.at(-1)!) : from
+    body.push(...fragment(lineEnds(text, edge, Math.min(to, edge + MAX_GAP))[1]))
+  }
+  return body.map((line) => ({ ...line, group: body[0]!.value }))
 }
 
 /**
@@ -60,14 +88,8 @@ export function privateKeyLines(text: string): Finding[] {
   }))
   return [undefined, ...markers].flatMap((before, at) => {
     const after = markers[at]
-    if (!before?.opens && !after?.closes) return []
-    const [from, to] = [before?.end ?? 0, after?.start ?? text.length]
-    const lines = bodyLines(text, from, to)
-    const head = before?.opens ? adjoining(lines, from) : []
-    const tail = after?.closes ? adjoining(lines.toReversed(), to).reverse() : []
-    const body = [...new Set([...head, ...tail])]
-    const last = tail.at(-1)
-    if (last) body.push(...shortLines(text, endOf(last), to))
-    return body.map((line) => ({ ...line, group: body[0]!.value }))
+    const [opens, closes] = [before?.opens ?? false, after?.closes ?? false]
+    if (!opens && !closes) return []
+    return bodyBetween(text, before?.end ?? 0, after?.start ?? text.length, opens, closes)
   })
 }

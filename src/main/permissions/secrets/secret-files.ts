@@ -8,10 +8,11 @@ import { type KnownSecret, mayHoldSecrets, secretsIn } from './known.ts'
 
 const MAX_FILE_BYTES = 1024 * 1024
 const MAX_PENDING = 50_000
-const SLICE_MS = 4
+const MAX_FOLDERS = 50_000
+const SLICE_MS = 1
 const SKIPPED = /^(\.git|node_modules|\.?venv|site-packages|__pycache__|\.cache|target|Pods)$/
 
-export function attempt<T>(work: () => T): T | undefined {
+function attempt<T>(work: () => T): T | undefined {
   try {
     return work()
   } catch {
@@ -44,7 +45,7 @@ export class SecretFiles {
     this.#unsubscribe = watcher.subscribe((path) => {
       this.#pending.add(path === null || this.#pending.size > MAX_PENDING ? '' : path)
     })
-    this.#latest = setImmediate().then(() => this.#refresh())
+    this.#latest = Promise.allSettled([setImmediate().then(() => this.#refresh())])
   }
 
   /** As the files are now. */
@@ -103,9 +104,10 @@ export class SecretFiles {
         pause = performance.now() + SLICE_MS
       }
       if (this.#isDisposed) return
-      const release = this.#watches.get(folder)
-      this.#watches.set(folder, this.#watcher.watch(folder))
-      release?.()
+      if (!this.#watches.has(folder)) {
+        if (this.#watches.size >= MAX_FOLDERS) continue
+        this.#watches.set(folder, this.#watcher.watch(folder))
+      }
       const list = (): Dirent[] => readdirSync(join(this.#root, folder), { withFileTypes: true })
       for (const entry of attempt(list) ?? []) {
         if (entry.isDirectory()) {

@@ -38,7 +38,9 @@ export function loadSecretlint(): Promise<Scan> {
       .filter(({ meta }) => !UNUSED_RULES.test(meta.id))
       .map((rule) => rule.create(context as never, {}))
 
-    function check(content: string) {
+    function check(lines: string) {
+      // The rules pass over a token that follows a letter, and Chinese puts no space before one.
+      const content = lines.replace(/[\u0080-\uffff]/g, ' ')
       reported = []
       // A result has no file name, so the rules that depend on one are given each that they know.
       const filePath = content.includes('_authToken=') ? '.npmrc' : 'package.json'
@@ -83,7 +85,8 @@ function locate(reported: { label: string; value: string }[], content: string): 
   return findings
 }
 
-const isSample = (value: string) => /x{8}|example|your[-_]|\$\{/i.test(value)
+const isSample = (value: string) =>
+  /x{8}|example|your[-_]|\$\{/i.test(value) || /^[a-z_]+$/.test(value)
 
 function otherKeys(text: string): Finding[] {
   return Array.from(text.matchAll(OTHER_KEYS), ({ 0: value, index }) => ({
