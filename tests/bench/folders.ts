@@ -1,0 +1,70 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { CACHE, times } from './measure.ts'
+
+export const SMALL = 200
+export const LARGE = 50_000
+/** Ten different searches each find one file in every ten thousand. */
+const SEARCHES = 10
+
+export const sourceLine = (file: number | string, line: number): string =>
+  `export const entry_${file}_${line} = lookup(${line}, 'name')`
+export const sourceOf = (file: number | string, lines = 500): string =>
+  times(lines, (line) => `${sourceLine(file, line)}\n`).join('')
+
+const searchFinding = (file: number): number | undefined =>
+  file % 1000 === 500 ? Math.floor(file / 1000) % SEARCHES : undefined
+
+export function pathOf(file: number): string {
+  const search = searchFinding(file)
+  const name = search === undefined ? `m${file}.ts` : `m${file}.sort${search}.ts`
+  return `src/area${Math.floor(file / 1000)}/part${Math.floor(file / 25) % 40}/${name}`
+}
+
+export const foundBy = (search: number): string[] =>
+  times(LARGE, (file) => file)
+    .filter((file) => searchFinding(file) === search)
+    .map(pathOf)
+
+/** A git repository of this many files, with a fifth as many again ignored, as it was first made. */
+export function folderOf(files: number): string {
+  const root = join(CACHE, `folder-${files}`)
+  const identity = [
+    '-c',
+    'user.name=bench',
+    '-c',
+    'user.email=bench@example.invalid',
+    '-c',
+    'gc.auto=0',
+  ]
+  const git = (...args: string[]) => execFileSync('git', [...identity, ...args], { cwd: root })
+  function put(path: string, text: string): void {
+    mkdirSync(dirname(join(root, path)), { recursive: true })
+    writeFileSync(join(root, path), text)
+  }
+
+  if (existsSync(`${root}.made`)) {
+    git('checkout', '-q', '.')
+    git('clean', '-qfd')
+    return root
+  }
+  rmSync(root, { recursive: true, force: true })
+  put('.gitignore', 'node_modules/\n')
+  for (let file = 0; file < files; file++) {
+    const search = searchFinding(file)
+    put(
+      pathOf(file),
+      sourceOf(file, file < SMALL ? 500 : 20) +
+        (search === undefined ? '' : `// marker_${search}\n`),
+    )
+    if (file >= SMALL && file % 5 === 0)
+      put(`node_modules/lib${file % 2000}/${file}.js`, sourceOf(file, 20))
+  }
+  git('init', '-q')
+  git('add', '.')
+  git('commit', '-qm', 'Start')
+  git('gc', '-q')
+  writeFileSync(`${root}.made`, '')
+  return root
+}
