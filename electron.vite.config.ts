@@ -1,10 +1,17 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { licenceNotices } from './scripts/package/notices.mjs'
+
+const notices = licenceNotices('out/THIRD-PARTY-NOTICES.txt')
 
 export default defineConfig({
   // Only `dependencies` stay outside the bundles; they are the ones that carry binaries.
-  main: { build: { minify: true } },
+  main: { plugins: [notices], build: { minify: true } },
   // A sandboxed preload script must be CommonJS.
-  preload: { build: { rolldownOptions: { output: { format: 'cjs' } } } },
-  renderer: { plugins: [react()], build: { minify: true }, worker: { format: 'es' } },
+  preload: { plugins: [notices], build: { rolldownOptions: { output: { format: 'cjs' } } } },
+  renderer: {
+    plugins: [react(), notices],
+    build: { minify: true },
+    worker: { format: 'es', plugins: () => [notices] },
+  },
 })

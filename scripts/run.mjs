@@ -1,9 +1,20 @@
 // The entry of the npm scripts that set the machine up first. It runs on a bare Node 20.
-import { delimiter, join } from 'node:path'
+import { delimiter, join, resolve } from 'node:path'
 import { condaPrograms, hasConda } from './setup/conda.mjs'
 import { ensureDependencies } from './setup/dependencies.mjs'
 import { ensureElectron } from './setup/electron.mjs'
-import { isOnPath, isRoot, npm, projectRoot, run, SetupError } from './setup/process.mjs'
+import { launch, withSandboxSettled } from './setup/launch.mjs'
+import {
+  isBuilt,
+  isOnPath,
+  npm,
+  ON_STDERR,
+  projectRoot,
+  reportingFailure,
+  run,
+  SetupError,
+} from './setup/process.mjs'
+import { ensurePty } from './setup/pty.mjs'
 import * as system from './setup/system.mjs'
 
 const needsDisplay =
@@ -22,13 +33,13 @@ function setUp(required = []) {
     optional: [...system.SANDBOX, ...system.CHINESE_FONT],
   })
   ensureDependencies()
+  ensurePty()
   const electron = ensureElectron()
   process.env.ELECTRON_EXEC_PATH = electron
   return electron
 }
 
-function setUpForTests() {
-  const display = needsDisplay ? system.VIRTUAL_DISPLAY : []
+function setUpForTests(display = needsDisplay ? system.VIRTUAL_DISPLAY : []) {
   const electron = setUp([...system.SANDBOX, ...system.TEST_TOOLS, ...display])
   if (!isOnPath('pwsh') && hasConda()) {
     process.env.PATH = `${process.env.PATH}${delimiter}${condaPrograms('powershell')}`
@@ -42,43 +53,79 @@ function setUpForTests() {
  */
 const runAsNode = (command) => run(command, { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' } })
 
-/** @type {Record<string, (args: string[]) => void>} */
+const build = () => npm(['run', 'build'], ON_STDERR)
+
+/** @param {string[]} args */
+const playwright = (args) => [
+  process.execPath,
+  installed('@playwright', 'test', 'cli.js'),
+  'test',
+  ...args,
+]
+
+/** @type {Record<string, (args: string[]) => unknown>} */
 const tasks = {
   start(args) {
     const electron = setUp()
-    npm(['run', 'build'])
-    // Chromium refuses to start its sandbox as root.
-    run([electron, projectRoot, ...(isRoot ? ['--no-sandbox'] : []), ...args], {
-      cwd: process.env.INIT_CWD,
-    })
+    build()
+    return launch(electron, args, process.env.INIT_CWD)
   },
   dev(args) {
-    setUp()
+    const appArgs = withSandboxSettled(setUp(), args)
     const electronVite = installed('electron-vite', 'bin', 'electron-vite.js')
-    const switches = isRoot ? ['--noSandbox'] : []
-    run([process.execPath, electronVite, 'dev', '--watch', ...switches, '--', ...args])
+    run([process.execPath, electronVite, 'dev', '--watch', '--', ...appArgs])
+  },
+  async package([output = join(projectRoot, 'dist')]) {
+    ensureDependencies()
+    ensurePty()
+    const electron = ensureElectron()
+    build()
+    // Not before now: it imports what was just installed.
+    const { buildInstallers } = await import('./package/installers.mjs')
+    await buildInstallers(electron, resolve(process.env.INIT_CWD ?? '.', output))
   },
   unit(args) {
     runAsNode([setUpForTests(), installed('vitest', 'vitest.mjs'), 'run', ...args])
   },
   e2e(args) {
     setUpForTests()
-    npm(['run', 'build'])
-    run(onScreen([process.execPath, installed('@playwright', 'test', 'cli.js'), 'test', ...args]))
+    build()
+    run(onScreen(playwright(args)))
+  },
+  installed(args) {
+    setUpForTests(system.VIRTUAL_DISPLAY)
+    run(playwright(['--config', 'tests/package', ...args]))
   },
   test() {
-    setUpForTests()
-    for (const script of ['lint', 'typecheck', 'test:unit', 'test:e2e']) npm(['run', script])
+    setUpForTests(system.VIRTUAL_DISPLAY)
+    for (const script of ['lint', 'typecheck', 'test:unit', 'test:e2e', 'test:package']) {
+      npm(['run', script])
+    }
+  },
+
+  // npm's own hooks.
+  postinstall() {
+    try {
+      ensurePty()
+      ensureElectron()
+    } catch (error) {
+      if (!(error instanceof SetupError)) throw error
+      console.warn(`${error.message}\nCountersign will try again when it starts.`)
+    }
+  },
+  prepack() {
+    ensureDependencies()
+    build()
+  },
+  /** The only hook that npm runs before it packs a git URL's clone. */
+  prepare() {
+    if (!isBuilt()) build()
   },
 }
 
 const [name = '', ...args] = process.argv.slice(2)
-try {
+await reportingFailure(() => {
   const task = tasks[name]
   if (!task) throw new SetupError(`Unknown task "${name}". Known: ${Object.keys(tasks).join(', ')}`)
-  task(args)
-} catch (error) {
-  if (!(error instanceof SetupError)) throw error
-  console.error(error.message)
-  process.exitCode = 1
-}
+  return task(args)
+})

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { isOnPath, outputOf, run, SetupError } from './process.mjs'
+import { isOnPath, ON_STDERR, outputOf, run, SetupError } from './process.mjs'
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'countersign-setup')
 
@@ -15,7 +15,8 @@ export const hasConda = () => isOnPath('micromamba')
 function install(name, specification) {
   const prefix = join(CACHE, name)
   if (!existsSync(join(prefix, 'conda-meta', 'history'))) {
-    run(['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', specification()])
+    const create = ['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge']
+    run([...create, specification()], ON_STDERR)
   }
   return prefix
 }

@@ -1,10 +1,7 @@
-import { existsSync, lstatSync, readFileSync } from 'node:fs'
+import { existsSync, lstatSync } from 'node:fs'
 import { join } from 'node:path'
-import { npm, projectRoot, SetupError } from './process.mjs'
+import { npm, ON_STDERR, projectRoot, readJson, SetupError } from './process.mjs'
 import { COMPILER, ensureSystemPackages } from './system.mjs'
-
-/** @param {string} path */
-export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'))
 
 /**
  * The lock file's packages that are not installed in their locked version. Optional ones are left
@@ -32,5 +29,5 @@ export function ensureDependencies(root = projectRoot) {
     )
   }
   ensureSystemPackages({ required: COMPILER }) // node-pty is compiled on Linux
-  npm(['ci', '--include=dev'], { cwd: root })
+  npm(['ci', '--include=dev'], { ...ON_STDERR, cwd: root })
 }

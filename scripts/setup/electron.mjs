@@ -1,9 +1,8 @@
 import { spawnSync } from 'node:child_process'
 import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { condaBuild, hasConda } from './conda.mjs'
-import { SetupError } from './process.mjs'
+import { packageFolder, requireWritable, SetupError } from './process.mjs'
 
 // This conda-forge build holds a stock Electron 41, for machines that cannot reach GitHub.
 const FALLBACK = {
@@ -38,19 +37,22 @@ function installFallback(electronPackage) {
 /** Fetches Electron if it is missing, and returns the path of its executable. */
 export function ensureElectron() {
   if (process.env.ELECTRON_EXEC_PATH) return process.env.ELECTRON_EXEC_PATH
-  const electronPackage = dirname(createRequire(import.meta.url).resolve('electron/package.json'))
+  const electronPackage = packageFolder('electron')
   const installed = installedExecutable(electronPackage)
   if (installed) return installed
 
-  console.log('Downloading Electron...')
+  requireWritable(electronPackage)
+  console.error('Downloading Electron...')
   const download = spawnSync(process.execPath, [join(electronPackage, 'install.js')], {
     encoding: 'utf8',
   })
   if (download.status !== 0 && process.platform === 'linux' && hasConda()) {
-    console.log('The download failed. Taking Electron from conda-forge instead...')
+    console.error('The download failed. Taking Electron from conda-forge instead...')
     installFallback(electronPackage)
   }
   const executable = installedExecutable(electronPackage)
-  if (!executable) throw new SetupError(`Electron could not be downloaded.\n${download.stderr}`)
-  return executable
+  if (executable) return executable
+  throw new SetupError(
+    `${download.stderr}\nElectron could not be downloaded. Where GitHub is out of reach, set ELECTRON_MIRROR to a mirror of its releases, or on Linux put micromamba on PATH.`,
+  )
 }

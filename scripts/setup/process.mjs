@@ -1,13 +1,50 @@
 import { spawnSync } from 'node:child_process'
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-export const projectRoot = fileURLToPath(new URL('../..', import.meta.url))
+export const projectRoot = dirname(fileURLToPath(new URL('..', import.meta.url)))
 export const isRoot = process.getuid?.() === 0
+export const isBuilt = () => existsSync(join(projectRoot, 'out', 'renderer', 'index.html'))
+
+/**
+ * Set-up reports on stderr, because scripts read the stdout of `countersign` and of `npm pack`.
+ * @type {import('node:child_process').SpawnSyncOptions}
+ */
+export const ON_STDERR = { stdio: ['ignore', 2, 2] }
 
 /** A set-up failure whose message says all that the person needs. */
 export class SetupError extends Error {}
+
+/** @param {() => unknown} work */
+export async function reportingFailure(work) {
+  try {
+    await work()
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error
+    console.error(error.message)
+    process.exitCode = 1
+  }
+}
+
+/** @param {string} path */
+export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'))
+
+/** @param {string} name A dependency, wherever npm has put it. */
+export const packageFolder = (name) =>
+  dirname(createRequire(import.meta.url).resolve(`${name}/package.json`))
+
+/** @param {string} folder */
+export function requireWritable(folder) {
+  try {
+    accessSync(folder, constants.W_OK)
+  } catch {
+    throw new SetupError(
+      `Set-up has to write to ${folder}, and you may not. Run this once as the user who installed Countersign:\n\n  countersign --version\n`,
+    )
+  }
+}
 
 /** @param {string} program */
 export function isOnPath(program) {

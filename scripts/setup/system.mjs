@@ -1,7 +1,7 @@
-import { isOnPath, isRoot, outputOf, run, SetupError } from './process.mjs'
+import { isOnPath, isRoot, ON_STDERR, outputOf, run, SetupError } from './process.mjs'
 
 // Each entry lists the names that one package has across Debian and Ubuntu releases.
-export const COMPILER = [['make'], ['g++']]
+export const COMPILER = [['make'], ['g++'], ['python3']]
 export const ELECTRON_LIBRARIES = [
   ['libgtk-3-0t64', 'libgtk-3-0'],
   ['libasound2t64', 'libasound2'],
@@ -11,18 +11,29 @@ export const ELECTRON_LIBRARIES = [
   ['libxtst6'],
   ['libsecret-1-0'],
 ]
-export const SANDBOX = [['bubblewrap'], ['socat']]
+export const SANDBOX = [['bubblewrap'], ['socat'], ['procps']]
 export const CHINESE_FONT = [['fonts-noto-cjk']]
 export const VIRTUAL_DISPLAY = [['xvfb'], ['xauth']]
 export const TEST_TOOLS = [['git'], ['xdotool'], ['python3-venv']]
 
-/** @param {string} name */
-const isInstalled = (name) =>
-  /^installed$/m.test(outputOf(['dpkg-query', '-W', '-f=${db:Status-Status}\n', name]))
+/** @param {string[][]} packages */
+function missingOf(packages) {
+  const query = ['dpkg-query', '-W', '-f=${Package} ${db:Status-Status}\n', ...packages.flat()]
+  const states = outputOf(query).split('\n')
+  return packages.filter((names) => !names.some((name) => states.includes(`${name} installed`)))
+}
 
 /** @param {string[]} names */
 const availableName = (names) =>
   names.find((name) => outputOf(['apt-cache', 'show', name]) !== '') ?? names.at(-1) ?? ''
+
+/** @param {string[][]} packages */
+function install(packages) {
+  const options = { ...ON_STDERR, env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } }
+  run(['apt-get', 'update'], options)
+  const names = packages.map(availableName)
+  run(['apt-get', 'install', '-y', '--no-install-recommends', ...names], options)
+}
 
 /**
  * Installs the missing Debian packages as root, and otherwise prints the command that would.
@@ -31,16 +42,10 @@ const availableName = (names) =>
  */
 export function ensureSystemPackages({ required, optional = [] }) {
   if (process.platform !== 'linux' || !isOnPath('apt-get')) return
-  const missing = [...required, ...optional].filter((names) => !names.some(isInstalled))
+  const missing = missingOf([...required, ...optional])
   if (missing.length === 0) return
+  if (isRoot) return install(missing)
 
-  if (isRoot) {
-    run(['apt-get', 'update'])
-    run(['apt-get', 'install', '-y', '--no-install-recommends', ...missing.map(availableName)], {
-      env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
-    })
-    return
-  }
   const advice = `Some system packages are missing. Install them with:\n\n  sudo apt-get install ${missing.map(availableName).join(' ')}\n`
   if (missing.some((names) => required.includes(names))) throw new SetupError(advice)
   console.warn(advice)

@@ -1,0 +1,49 @@
+# scripts/package/installers.mjs adds what depends on the machine.
+appId: app.countersign.desktop
+artifactName: ${name}-${version}-${os}-${arch}.${ext}
+icon: build/icon.png
+publish: null
+electronLanguages: [en-US, en-GB, zh-CN, zh-TW]
+asarUnpack: [node_modules/node-pty/**]
+
+electronFuses:
+  runAsNode: false
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  grantFileProtocolExtraPrivileges: false
+  enableCookieEncryption: true
+  onlyLoadAppFromAsar: true
+  enableEmbeddedAsarIntegrityValidation: true
+
+extraResources:
+  - { from: LICENSE, to: licenses/LICENSE.txt }
+  - { from: out/THIRD-PARTY-NOTICES.txt, to: licenses/THIRD-PARTY-NOTICES.txt }
+
+linux:
+  target: dir
+  executableName: countersign
+  extraFiles:
+    - { from: build/linux/countersign, to: bin/countersign }
+
+mac:
+  target: dmg
+  category: public.app-category.developer-tools
+  extraResources:
+    - { from: build/mac/countersign, to: bin/countersign }
+  extendInfo:
+    # Lets a folder be dropped on the Dock's icon.
+    CFBundleDocumentTypes:
+      - CFBundleTypeName: Folder
+        CFBundleTypeRole: Editor
+        LSHandlerRank: Alternate
+        LSItemContentTypes: [public.folder]
+
+win:
+  target: nsis
+
+nsis:
+  include: build/windows/command.nsh
+  installerLanguages: [en_US, zh_CN]
+  packElevateHelper: false
+  differentialPackage: false
+  deleteAppDataOnUninstall: false
