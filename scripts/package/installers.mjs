@@ -49,7 +49,7 @@ async function runElectronBuilder(electron, work) {
     projectDir: projectRoot,
     publish: 'never',
     config: {
-      extends: 'file:build/electron-builder.yml',
+      extends: 'build/electron-builder.yml',
       directories: { app, output: work },
       electronDist: folder,
       electronVersion: version,
