@@ -4,6 +4,9 @@ artifactName: ${name}-${version}-${os}-${arch}.${ext}
 icon: build/icon.png
 publish: null
 electronLanguages: [en-US, en-GB, zh-CN, zh-TW]
+files:
+  - out/**
+  - { from: node_modules/node-pty, to: node_modules/node-pty }
 asarUnpack: [node_modules/node-pty/**]
 
 electronFuses:
