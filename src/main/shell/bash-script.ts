@@ -24,6 +24,9 @@ const RUN_JOB = `eval "$__setup";
   eval "$__command";
   { __save && builtin exit 0 || builtin exit; } 2>/dev/null;`
 
+/** Reaches even a process that cleared its environment, on a system that cannot list a session. */
+const END_JOB_ON_SIGNAL = `trap '[ -z "$__job" ] || { kill -- "-$__job"; sleep 0.2; kill -9 -- "-$__job"; }; exit' HUP TERM;`
+
 /** On one line, so that the line numbers in bash's errors are the command's own. */
 const oneLine = (script: string) => script.replace(/\n\s*/g, ' ')
 
@@ -41,21 +44,22 @@ export const supervisorScript = (isInit: boolean): string =>
   __folder=$1; shift;
   stty -opost -echo -isig -ixon <&1 && exec 3<"$__folder/trigger" </dev/null 2>/dev/null || exit;
   ${SAVE_STATE}
-  __alive() { kill -0 -- ${isInit ? '-1' : '"-$!"'}; };
+  __alive() { kill -0 -- ${isInit ? '-1' : '"-$__job"'}; };
   __mark() { printf '\\033]7770;%s;%s;%s;a\\n\\007' "$__secret" "$1" "$2"; };
   read -r __secret <&3; __mark 0 0;
+  ${isInit ? '' : END_JOB_ON_SIGNAL}
   set -m;
   while read -r __line <&3; do
     [ "$__line" = "$__secret" ] || continue;
     ${READ_JOB}
     ( set +m; unset __secret __line; trap '' TTIN TTOU; ${RUN_JOB} ) 3<&- </dev/null >/dev/stdout 2>&1 &
-    wait "$!"; __status=$?;
+    __job=$!; wait "$__job"; __status=$?;
     if __alive && sleep 0.05 && __alive; then
       __mark "$__status" 1;
-      while __alive; do sleep 1; done;
+      while __alive; do sleep 1 & wait "$!"; done;
       exit;
     fi;
-    __mark "$__status" 0;
+    __job=; __mark "$__status" 0;
   done`)
 
 /** One job in a bash of its own. In Git Bash `2>nul` makes a file that Windows cannot delete. */

@@ -26,17 +26,17 @@ export function descendantsOf(pid: number): number[] {
   return [...children, ...children.flatMap(descendantsOf)]
 }
 
-const FIND_MARKED =
+const FIND_PROCESSES =
   process.platform === 'linux'
-    ? `grep -lszxF "$2" /proc/[0-9]*/environ | cut -d/ -f3`
-    : `ps -axEww -o pid=,command= | MARK=$2 awk 'index($0, ENVIRON["MARK"]) && !/__reaper/ { print $1 }'`
+    ? `pgrep -s "$1"; grep -lszxF "$2" /proc/[0-9]*/environ | cut -d/ -f3`
+    : `pgrep -g "$1"; ps -axEww -o pid=,command= | MARK=$2 awk 'index($0, ENVIRON["MARK"]) && !/__reaper/ { print $1 }'`
 
 const REAPER = `: __reaper; read -r _
-for signal in TERM KILL KILL; do
-  pids=$(pgrep -s "$1"; ${FIND_MARKED})
+for signal in TERM 0 0 KILL KILL; do
+  pids=$(${FIND_PROCESSES})
   [ -n "$pids" ] || exit
-  kill -s $signal $pids
-  [ $signal = KILL ] || sleep ${GRACE_MS / 1000}
+  kill -$signal $pids
+  [ $signal = KILL ] || sleep ${GRACE_MS / 3000}
 done`
 
 /**
@@ -45,7 +45,7 @@ done`
  */
 export function guardProcesses(pid: number, owner: string): () => Promise<void> {
   if (process.platform === 'win32') return () => killWindowsTree(pid)
-  const args = ['-c', REAPER, 'reaper', String(pid), `${OWNER_VARIABLE}=${owner}`]
+  const args = ['--norc', '-c', REAPER, 'reaper', String(pid), `${OWNER_VARIABLE}=${owner}`]
   const reaper = spawn(findShell().path, args, {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],

@@ -3,41 +3,40 @@ import { homedir } from 'node:os'
 import { isAbsolute, join } from 'node:path'
 import { isWithin } from '../workspace/paths.ts'
 
-const KEYS = ['.ssh', '.gnupg', '.password-store', '.pki', '.netrc', '_netrc', '.Xauthority']
+/** One or more names on a line, separated by commas. */
+const names = (list: string) => list.trim().split(/\s*[,\n]\s*/)
 
-const CLOUDS = [
-  ...['.aws', '.azure', '.kube', '.docker', '.oci', '.aliyun', '.tccli', '.volcengine'],
-  ...['.config/gcloud', '.config/doctl', '.config/rclone', '.config/op', '.config/sops'],
-  ...['.terraform.d/credentials.tfrc.json', '.vault-token', '.s3cfg', '.ossutilconfig'],
-]
+const KEYS = names('.ssh, .gnupg, .password-store, .pki, .netrc, _netrc, .Xauthority')
 
-const DEVELOPER_TOOLS = [
-  ...['.git-credentials', '.config/git/credentials', '.cache/git/credential', '.config/gh'],
-  ...['.config/glab-cli', '.config/hub', '.npmrc', '.pypirc', '.gem/credentials', '.pgpass'],
-  ...['.cargo/credentials', '.cargo/credentials.toml', '.my.cnf', '.cache/huggingface/token'],
-  ...['.claude/.credentials.json', '.claude.json', '.codex/auth.json', '.gemini/oauth_creds.json'],
-  ...['.local/share/opencode/auth.json', '.config/github-copilot'],
-  ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
-]
+const CLOUDS = names(`
+  .aws, .azure, .kube, .docker, .oci, .aliyun, .tccli, .volcengine, .s3cfg, .ossutilconfig
+  .config/gcloud, .config/doctl, .config/rclone, .config/op, .config/sops
+  .terraform.d/credentials.tfrc.json, .vault-token`)
 
-const LINUX_PROFILES = [
-  ...['.local/share/keyrings', '.local/share/kwalletd', '.mozilla', '.thunderbird', '.var/app'],
-  ...['.config/google-chrome', '.config/chromium', '.config/microsoft-edge', '.config/mozilla'],
-  ...['.config/BraveSoftware', '.config/vivaldi', '.config/opera', 'snap/firefox', 'snap/chromium'],
-]
+const DEVELOPER_TOOLS = names(`
+  .git-credentials, .config/git/credentials, .cache/git/credential
+  .config/gh, .config/glab-cli, .config/hub, .config/github-copilot
+  .npmrc, .pypirc, .gem/credentials, .cargo/credentials, .cargo/credentials.toml
+  .pgpass, .my.cnf, .cache/huggingface/token
+  .claude/.credentials.json, .claude.json, .codex/auth.json, .gemini/oauth_creds.json
+  .local/share/opencode/auth.json, .bash_history, .zsh_history, .local/share/fish/fish_history`)
 
-const MAC_PROFILES = [
-  ...['Keychains', 'Cookies', 'Safari', 'Containers/com.apple.Safari'],
-  ...['Google/Chrome', 'Chromium', 'Firefox', 'Microsoft Edge', 'BraveSoftware', 'Arc'].map(
-    (name) => `Application Support/${name}`,
-  ),
-].map((name) => `Library/${name}`)
+const LINUX_PROFILES = names(`
+  .local/share/keyrings, .local/share/kwalletd, .mozilla, .thunderbird, .var/app
+  .config/google-chrome, .config/chromium, .config/microsoft-edge, .config/mozilla
+  .config/BraveSoftware, .config/vivaldi, .config/opera, snap/firefox, snap/chromium`)
 
-const WINDOWS_PROFILES = [
-  ...['Local/Google/Chrome', 'Local/Microsoft/Edge', 'Local/BraveSoftware', 'Roaming/Mozilla'],
-  ...['Local/Microsoft/Credentials', 'Roaming/Microsoft/Credentials', 'Roaming/Microsoft/Protect'],
-  ...['Roaming/gcloud', 'Roaming/GitHub CLI'],
-].map((name) => `AppData/${name}`)
+const MAC_PROFILES = names(`
+  Keychains, Cookies, Safari, Containers/com.apple.Safari
+  Application Support/Google/Chrome, Application Support/Chromium, Application Support/Firefox
+  Application Support/Microsoft Edge, Application Support/BraveSoftware, Application Support/Arc
+`).map((name) => `Library/${name}`)
+
+const WINDOWS_PROFILES = names(`
+  Local/Google/Chrome, Local/Microsoft/Edge, Local/BraveSoftware, Roaming/Mozilla
+  Local/Microsoft/Credentials, Roaming/Microsoft/Credentials, Roaming/Microsoft/Protect
+  Roaming/gcloud, Roaming/GitHub CLI
+`).map((name) => `AppData/${name}`)
 
 const PROFILES: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: MAC_PROFILES,
@@ -52,10 +51,9 @@ const IN_HOME = [
 ]
 
 /** Variables that move a credential store away from its usual place. */
-const RELOCATIONS = [
-  ...['GNUPGHOME', 'PASSWORD_STORE_DIR', 'XAUTHORITY', 'DOCKER_CONFIG', 'GH_CONFIG_DIR'],
-  ...['AWS_SHARED_CREDENTIALS_FILE', 'GOOGLE_APPLICATION_CREDENTIALS', 'KUBECONFIG'],
-]
+const RELOCATIONS = names(`
+  GNUPGHOME, PASSWORD_STORE_DIR, XAUTHORITY, DOCKER_CONFIG, GH_CONFIG_DIR, KUBECONFIG
+  AWS_SHARED_CREDENTIALS_FILE, GOOGLE_APPLICATION_CREDENTIALS`)
 
 /** The path with links resolved, or as it is where it does not exist. */
 export function realOrSame(path: string): string {

@@ -32,6 +32,8 @@ interface PoolOptions {
   outputDir: string
 }
 
+const MAX_ATTEMPTS = 10
+
 const isConfined = (confinement: Confinement) =>
   confinement === 'sandboxed' || confinement === 'read-only'
 
@@ -102,11 +104,11 @@ export class ShellPool {
   async #launch(confinement: Confinement): Promise<Lease> {
     const { program, outputDir } = this.#options
     mkdirSync(outputDir, { recursive: true, mode: 0o700 })
-    const folder = join(this.#options.folder, `shell-${++this.#count}`)
     const inherited = { ...(await commandEnvironment()), ...UNATTENDED }
-    if (isConfined(confinement)) return this.#launchConfined(confinement, folder, inherited)
+    if (isConfined(confinement)) return this.#launchConfined(confinement, inherited)
 
     const { env, fullPath } = this.#splitPath(inherited, [])
+    const folder = this.#nextFolder()
     const isOneOff = process.platform === 'win32' || program.syntax === 'powershell'
     const shell = isOneOff
       ? new OneOffShell({ program, folder, env })
@@ -114,15 +116,34 @@ export class ShellPool {
     return { shell, confinement, fullPath }
   }
 
-  async #launchConfined(confinement: Confinement, folder: string, inherited: Environment) {
-    const { root, sandbox, program, outputDir } = this.#options
-    this.#enclosing ??= sandbox.enclose(root, this.#options.folder, [outputDir])
+  #nextFolder = () => join(this.#options.folder, `shell-${++this.#count}`)
+
+  /** A running process could swap a path for a link while it is being mounted. Then try again. */
+  async #launchConfined(confinement: Confinement, inherited: Environment): Promise<Lease> {
+    const { root, sandbox, folder, outputDir } = this.#options
+    this.#enclosing ??= sandbox.enclose(root, folder, [outputDir])
     const enclosure = (this.enclosure = await this.#enclosing)
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const layout = await enclosure.layout(confinement === 'read-only')
+      const stamp = layout.stamp()
+      if (!layout.isCurrent()) continue
+      const lease = await this.#launchIn(enclosure, layout, confinement, inherited)
+      if (layout.stamp() === stamp) return lease
+      await lease.shell.end()
+    }
+    throw new Error('The sandbox could not start: something keeps changing a git folder.')
+  }
+
+  async #launchIn(
+    enclosure: Enclosure,
+    layout: Layout,
+    confinement: Confinement,
+    inherited: Environment,
+  ) {
+    const { program, outputDir } = this.#options
+    const folder = this.#nextFolder()
     let lease: Lease | undefined
-    const [layout, { network, ...proxy }] = await Promise.all([
-      enclosure.layout(confinement === 'read-only'),
-      enclosure.connect(() => lease?.client),
-    ])
+    const { network, ...proxy } = await enclosure.connect(() => lease?.client)
     const mounts: Mount[] = [
       ...layout.mounts,
       { path: folder, access: 'read' },

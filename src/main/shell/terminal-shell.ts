@@ -45,6 +45,7 @@ export class TerminalShell implements Shell {
   readonly #stateBuffer = Buffer.allocUnsafeSlow(MAX_STATE_BYTES)
   #onOutput: (bytes: Buffer) => void = () => {}
   #onMarker: ((marker: Marker | null) => void) | undefined
+  #lastExports: { bytes: Buffer; parsed: Environment } | undefined
   #hasExited = false
 
   static async start(options: TerminalOptions): Promise<TerminalShell> {
@@ -122,6 +123,7 @@ export class TerminalShell implements Shell {
 
   #trigger(onOutput: (bytes: Buffer) => void): Promise<Marker | null> {
     this.#onOutput = onOutput
+    // After the greeting, a line break first ends whatever a command may have written there.
     writeSync(this.#files.trigger, `${this.#onMarker ? '\n' : ''}${this.#secret}\n`)
     return new Promise((resolve) => (this.#onMarker = resolve))
   }
@@ -132,7 +134,15 @@ export class TerminalShell implements Shell {
     const state = splitState(this.#stateBuffer.subarray(0, length))
     if (!state) return undefined
     const before = { ...this.#options.env, ...variables }
-    return { cwd: state.cwd, changes: changesBetween(before, parseExports(state.exports)) }
+    return { cwd: state.cwd, changes: changesBetween(before, this.#parse(state.exports)) }
+  }
+
+  /** Most commands export nothing new. */
+  #parse(bytes: Buffer): Environment {
+    if (!this.#lastExports?.bytes.equals(bytes)) {
+      this.#lastExports = { bytes: Buffer.from(bytes), parsed: parseExports(bytes) }
+    }
+    return this.#lastExports.parsed
   }
 
   async #cleanUp(): Promise<void> {

@@ -20,7 +20,10 @@ const HALF_CLOSE = '-t600'
 /** Runs in a new network namespace: one relay out to the proxy, and one in to any port. */
 function startRelays({ bwrap, bash, socat }: NetworkPrograms, folder: string): ChildProcess {
   const relay = `${quoteForBash(socat)} ${HALF_CLOSE}`
-  writeFileSync(join(folder, 'dial'), `read -r target; exec ${relay} - "TCP:$target,nodelay"`)
+  writeFileSync(
+    join(folder, 'dial'),
+    `read -r target; exec ${relay} FD:0,shut-down "TCP:$target,nodelay"`,
+  )
   const script = `${CLOSE_INHERITED}
     ${relay} -d -d UNIX-LISTEN:in.sock,fork,backlog=512 'EXEC:${bash} dial,nofork' &
     ${relay} -d -d TCP4-LISTEN:${PROXY_PORT},bind=127.0.0.1,fork,nodelay,backlog=512 UNIX-CONNECT:out.sock`
@@ -60,6 +63,7 @@ function whenListening(relays: ChildProcess): Promise<void> {
 export class PrivateNetwork implements Network {
   readonly enter: string[]
   readonly proxyPort = PROXY_PORT
+  readonly closedPorts = []
   isOpen = true
   readonly #pid: number
   readonly #inbound: string

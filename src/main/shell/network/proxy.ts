@@ -75,7 +75,7 @@ export class NetworkProxy {
     const network = this.#network()
     const owner = isLoopback(host) ? network?.ownerOf(port) : 'host'
     if (owner !== 'host') {
-      return (owner === 'sandbox' ? network?.dial?.(port) : undefined) ?? { reason: 'No server.' }
+      return (owner === 'sandbox' ? network?.dial(port) : undefined) ?? { reason: 'No server.' }
     }
     const mayReach = (name: string) => client.mayReach(name, port)
     return ((await mayReach(host)) ? await connectToHost(host, port, mayReach) : null) ?? DENIED

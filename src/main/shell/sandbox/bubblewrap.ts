@@ -10,10 +10,8 @@ import { lookAt } from './survey.ts'
 const PROBE_TIMEOUT_MS = 10_000
 
 /** Without capabilities not even root can unmount a cover. A new session has no terminal to type into. */
-const ISOLATION = [
-  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
-  ...['--cap-drop', 'ALL', '--new-session', '--die-with-parent', '--ro-bind', '/', '/'],
-]
+const ISOLATION = `--unshare-user --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try
+  --cap-drop ALL --new-session --die-with-parent --ro-bind / /`.split(/\s+/)
 const DEVICES = ['--dev', '/dev', '--proc', '/proc']
 
 const isHiddenFolder = ({ path, access }: Mount) =>

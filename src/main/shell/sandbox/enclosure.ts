@@ -65,7 +65,9 @@ export class Enclosure {
     return {
       ...withoutCredentials(filterVariables(inherited, (name) => !HOST_VARIABLE.test(name))),
       ...cacheVariables(this.#caches, inherited),
-      ...{ TMPDIR: temporary, TMP: temporary, TEMP: temporary },
+      TMPDIR: temporary,
+      TMP: temporary,
+      TEMP: temporary,
       ...(!this.backend.hasNamespaces && { npm_config_userconfig: this.#own('npmrc') }),
     }
   }

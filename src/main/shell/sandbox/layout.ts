@@ -1,12 +1,13 @@
 import { readlinkSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { isWithin } from '../../workspace/paths.ts'
 import { pathFolders } from '../environment.ts'
+import { unlessGone } from '../process-tree.ts'
 import { credentialPaths, realOrSame } from '../protected-paths.ts'
 import { gitControlPaths, sharedGitFolder } from './git-paths.ts'
 import { canBeReached } from './host-sockets.ts'
-import { Survey } from './survey.ts'
+import { lookAt, Survey } from './survey.ts'
 
 export interface Mount {
   path: string
@@ -25,6 +26,8 @@ export interface Layout {
   /** The real paths of the credential stores that exist. */
   credentials: string[]
   isCurrent(): boolean
+  /** Changes when a protected path is moved, even if it is moved back. */
+  stamp(): string
 }
 
 export interface LayoutRequest {
@@ -89,23 +92,24 @@ class Planner {
 
   /** Keeps commands from changing what a path leads to, by way of any of its parts. */
   protect(path: string, links = 0): void {
-    let current = this.at(path)?.path
-    if (!current || !isWritable(this.at(path)) || links > MAX_LINKS) return
-    const parts = relative(current, path).split(sep).filter(Boolean)
+    const parts = path.split(sep).filter(Boolean)
+    let current: string = sep
     for (const [index, part] of parts.entries()) {
+      const isExposed = isWritable(this.at(current))
       current = join(current, part)
       const stats = this.disk.stat(current)
-      if (!stats) return void this.fixed.set(current, null)
-      if (stats.isSymbolicLink()) {
-        const target = readlinkSync(current)
-        this.fixed.set(current, target)
+      const target = stats?.isSymbolicLink() ? unlessGone(() => readlinkSync(current)) : undefined
+      if (!stats || target !== undefined) {
+        if (isExposed) this.fixed.set(current, target ?? null)
+        if (target === undefined || links >= MAX_LINKS) return
         return this.protect(resolve(dirname(current), target, ...parts.slice(index + 1)), links + 1)
       }
       const isLast = index === parts.length - 1 || !stats.isDirectory()
-      this.add({ path: current, access: isLast ? 'read' : 'pinned' })
+      const access = this.#mounts.get(current)?.access ?? 'pinned'
+      if (isExposed && access === 'pinned')
+        this.add({ path: current, access: isLast ? 'read' : access })
       if (isLast) return
     }
-    if (this.#mounts.get(path)?.access === 'pinned') this.add({ path, access: 'read' })
   }
 }
 
@@ -146,5 +150,7 @@ export function planLayout(request: LayoutRequest): Layout {
     for (const path of controls) plan.protect(path)
   }
   const { mounts, fixed, disk } = plan
-  return { mounts, fixed, credentials, isCurrent: () => disk.isCurrent() }
+  const movable = mounts.filter(({ path }) => isWritable(plan.at(dirname(path))))
+  const stamp = () => movable.map(({ path }) => lookAt(path)?.ctimeMs).join()
+  return { mounts, fixed, credentials, isCurrent: () => disk.isCurrent(), stamp }
 }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { FolderWatcher } from '../../workspace/watcher.ts'
@@ -11,6 +12,7 @@ const FOLDERS_AT_ONCE = 64
 /** Knows every git repository in a folder, without walking the folder before each command. */
 export class Repositories {
   readonly #root: string
+  readonly #scratch: string
   readonly #watcher: FolderWatcher
   readonly #watched = new Map<string, () => void>()
   readonly #found = new Set<string>()
@@ -19,9 +21,10 @@ export class Repositories {
   #updating: Promise<void> = Promise.resolve()
   #isDisposed = false
 
-  constructor(root: string, dataDir: string) {
+  constructor(root: string, scratch: string) {
+    this.#scratch = scratch
     this.#root = root
-    this.#watcher = new FolderWatcher(root, dataDir)
+    this.#watcher = new FolderWatcher(root, scratch)
     this.#watcher.subscribe((path) => {
       this.#changed.add(path === null || this.#changed.size > MAX_CHANGES ? '' : path)
     })
@@ -37,6 +40,7 @@ export class Repositories {
   dispose(): void {
     this.#isDisposed = true
     this.#watcher.dispose()
+    rmSync(this.#scratch, { recursive: true, force: true })
   }
 
   async #update(): Promise<void> {

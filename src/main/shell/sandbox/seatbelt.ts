@@ -1,12 +1,13 @@
 import { execFile } from 'node:child_process'
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { messageOf, UserError } from '../../../shared/phrase.ts'
 import { quoteForBash } from '../bash-script.ts'
-import { openSharedNetwork } from '../network/network.ts'
+import { openSharedNetwork } from '../network/shared-network.ts'
 import type { Backend, Confined } from './backend.ts'
 
 const DEVICES = ['null', 'zero', 'tty', 'stdout', 'stderr', 'fd', 'dtracehelper']
-const EMPTY_FOLDER = '/var/empty'
 
 /** The library reads these characters as a pattern, and a path holding them would match nothing. */
 function literal(path: string): string {
@@ -15,14 +16,30 @@ function literal(path: string): string {
 }
 
 /** The library protects names under the process's directory, which for an app is the whole disk. */
-function inEmptyFolder<T>(work: () => T): T {
+function awayFromProjects<T>(work: () => T): T {
   const previous = process.cwd()
-  process.chdir(process.platform === 'darwin' ? EMPTY_FOLDER : '/dev')
+  process.chdir('/dev')
   try {
     return work()
   } finally {
     process.chdir(previous)
   }
+}
+
+/** A denial beats an allowance, so a folder that holds a writable one is denied entry by entry. */
+function around(writable: string[], path: string): string[] {
+  if (writable.includes(path)) return []
+  if (!writable.some((folder) => folder.startsWith(`${path}/`))) return [path]
+  return readdirSync(path).flatMap((name) => around(writable, join(path, name)))
+}
+
+/** The library opens all of the loopback or none. The last rule that matches a connection decides. */
+function closePorts(wrapped: string, ports: number[]): string {
+  const afterNetworkRules = '\n; File read\n'
+  if (!wrapped.includes(afterNetworkRules))
+    throw new Error('The sandbox profile is not as expected.')
+  const rules = ports.map((port) => `\n(deny network-outbound (remote ip "localhost:${port}"))`)
+  return wrapped.replace(afterNetworkRules, rules.join('') + afterNetworkRules)
 }
 
 export async function confineWithSeatbelt(bash: string, request: Confined): Promise<string[]> {
@@ -34,9 +51,10 @@ export async function confineWithSeatbelt(bash: string, request: Confined): Prom
     mounts.filter(({ access }) => kinds.includes(access)).map(({ path }) => literal(path))
   const writable = paths('write')
   const isInWritable = (path: string) => writable.some((folder) => path.startsWith(`${folder}/`))
-  const wrapped = inEmptyFolder(() =>
+  const wrapped = awayFromProjects(() =>
     wrapCommandWithSandboxMacOS({
-      command: `cd ${quoteForBash(cwd)} && exec ${argv.map(quoteForBash).join(' ')}`,
+      // The library sets a TMPDIR of its own.
+      command: `TMPDIR=$TMP; cd ${quoteForBash(cwd)} && exec ${argv.map(quoteForBash).join(' ')}`,
       commandId: 'countersign',
       binShell: bash,
       needsNetworkRestriction: true,
@@ -46,11 +64,13 @@ export async function confineWithSeatbelt(bash: string, request: Confined): Prom
       readConfig: { denyOnly: paths('hidden'), allowWithinDeny: paths('write', 'read') },
       writeConfig: {
         allowOnly: [...writable, ...DEVICES.map((name) => `/dev/${name}`)],
-        denyWithinAllow: paths('read', 'hidden').filter(isInWritable),
+        denyWithinAllow: paths('read', 'hidden')
+          .filter(isInWritable)
+          .flatMap((path) => around(writable, path)),
       },
     }),
   )
-  return [bash, '-c', `exec ${wrapped}`]
+  return [bash, '--norc', '-c', `exec ${closePorts(wrapped, network?.closedPorts ?? [])}`]
 }
 
 export async function findSeatbelt(bash: string): Promise<Backend> {

@@ -1,0 +1,86 @@
+import { execFileSync, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdirSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { join } from 'node:path'
+import { onTestFinished, vi } from 'vitest'
+import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
+import { findProgram } from '../../../src/main/shell/environment.ts'
+import { Sandbox } from '../../../src/main/shell/sandbox.ts'
+import { bash } from '../../../src/main/tools/bash.ts'
+import { backgroundProcess } from '../../../src/main/tools/process.ts'
+import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
+
+export const has = (program) => findProgram(program, process.env) !== undefined
+
+export const hasBubblewrap =
+  process.platform === 'linux' &&
+  spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', 'true']).status === 0
+
+/** A home of the test's own, so that no guard is tried against real credentials. */
+export function useHome(files = {}) {
+  const home = tempFolder({
+    '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+    ...files,
+  })
+  vi.stubEnv('HOME', home)
+  for (const name of Object.keys(process.env)) {
+    if (/^(npm_|XDG_)|_proxy$/i.test(name)) vi.stubEnv(name, undefined)
+  }
+  onTestFinished(() => void vi.unstubAllEnvs())
+  return home
+}
+
+export const git = (cwd, ...args) => execFileSync('git', args, { cwd, encoding: 'utf8' })
+
+export function commitAll(root) {
+  git(root, 'init', '-q')
+  git(root, 'add', '-A')
+  git(root, 'commit', '-q', '--allow-empty', '-m', 'first')
+}
+
+/** A conversation's shell, driven through the real tools. */
+export function openShell(options = {}) {
+  const { home = useHome(), files = {}, isSandboxed = true, program } = options
+  const { root = join(home, 'project'), dataDir = join(home, 'data') } = options
+  mkdirSync(root, { recursive: true })
+  writeFiles(root, files)
+  const sandbox = new Sandbox({ dataDir })
+  if (!isSandboxed) sandbox.status = async () => ({ isAvailable: false, advice: { key: 'none' } })
+  const askHost = vi.fn(options.askHost ?? (async () => false))
+  const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {}, program })
+  onTestFinished(() => shell.dispose())
+
+  const context = (mode = 'ask') => ({ shell, mode, workspace: { root } })
+  const start = (call, { signal = new AbortController().signal, isByRule = false, showOutput }) =>
+    call.run({ callId: 'call', signal, isByRule, showOutput: showOutput ?? (() => {}) })
+
+  async function run(command, { mode, signal, isByRule, showOutput, ...input } = {}) {
+    const call = await bash.prepare({ command, ...input }, context(mode))
+    const result = await start(call, { signal, isByRule, showOutput })
+    return { ...result, effect: call.effects[0] }
+  }
+  const text = async (command, options?) => (await run(command, options)).text
+  const process = async (input) =>
+    (await start(await backgroundProcess.prepare(input, context()), {})).text
+
+  return { home, root, dataDir, sandbox, shell, askHost, context, start, run, text, process }
+}
+
+export const ok = (output) => `${output}\n[exit status 0]`
+
+/** A duration for `sleep` that no other process on the machine has on its command line. */
+export const uniqueSeconds = () => `300.${Math.floor(Math.random() * 1e9)}`
+export const isSleeping = (seconds) => spawnSync('pgrep', ['-fx', `sleep ${seconds}`]).status === 0
+
+export async function hostServer(answer = (_request, response) => response.end('from the host')) {
+  const requests = []
+  const server = createServer((request, response) => {
+    requests.push(request)
+    answer(request, response)
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close().closeAllConnections())
+  const { port } = server.address()
+  return { server, port, url: `http://127.0.0.1:${port}`, requests }
+}

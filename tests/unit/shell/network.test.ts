@@ -1,0 +1,102 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { describe, expect, test, vi } from 'vitest'
+import { has, hasBubblewrap, hostServer, ok, openShell, useHome } from './harness.ts'
+
+const PATIENCE = { timeout: 20_000 }
+const allow = async () => true
+const SERVER = `require('http').createServer((_, response) => response.end('from inside'))
+  .listen(Number(process.argv[2]), process.argv[3], function () {
+    require('fs').writeFileSync('port', String(this.address().port))
+    console.log('ready')
+  })`
+
+describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap and curl)', () => {
+  test('is closed, the host’s loopback included', async () => {
+    const { url, requests } = await hostServer()
+    const { text, askHost } = openShell()
+    expect(await text(`curl -sS --noproxy '*' ${url}`)).toContain('cannot reach servers')
+    expect(askHost).not.toHaveBeenCalled()
+    expect(requests).toEqual([])
+  })
+
+  test('asks once for each command, over plain HTTP and through a tunnel', async () => {
+    const { url, port, requests } = await hostServer()
+    const { text, askHost } = openShell({ askHost: allow })
+    const command = `curl -s -d x -H 'Host: other.test' '${url}/a?b'; echo; curl -s --proxytunnel ${url}`
+    expect(await text(command)).toBe(ok('from the host\nfrom the host'))
+    expect(askHost.mock.calls).toEqual([['127.0.0.1', port, expect.any(AbortSignal)]])
+    expect(requests[0]).toMatchObject({ url: '/a?b', headers: { host: `127.0.0.1:${port}` } })
+    expect(requests[0].headers['proxy-authorization']).toBeUndefined()
+    await text(command)
+    expect(askHost).toHaveBeenCalledTimes(2)
+  })
+
+  test('a denied host gets nothing, and the model is told', async () => {
+    const { url, port, requests } = await hostServer()
+    const { text, askHost } = openShell()
+    const result = await text(`curl -s ${url}; curl -s --proxytunnel ${url}`)
+    expect(result).toContain(`did not allow network access to 127.0.0.1:${port}`)
+    expect(askHost).toHaveBeenCalledTimes(1)
+    expect(requests).toEqual([])
+  })
+
+  test('the timeout stands still while the person decides', async () => {
+    const { url } = await hostServer()
+    const { text } = openShell({ askHost: () => delay(2500, true) })
+    expect(await text(`curl -s ${url}`, { timeout: 2 })).toBe(ok('from the host'))
+  })
+
+  test('Stop withdraws the question', async () => {
+    const { url } = await hostServer()
+    const stop = new AbortController()
+    const { text, askHost } = openShell({ askHost: () => new Promise(() => stop.abort()) })
+    expect(await text(`curl -s ${url}`, { signal: stop.signal })).toContain('Stopped')
+    expect(askHost.mock.calls[0][2].aborted).toBe(true)
+  })
+
+  test('an allowed host is reached through the person’s own proxy', async () => {
+    const site = await hostServer()
+    const proxy = await hostServer()
+    const tunnels = []
+    proxy.server.on('connect', (request, socket) => {
+      tunnels.push(request.url)
+      socket.write('HTTP/1.1 200 OK\r\n\r\n')
+      site.server.emit('connection', socket)
+    })
+    const home = useHome()
+    vi.stubEnv('https_proxy', proxy.url)
+    const { text, askHost } = openShell({ home, askHost: allow })
+    expect(await text('curl -s http://site.test/')).toBe(ok('from the host'))
+    expect(askHost.mock.calls[0].slice(0, 2)).toEqual(['site.test', 80])
+    expect(tunnels).toEqual(['site.test:80'])
+  })
+
+  test('a server inside is there for later commands and for the person’s browser', async () => {
+    const { text, shell, askHost } = openShell({ files: { 'server.cjs': SERVER } })
+    await text('node server.cjs 0 127.0.0.1', { background: true })
+    await expect.poll(() => shell.processes()[0].urls, PATIENCE).toHaveLength(1)
+    const [url] = shell.processes()[0].urls
+    expect(await (await fetch(url)).text()).toBe('from inside')
+
+    // A new repository makes the next command start in a new sandbox.
+    await text('git init -q')
+    const command = `u=localhost:$(cat port); curl -s $u; echo; curl -s --noproxy '*' $u`
+    expect(await text(command)).toBe(ok('from inside\nfrom inside'))
+
+    await shell.stopProcess('p1')
+    expect(shell.processes()[0]).toMatchObject({ isRunning: false, urls: [] })
+    await expect(fetch(url)).rejects.toThrow()
+    expect(await text('curl -s localhost:$(cat port)')).toMatch(/exit status (52|56)/)
+    expect(askHost).not.toHaveBeenCalled()
+  })
+
+  test('a server started with & gets another port where the host has its own in use', async () => {
+    const { port, requests } = await hostServer()
+    const { text, shell } = openShell({ files: { 'server.cjs': SERVER } })
+    await text(`node server.cjs ${port} >/dev/null &`)
+    await expect.poll(() => shell.processes()[0].urls, PATIENCE).toHaveLength(1)
+    expect(await (await fetch(shell.processes()[0].urls[0])).text()).toBe('from inside')
+    expect(await text(`curl -s localhost:${port}`)).toBe(ok('from inside'))
+    expect(requests).toEqual([])
+  })
+})

@@ -1,0 +1,139 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { oneOffScript } from '../../../src/main/shell/bash-script.ts'
+import { commandEnvironment, findProgram } from '../../../src/main/shell/environment.ts'
+import { findShell, findWindowsShell } from '../../../src/main/shell/environment.ts'
+import { listeningPorts } from '../../../src/main/shell/network/shared-network.ts'
+import { OneOffShell } from '../../../src/main/shell/one-off-shell.ts'
+import { makeHelperRunnable } from '../../../src/main/shell/pty.ts'
+import { confineWithSeatbelt } from '../../../src/main/shell/sandbox/seatbelt.ts'
+import { prepareProgram } from '../../../src/main/tools/bash.ts'
+import { tempFolder } from '../../support/temp-folder.ts'
+import { isSleeping, ok, openShell, uniqueSeconds, useHome } from './harness.ts'
+
+const pwsh = findProgram('pwsh', process.env)
+
+describe.skipIf(process.platform === 'win32')('macOS', () => {
+  test('B11: started from the Dock, commands get the PATH of the shell profile', async () => {
+    const profile = 'export PATH="/only/in/profile:$PATH"\n'
+    useHome({ '.bash_profile': profile, '.zprofile': profile })
+    vi.stubEnv('TERM', undefined)
+    vi.stubEnv('XDG_CURRENT_DESKTOP', 'Test')
+    expect((await commandEnvironment()).PATH).toMatch(/^\/only\/in\/profile:/)
+  })
+
+  test('B13: node-pty’s helper is made runnable, in a packaged app too', () => {
+    const helper = `app.asar.unpacked/node-pty/prebuilds/darwin-${process.arch}/spawn-helper`
+    const app = tempFolder({ [helper]: '' })
+    makeHelperRunnable(join(app, 'app.asar/node-pty'))
+    expect(statSync(join(app, helper)).mode & 0o777).toBe(0o755)
+  })
+
+  test('the Seatbelt profile follows the layout and closes the host’s ports', async () => {
+    const home = tempFolder({ 'data/keys': '', 'data/tmp/a': '', '.git/config': '' })
+    const mounts = [
+      { path: home, access: 'write' },
+      { path: `${home}/data`, access: 'hidden' },
+      { path: `${home}/data/tmp`, access: 'write' },
+      { path: `${home}/.git/config`, access: 'read' },
+    ]
+    const closedPorts = listeningPorts(
+      'tcp4  0  0  127.0.0.1.5432  *.*  LISTEN\ntcp4  0  0  10.0.0.2.50000  10.0.0.1.443  ESTABLISHED',
+    )
+    const argv = await confineWithSeatbelt('bash', {
+      argv: ['true'],
+      mounts,
+      network: { closedPorts },
+    })
+    const rule = (head) => argv.at(-1).split(`(${head}\n`)[1].split('(with message')[0]
+    expect(rule('deny file-read*')).toContain(`(subpath "${home}/data")`)
+    expect(rule('allow file-write*')).toContain(`(subpath "${home}")`)
+    expect(rule('deny file-write*')).toContain(`(subpath "${home}/.git/config")`)
+    expect(rule('deny file-write*')).toContain(`(subpath "${home}/data/keys")`)
+    expect(rule('deny file-write*')).not.toContain(`${home}/data")`)
+    expect(argv.at(-1).match(/\(deny network.*/g)).toEqual([
+      '(deny network-outbound (remote ip "localhost:5432"))',
+    ])
+  })
+})
+
+describe('Windows', () => {
+  const PATH = 'C:\\Windows\\System32;D:\\工具\\Git\\cmd;C:\\PowerShell'
+  const wsl = 'C:\\Windows\\System32\\bash.exe'
+  const shellAmong = (...files) => findWindowsShell({ PATH }, (path) => files.includes(path))
+
+  test('B16: Git Bash is chosen, never WSL’s bash, and otherwise PowerShell', () => {
+    const gitBash = 'D:\\工具\\Git\\bin\\bash.exe'
+    expect(shellAmong(wsl, 'D:\\工具\\Git\\cmd\\git.exe', gitBash).path).toBe(gitBash)
+    expect(shellAmong(wsl, 'C:\\PowerShell\\pwsh.exe').name).toBe('PowerShell 7')
+    expect(shellAmong(wsl)).toMatchObject({ name: 'Windows PowerShell 5.1', syntax: 'powershell' })
+  })
+
+  test('B16: no file named nul remains', () => {
+    const folder = tempFolder({ job: ':\0echo x 2>nul\0', state: '' })
+    const args = ['-c', oneOffScript(true), 'bash', folder]
+    expect(execFileSync(findShell().path, args, { cwd: folder, encoding: 'utf8' })).toBe('x\n')
+    expect(existsSync(join(folder, 'nul'))).toBe(false)
+  })
+
+  test('a bash of its own reports the status, the directory and what was exported', async () => {
+    const cwd = tempFolder({ 'sub/a': '' })
+    const env = await commandEnvironment()
+    const shell = new OneOffShell({ program: findShell(), folder: tempFolder(), env })
+    onTestFinished(() => shell.end())
+    const job = {
+      command: 'cd sub; export B=$A$A; echo e >&2; exit 3',
+      cwd,
+      variables: { A: '中' },
+    }
+    const chunks = []
+    expect(await shell.run(job, (bytes) => chunks.push(bytes))).toMatchObject({
+      exitCode: 3,
+      state: { cwd: join(cwd, 'sub'), changes: { B: '中中' } },
+    })
+    expect(Buffer.concat(chunks).toString()).toBe('e\n')
+  })
+})
+
+describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
+  const program = { path: pwsh, name: 'PowerShell 7', syntax: 'powershell' }
+  const open = () => openShell({ program, isSandboxed: false })
+
+  test('carries the directory and variables over, and the model is told which shell it is', async () => {
+    const { run, text, shell, root } = open()
+    expect(await shell.describe()).toBe('PowerShell 7, not sandboxed')
+    const first = await run(
+      `$null = New-Item -Type Directory 中文; cd 中文; $env:A = "it's"; exit 3`,
+    )
+    expect(first).toMatchObject({ text: '[exit status 3]', effect: { syntax: 'powershell' } })
+    expect(await text('$env:A; "$PWD" # note')).toBe(ok(`it's\n${join(root, '中文')}`))
+    expect(await text('"[$env:A]"', { isByRule: true })).toMatch(/^\[\]\n/)
+  })
+
+  test('reports objects as text, and each kind of failure', async () => {
+    const { text } = open()
+    expect(await text('[pscustomobject]@{ Name = "row" }')).toMatch(
+      /Name\n-+\nrow\n\[exit status 0/,
+    )
+    expect(await text('node -e "process.exit(5)"')).toBe('[exit status 5]')
+    expect(await text('Get-Item missing')).toMatch(/Cannot find path[^]*exit status 1/)
+    expect(await text('"open')).toMatch(/missing the terminator[^]*exit status 1/)
+    expect(await text('Read-Host')).toContain('exit status 1')
+  })
+
+  test.skipIf(process.platform === 'win32')('a timeout ends its processes', async () => {
+    const seconds = uniqueSeconds()
+    const result = await open().text(`env sleep ${seconds}`, { timeout: 2 })
+    expect(result).toContain('Timed out')
+    expect(isSleeping(seconds)).toBe(false)
+  })
+
+  test('a tool’s words reach its program whole', async () => {
+    const { context, start } = open()
+    const argv = ['node', '-p', 'process.argv[1]', `"a" $b ’c'`]
+    const call = await prepareProgram({ argv, tool: { name: 't', fingerprint: 'f' } }, context())
+    expect((await start(call, {})).text).toBe(ok(argv[3]))
+  })
+})

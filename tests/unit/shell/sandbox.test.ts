@@ -1,0 +1,294 @@
+import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { Sandbox } from '../../../src/main/shell/sandbox.ts'
+import { bash } from '../../../src/main/tools/bash.ts'
+import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
+import { commitAll, git, hasBubblewrap, ok, openShell, useHome } from './harness.ts'
+
+const read = (...path) => readFileSync(join(...path), 'utf8')
+
+async function expectBlocked(run, commands) {
+  for (const command of commands) expect((await run(command)).isError, command).toBe(true)
+}
+
+describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
+  test('lets a command write only in the project and its own temporary folder', async () => {
+    const { text, home, root } = openShell()
+    const hostTemp = tempFolder({ 'host.txt': 'host' })
+    expect(await text('echo a >in.txt; echo b >/tmp/mine; cd /tmp')).toBe('[exit status 0]')
+    expect(await text('cat mine')).toBe(ok('b'))
+    expect(read(root, 'in.txt')).toBe('a\n')
+    expect(await text('touch ~/out.txt')).toMatch(/Read-only[^]*writes only in[^]*outside: true/)
+    expect(existsSync(join(home, 'out.txt'))).toBe(false)
+    expect(await text(`cat ${hostTemp}/host.txt`)).toContain('No such file')
+  })
+
+  test('hides credentials and the app’s data, and no capability can uncover them', async () => {
+    const home = useHome({
+      '.ssh/id_test': 'HIDDEN',
+      'dotfiles/aws/credentials': 'HIDDEN',
+      '.netrc': 'HIDDEN',
+      '.npmrc': 'registry=http://mirror.test/\n//mirror.test/:_authToken=HIDDEN\n',
+      'data/providers.json': 'HIDDEN',
+    })
+    symlinkSync('dotfiles/aws', join(home, '.aws'))
+    const { text } = openShell({ home })
+    expect(await text('grep -rs HID[D]EN ~ ~/.aws/; grep CapEff /proc/self/status')).toBe(
+      ok('CapEff:\t0000000000000000'),
+    )
+    expect(await text('umount ~/.ssh; cat ~/.ssh/id_test')).toMatch(
+      /No such file[^]*hides the user/,
+    )
+    expect(await text('cat ~/.npmrc')).toBe(ok('registry=http://mirror.test/'))
+
+    writeFiles(home, { '.kube/config': 'HIDDEN', 'new-netrc': 'HIDDEN' })
+    renameSync(join(home, 'new-netrc'), join(home, '.netrc'))
+    expect(await text('grep -rs HID[D]EN ~; echo none')).toBe(ok('none'))
+  })
+
+  test('passes no credential-like variable, but a command outside gets them', async () => {
+    const home = useHome()
+    for (const name of ['GITHUB_TOKEN', 'AWS_SECRET_ACCESS_KEY', 'PGPASSWORD', 'MYSQL_PWD']) {
+      vi.stubEnv(name, 'HIDDEN')
+    }
+    vi.stubEnv('DATABASE_URL', 'postgres://me:HIDDEN@db.test/app')
+    vi.stubEnv('PLAIN', 'shown')
+    const { text } = openShell({ home })
+    expect(await text('cat /proc/[0-9]*/environ 2>&1 | grep -ac HIDDEN; echo $PLAIN')).toBe(
+      ok('0\nshown'),
+    )
+    expect(await text('echo $GITHUB_TOKEN', { outside: true })).toBe(ok('HIDDEN'))
+  })
+
+  test('keeps the host’s sockets out of reach, also one opened since the last command', async () => {
+    const { run, home, root } = openShell()
+    await run('true')
+    const onConnection = vi.fn((socket) => socket.end())
+    const paths = [join(home, 'a.sock'), join(root, 'b.sock'), join(tempFolder(), 'c.sock')]
+    for (const path of paths) {
+      const server = createServer(onConnection).listen(path)
+      onTestFinished(() => void server.close())
+      await once(server, 'listening')
+    }
+    await expectBlocked(
+      run,
+      paths.map((path) => `socat - UNIX-CONNECT:${path}`),
+    )
+    expect(onConnection).not.toHaveBeenCalled()
+  })
+
+  test('with the home folder as the project, protects what runs at the next login', async () => {
+    const home = useHome({ '.bashrc': 'mine', '.ssh/id_test': 'HIDDEN', 'data/keys': 'HIDDEN' })
+    const { run, text } = openShell({ home, root: home })
+    expect(await text('echo a >notes.txt; grep -rs HID[D]EN .; cat notes.txt')).toBe(ok('a'))
+    await expectBlocked(run, ['echo x >>.bashrc', 'mv .ssh keys', 'mv data d', 'touch data/x'])
+    expect(await text('echo x >.zshenv')).toContain('took back')
+    expect(existsSync(join(home, '.zshenv'))).toBe(false)
+  })
+
+  test('plan mode keeps the project read-only, from the very next command', async () => {
+    const { run, text } = openShell({ files: { 'sub/a': 'a' } })
+    await run('cd sub')
+    const result = await run('cat a; touch b', { mode: 'plan' })
+    expect(result.effect.confinement).toBe('read-only')
+    expect(result.text).toMatch(/^atouch.*Read-only[^]*Plan mode/)
+    expect(await text('touch b')).toBe('[exit status 0]')
+  })
+
+  test('a command outside inherits nothing from sandboxed ones, and leaves them nothing', async () => {
+    const { run, text, home, root } = openShell()
+    await run('export GIT_SSH_COMMAND=planted; cd /tmp')
+    const result = await run('touch ~/out; export B=1; echo "[$GIT_SSH_COMMAND]"', {
+      outside: true,
+    })
+    expect(result.effect).toMatchObject({ confinement: 'outside', cwd: root })
+    expect(result.text).toContain('\n[]\n')
+    expect(existsSync(join(home, 'out'))).toBe(true)
+    expect(await text('echo "[$B]"; pwd')).toBe(ok('[]\n/tmp'))
+  })
+
+  describe('and git', () => {
+    test('protects config and hooks, by whatever way, and leaves no stray file', async () => {
+      const { run, text, root } = openShell({ files: { a: 'a' } })
+      commitAll(root)
+      const before = { config: read(root, '.git/config'), names: readdirSync(join(root, '.git')) }
+      expect(await text('git config core.fsmonitor planted')).toContain('outside: true')
+      await expectBlocked(run, [
+        'echo x >>.git/config',
+        'echo x >.git/hooks/pre-commit',
+        'mv .git moved',
+        'mv .git/hooks .git/old',
+        'ln .git/config link',
+      ])
+      expect(await text('mkdir /tmp/other; echo /tmp/other >.git/commondir')).toContain('took back')
+      expect(read(root, '.git/config')).toBe(before.config)
+      expect(readdirSync(join(root, '.git'))).toEqual(before.names)
+      expect(git(root, 'status', '--porcelain')).toBe('')
+    })
+
+    test('protects a config again after the person’s own git has replaced it', async () => {
+      const { run, root } = openShell()
+      commitAll(root)
+      await run('true')
+      git(root, 'config', 'user.name', 'Other')
+      await expectBlocked(run, ['echo x >>.git/config'])
+    })
+
+    test('protects a new repository from the next command on, however deep', async () => {
+      const { run, text } = openShell()
+      expect(await text('git init -q; git init -q a/b/c')).toBe('[exit status 0]')
+      await expectBlocked(run, ['touch .git/hooks/x', 'touch a/b/c/.git/hooks/x', 'mv a z'])
+      expect(await text('cd a/b/c; touch f; git add f; git commit -qm f')).toBe('[exit status 0]')
+    })
+
+    test('protects core.hooksPath, included settings and the targets of linked hooks', async () => {
+      const files = { '.husky/_/h': '', '.husky/pre-push': '', 'tools/check': '', 'team.cfg': '' }
+      const { run, text, root } = openShell({ files })
+      commitAll(root)
+      symlinkSync('../../tools/check', join(root, '.git/hooks/pre-commit'))
+      git(root, 'config', 'core.hooksPath', '.husky/_')
+      git(root, 'config', 'include.path', '../team.cfg')
+      await expectBlocked(
+        run,
+        Object.keys(files).map((name) => `echo x >>${name}`),
+      )
+      expect(await text('touch tools/other')).toBe('[exit status 0]')
+
+      git(root, 'config', 'core.hooksPath', 'absent')
+      expect(await text('ls -d absent 2>&1; mkdir absent; touch absent/x')).toMatch(
+        /No such[^]*took back/,
+      )
+      expect(existsSync(join(root, 'absent'))).toBe(false)
+    })
+
+    test('puts back a hooks folder that is a link', async () => {
+      const { run, root } = openShell({ files: { 'hooks/a': '' } })
+      commitAll(root)
+      rmSync(join(root, '.git/hooks'), { recursive: true })
+      symlinkSync('../hooks', join(root, '.git/hooks'))
+      await expectBlocked(run, ['touch hooks/pre-commit'])
+      await run('rm .git/hooks; mkdir .git/hooks')
+      expect(readlinkSync(join(root, '.git/hooks'))).toBe('../hooks')
+    })
+
+    test('protects a submodule', async () => {
+      const { run, text, root, home } = openShell()
+      writeFiles(home, { 'library/a': 'a' })
+      for (const folder of [root, join(home, 'library')]) commitAll(folder)
+      git(root, '-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', '../library', 'lib')
+      const paths = ['lib/.git', '.git/modules/lib/config', '.git/modules/lib/hooks/x']
+      await expectBlocked(
+        run,
+        paths.map((path) => `echo x >>${path}`),
+      )
+      expect(await text('cd lib; echo b >a; git commit -qam b')).toBe('[exit status 0]')
+    })
+
+    test('commits in a worktree that lies in the app’s data', async () => {
+      const home = useHome({ 'main/a': 'a', 'data/keys': 'HIDDEN' })
+      const [main, root] = [join(home, 'main'), join(home, 'data/worktrees/one')]
+      commitAll(main)
+      git(main, 'worktree', 'add', '-q', root)
+      const { run, text } = openShell({ home, root })
+      expect(await text('echo b >a; git commit -qam second')).toBe('[exit status 0]')
+      expect(git(main, 'log', '-1', '--format=%s', 'one')).toBe('second\n')
+      const paths = ['a', '.git/config', '.git/hooks/x', '.git/worktrees/one/commondir']
+      await expectBlocked(run, [
+        'cat ../../keys',
+        'echo x >.git',
+        ...paths.map((path) => `echo x >>${main}/${path}`),
+      ])
+    })
+
+    test('a forged .git gives no access to another repository or to credentials', async () => {
+      const home = useHome({ 'other/a': 'a', '.ssh/id_test': 'HIDDEN' })
+      commitAll(join(home, 'other'))
+      const { run } = openShell({ home })
+      await run(
+        'echo "gitdir: ../other/.git" >.git; git init -q n; rm -r n/.git/hooks; ln -s ~/.ssh n/.git/hooks',
+      )
+      await expectBlocked(run, ['touch ../other/.git/x', 'cat n/.git/hooks/id_test'])
+    })
+  })
+
+  describe('around one process', () => {
+    async function runWrapped(command, access) {
+      const { sandbox, root } = openShell({ files: { a: 'old' } })
+      const wrapped = await sandbox.wrap({ argv: ['sh', '-c', command], root, cwd: root, access })
+      const [program, ...args] = wrapped.argv
+      const output = execFileSync(program, args, { env: wrapped.env, encoding: 'utf8' })
+      await wrapped.dispose()
+      return { output, content: read(root, 'a') }
+    }
+
+    test('writes only as allowed, and has no network', async () => {
+      const command = 'exec 2>/dev/null; printf new >a; cat a; grep -c : /proc/net/route; true'
+      expect(await runWrapped(command, 'write')).toEqual({ output: 'new0\n', content: 'new' })
+      expect(await runWrapped(command, 'read-only')).toEqual({ output: 'old0\n', content: 'old' })
+    })
+
+    test('over an overlay changes nothing', async ({ skip }) => {
+      const [upper, work] = [tempFolder(), tempFolder()]
+      const { canPreview } = await new Sandbox({ dataDir: tempFolder() }).status()
+      skip(!canPreview, 'this bubblewrap has no overlays')
+      const result = await runWrapped('printf new >a; cat a', { overlay: { upper, work } })
+      expect(result).toEqual({ output: 'new', content: 'old' })
+      expect(read(upper, 'a')).toBe('new')
+      execFileSync('chmod', ['-R', 'u+rwx', work])
+    })
+  })
+
+  test('a command shown as sandboxed is not run when the sandbox then fails', async () => {
+    const home = useHome()
+    const bwrap = execFileSync('which', ['bwrap'], { encoding: 'utf8' }).trim()
+    mkdirSync(join(home, 'bin'))
+    symlinkSync(bwrap, join(home, 'bin/bwrap'))
+    vi.stubEnv('PATH', `${home}/bin:${process.env.PATH}`)
+    const { context, start, root } = openShell({ home })
+    const call = await bash.prepare({ command: 'touch ran' }, context())
+    rmSync(join(home, 'bin/bwrap'))
+    await expect(start(call, {})).rejects.toThrow()
+    expect(existsSync(join(root, 'ran'))).toBe(false)
+  })
+
+  test('leaves nothing of a conversation in the app’s data', async () => {
+    const { run, shell, dataDir } = openShell()
+    await run('mkdir -p /tmp/a/b; chmod 0 /tmp/a; seq 100000')
+    await shell.dispose()
+    expect(readdirSync(join(dataDir, 'shell'))).toEqual([])
+  })
+})
+
+describe.skipIf(process.platform !== 'linux')('where no sandbox can start', () => {
+  test('the status names the missing program', async () => {
+    const home = useHome()
+    vi.stubEnv('PATH', home)
+    expect(await openShell({ home }).sandbox.status()).toEqual({
+      isAvailable: false,
+      advice: { key: 'shell:sandboxMissing', params: { name: 'bubblewrap' } },
+    })
+  })
+
+  test.skipIf(!hasBubblewrap)(
+    'the status gives the reason, and commands are unconfined',
+    async () => {
+      const home = useHome()
+      writeFileSync(join(home, 'bwrap'), '#!/bin/sh\necho No namespaces >&2; exit 1', {
+        mode: 0o755,
+      })
+      vi.stubEnv('PATH', `${home}:${process.env.PATH}`)
+      const { sandbox, shell, run, root } = openShell({ home })
+      expect((await sandbox.status()).advice.params).toEqual({ detail: 'No namespaces' })
+      expect(await shell.describe()).toBe('bash, not sandboxed')
+      expect((await run('true', { outside: true })).effect.confinement).toBe('unconfined')
+      await expect(
+        sandbox.wrap({ argv: ['true'], root, cwd: root, access: 'write' }),
+      ).rejects.toThrow()
+    },
+  )
+})
