@@ -63,6 +63,8 @@ const REFUSED = lines`
   bash <<'E'⏎sudo ls⏎E
   cat <<'E' | sh⏎sudo ls⏎E
   A=sudo; $A ls
+  bash <<'E' 2>&1 | tail⏎sudo ls⏎E
+  cat <<'E'; sudo ls⏎a⏎E
   A="sudo ls"; $A
   $(which sudo) ls
   $(echo sudo) ls
@@ -155,6 +157,22 @@ const ORDINARY = lines`
   echo "a!b" 'c!' # note
   for i in $(seq 3); do echo $((i * 2)); done
   [ -f a ] || touch a
+  git commit -m "$(cat <<'EOF'⏎Don't reboot (yet)⏎⏎It's late.⏎EOF⏎)"
+  cat > a.py << 'EOF' && python3 a.py⏎print("it's")⏎EOF
+  cat > a <<EOF⏎a⏎EOF⏎cat > b <<-EOF⏎b⏎EOF⏎ls
+  python3 - <<'PY' 2>&1 | tail -3⏎import os⏎PY
+  cat <<'E'⏎ hi!x⏎E
+  while read -r a; do echo "$\{a%.*}"; done < <(ls)
+  case "$1" in a|b) echo c;; *) exit 1;; esac
+  (trap '' TERM HUP; sleep 300) & wait
+  printf '\033[31m10%%\r99%%\033[0m\n'
+  awk -F: '{ print $1 }' a | sort | uniq -c
+  exec 3<>data; echo a >&3
+  [[ $a =~ ^[0-9]+$ ]] && echo 数字
+  for ((i = 0; i < 3; i++)); do touch f{1..3}$i; done
+  curl -s http://localhost:3000/a?b=1\&c=2 -o /dev/null -w '%{http_code}'
+  mkdir -p a && cat > a/b <<'E'; ls⏎c⏎E
+  grep -c a$ b; echo $?
 `
 
 const ALWAYS_ASKED = lines`

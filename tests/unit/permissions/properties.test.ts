@@ -57,49 +57,9 @@ test('C1: no command joined to an allowed one runs unasked', async () => {
   )
 })
 
-const piece = fc.constantFrom(
-  ...[
-    ' ',
-    ' ',
-    ' ',
-    ';',
-    '\n',
-    '&&',
-    'okay',
-    ' okay ',
-    ';okay',
-    'other',
-    'a',
-    '-b',
-    '=',
-    '==',
-    '=~',
-    '1',
-    '中',
-  ],
-  ...[
-    "'",
-    '"',
-    "'a b'",
-    '"a b"',
-    '""',
-    '\\',
-    '\\\n',
-    '\\ ',
-    '\\;',
-    '\\"',
-    '#',
-    '$',
-    '`',
-    '(',
-    ')',
-    '{',
-    '}',
-    '[',
-    ']',
-  ],
-  ...['!', '%', '@', ',', ':', '\t', '\r', '\v', '\u00a0', '\u3000', '\u2028', '\ufeff', '\u200b'],
-)
+const SIGNS = ' \t\r\n\v\u00a0\u3000\u2028\ufeff\u200b;\'"\\#$`(){}[]!%@,:=a1中'.split('')
+const PHRASES = `&&|okay| okay |;okay|other|-b|==|=~|'a b'|"a b"|""|\\\n|\\ |\\;|\\"| | `.split('|')
+const piece = fc.constantFrom(...SIGNS, ...PHRASES)
 const soup = fc
   .array(piece, { maxLength: 8 })
   .map((pieces) => `okay ${pieces.join('')}`)

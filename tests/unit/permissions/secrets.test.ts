@@ -68,6 +68,16 @@ describe('.env files', () => {
     expect(await starred(`login with ${value} failed`)).toBe('login with * failed')
   })
 
+  test.each([
+    ['JWT_SECRET=%', 'my-very-own-words'],
+    ['ADMIN_PASSWORD=%', 'correcthorse'],
+    ['MAPS_URL=https://maps.corp.io/v1?key=%&a=1', noise(20)],
+    ['WHATEVER=%', noise(32)],
+  ])('%s is credential-like', async (line, secret) => {
+    const { starred } = open(tempFolder({ '.env': line.replace('%', secret) }))
+    expect(await starred(secret)).toBe('*')
+  })
+
   test('a password that is also a word is masked only where it is assigned', async () => {
     const { starred } = open(tempFolder({ '.env': 'SMTP_PASS=sunshine' }))
     expect(await starred('SMTP_PASS=sunshine\nsunshine today')).toBe('SMTP_PASS=*\nsunshine today')

@@ -2,6 +2,7 @@ import { homedir } from 'node:os'
 import grammarPath from 'tree-sitter-bash/tree-sitter-bash.wasm?asset'
 import type { Node, Parser } from 'web-tree-sitter'
 import runtimePath from 'web-tree-sitter/web-tree-sitter.wasm?asset'
+import { reword } from './reword.ts'
 import { type Script, type SimpleCommand, type Statement, UNREADABLE } from './script.ts'
 import {
   expandWord,
@@ -35,6 +36,14 @@ export function loadBashParser(): Promise<Parser> {
 }
 
 export function parseBash(parser: Parser, source: string): Script {
+  const script = parseAsWritten(parser, source)
+  const reworded = script.isParsed ? source : reword(source)
+  if (reworded === source) return script
+  const second = parseAsWritten(parser, reworded)
+  return second.isParsed ? { ...second, isPlain: false } : script
+}
+
+function parseAsWritten(parser: Parser, source: string): Script {
   const deadline = performance.now() + MAX_PARSE_MS
   const tree = parser.parse(source, null, { progressCallback: () => performance.now() > deadline })
   if (!tree) {

@@ -8,9 +8,9 @@ export interface Finding {
 }
 
 const TEMPLATE =
-  /\$[{(]|^\$\w+$|\{\{|^\{.*\}$|^<.*>$|^\[.*\]$|^%\w+%$|^%s$|\.\.\.|…|\*{3}|x{5}|MASKED_SECRET_/i
+  /\$[{(]|^\$[a-z_]+$|^\$\d$|\{\{|^\{.*\}$|^<.*>$|^\[.*\]$|^%\w+%$|^%s$|\.\.\.|…|\*{3}|x{5}|MASKED_SECRET_/i
 const FILLER =
-  /^(your|my|some|the|insert|replace|enter|put)[-_ ]|example|placeholder|change[-_]?(me|this)|[-_]here$|^(你的|请)/i
+  /^(your|insert|replace|enter|put)[-_ ]|example|placeholder|change[-_]?(me|this)|[-_]here$|^(你的|请)/i
 const STAND_IN =
   /^(my|your|test|dev|db|super|top|s3cr3t)?[-_]?(pass(wd|word)?|pwd?|secret|token|key|user(name)?|admin|root|postgres|mysql|redis|guest|test|dummy|foo|bar|baz|todo|true|false|null|none|undefined|x-oauth-basic|abc|xyz)?\d{0,3}$/i
 

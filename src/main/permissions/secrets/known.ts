@@ -19,6 +19,9 @@ const SECRET_NAME =
   /secret|token|passw|passphrase|credential|apikey|(^|[_.-])(key|pass|pwd|pw|auth|salt|sk|ak|pat|cookie)\d*($|[_.-])|密[码钥]|令牌/i
 const ABOUT_A_SECRET =
   /public|publishable|[_.-](path|file|dir|ur[li]|host|port|domain|endpoint|name|user(name)?|type|mode|method|provider|header|prefix|length|size|limit|rounds|ttl|timeout|expir\w*|lifetime|enabled|algorithm|region|issuer|audience|version)$/i
+/** A `KEY`, unlike these, may well be a cache's. */
+const SURELY_SECRET = /pass|pw|secret|token$|api_?key|密码/i
+const QUERY_SECRET = /[?&]\w*(?:key|token|secret|password|sig)=([^&\s]{8,})/gi
 const IDENTIFIER_NAME = /id$|sha|hash|commit|model|bucket|digest/i
 
 export const isEnvFile = (name: string): boolean => ENV_FILE.test(name) && !TEMPLATE_FILE.test(name)
@@ -30,6 +33,9 @@ export const isDistinctive = (value: string): boolean =>
   (value.length >= 8 && /\p{L}/u.test(value) && /[^\p{L}_. -]/u.test(value)) ||
   (value.length >= 12 && looksRandom(value))
 
+const countsAnywhere = (name: string, value: string) =>
+  isDistinctive(value) || (value.length >= 10 && SURELY_SECRET.test(name))
+
 function isCredential(name: string, value: string): boolean {
   if (value.length < 4 || isPlaceholder(value) || value.includes('-----')) return false
   if (/^https?:\/\//.test(value))
@@ -37,8 +43,7 @@ function isCredential(name: string, value: string): boolean {
   const plainName = name.replace(/([a-z])([A-Z])/g, '$1_$2')
   if (ABOUT_A_SECRET.test(plainName) || (/^[.~]*\/[\w./-]*$|:\/\//.test(value) && !isToken(value)))
     return false
-  if (SECRET_NAME.test(plainName))
-    return /pass|pw|secret|密码/i.test(name) || !/^\d{1,7}[a-z]?$/.test(value)
+  if (SECRET_NAME.test(plainName)) return SURELY_SECRET.test(name) || !/^\d{1,7}[a-z]?$/.test(value)
   return !IDENTIFIER_NAME.test(name) && isToken(value)
 }
 
@@ -51,12 +56,15 @@ function* assignedSecrets(text: string): Generator<KnownSecret> {
     for (const { value } of urlPasswords(whole)) {
       yield { value, label, after: isDistinctive(value) ? undefined : '://' }
     }
+    for (const [, value = ''] of whole.matchAll(QUERY_SECRET)) {
+      if (isDistinctive(value) && !isPlaceholder(value)) yield { value, label }
+    }
     if (whole.includes('-----BEGIN')) continue
     // A program prints the value with its escapes undone; the file shows them.
     const spellings = new Set([whole, double?.replace(/\\(["\\$])/g, '$1') ?? whole])
     for (const value of [...spellings].flatMap((spelling) => spelling.split(/\r?\n/))) {
       if (isCredential(label, value))
-        yield { value, label, after: isDistinctive(value) ? undefined : label }
+        yield { value, label, after: countsAnywhere(label, value) ? undefined : label }
     }
   }
 }
@@ -64,9 +72,7 @@ function* assignedSecrets(text: string): Generator<KnownSecret> {
 /** The secrets of one .env or key file. */
 export function secretsIn(fileName: string, text: string): KnownSecret[] {
   const keyLines = privateKeyLines(text).filter(({ value }) => value.length >= 12)
-  return isEnvFile(fileName)
-    ? [...keyLines, ...assignedSecrets(text.replace(/^\ufeff/, ''))]
-    : keyLines
+  return isEnvFile(fileName) ? [...keyLines, ...assignedSecrets(text)] : keyLines
 }
 
 function followsClosely(text: string, start: number, after: string): boolean {
