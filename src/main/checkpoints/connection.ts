@@ -18,6 +18,7 @@ export class Connection {
     this.#onStatus = onStatus
     this.#worker = new Worker(workerPath, {
       workerData: options,
+      execArgv: ['--disable-warning=ExperimentalWarning'], // about node:sqlite
       // What a scan reads is garbage at once; a small nursery keeps it from piling up.
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     })

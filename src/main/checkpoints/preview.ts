@@ -11,8 +11,10 @@ import { removeFolder } from '../shell/remove-folder.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import { cleanBytes, decodeOutput, lastBytes } from '../shell/terminal-text.ts'
 import { rawName } from '../workspace/raw-names.ts'
+import { isGitHousekeeping, isInGit } from './capture/coverage.ts'
 import { OverlayChanges, sideAt } from './overlay.ts'
 import { diffSides } from './side-diff.ts'
+import type { Step } from './state.ts'
 import { describe } from './summary.ts'
 
 export interface PreviewRequest {
@@ -105,6 +107,16 @@ class Rehearsal {
   }
 }
 
+/** What git does to its own data is one line. */
+function filesIn(steps: Step[]): ChangedFile[] {
+  const inGit = steps.filter(({ path }) => isInGit(path) && !isGitHousekeeping(path))
+  const folders = Map.groupBy(inGit, ({ path }) => path.replace(/((^|\/)\.git)\/.*/is, '$1'))
+  const repositories = Array.from(folders, ([path, [first]]): ChangedFile => {
+    return first?.path === path ? describe([first])[0]! : { path, type: 'folder', kind: 'modified' }
+  })
+  return [...describe(steps.filter(({ path }) => !isInGit(path))), ...repositories]
+}
+
 async function withDiffs(files: ChangedFile[], root: string, upper: string) {
   const shown: CommandPreview['files'] = []
   let length = 0
@@ -126,7 +138,7 @@ export async function previewCommand(request: PreviewRequest): Promise<CommandPr
   try {
     const { output, exitCode } = await rehearsal.run(RUN_INPUT, command, cwd, timeoutMs)
     const overlay = new OverlayChanges(root, rehearsal.upper)
-    const files = describe(await overlay.read((paths) => rehearsal.missingOf(paths)))
+    const files = filesIn(await overlay.read((paths) => rehearsal.missingOf(paths)))
     return {
       files: await withDiffs(files.slice(0, MAX_FILES), root, rehearsal.upper),
       total: files.length,

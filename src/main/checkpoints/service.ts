@@ -11,6 +11,7 @@ import { codeOf, phraseOf, UserError } from '../../shared/phrase.ts'
 import { look } from './capture/disk.ts'
 import { Recorder } from './capture/recorder.ts'
 import { type FolderOptions, Tracker } from './capture/tracker.ts'
+import { Queue } from './queue.ts'
 import { ancestorsOf, isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
 import { Store } from './store/store.ts'
 import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise } from './summary.ts'
@@ -28,12 +29,14 @@ export class UndoService {
   readonly #store: Store
   readonly #tracker: Tracker
   readonly #recorder: Recorder
+  /** An undo holds merged content that nothing refers to yet, so collecting waits its turn. */
+  readonly #undos = new Queue()
 
   constructor(options: FolderOptions) {
     this.#options = options
     this.#store = new Store(options.dataDir)
     this.#tracker = new Tracker(options, this.#store)
-    this.#recorder = new Recorder(options, this.#store, this.#tracker)
+    this.#recorder = new Recorder(options.root, this.#store, this.#tracker)
   }
 
   start(onProgress: (status: CaptureStatus) => void): Promise<void> {
@@ -60,16 +63,19 @@ export class UndoService {
     return this.#recorder.end(id, outside)
   }
 
-  endTurn(conversationId: string): Promise<ChangeSummary | null> {
-    return this.#recorder.endTurn(conversationId)
+  async endTurn(conversationId: string): Promise<ChangeSummary | null> {
+    const { oldestInUse } = this.#recorder
+    const swept = await this.#recorder.endTurn(conversationId)
+    await this.#undos.run(() => this.#store.tidy(this.#options.limits.quotaBytes, oldestInUse))
+    this.#store.database.flush()
+    return swept
   }
 
-  recover(conversationId: string, callId: string): Promise<ChangeSummary | null> {
+  async recover(conversationId: string, callId: string): Promise<ChangeSummary | null> {
     const { records } = this.#store
-    return this.#recorder.exclusively(() => {
-      const id = records.idOfCall(conversationId, callId)
-      return id ? summarise(id, records.history([id])) : null
-    })
+    await this.#recorder.refresh()
+    const id = records.idOfCall(conversationId, callId)
+    return id ? summarise(id, records.history([id])) : null
   }
 
   /** What of these paths, and of all below them, is not kept. */
@@ -101,12 +107,12 @@ export class UndoService {
   }
 
   plan(ids: string[]): Promise<UndoPlan> {
-    return this.#recorder.exclusively(async () => (await this.#plan(ids)).describe())
+    return this.#undos.run(async () => (await this.#plan(ids)).describe())
   }
 
   /** One file as it is now, and as the undo would leave it. */
   plannedVersions(ids: string[], path: string): Promise<[Side, Side]> {
-    return this.#recorder.exclusively(async () => {
+    return this.#undos.run(async () => {
       const move = (await this.#plan(ids, [path])).moveOf(path)
       return [this.#sideOf(move?.now), this.#sideOf(move?.target)]
     })
@@ -114,7 +120,7 @@ export class UndoService {
 
   /** The undo is a record like any other, so it can be undone, and a crash in it loses nothing. */
   undo(conversationId: string, ids: string[], choice: UndoChoice): Promise<UndoOutcome> {
-    return this.#recorder.exclusively(async () => {
+    return this.#undos.run(async () => {
       const { moves, conflicts } = (await this.#plan(ids)).choose(choice)
       const paths = moves.map(({ path }) => path)
       const record = this.#recorder.claim(conversationId, '', paths)
@@ -132,16 +138,18 @@ export class UndoService {
   }
 
   forget(conversationId: string): Promise<void> {
-    return this.#recorder.exclusively(() => this.#store.forget(conversationId))
+    return this.#undos.run(() => this.#store.forget(conversationId))
   }
 
   /** Breaks off a scan, but lets an undo finish. */
   async close(): Promise<void> {
     this.#tracker.dispose()
-    await this.#recorder.exclusively(() => this.#store.database.close())
+    await this.#recorder.settled()
+    await this.#undos.run(() => this.#store.database.close())
   }
 
-  #plan(ids: string[], paths?: string[]): Promise<Plan> {
+  async #plan(ids: string[], paths?: string[]): Promise<Plan> {
+    await this.#tracker.watches.sync()
     const history = this.#store.records.history(ids, paths)
     return Plan.of(history, this.#store, this.#recorder, this.#tracker.pacer())
   }

@@ -8,15 +8,41 @@ import { lookListed } from './disk.ts'
 
 /** Nobody gives these names to their own work. */
 const ALWAYS_GENERATED = new Set([
-  ...['node_modules', 'bower_components', '.pnpm-store', '__pycache__', '.tox', '.nox'],
-  ...['.mypy_cache', '.pytest_cache', '.ruff_cache', '.gradle', '.dart_tool', '.stack-work'],
-  ...['.next', '.nuxt', '.svelte-kit', '.turbo', '.parcel-cache', '.zig-cache'],
+  'node_modules',
+  'bower_components',
+  '.pnpm-store',
+  '__pycache__',
+  '.tox',
+  '.nox',
+  '.mypy_cache',
+  '.pytest_cache',
+  '.ruff_cache',
+  '.gradle',
+  '.dart_tool',
+  '.stack-work',
+  '.next',
+  '.nuxt',
+  '.svelte-kit',
+  '.turbo',
+  '.parcel-cache',
+  '.zig-cache',
 ])
 
 /** These may well be source, so git has to say that they are ignored and hold nothing tracked. */
 const OFTEN_GENERATED = new Set([
-  ...['build', '_build', '.build', 'dist', 'out', 'target', 'obj', 'coverage', '.cache'],
-  ...['vendor', 'deps', 'Pods', 'DerivedData'],
+  'build',
+  '_build',
+  '.build',
+  'dist',
+  'out',
+  'target',
+  'obj',
+  'coverage',
+  '.cache',
+  'vendor',
+  'deps',
+  'Pods',
+  'DerivedData',
 ])
 
 /** Folders that are generated if they hold this file. */
@@ -28,6 +54,10 @@ const MARKERS = new Map([
 ])
 
 export const isInGit = (path: string): boolean => /(^|\/)\.git(\/|$)/i.test(path)
+
+/** Git writes these even when it only reads. */
+export const isGitHousekeeping = (path: string): boolean =>
+  /(^|\/)\.git\/(.*\/)?(index|[^/]*\.lock)$/.test(path)
 
 /** Decides what undo leaves out. */
 export class Coverage {

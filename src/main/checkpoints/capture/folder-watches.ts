@@ -3,6 +3,7 @@ import type { Pacer } from '../../workspace/index/pacer.ts'
 import { childOf, nameOf, onDisk, parentOf } from '../../workspace/raw-names.ts'
 import { FolderWatcher } from '../../workspace/watcher.ts'
 import { ancestorsOf } from '../state.ts'
+import { isGitHousekeeping } from './coverage.ts'
 import { isFolder, look } from './disk.ts'
 
 /** Beyond this, looking at everything again is as cheap as going through the list. */
@@ -10,8 +11,6 @@ const MAX_CHANGED_PATHS = 100_000
 /** Uncovered folders are watched only to name them, so they get few watches: the outer ones. */
 const WATCHES_PER_UNCOVERED = 2000
 const WATCHES_FOR_ALL_UNCOVERED = 6000
-/** Git writes these even when it only reads. */
-const GIT_HOUSEKEEPING = /(^|\/)\.git\/(.*\/)?(index|[^/]*\.lock)$/
 
 /** What happened since the last look. */
 export interface Activity {
@@ -45,6 +44,7 @@ export class FolderWatches {
 
   leaveUncovered(folder: string): void {
     if (this.#uncovered.has(folder)) return
+    if (this.#uncovered.size >= WATCHES_FOR_ALL_UNCOVERED) return this.release(folder)
     const release = this.#watcher.watch(folder)
     this.release(folder)
     this.#uncovered.set(folder, [release])
@@ -81,11 +81,12 @@ export class FolderWatches {
 
   /** Extends the watches into the uncovered folders that are new or have changed. */
   async explore(pacer: Pacer): Promise<void> {
+    let inUse = this.#uncovered.values().reduce((sum, { length }) => sum + length, 0)
     for (const folder of Array.from(this.#unexplored)) {
       const releases = this.#uncovered.get(folder)
       if (!this.#unexplored.delete(folder) || !releases) continue
       const stale = releases.splice(1)
-      const inUse = this.#uncovered.values().reduce((sum, { length }) => sum + length, 0)
+      inUse -= stale.length
       const allowance = Math.min(WATCHES_PER_UNCOVERED, WATCHES_FOR_ALL_UNCOVERED - inUse)
       const queue = isFolder(look(this.#root, folder)) ? [folder] : []
       for (const next of queue) {
@@ -96,6 +97,7 @@ export class FolderWatches {
           queue.push(inner)
         }
       }
+      inUse += releases.length - 1
       for (const release of stale) release()
     }
   }
@@ -120,7 +122,7 @@ export class FolderWatches {
     if (path === null) return
     if (this.#covered.has(parentOf(path))) return void activity.paths?.add(path)
     const folder = ancestorsOf(path).find((ancestor) => this.#uncovered.has(ancestor))
-    if (folder === undefined || GIT_HOUSEKEEPING.test(path)) return
+    if (folder === undefined || isGitHousekeeping(path)) return
     activity.touched.add(folder)
     this.#unexplored.add(folder)
   }

@@ -1,10 +1,11 @@
 import type { CaptureStatus, ChangeSummary } from '../../../shared/changes.ts'
+import { Queue } from '../queue.ts'
 import { ancestorsOf, type State, type Step } from '../state.ts'
 import type { OpenRecord } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'
 import { look } from './disk.ts'
-import type { FolderOptions, Tracker } from './tracker.ts'
+import type { Tracker } from './tracker.ts'
 
 /** A file's timestamps come from a clock that lags by up to a tick. */
 const CLOCK_SLACK_MS = 20
@@ -19,15 +20,16 @@ interface Turn {
 
 /** Gives each change to the call that made it, or to nobody if it is the person's. */
 export class Recorder {
-  readonly #options: FolderOptions
+  readonly #root: string
   readonly #store: Store
   readonly #tracker: Tracker
   readonly #open = new Map<string, OpenRecord>()
   readonly #turns = new Map<string, Turn>()
-  #scans: Promise<unknown> = Promise.resolve()
+  /** Scans take turns, so that when one ends, no earlier change is still being looked at. */
+  readonly #scans = new Queue()
 
-  constructor(options: FolderOptions, store: Store, tracker: Tracker) {
-    this.#options = options
+  constructor(root: string, store: Store, tracker: Tracker) {
+    this.#root = root
     this.#store = store
     this.#tracker = tracker
   }
@@ -41,22 +43,15 @@ export class Recorder {
       this.#inspectClaims(record)
       this.#close(record, 'interrupted')
     }
-    return this.exclusively(async () => {
+    return this.#scans.run(async () => {
       await this.#tracker.open(this.#attribute, onProgress)
       for (const record of interrupted) if (!record.claims) this.#close(record, 'interrupted')
       this.#store.database.flush()
     })
   }
 
-  /** Scans take turns, so that when one ends, no earlier change is still being looked at. */
-  exclusively<T>(work: () => T | Promise<T>): Promise<T> {
-    const result = this.#scans.then(work)
-    this.#scans = result.catch(() => {})
-    return result
-  }
-
   beginCommand(conversationId: string, callId: string): Promise<OpenRecord> {
-    return this.exclusively(async () => {
+    return this.#scans.run(async () => {
       await this.#catchUp()
       const record = this.#begin(conversationId, callId)
       this.#turnOf(conversationId, record).commandsSince ??= Date.now()
@@ -85,7 +80,7 @@ export class Recorder {
     if (!record) throw new Error('The capture is no longer open.')
     for (const path of outside) record.touched.set(path, 'outside')
     try {
-      if (!record.claims) return await this.exclusively(() => this.#endCommand(record))
+      if (!record.claims) return await this.#scans.run(() => this.#endCommand(record))
       this.#inspectClaims(record)
       return this.#close(record, 'closed')
     } finally {
@@ -105,27 +100,37 @@ export class Recorder {
   /** Looks for what the watcher cannot see: a write through mmap, or through another hard link. */
   async endTurn(conversationId: string): Promise<ChangeSummary | null> {
     const turn = this.#turns.get(conversationId)
-    if (!turn) return null
-    const stale = turn.commandsSince ? await this.#tracker.findStale() : []
-    const changes = await this.exclusively(async () => {
-      if (stale.length > 0) {
-        await this.#catchUp()
-        await this.#tracker.update(new Set(stale), this.#attributeUnseen)
-      }
+    try {
+      if (turn?.commandsSince) await this.#sweep()
+    } finally {
       this.#turns.delete(conversationId)
-      const swept = turn.sweep ? this.#close(turn.sweep, 'closed') : null
-      const inUse = [turn, ...this.#turns.values()].map(({ firstRecord }) => firstRecord)
-      this.#store.tidy(this.#options.limits.quotaBytes, Math.min(...inUse))
-      return swept
-    })
-    await this.#tracker.watches.explore(this.#tracker.pacer())
-    this.#store.database.flush()
-    return changes
+    }
+    return turn?.sweep ? this.#close(turn.sweep, 'closed') : null
+  }
+
+  /** The number of the oldest record of a turn that is under way. */
+  get oldestInUse(): number {
+    return Math.min(...Array.from(this.#turns.values(), ({ firstRecord }) => firstRecord))
   }
 
   /** Brings the snapshot up to date. */
   refresh(): Promise<void> {
-    return this.exclusively(() => this.#catchUp())
+    return this.#scans.run(() => this.#catchUp())
+  }
+
+  settled(): Promise<void> {
+    return this.#scans.run(() => {})
+  }
+
+  async #sweep(): Promise<void> {
+    const stale = await this.#tracker.findStale()
+    if (stale.length > 0) {
+      await this.#scans.run(async () => {
+        await this.#catchUp()
+        await this.#tracker.update(new Set(stale), this.#attributeUnseen)
+      })
+    }
+    await this.#tracker.watches.explore(this.#tracker.pacer())
   }
 
   #begin(conversationId: string, callId: string, claims?: string[]): OpenRecord {
@@ -169,19 +174,24 @@ export class Recorder {
   readonly #attribute = (step: Step): void => {
     const claimant = this.#open.values().find(({ claims }) => claims?.has(step.path))
     const records = claimant ? [claimant] : this.#commands()
-    for (const record of records) this.#store.records.add(record, step, records.length > 1)
+    const isShared = records.some((each) => each.conversationId !== records[0]!.conversationId)
+    for (const record of records) this.#store.records.add(record, step, isShared)
   }
 
   /** A change without an event belongs to the turns that had run a command by then. */
   readonly #attributeUnseen = (step: Step): void => {
     const sweepers = this.#sweepers()
-    const sight = sweepers.length > 0 && look(this.#options.root, step.path)
+    const sight = sweepers.length > 0 && look(this.#root, step.path)
     const changedAt = typeof sight === 'object' ? sight.ctimeMs : Date.now()
     const suspects = sweepers.filter(([, turn]) => turn.commandsSince! < changedAt + CLOCK_SLACK_MS)
     const isClaimed = this.#open.values().some(({ claims }) => claims?.has(step.path))
     if (isClaimed || sweepers.length === 0) return this.#attribute(step)
     for (const [conversationId, turn] of suspects) {
-      turn.sweep ??= this.#store.records.open(conversationId, '')
+      if (!turn.sweep) {
+        turn.sweep = this.#store.records.open(conversationId, '')
+        // No call waits for it, so a crash must not leave it open.
+        this.#store.records.close(turn.sweep, 'closed')
+      }
       this.#store.records.add(turn.sweep, step, suspects.length > 1)
     }
   }

@@ -116,8 +116,7 @@ export class Scanner {
     if (!isCovered && !names) skipped ??= 'unreadable'
     if (!isCovered && names && entries.count + names.length > maxEntries) skipped = 'too-many'
 
-    if (skipped === 'git' || skipped === 'dependency-folder') watches.leaveUncovered(folder)
-    else if (skipped) watches.release(folder)
+    if (skipped) watches.leaveUncovered(folder)
     if (folder) snapshot.observeFolder(folder, sight as Stats, skipped, scan)
     scan.onFolder?.(skipped ? 0 : (names?.length ?? 0), skipped)
     return skipped ? null : names

@@ -8,6 +8,7 @@ import type { Database } from './database.ts'
 export interface OpenRecord {
   number: number
   id: string
+  conversationId: string
   /** The paths that it alone writes. Left out for a command, which may write any. */
   claims?: Set<string>
   /** The uncovered folders in which something happened meanwhile. */
@@ -27,6 +28,7 @@ export interface History {
 interface RecordRow {
   number: number
   id: string
+  owners: string
   claims: string | null
   status: 'open' | 'closed' | 'interrupted'
   touched: string
@@ -64,16 +66,17 @@ export class Records {
       JSON.stringify([conversationId]),
       claims ? JSON.stringify(claims) : null,
     )
-    return { number, id, claims: claims && new Set(claims), touched: new Map() }
+    return { number, id, conversationId, claims: claims && new Set(claims), touched: new Map() }
   }
 
   /** What a crash left open. */
   leftOpen(): OpenRecord[] {
     return this.#database
       .all<RecordRow>(`SELECT * FROM records WHERE status = 'open'`)
-      .map(({ number, id, claims }) => ({
+      .map(({ number, id, owners, claims }) => ({
         number,
         id,
+        conversationId: JSON.parse(owners)[0],
         claims: claims === null ? undefined : new Set<string>(JSON.parse(claims)),
         touched: new Map(),
       }))

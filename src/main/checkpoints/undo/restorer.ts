@@ -7,7 +7,7 @@ import { safeWrite } from '../../workspace/safe-write.ts'
 import { isFolder, look, versionIn, versionOf } from '../capture/disk.ts'
 import { inodeOf } from '../capture/snapshot.ts'
 import type { FolderOptions } from '../capture/tracker.ts'
-import { ancestorsOf, byPath, type PathState } from '../state.ts'
+import { ancestorsOf, byPath, isSame, type PathState } from '../state.ts'
 import type { Store } from '../store/store.ts'
 import type { Move } from './plan.ts'
 
@@ -20,8 +20,8 @@ const OWNER_ALL = 0o700
 export class Restorer {
   readonly #options: FolderOptions
   readonly #store: Store
-  /** The version that each path must still have; undefined where nothing may lie. */
-  readonly #expected = new Map<string, string | undefined>()
+  /** The version that each path must still have. Where there is none, nothing may lie. */
+  readonly #expected = new Map<string, string>()
   /** The modes to give folders at the end: their old ones, or their own after being opened up. */
   readonly #folderModes = new Map<string, number>()
   /** The hard-linked files that were rewritten, each with its content. */
@@ -37,8 +37,10 @@ export class Restorer {
   async apply(unordered: Move[]): Promise<Map<string, unknown>> {
     const moves = unordered.toSorted(byPath)
     for (const { path, now } of moves) {
-      const stamp = now && now.type !== 'folder' ? this.#store.entries.get(path)?.stamp : undefined
-      this.#expected.set(path, stamp && versionIn(stamp))
+      const entry = this.#store.entries.get(path)
+      if (!isSame(entry?.state ?? null, now)) this.#failures.set(path, undefined)
+      else if (entry && entry.state.type !== 'folder')
+        this.#expected.set(path, versionIn(entry.stamp))
     }
     for (const move of moves.toReversed()) await this.#attempt(move, () => this.#clear(move))
     const writes = moves.filter(({ target }) => target?.type === 'file')
@@ -85,7 +87,7 @@ export class Restorer {
     if (now.type !== 'folder') {
       this.#requireUnchanged(path)
       fs.unlinkSync(this.#placeOf(path))
-      this.#expected.set(path, undefined)
+      this.#expected.delete(path)
       return
     }
     if (!isFolder(look(this.#options.root, path))) throw new Error('It is no longer a folder.')

@@ -1,0 +1,166 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { tempFolder } from '../../support/temp-folder.ts'
+import { COMMIT, Folder, linesOf } from './harness.ts'
+
+test('a command’s summary names every kind of change', async () => {
+  const folder = new Folder({ a: 'a', b: 'b', c: 'c', 'd/e': 'e', run: '' })
+  const changes = await folder.command(
+    'echo x >a; rm b; mv c moved; rm -r d; chmod +x run; mkdir empty; ln -s a link',
+  )
+  expect(changes.files).toEqual([
+    { path: 'a', kind: 'modified', type: 'file' },
+    { path: 'b', kind: 'deleted', type: 'file' },
+    { path: 'd/e', kind: 'deleted', type: 'file' },
+    { path: 'empty', kind: 'created', type: 'folder' },
+    { path: 'link', kind: 'created', type: 'link' },
+    { path: 'moved', kind: 'renamed', type: 'file', renamedFrom: 'c' },
+    { path: 'run', kind: 'mode', type: 'file' },
+  ])
+  const diff = await folder.checkpoints.diff([changes.id], 'run')
+  expect(diff.modes).toEqual([0o644, 0o755])
+})
+
+test('a command that leaves everything as it was has no summary', async () => {
+  const folder = new Folder({ a: 'a' })
+  expect(await folder.command('touch a; echo >t; rm t; cp a t; mv t a')).toBeNull()
+})
+
+test('what the person changes between calls is never a call’s', async () => {
+  const folder = new Folder({ a: 'a', b: 'b' })
+  const first = await folder.command('echo 1 >a')
+  folder.person('echo mine >b; mkdir d; echo mine >d/c')
+  const second = await folder.write('b', 'agent')
+  folder.person('echo again >d/c')
+  expect(await folder.command('true')).toBeNull()
+  expect(await folder.checkpoints.endTurn('one')).toBeNull()
+  await folder.undo([first, second])
+  expect([folder.read('a'), folder.read('b'), folder.read('d/c')]).toEqual([
+    'a',
+    'mine\n',
+    'again\n',
+  ])
+})
+
+test('writes of one length within one tick of the clock are told apart', async () => {
+  const folder = new Folder({ a: '000' })
+  for (let n = 100; n < 200; n++) {
+    const changes = await folder.call(() => writeFileSync(folder.path('a'), String(n)))
+    expect(changes?.total).toBe(1)
+  }
+})
+
+test('the sweep finds a write through a hard link from outside', async () => {
+  const outside = join(tempFolder(), 'link')
+  const folder = new Folder({ a: 'old' }, { setUp: `ln a ${outside}` })
+  expect(await folder.command(`echo new >${outside}`)).toBeNull()
+  const swept = await folder.checkpoints.endTurn('one')
+  expect(linesOf(swept)).toEqual(['modified a'])
+  await folder.undo(swept)
+  expect(folder.person(`cat a ${outside}`)).toBe('oldold')
+})
+
+test('an unseen write stays the turn’s when a file tool meets it first', async () => {
+  const outside = join(tempFolder(), 'link')
+  const folder = new Folder({ a: 'old' }, { setUp: `ln a ${outside}` })
+  await folder.command(`echo new >${outside}`)
+  const edit = await folder.write('a', 'newer')
+  await folder.undo([edit, await folder.checkpoints.endTurn('one')])
+  expect(folder.read('a')).toBe('old')
+})
+
+test('a file tool’s write during another conversation’s command is the tool’s alone', async () => {
+  const folder = new Folder({ a: '1\n2\n3\n4\n5\n' })
+  const end = await folder.begin()
+  folder.person('sed -i s/1/one/ a')
+  await folder.write('a', 'one\n2\nthree\n4\n5\n', { conversationId: 'two' })
+  await folder.write('new/b', 'b', { conversationId: 'two' })
+  folder.person('sed -i s/5/five/ a')
+  const changes = await end()
+  expect(linesOf(changes)).toEqual(['modified a'])
+  await folder.undo(changes)
+  expect(folder.read('a')).toBe('1\n2\nthree\n4\n5\n')
+})
+
+test('changes made while two commands ran are marked as such', async () => {
+  const folder = new Folder()
+  const end = await folder.begin()
+  folder.person('touch alone')
+  await folder.command('touch either', { conversationId: 'two' })
+  const { files } = await folder.plan(await end())
+  expect(files.map(({ path, during }) => [path, during])).toEqual([
+    ['alone', 'command'],
+    ['either', 'several-commands'],
+  ])
+})
+
+test('a call that a crash left open is recovered, and only once the app is back', async () => {
+  const folder = new Folder({ a: 'old' })
+  await folder.begin({ callId: 'cut' })
+  await folder.close()
+  folder.person('echo new >a')
+  const changes = await folder.checkpoints.recover('one', 'cut')
+  folder.person('touch later')
+  await folder.command('true')
+  expect(await folder.checkpoints.recover('one', 'cut')).toEqual(changes)
+  expect(await folder.checkpoints.recover('one', 'never')).toBeNull()
+  await folder.undo(changes)
+  expect([folder.read('a'), folder.has('later')]).toEqual(['old', true])
+})
+
+test('a stop while the first copy is being made keeps the command from running', async () => {
+  const folder = new Folder({ a: 'a' })
+  const stop = new AbortController()
+  const call = folder.command('rm a', { signal: stop.signal })
+  stop.abort()
+  await expect(call).rejects.toThrow('aborted')
+  expect(linesOf(await folder.command('rm a'))).toEqual(['deleted a'])
+})
+
+test('dependency folders and .git are named when a command touches them', async () => {
+  const setUp = `git init -q; git add a; ${COMMIT} a`
+  const folder = new Folder({ a: 'a', 'node_modules/p/lib/i.js': '' }, { setUp })
+  expect(await folder.command('git status')).toBeNull()
+  const changes = await folder.command('echo x >node_modules/p/lib/i.js; git branch b')
+  expect(changes.total).toBe(0)
+  expect(changes.uncovered).toEqual([
+    { path: 'node_modules', reason: 'dependency-folder' },
+    { path: '.git', reason: 'git' },
+  ])
+  expect(await folder.checkpoints.beyondUndo([folder.root, '/elsewhere'])).toEqual([
+    { path: '/elsewhere', reason: 'outside' },
+    { path: '.git', reason: 'git' },
+    { path: 'node_modules', reason: 'dependency-folder' },
+  ])
+})
+
+test('a file tool is covered even in a dependency folder', async () => {
+  const folder = new Folder({ 'node_modules/p/i.js': 'old' })
+  const path = 'node_modules/p/i.js'
+  await folder.command('true')
+  const changes = await folder.write(path, 'new')
+  expect(await folder.checkpoints.beyondUndo([folder.path(path)], true)).toEqual([])
+  expect(await folder.checkpoints.endTurn('one')).toBeNull()
+  await folder.undo(changes)
+  expect(folder.read(path)).toBe('old')
+})
+
+test('build, dist and vendor are left out only where git ignores all of them', async () => {
+  const files = { 'build/a': 'a', 'vendor/b': 'b', 'out/c': 'c', 'dist/d': 'd' }
+  const setUp = 'git init -q; printf "dist/\\nvendor/\\n" >.gitignore; git add -f build vendor'
+  const folder = new Folder(files, { setUp })
+  const changes = await folder.command('rm -r build vendor out dist')
+  expect(linesOf(changes)).toEqual(['deleted build/a', 'deleted out/c', 'deleted vendor/b'])
+  expect(changes.uncovered).toEqual([{ path: 'dist', reason: 'dependency-folder' }])
+})
+
+test('the app’s data inside the folder is neither copied nor named', async () => {
+  const folder = new Folder({ a: 'a' }, { dataInside: true })
+  const changes = await folder.call(() => {
+    mkdirSync(folder.path('app/conversations'))
+    folder.person('echo log >app/conversations/log; rm a')
+  })
+  expect([linesOf(changes), changes.uncovered]).toEqual([['deleted a'], []])
+  expect(await folder.checkpoints.endTurn('one')).toBeNull()
+})
