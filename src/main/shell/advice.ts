@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { relative } from 'node:path'
 import type { RunningCommand } from './running-command.ts'
+import type { Reverted } from './sandbox/tamper-guard.ts'
 
 const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
 
@@ -12,6 +13,8 @@ const NO_ROUTE =
   /Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name res|UnknownHostException/i
 const NO_SERVER =
   /Connection refused|ECONNREFUSED|Couldn't connect to server|\.sock\b|cannot open display|connect to bus/i
+const NO_KEY = /gpg failed to sign|Couldn't load public key|could not read Username/i
+const ABOUT_PROCESSES = /\b(p?kill|killall|pgrep|ps|jobs|fg|fuser|lsof)\b/
 
 function mentionsCredentials({ lease }: RunningCommand, text: string): boolean {
   const names = lease.sandboxed?.layout.credentials.map((path) =>
@@ -48,15 +51,22 @@ export function sandboxAdvice(
   } else if (NO_SERVER.test(output)) {
     advice.push(`The sandbox cannot reach servers or sockets that run outside it. ${ASK_OUTSIDE}`)
   }
-  if (mentionsCredentials(running, `${command}\n${output}`)) {
+  if (NO_KEY.test(output)) advice.push(`The sandbox hides the user's keys. ${ASK_OUTSIDE}`)
+  else if (mentionsCredentials(running, `${command}\n${output}`)) {
     advice.push("The sandbox hides the user's credentials.")
   }
   return advice
 }
 
-export const revertedAdvice = (paths: string[], copies: string): string[] =>
-  paths.length === 0
-    ? []
-    : [
-        `The sandbox took back the change to ${paths.slice(0, 5).join(', ')}, which would later run outside it. A copy is in ${copies}. ${ASK_OUTSIDE}`,
-      ]
+export const revertedAdvice = (reverted: Reverted[]): string[] =>
+  reverted
+    .slice(0, 3)
+    .map(
+      ({ path, movedTo }) =>
+        `The sandbox took back the change to ${path}, which would later run outside it.${movedTo ? ` It is now at ${movedTo}.` : ''}`,
+    )
+
+export function backgroundAdvice(command: string, ids: string[]): string[] {
+  if (ids.length === 0 || !ABOUT_PROCESSES.test(command)) return []
+  return [`Not in this shell, so use the process tool to read or stop: ${ids.join(', ')}.`]
+}

@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { BackgroundProcess } from '../../shared/conversation.ts'
@@ -80,11 +81,8 @@ export class AgentShell {
     if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
-    const lease = await this.#pool.take(effect.confinement)
-    if (signal.aborted) {
-      await this.#pool.giveBack(lease)
-      return { text: 'Stopped before it started.', isError: true }
-    }
+    const lease = await this.#pool.take(effect.confinement, signal)
+    if (!lease) return { text: 'Stopped before it started.', isError: true }
     const running = this.#start(lease, request)
     if (!effect.isBackground) return this.#runInForeground(running, request)
 
@@ -141,11 +139,10 @@ export class AgentShell {
       cutShort ??= why
       void lease.shell.end()
     }
-    const stop = () => end('stopped')
     const deadline = (running.deadline = new Deadline(timeoutSeconds * 1000, () => end('timeout')))
-    signal.addEventListener('abort', stop)
+    const listener = addAbortListener(signal, () => end('stopped'))
     const completion = await running.completion.finally(() => {
-      signal.removeEventListener('abort', stop)
+      listener[Symbol.dispose]()
       deadline.cancel()
     })
 
@@ -157,10 +154,17 @@ export class AgentShell {
       running.finish()
       await this.#pool.giveBack(lease)
     }
-    await Promise.all(this.#running().map((background) => background.findServers()))
+    const others = this.#running()
+    await Promise.all(others.map((background) => background.findServers()))
     const missedVariables = !argv && !inherits(request) && this.#state.hasVariables
-    const ending = { completion, cutShort, leftover, missedVariables, outputDir: this.outputDir }
-    return reportOnCommand(running, request, ending)
+    const elsewhere = others.filter((other) => other !== leftover).map(({ summary }) => summary.id)
+    return reportOnCommand(running, request, {
+      completion,
+      cutShort,
+      leftover,
+      elsewhere,
+      missedVariables,
+    })
   }
 
   #keep(running: RunningCommand, { command, confinement }: CommandEffect): BackgroundCommand {

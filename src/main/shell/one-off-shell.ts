@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { bashJob, oneOffScript, parseExports, splitState } from './bash-script.ts'
-import { filterVariables, type Environment, type ShellProgram } from './environment.ts'
+import { filterVariables, findProgram, type Environment, type ShellProgram } from './environment.ts'
 import { parsePowerShellState, powerShellScript } from './powershell-script.ts'
 import { guardProcesses, OWNER_VARIABLE, unlessGone } from './process-tree.ts'
 import { changesBetween, type Completion, type Job, type Shell } from './shell.ts'
@@ -84,7 +84,11 @@ export class OneOffShell implements Shell {
       const folder = isWindows ? this.#folder.replaceAll('\\', '/') : this.#folder
       return [path, '--noprofile', '--norc', '-c', oneOffScript(isWindows), 'bash', folder]
     }
-    if (typeof job.command !== 'string') return job.command
+    if (typeof job.command !== 'string') {
+      // Windows would look for a bare name in the project first.
+      const [name = '', ...args] = job.command
+      return [findProgram(`${name.replace(/\.exe$/i, '')}.exe`, this.#env) ?? name, ...args]
+    }
     writeFileSync(file, job.command)
     const switches = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass']
     return [path, ...switches, '-Command', powerShellScript(this.#folder)]

@@ -1,5 +1,5 @@
 // What the model is told about a command.
-import { revertedAdvice, sandboxAdvice } from './advice.ts'
+import { backgroundAdvice, revertedAdvice, sandboxAdvice } from './advice.ts'
 import type { BackgroundCommand } from './background-command.ts'
 import type { CommandRun, RunningCommand } from './running-command.ts'
 import type { Completion } from './shell.ts'
@@ -17,7 +17,8 @@ export interface Ending {
   leftover?: BackgroundCommand
   /** It ran without the variables that earlier commands had exported. */
   missedVariables: boolean
-  outputDir: string
+  /** The ids of the background commands that earlier calls started. */
+  elsewhere: string[]
 }
 
 /** Kept free in a result for the notes after the output. */
@@ -48,14 +49,15 @@ export async function reportOnCommand(
   { effect, timeoutSeconds, limit }: CommandRun,
   ending: Ending,
 ): Promise<Report> {
-  const { completion, cutShort, leftover, missedVariables, outputDir } = ending
+  const { completion, cutShort, leftover, missedVariables, elsewhere } = ending
   const reverted = running.lease.sandboxed?.guard.restore() ?? []
   const output = await running.output.read(limit - NOTES_LENGTH, !leftover)
   const exitCode = cutShort ? undefined : (completion.exitCode ?? undefined)
   const hasFailed = exitCode !== 0
   const why = effect.confinement === 'outside' ? 'it ran outside the sandbox' : 'a rule allowed it'
   const notes = [
-    ...revertedAdvice(reverted, outputDir),
+    ...revertedAdvice(reverted),
+    ...backgroundAdvice(effect.command, elsewhere),
     ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
     ...(missedVariables ? [`Variables exported earlier were not set, because ${why}.`] : []),
     ...(leftover ? [stillRunning(leftover)] : []),

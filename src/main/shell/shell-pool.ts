@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Confinement } from '../../shared/effects.ts'
@@ -32,7 +33,7 @@ interface PoolOptions {
   outputDir: string
 }
 
-const MAX_ATTEMPTS = 10
+const MAX_ATTEMPTS = 3
 
 const isConfined = (confinement: Confinement) =>
   confinement === 'sandboxed' || confinement === 'read-only'
@@ -60,7 +61,19 @@ export class ShellPool {
     starting.catch(() => {})
   }
 
-  async take(confinement: Confinement): Promise<Lease> {
+  /** Null if the signal came first, as it may while a huge folder is searched for repositories. */
+  async take(confinement: Confinement, signal: AbortSignal): Promise<Lease | null> {
+    if (signal.aborted) return null
+    const taking = this.#take(confinement)
+    const stopped = Promise.withResolvers<null>()
+    const listener = addAbortListener(signal, () => stopped.resolve(null))
+    const lease = await Promise.race([taking, stopped.promise]).finally(listener[Symbol.dispose])
+    if (!signal.aborted) return lease
+    taking.then((late) => this.giveBack(late)).catch(() => {})
+    return null
+  }
+
+  async #take(confinement: Confinement): Promise<Lease> {
     const idle = this.#idle.get(confinement)
     this.#idle.delete(confinement)
     const lease = await idle?.catch(() => undefined)
@@ -118,20 +131,19 @@ export class ShellPool {
 
   #nextFolder = () => join(this.#options.folder, `shell-${++this.#count}`)
 
-  /** A running process could swap a path for a link while it is being mounted. Then try again. */
   async #launchConfined(confinement: Confinement, inherited: Environment): Promise<Lease> {
     const { root, sandbox, folder, outputDir } = this.#options
     this.#enclosing ??= sandbox.enclose(root, folder, [outputDir])
     const enclosure = (this.enclosure = await this.#enclosing)
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const layout = await enclosure.layout(confinement === 'read-only')
-      const stamp = layout.stamp()
-      if (!layout.isCurrent()) continue
       const lease = await this.#launchIn(enclosure, layout, confinement, inherited)
-      if (layout.stamp() === stamp) return lease
+      if (enclosure.backend.isInForce(layout, lease.shell.pids())) return lease
       await lease.shell.end()
     }
-    throw new Error('The sandbox could not start: something keeps changing a git folder.')
+    throw new Error(
+      'The sandbox could not start: something keeps moving the files that it protects.',
+    )
   }
 
   async #launchIn(

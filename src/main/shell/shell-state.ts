@@ -23,8 +23,11 @@ export class ShellState {
   /** Where the next command runs, and the directory that is gone if that is why it is the root. */
   place(hostPath: (path: string) => string): { cwd: string; lost?: string } {
     const path = hostPath(this.#cwd)
-    const isThere = unlessGone(() => statSync(path).isDirectory()) && realOrSame(path) === path
-    if (isThere || this.#cwd === this.#root) return { cwd: this.#cwd }
+    const real = realOrSame(path)
+    const isThere = unlessGone(() => statSync(real).isDirectory()) === true
+    if (isThere && path === this.#cwd) return { cwd: real }
+    // In the private /tmp a link leads elsewhere for commands than for the app.
+    if ((isThere && real === path) || this.#cwd === this.#root) return { cwd: this.#cwd }
     return { cwd: this.#root, lost: this.#cwd }
   }
 

@@ -123,6 +123,13 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     expect(await text('Read-Host')).toContain('exit status 1')
   })
 
+  test('B14: a program’s GBK and another’s UTF-8 both read as Chinese', async () => {
+    const print = (hex) => `node -e "process.stdout.write(Buffer.from('${hex}0a', 'hex'))"`
+    expect(await open().text(`${print('d6d0cec4')}; ${print('e4b8ade69687')}`)).toBe(
+      ok('中文\n中文'),
+    )
+  })
+
   test.skipIf(process.platform === 'win32')('a timeout ends its processes', async () => {
     const seconds = uniqueSeconds()
     const result = await open().text(`env sleep ${seconds}`, { timeout: 2 })

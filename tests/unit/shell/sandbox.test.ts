@@ -91,6 +91,16 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(existsSync(join(home, '.zshenv'))).toBe(false)
   })
 
+  test('a project in /tmp with an odd name stays writable, its folders on PATH too', async () => {
+    const home = useHome()
+    const root = join(tempFolder(), '项目 [1] \\ $a')
+    vi.stubEnv('PATH', `${root}/bin:${process.env.PATH}`)
+    const { run, text } = openShell({ home, root, files: { 'bin/a': '' } })
+    commitAll(root)
+    expect(await text('touch bin/b; pwd')).toBe(ok(root))
+    await expectBlocked(run, ['echo x >>.git/config'])
+  })
+
   test('plan mode keeps the project read-only, from the very next command', async () => {
     const { run, text } = openShell({ files: { 'sub/a': 'a' } })
     await run('cd sub')

@@ -71,6 +71,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(first).toMatch(/^up\n.*background as p1.*\n\[exit status 0\]$/)
     expect(await text('touch go; sleep 0.2; echo next')).toBe(ok('next'))
     await expect.poll(() => process({ id: 'p1' }), PATIENCE).toContain('late')
+    expect(await text('jobs')).toContain('use the process tool')
     expect(isSleeping(seconds)).toBe(true)
     await shell.dispose()
     expect(isSleeping(seconds)).toBe(false)
@@ -211,6 +212,15 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     const byRule = await text('git --version; echo "[$GIT_DIR]"', { isByRule: true })
     expect(byRule).toMatch(/^git version .*\n\[\]\n\[Variables exported earlier were not set/)
     expect(await text('echo $MINE')).toBe(ok('1'))
+  })
+
+  test('Stop before the shell is ready runs nothing', async () => {
+    const { text, context, start } = open()
+    const stop = new AbortController()
+    const result = start(await bash.prepare({ command: 'touch ran' }, context()), stop)
+    stop.abort()
+    expect((await result).text).toBe('Stopped before it started.')
+    expect(await text('ls')).toBe('[exit status 0]')
   })
 
   test('shows output while the command runs', async () => {

@@ -31,7 +31,9 @@ export class NetworkProxy {
   constructor(network: () => Network | undefined) {
     this.#network = network
     this.server.on('connect', (message, socket, head) => void this.#tunnel(message, socket, head))
-    this.server.on('request', (message, response) => void this.#forward(message, response))
+    this.server.on('request', (message, response) => {
+      this.#forward(message, response).catch(() => response.destroy())
+    })
   }
 
   /** Lets a shell in. `client` gives the command that it runs at the moment. */
@@ -75,7 +77,11 @@ export class NetworkProxy {
     const network = this.#network()
     const owner = isLoopback(host) ? network?.ownerOf(port) : 'host'
     if (owner !== 'host') {
-      return (owner === 'sandbox' ? network?.dial(port) : undefined) ?? { reason: 'No server.' }
+      return (
+        (owner === 'sandbox' ? network?.dial(port).on('error', () => {}) : undefined) ?? {
+          reason: 'No server.',
+        }
+      )
     }
     const mayReach = (name: string) => client.mayReach(name, port)
     return ((await mayReach(host)) ? await connectToHost(host, port, mayReach) : null) ?? DENIED

@@ -1,6 +1,6 @@
 import type { Server } from 'node:http'
 import type { Network } from '../network/network.ts'
-import type { Mount } from './layout.ts'
+import type { Layout, Mount } from './layout.ts'
 
 export interface Overlay {
   upper: string
@@ -25,6 +25,8 @@ export interface Backend {
   hasNamespaces: boolean
   canOverlay: boolean
   confine(request: Confined): Promise<string[]>
+  /** Whether the sandbox with these processes, just started, is laid out as it was planned. */
+  isInForce(layout: Layout, pids: number[]): boolean
   /** `folder` is for the network's own files. */
   openNetwork(proxy: Server, folder: string): Promise<Network>
 }

@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { messageOf, UserError } from '../../../shared/phrase.ts'
 import { findProgram } from '../environment.ts'
 import { PrivateNetwork, type NetworkPrograms } from '../network/private-network.ts'
+import { unlessGone } from '../process-tree.ts'
 import type { Backend, Confined } from './backend.ts'
-import type { Mount } from './layout.ts'
+import type { Layout, Mount } from './layout.ts'
 import { lookAt } from './survey.ts'
 
 const PROBE_TIMEOUT_MS = 10_000
@@ -41,8 +43,24 @@ function confine(bwrap: string, request: Confined): string[] {
     ...mountAll(mounts.filter(({ path }) => path !== '/')),
     // Last, because the workspace may have been mounted inside one of them.
     ...mounts.filter(isHiddenFolder).flatMap(({ path }) => ['--remount-ro', path]),
-    ...['--chdir', cwd, '--', ...argv],
+    '--chdir',
+    cwd,
+    '--',
+    ...argv,
   ]
+}
+
+/** bubblewrap follows links, and a running process could have swapped one in for a moment. */
+function isInForce({ movable }: Layout, [init]: number[]): boolean {
+  const table = unlessGone(() => readFileSync(`/proc/${init}/mountinfo`, 'utf8')) ?? ''
+  const unescape = (path = '') =>
+    path.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)))
+  const mounted = new Set(table.split('\n').map((line) => unescape(line.split(' ')[4])))
+  return movable.every(
+    ({ path, inode }) =>
+      mounted.has(path) &&
+      (inode === undefined || lookAt(`/proc/${init}/root${path}`)?.ino === inode),
+  )
 }
 
 function findPrograms(bash: string): NetworkPrograms {
@@ -77,6 +95,7 @@ export async function findBubblewrap(bash: string): Promise<Backend> {
   return {
     hasNamespaces: true,
     canOverlay,
+    isInForce,
     confine: async (request) => confine(programs.bwrap, request),
     openNetwork: (proxy, folder) => PrivateNetwork.open(programs, proxy, folder),
   }

@@ -7,7 +7,7 @@ import { unlessGone } from '../process-tree.ts'
 import { credentialPaths, realOrSame } from '../protected-paths.ts'
 import { gitControlPaths, sharedGitFolder } from './git-paths.ts'
 import { canBeReached } from './host-sockets.ts'
-import { lookAt, Survey } from './survey.ts'
+import { Survey } from './survey.ts'
 
 export interface Mount {
   path: string
@@ -25,9 +25,9 @@ export interface Layout {
   fixed: Map<string, string | null>
   /** The real paths of the credential stores that exist. */
   credentials: string[]
+  /** The mounts that lie where commands can write, each with the file that it should show. */
+  movable: { path: string; inode?: number }[]
   isCurrent(): boolean
-  /** Changes when a protected path is moved, even if it is moved back. */
-  stamp(): string
 }
 
 export interface LayoutRequest {
@@ -114,7 +114,8 @@ class Planner {
 }
 
 function coverSharedFolders(plan: Planner, home: string): void {
-  const shared = ['/run', tmpdir(), process.env.XDG_RUNTIME_DIR ?? '/run']
+  plan.hide('/run')
+  const shared = [tmpdir(), process.env.XDG_RUNTIME_DIR ?? '/run']
   for (const folder of shared) if (!plan.at(realOrSame(folder))) plan.hide(folder)
   const programs = pathFolders(process.env).filter((folder) => isAbsolute(folder))
   for (const path of [home, '/run/current-system', ...programs]) plan.reveal(resolve(path))
@@ -134,13 +135,12 @@ export function planLayout(request: LayoutRequest): Layout {
   const plan = new Planner()
   const home = realOrSame(homedir())
   for (const mount of own) plan.add(mount)
-  if (process.platform === 'linux') coverSharedFolders(plan, home)
-
   const access = isReadOnly ? 'read' : 'write'
   const gitFolder = sharedGitFolder(root, plan.disk)
   plan.disk.stat(root)
   plan.add({ path: root, access })
   if (gitFolder && !isWithin(root, gitFolder)) plan.add({ path: gitFolder, access })
+  if (process.platform === 'linux') coverSharedFolders(plan, home)
 
   const credentials = credentialPaths(dataDir).flatMap((path) => plan.hide(path) ?? [])
   for (const socket of sockets) if (plan.disk.stat(socket)?.isSocket()) plan.hide(socket)
@@ -150,7 +150,11 @@ export function planLayout(request: LayoutRequest): Layout {
     for (const path of controls) plan.protect(path)
   }
   const { mounts, fixed, disk } = plan
-  const movable = mounts.filter(({ path }) => isWritable(plan.at(dirname(path))))
-  const stamp = () => movable.map(({ path }) => lookAt(path)?.ctimeMs).join()
-  return { mounts, fixed, credentials, isCurrent: () => disk.isCurrent(), stamp }
+  const movable = mounts
+    .filter(({ path }) => isWritable(plan.at(dirname(path))))
+    .map((mount) => ({
+      path: mount.path,
+      inode: isCovered(mount) ? undefined : disk.inodeOf(mount.path),
+    }))
+  return { mounts, fixed, credentials, movable, isCurrent: () => disk.isCurrent() }
 }

@@ -9,10 +9,10 @@ import type { Backend, Confined } from './backend.ts'
 
 const DEVICES = ['null', 'zero', 'tty', 'stdout', 'stderr', 'fd', 'dtracehelper']
 
-/** The library reads these characters as a pattern, and a path holding them would match nothing. */
-function literal(path: string): string {
-  if (/[*?[\]]/.test(path)) throw new Error(`The sandbox cannot protect ${path}: rename it.`)
-  return path
+/** The library reads these characters as a pattern, and has no way to escape them. */
+function asPatterns(path: string): string[] {
+  const pattern = path.replace(/[*?[\]]/g, '?')
+  return pattern.includes('?') ? [pattern, `${pattern}/**`] : [path]
 }
 
 /** The library protects names under the process's directory, which for an app is the whole disk. */
@@ -48,7 +48,7 @@ export async function confineWithSeatbelt(bash: string, request: Confined): Prom
     await import('@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js')
   const { argv, mounts, network, cwd = '/' } = request
   const paths = (...kinds: string[]) =>
-    mounts.filter(({ access }) => kinds.includes(access)).map(({ path }) => literal(path))
+    mounts.filter(({ access }) => kinds.includes(access)).map(({ path }) => path)
   const writable = paths('write')
   const isInWritable = (path: string) => writable.some((folder) => path.startsWith(`${folder}/`))
   const wrapped = awayFromProjects(() =>
@@ -61,12 +61,16 @@ export async function confineWithSeatbelt(bash: string, request: Confined): Prom
       allowLocalBinding: network !== undefined,
       allowUnixSockets: writable,
       allowPty: true,
-      readConfig: { denyOnly: paths('hidden'), allowWithinDeny: paths('write', 'read') },
+      readConfig: {
+        denyOnly: paths('hidden').flatMap(asPatterns),
+        allowWithinDeny: paths('write', 'read').flatMap(asPatterns),
+      },
       writeConfig: {
-        allowOnly: [...writable, ...DEVICES.map((name) => `/dev/${name}`)],
+        allowOnly: [...writable.flatMap(asPatterns), ...DEVICES.map((name) => `/dev/${name}`)],
         denyWithinAllow: paths('read', 'hidden')
           .filter(isInWritable)
-          .flatMap((path) => around(writable, path)),
+          .flatMap((path) => around(writable, path))
+          .flatMap(asPatterns),
       },
     }),
   )
@@ -81,6 +85,8 @@ export async function findSeatbelt(bash: string): Promise<Backend> {
   return {
     hasNamespaces: false,
     canOverlay: false,
+    // Its rules name paths, whatever is at them.
+    isInForce: () => true,
     confine: (request) => confineWithSeatbelt(bash, request),
     openNetwork: openSharedNetwork,
   }

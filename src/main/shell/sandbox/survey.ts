@@ -15,15 +15,20 @@ const signatureOf = (stats: Stats | undefined, withContent: boolean) =>
  * same one, and git and editors save by replacing, so this is checked before every command.
  */
 export class Survey {
-  readonly #seen = new Map<string, { signature: string; withContent: boolean }>()
+  readonly #seen = new Map<string, { signature: string; withContent: boolean; inode?: number }>()
 
   stat(path: string, withContent = false): Stats | undefined {
     const stats = lookAt(path)
-    if (!this.#seen.get(path)?.withContent) {
-      this.#seen.set(path, { signature: signatureOf(stats, withContent), withContent })
+    const seen = this.#seen.get(path)
+    if (!seen || (withContent && !seen.withContent)) {
+      const inode = seen?.inode ?? stats?.ino
+      this.#seen.set(path, { signature: signatureOf(stats, withContent), withContent, inode })
     }
     return stats
   }
+
+  /** As it was first seen. */
+  inodeOf = (path: string): number | undefined => this.#seen.get(path)?.inode
 
   /** The real path, if anything is there. */
   resolve(path: string): string | undefined {

@@ -1,10 +1,15 @@
-import { cpSync, mkdtempSync, readlinkSync, rmSync, symlinkSync, watch } from 'node:fs'
-import type { FSWatcher } from 'node:fs'
+import { randomUUID } from 'node:crypto'
+import { readlinkSync, renameSync, symlinkSync, watch, type FSWatcher } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { unlessGone } from '../process-tree.ts'
 import { realOrSame } from '../protected-paths.ts'
 import type { Layout } from './layout.ts'
 import { lookAt } from './survey.ts'
+
+export interface Reverted {
+  path: string
+  movedTo?: string
+}
 
 /**
  * Takes back what a command did to the paths that no mount can protect. Covering a path that does
@@ -14,7 +19,7 @@ export class TamperGuard {
   readonly #fixed: Layout['fixed']
   readonly #quarantine: string
   readonly #watchers: FSWatcher[] = []
-  #reverted: string[] = []
+  readonly #reverted = new Map<string, Reverted>()
 
   constructor(layout: Layout, quarantine: string) {
     this.#fixed = layout.fixed
@@ -31,9 +36,11 @@ export class TamperGuard {
   }
 
   /** Call it when a command ends. Returns the paths that were put back since the last call. */
-  restore(): string[] {
+  restore(): Reverted[] {
     for (const path of this.#fixed.keys()) this.#revert(path)
-    return this.#reverted.splice(0)
+    const reverted = [...this.#reverted.values()]
+    this.#reverted.clear()
+    return reverted
   }
 
   dispose(): void {
@@ -45,15 +52,20 @@ export class TamperGuard {
     const isThere = lookAt(path) !== undefined
     if (link === null ? !isThere : unlessGone(() => readlinkSync(path)) === link) return
     if (realOrSame(dirname(path)) !== dirname(path)) return
-    // A copy is kept, in case it was the person who made it while the command ran.
-    unlessGone(() => {
-      const copy = join(mkdtempSync(join(this.#quarantine, 'removed-')), basename(path))
-      cpSync(path, copy, { recursive: true, verbatimSymlinks: true })
-    })
-    unlessGone(() => {
-      rmSync(path, { recursive: true, force: true })
-      if (link !== null) symlinkSync(link, path)
-      if (!this.#reverted.includes(path)) this.#reverted.push(path)
-    })
+    const movedTo = isThere ? this.#moveAway(path) : undefined
+    if (link !== null) unlessGone(() => symlinkSync(link, path))
+    this.#reverted.set(path, { path, movedTo })
+  }
+
+  /** Never deleted, since it may be the person who made it while the command ran. */
+  #moveAway(path: string): string | undefined {
+    const name = `${basename(path)}.blocked-${randomUUID().slice(0, 8)}`
+    // The first place may be on another disk.
+    return [this.#quarantine, dirname(path)]
+      .map((folder) => join(folder, name))
+      .find((target) => {
+        unlessGone(() => renameSync(path, target))
+        return lookAt(target) !== undefined
+      })
   }
 }
