@@ -14,6 +14,7 @@ export default defineConfig({
   plugins: [sourcePaths],
   test: {
     include: ['tests/unit/**/*.test.ts'],
+    execArgv: ['--disable-warning=ExperimentalWarning'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     server: { deps: { inline: [/\?asset/] } },

@@ -66,7 +66,10 @@ export class Session {
   /** Answers the next prompt, and returns it. */
   async answer(answer) {
     const approval = await this.prompt()
-    this.conversation.answer(approval.id, typeof answer === 'function' ? answer(approval) : answer)
+    this.conversation.authority.answer(
+      approval.id,
+      typeof answer === 'function' ? answer(approval) : answer,
+    )
     return approval
   }
 

@@ -4,9 +4,9 @@ import type { Answer, Approval } from '../../shared/approvals.ts'
 /** The questions that wait for the person, oldest first. Only an explicit answer settles one. */
 export class ApprovalQueue {
   readonly #waiting = new Map<string, { approval: Approval; settle(answer: Answer): void }>()
-  readonly #onChange: () => void
+  readonly #onChange: (isNew: boolean) => void
 
-  constructor(onChange: () => void) {
+  constructor(onChange: (isNew: boolean) => void) {
     this.#onChange = onChange
   }
 
@@ -29,7 +29,7 @@ export class ApprovalQueue {
     }
     signal.addEventListener('abort', withdraw)
     this.#waiting.set(approval.id, { approval, settle: resolve })
-    this.#onChange()
+    this.#onChange(true)
     return promise.finally(() => signal.removeEventListener('abort', withdraw))
   }
 
@@ -39,6 +39,6 @@ export class ApprovalQueue {
   }
 
   #remove(id: string): void {
-    if (this.#waiting.delete(id)) this.#onChange()
+    if (this.#waiting.delete(id)) this.#onChange(false)
   }
 }

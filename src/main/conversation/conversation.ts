@@ -1,4 +1,4 @@
-import type { Answer, Approval } from '../../shared/approvals.ts'
+import type { Approval } from '../../shared/approvals.ts'
 import type {
   Activity,
   ConversationSnapshot,
@@ -14,7 +14,7 @@ import { compact } from '../agent/compaction.ts'
 import { callsIn } from '../agent/history.ts'
 import { runTurn } from '../agent/loop.ts'
 import type { RunContext, ToolOutput } from '../tools/tool.ts'
-import { ApprovalQueue } from './approval-queue.ts'
+import { Authority } from './authority.ts'
 import type { Commons } from './commons.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { Feed } from './feed.ts'
@@ -23,19 +23,14 @@ import { messageFrom, titleFrom } from './outgoing.ts'
 import type { Project } from './project.ts'
 import { closeOpenCalls } from './recovery.ts'
 import { personMessageOf } from './standing.ts'
-import { reportOf } from './sub-agent.ts'
+import { reportOf, runSubAgent } from './sub-agent.ts'
 import { Transcript } from './transcript.ts'
-import { type Authority, Workbench } from './workbench.ts'
+import { Workbench } from './workbench.ts'
 
 /** What a conversation asks of the engine that holds it. */
 export interface Keeper extends Commons {
   onActivity(conversation: Conversation, attention?: 'approval' | 'finished'): void
-  startChild(
-    parent: Conversation,
-    callId: string,
-    title: string,
-    authority: Authority,
-  ): Conversation
+  startChild(parent: Conversation, callId: string, title: string): Conversation
   findChild(parent: Conversation, callId: string): Conversation | undefined
 }
 
@@ -43,10 +38,11 @@ export interface Keeper extends Commons {
 export class Conversation {
   readonly id: string
   readonly transcript: Transcript
+  readonly authority: Authority
   readonly #keeper: Keeper
-  readonly #authority: Authority
+
   readonly #feed: Feed
-  readonly #approvals = new ApprovalQueue(() => this.#announce())
+
   readonly #occupancy = new Occupancy(() => this.#onOccupancyChange())
   #workbench: Workbench | undefined
   /** A message came while the conversation was occupied, and Stop has not been pressed since. */
@@ -56,12 +52,14 @@ export class Conversation {
   constructor(keeper: Keeper, files: ConversationFiles, authority?: Authority) {
     this.id = files.id
     this.#keeper = keeper
-    this.#authority = authority ?? this.#ownAuthority()
+
     this.#feed = new Feed(
       () => this.#status(),
       (update) => keeper.emit('conversation:updated', { ...update, conversationId: this.id }),
     )
     this.transcript = new Transcript(files, (entry) => this.#feed.addEntry(entry))
+    this.authority =
+      authority ?? new Authority(keeper, this.transcript, (isNew) => this.#onQuestions(isNew))
     this.transcript.reportDamage()
     if (this.transcript.history.openCalls.length > 0) void this.whileIdle(() => this.#recover())
   }
@@ -70,8 +68,12 @@ export class Conversation {
     return this.#keeper.project(this.transcript.files.about.folder)
   }
 
+  get #approvals(): Approval[] {
+    return this.authority.conversationId === this.id ? this.authority.approvals.all : []
+  }
+
   get activity(): Activity {
-    if (this.#approvals.all.length > 0) return 'waiting'
+    if (this.#approvals.length > 0) return 'waiting'
     if (this.#feed.isCompacting) return 'compacting'
     return this.#occupancy.isTurn ? 'working' : 'idle'
   }
@@ -159,23 +161,12 @@ export class Conversation {
     return entry
   }
 
-  async configure(settings: { mode?: Mode; model?: ModelChoice }): Promise<void> {
-    if (settings.mode === 'auto' && !(await this.#keeper.sandbox.status()).isAvailable) {
-      throw new UserError('conversation:autoNeedsSandbox')
-    }
-    this.transcript.log.commit({ type: 'settings', ...settings })
+  configure(settings: { mode?: Mode; model?: ModelChoice }): Promise<void> {
+    return this.authority.configure(settings)
   }
 
   approval(id: string): Approval | undefined {
-    return this.#approvals.get(id)
-  }
-
-  answer(approvalId: string, answer: Answer): void {
-    if (!this.#approvals.get(approvalId)) throw new UserError('conversation:questionGone')
-    if ('rules' in answer && answer.rules) {
-      this.#keeper.rules.add(answer.rules, this.transcript.files.about.folder, this.id)
-    }
-    this.#approvals.answer(approvalId, answer)
+    return this.authority.approvals.get(id)
   }
 
   async stopProcess(id: string): Promise<void> {
@@ -218,36 +209,24 @@ export class Conversation {
   }
 
   #newWorkbench(): Workbench {
-    const { transcript } = this
+    const { transcript, authority } = this
     const delegate = transcript.files.about.parent ? undefined : this.#delegate.bind(this)
     return new Workbench({
       commons: this.#keeper,
       transcript,
       feed: this.#feed,
-      authority: this.#authority,
+      authority,
       delegate,
     })
   }
 
   async #delegate(
-    { title, prompt }: { title: string; prompt: string },
+    job: { title: string; prompt: string },
     { callId, signal }: RunContext,
   ): Promise<ToolOutput> {
-    const child = this.#keeper.startChild(this, callId, title, {
-      ...this.#authority,
-      ask: (question, askSignal) => this.#authority.ask(question, askSignal, title),
-    })
+    const child = this.#keeper.startChild(this, callId, job.title)
     this.#feed.showRunning(callId, child.id)
-    const stopChild = (): void => child.stop()
-    signal.addEventListener('abort', stopChild)
-    try {
-      await child.send({ text: prompt })
-      if (!signal.aborted) await child.settled()
-    } finally {
-      signal.removeEventListener('abort', stopChild)
-      await child.dispose()
-    }
-    return reportOf(child.transcript)
+    return runSubAgent(child, job.prompt, signal)
   }
 
   #recover(): Promise<void> {
@@ -270,26 +249,11 @@ export class Conversation {
     })
   }
 
-  #ownAuthority(): Authority {
-    return {
-      conversationId: this.id,
-      mode: () => this.transcript.standing.mode,
-      model: () => {
-        const choice = this.#modelChoice()
-        if (!choice) throw new UserError('conversation:noProvider')
-        return this.#keeper.providers.model(choice)
-      },
-      ask: (prompt, signal, asker) => {
-        const answer = this.#approvals.ask({ ...prompt, conversationId: this.id, asker }, signal)
-        if (!signal.aborted) this.#keeper.onActivity(this, 'approval')
-        this.#feed.flush()
-        return answer
-      },
-    }
-  }
-
-  #modelChoice(): ModelChoice | null {
-    return this.transcript.standing.model ?? this.#keeper.providers.defaultChoice()
+  #onQuestions(isNew: boolean): void {
+    this.#announce()
+    if (!isNew) return
+    this.#feed.flush()
+    this.#keeper.onActivity(this, 'approval')
   }
 
   #onOccupancyChange(): void {
@@ -309,25 +273,17 @@ export class Conversation {
     return this.#workbench?.shell.processes() ?? []
   }
 
-  #contextWindow(): number | null {
-    try {
-      return this.#authority.model().contextWindow
-    } catch {
-      return null // the next turn says what is wrong with the provider
-    }
-  }
-
   #status(): ConversationStatus {
     const { standing, history } = this.transcript
     return {
       activity: this.activity,
-      mode: this.#authority.mode(),
-      model: this.#modelChoice(),
+      mode: this.authority.mode,
+      model: this.authority.modelChoice,
       usage: standing.usage,
-      context: { tokens: history.tokens, window: this.#contextWindow() },
+      context: { tokens: history.tokens, window: this.authority.contextWindow },
       retry: this.#feed.retry,
       queued: standing.queued,
-      approvals: this.#approvals.all,
+      approvals: this.#approvals,
       running: [...this.#feed.running.values()],
       processes: this.#processes(),
     }

@@ -8,6 +8,7 @@ import { forgetConversation } from '../checkpoints/forget.ts'
 import { RuleStore } from '../permissions/rule-store.ts'
 import { Sandbox } from '../shell/sandbox.ts'
 import { addWorktree } from '../workspace/git.ts'
+import type { Authority } from './authority.ts'
 import type { EngineOptions } from './commons.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { Conversation, type Keeper } from './conversation.ts'
@@ -16,7 +17,6 @@ import { ledgerOf } from './ledger.ts'
 import { folderDataDir, Project, readableFolder } from './project.ts'
 import { searchConversations } from './search.ts'
 import { ConversationStore } from './store.ts'
-import type { Authority } from './workbench.ts'
 
 type AttentionListener = (conversation: ConversationSummary, why: 'approval' | 'finished') => void
 
@@ -49,7 +49,7 @@ export class Engine {
       sandbox: this.sandbox,
       project: (folder) => this.project(folder),
       onActivity: (conversation, attention) => this.#announce(conversation, attention),
-      startChild: ({ id, summary }, callId, title, authority) => {
+      startChild: ({ id, summary, authority }, callId, title) => {
         const about = { folder: summary.folder, title, parent: { conversationId: id, callId } }
         return this.#load(this.store.create(about), authority)
       },

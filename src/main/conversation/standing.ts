@@ -1,6 +1,6 @@
 import type { Mode } from '../../shared/effects.ts'
 import type { Entry, PersonMessage } from '../../shared/log.ts'
-import type { ModelChoice, Usage } from '../../shared/models.ts'
+import type { ModelChoice, Origin, Usage } from '../../shared/models.ts'
 
 function sum(a: Usage, b: Usage): Usage {
   return {
@@ -22,7 +22,9 @@ export const personMessageOf = ({ id, text, images, files }: PersonMessage): Per
 /** The part of a conversation that a rewind does not take back: settings, spending, the inbox. */
 export class Standing {
   mode: Mode = 'ask'
+  /** The person's own choice. */
   model: ModelChoice | undefined
+  lastUsed: Origin | undefined
   usage: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, cost: 0 }
   queued: PersonMessage[] = []
 
@@ -37,6 +39,8 @@ export class Standing {
     if (entry.type === 'settings') {
       this.mode = entry.mode ?? this.mode
       this.model = entry.model ?? this.model
+    } else if (entry.type === 'assistant') {
+      this.lastUsed = entry.origin
     } else if (entry.type === 'queued') {
       this.queued = [...this.queued, personMessageOf(entry)]
     } else if (entry.type === 'user' || entry.type === 'withdrawn') {

@@ -15,6 +15,32 @@ function failureIn(branch: readonly Entry[]): string {
     : 'The sub-agent was stopped.'
 }
 
+interface Child {
+  transcript: Transcript
+  send(message: { text: string }): Promise<void>
+  settled(): Promise<void>
+  stop(): void
+  dispose(): Promise<void>
+}
+
+/** Gives a new conversation its job and waits for it. Nothing that it started outlives the call. */
+export async function runSubAgent(
+  child: Child,
+  prompt: string,
+  signal: AbortSignal,
+): Promise<ToolOutput> {
+  const stop = (): void => child.stop()
+  signal.addEventListener('abort', stop)
+  try {
+    await child.send({ text: prompt })
+    if (!signal.aborted) await child.settled()
+  } finally {
+    signal.removeEventListener('abort', stop)
+    await child.dispose()
+  }
+  return reportOf(child.transcript)
+}
+
 /** What a sub-agent's conversation gives back to the call that started it. */
 export function reportOf({ files, log, standing }: Transcript): ToolOutput {
   const last = log.branch.findLast((entry) => entry.type === 'assistant' || entry.type === 'notice')

@@ -1,5 +1,4 @@
 import type { Answer } from '../../shared/approvals.ts'
-import type { Mode } from '../../shared/effects.ts'
 import type { ConversationEvent } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
 import type { Agent } from '../agent/agent.ts'
@@ -13,20 +12,12 @@ import { warmPermissions } from '../permissions/warm.ts'
 import { AgentShell } from '../shell/agent-shell.ts'
 import type { ToolContext } from '../tools/tool.ts'
 import { SeenFiles } from '../workspace/seen-files.ts'
+import type { Authority } from './authority.ts'
 import type { Commons } from './commons.ts'
 import type { Feed } from './feed.ts'
 import { Outfit } from './outfit.ts'
 import type { Project } from './project.ts'
 import type { Transcript } from './transcript.ts'
-
-/** Where an agent's rights come from. A sub-agent has its parent's. */
-export interface Authority {
-  /** The conversation whose rules apply. */
-  conversationId: string
-  mode(): Mode
-  model(): Model
-  ask(prompt: Prompt, signal: AbortSignal, asker?: string): Promise<Answer>
-}
 
 interface Parts {
   commons: Commons
@@ -48,14 +39,13 @@ export class Workbench implements Agent {
   #warmUp: NodeJS.Timeout | undefined
 
   constructor(parts: Parts) {
-    const { commons, transcript, feed, authority } = parts
+    const { commons, transcript, feed } = parts
     this.#parts = parts
     this.#project = commons.project(transcript.files.about.folder)
     this.#gate = new Gate(this.#gateHost())
     this.#outfit = new Outfit(this.#project, transcript, {
       ask: async (question, signal) =>
-        (await authority.ask({ question, cautions: [], suggestions: [] }, signal)).action ===
-        'approve',
+        (await this.#ask({ question, cautions: [], suggestions: [] }, signal)).action === 'approve',
       screen: (text, source, signal) => this.#gate.screen(text, source, signal),
     })
     this.shell = new AgentShell({
@@ -98,7 +88,7 @@ export class Workbench implements Agent {
     await this.#settleContext()
     // These get ready while the model answers.
     this.#warmUp = setTimeout(() => {
-      this.shell.warm(this.#parts.authority.mode())
+      this.shell.warm(this.#parts.authority.mode)
       warmPermissions()
     })
   }
@@ -110,7 +100,7 @@ export class Workbench implements Agent {
     await this.#outfit.deliverInstructions(signal)
     transcript.admitQueued()
     await this.#outfit.deliverSkills(signal)
-    const isPlanning = authority.mode() === 'plan'
+    const isPlanning = authority.mode === 'plan'
     if (isPlanning !== (this.history.modeNote === notes.PLAN_MODE_ON)) {
       this.record({
         type: 'note',
@@ -155,6 +145,11 @@ export class Workbench implements Agent {
     this.record({ type: 'context', system, tools })
   }
 
+  #ask(prompt: Prompt, signal: AbortSignal): Promise<Answer> {
+    const { parent, title } = this.#parts.transcript.files.about
+    return this.#parts.authority.ask({ ...prompt, asker: parent && title }, signal)
+  }
+
   #gateHost(): GateHost {
     const { commons, transcript, feed, authority, delegate } = this.#parts
     const { workspace, checkpoints, secrets } = this.#project
@@ -168,19 +163,19 @@ export class Workbench implements Agent {
         workspace,
         shell: this.shell,
         seenFiles: this.#seenFiles,
-        mode: authority.mode(),
+        mode: authority.mode,
         fitImage: this.model().takesImages ? commons.fitImage : undefined,
         unmask: (text, realPath) => secrets.unmask(text, realPath),
         delegate,
       }),
       policy: () => ({
-        mode: authority.mode(),
+        mode: authority.mode,
         root,
         dataDir: commons.dataDir,
         readableRoots: [this.shell.outputDir, ...this.#outfit.skillFolders],
         rules: commons.rules.applicable(root, authority.conversationId),
       }),
-      ask: (prompt, signal) => authority.ask(prompt, signal),
+      ask: (prompt, signal) => this.#ask(prompt, signal),
       commit: (decision) => {
         transcript.log.commit(decision)
         if (decision.isAllowed) this.#outfit.noteWork(decision.effects)

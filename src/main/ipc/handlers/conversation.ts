@@ -71,7 +71,7 @@ export function conversationHandlers(services: Services): Handlers<typeof conver
         text: `${translate(phrase('conversation:carryOutPlan'))}\n\n${args.plan}`,
       })
     },
-    'approval:answer': (args) => directed(args).answer(args.approvalId, args.answer),
+    'approval:answer': (args) => directed(args).authority.answer(args.approvalId, args.answer),
     'sandbox:status': () => engine.sandbox.status(),
     'process:stop': (args) => viewed(args).stopProcess(args.processId),
   }

@@ -82,7 +82,7 @@ export class WriteReview {
       })),
     )
     const paths = candidates.map(({ write }) => write.path.real)
-    const beyondUndo = await this.#host.checkpoints.beyondUndo(paths)
+    const beyondUndo = await this.#host.checkpoints.beyondUndo(paths, true)
     const writes = shown.map(({ proposal }) => proposal)
     const cautions = candidates.flatMap((candidate) => candidate.cautions)
     const question = { kind: 'write' as const, writes, following, beyondUndo }
