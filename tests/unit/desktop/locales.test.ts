@@ -11,7 +11,7 @@ const flatten = (words, prefix) =>
   )
 
 /** Each `area:key` with its texts, of which a plural has several. */
-function textsOf(language) {
+function textsOf(language): Map<string, string[]> {
   const texts = Object.entries(resources[language]).flatMap(([area, words]) =>
     flatten(words, `${area}:`),
   )
@@ -24,7 +24,7 @@ const placeholdersIn = (texts: string[]) =>
 
 /** A file's strings, its templates as patterns, and its calls of the form `f('key', { params })`. */
 function scan(path: string) {
-  const found = { path, strings: new Set<string>(), patterns: [], calls: [] }
+  const found = { path, strings: new Set<string>(), patterns: [], calls: [] as { key?: string; params: string[] }[] }
   const visitCall = ({ arguments: [key, params], callee }) => {
     const isPlain = !params || params.properties?.every(({ type }) => type === 'Property')
     if (!/^(t|phrase|UserError)$/.test(callee.name ?? callee.property?.name) || !isPlain) return
