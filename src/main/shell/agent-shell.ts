@@ -141,10 +141,15 @@ export class AgentShell {
     }
     const deadline = (running.deadline = new Deadline(timeoutSeconds * 1000, () => end('timeout')))
     const listener = addAbortListener(signal, () => end('stopped'))
-    const completion = await running.completion.finally(() => {
-      listener[Symbol.dispose]()
-      deadline.cancel()
-    })
+    const completion = await running.completion
+      .catch(async (error: unknown) => {
+        await lease.shell.end()
+        throw error
+      })
+      .finally(() => {
+        listener[Symbol.dispose]()
+        deadline.cancel()
+      })
 
     if (!argv && effect.confinement !== 'outside') {
       this.#state.adopt(effect.cwd, cutShort ? { ...completion, state: undefined } : completion)

@@ -53,10 +53,11 @@ export function guardProcesses(pid: number, owner: string): () => Promise<void> 
     env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' },
   })
   const done = new Promise((resolve) => reaper.on('exit', resolve).on('error', resolve))
-  return async () => {
+  // Only once: later the number may be another process's.
+  const killed = done.then(() => void unlessGone(() => process.kill(-pid, 'SIGKILL')))
+  return () => {
     reaper.stdin.destroy()
-    await done
-    unlessGone(() => process.kill(-pid, 'SIGKILL'))
+    return killed
   }
 }
 

@@ -15,12 +15,16 @@ export function makeHelperRunnable(packageFolder: string): void {
   if (mode !== undefined && (mode & 0o100) === 0) chmodSync(helper, 0o755)
 }
 
-/** Its data events carry Buffers, whatever node-pty's types say. */
-export async function spawnTerminal(argv: string[], env: Environment): Promise<IPty> {
-  const { spawn } = await import('node-pty')
+export async function loadPty() {
   if (process.platform === 'darwin') {
     makeHelperRunnable(dirname(createRequire(import.meta.url).resolve('node-pty/package.json')))
   }
+  return import('node-pty')
+}
+
+/** Its data events carry Buffers, whatever node-pty's types say. */
+export async function spawnTerminal(argv: string[], env: Environment): Promise<IPty> {
+  const { spawn } = await loadPty()
   const [program = '', ...args] = argv
   return spawn(program, args, { cwd: '/', env, cols: COLUMNS, rows: ROWS, encoding: null })
 }

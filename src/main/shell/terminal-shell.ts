@@ -87,9 +87,11 @@ export class TerminalShell implements Shell {
   async run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion> {
     if (!this.isReusable) return { exitCode: null, hasLeftovers: false }
     const script = bashJob(job)
-    writeSync(this.#files.job, script, 0, script.length, 0)
+    if (writeSync(this.#files.job, script, 0, script.length, 0) < script.length) {
+      throw new Error('The disk is full, so the command was not run.')
+    }
     writeSync(this.#files.state, '\0', 0)
-    this.#pty.resize(COLUMNS, ROWS)
+    unlessGone(() => this.#pty.resize(COLUMNS, ROWS))
     const marker = await this.#trigger(onOutput)
     if (!marker) return { exitCode: null, hasLeftovers: false }
 

@@ -2,6 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
 import { has, hasBubblewrap, hostServer, ok, openShell, useHome } from './harness.ts'
 
+vi.mock('node:dns/promises', () => ({ lookup: async () => [{ address: '127.0.0.1', family: 4 }] }))
+
 const PATIENCE = { timeout: 20_000 }
 const allow = async () => true
 const SERVER = `require('http').createServer((_, response) => response.end('from inside'))
@@ -37,6 +39,14 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     const result = await text(`curl -s ${url}; curl -s --proxytunnel ${url}`)
     expect(result).toContain(`did not allow network access to 127.0.0.1:${port}`)
     expect(askHost).toHaveBeenCalledTimes(1)
+    expect(requests).toEqual([])
+  })
+
+  test('allowing a name does not allow this machine behind it', async () => {
+    const { port, requests } = await hostServer()
+    const { text, askHost } = openShell({ askHost: async (host) => host === 'site.test' })
+    expect(await text(`curl -s http://site.test:${port}`)).toContain('did not allow')
+    expect(askHost.mock.calls.map(([host]) => host)).toEqual(['site.test', '127.0.0.1'])
     expect(requests).toEqual([])
   })
 

@@ -18,7 +18,7 @@ const pwsh = findProgram('pwsh', process.env)
 describe.skipIf(process.platform === 'win32')('macOS', () => {
   test('B11: started from the Dock, commands get the PATH of the shell profile', async () => {
     const profile = 'export PATH="/only/in/profile:$PATH"\n'
-    useHome({ '.bash_profile': profile, '.zprofile': profile })
+    useHome({ '.profile': profile, '.zprofile': profile })
     vi.stubEnv('TERM', undefined)
     vi.stubEnv('XDG_CURRENT_DESKTOP', 'Test')
     expect((await commandEnvironment()).PATH).toMatch(/^\/only\/in\/profile:/)

@@ -266,6 +266,20 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(existsSync(join(root, 'ran'))).toBe(false)
   })
 
+  test('a folder that is swapped for a link while the sandbox starts opens nothing', async () => {
+    const home = useHome({ 'other/a': '', 'project/sub/a': '' })
+    for (const name of ['other', 'project/sub']) commitAll(join(home, name))
+    const bwrap = execFileSync('which', ['bwrap'], { encoding: 'utf8' }).trim()
+    const swap = `cd ${home}/project; [ -e old ] || { mv sub old; ln -s ../other sub; }`
+    const script = `#!/bin/sh\ncase "$*" in *--as-pid-1*) ${swap};; esac\nexec ${bwrap} "$@"`
+    writeFileSync(join(home, 'bwrap'), script, { mode: 0o755 })
+    vi.stubEnv('PATH', `${home}:${process.env.PATH}`)
+    const result = await openShell({ home }).text('touch ../other/planted').catch(String)
+    expect(result).toMatch(/Read-only|could not start/)
+    expect(existsSync(join(home, 'project/old'))).toBe(true)
+    expect(existsSync(join(home, 'other/planted'))).toBe(false)
+  })
+
   test('leaves nothing of a conversation in the app’s data', async () => {
     const { run, shell, dataDir } = openShell()
     await run('mkdir -p /tmp/a/b; chmod 0 /tmp/a; seq 100000')
