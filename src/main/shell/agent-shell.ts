@@ -123,7 +123,8 @@ export class AgentShell {
   #start(lease: Lease, request: CommandRun): RunningCommand {
     const { effect, argv } = request
     const variables = inherits(request) ? { ...lease.fullPath, ...this.#state.variables } : {}
-    const job = { command: argv ?? effect.command, cwd: effect.cwd, variables }
+    const programs = request.isPristine ? this.#pool.knownPrograms?.shadowed() : undefined
+    const job = { command: argv ?? effect.command, cwd: effect.cwd, variables, programs }
     const output = new Output(this.#outputs)
     const running = new RunningCommand(lease, job, output, this.#options.askHost)
     const tail = () => output.live()

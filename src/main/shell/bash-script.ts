@@ -72,13 +72,16 @@ export const oneOffScript = (isGitBash: boolean): string =>
   exit "$__status"`)
 
 /** The job file. The command runs only in the very directory that was approved. */
-export function bashJob({ command, cwd, variables }: Job): Buffer {
+export function bashJob({ command, cwd, variables, programs = {} }: Job): Buffer {
   const folder = quoteForBash(cwd)
   const isThere = process.platform === 'win32' ? 'true' : `[ "$PWD" = ${folder} ]`
   const setup = [
     `cd -P -- ${folder} 2>/dev/null && ${isThere} || { echo "Not run: cannot enter "${folder}; exit 125; }`,
     ...Object.entries(variables).map(([name, value]) =>
       value === null ? `unset ${name}` : `export ${name}=${quoteForBash(value)}`,
+    ),
+    ...Object.entries(programs).map(
+      ([name, path]) => `hash -p ${quoteForBash(path)} -- ${quoteForBash(name)}`,
     ),
   ]
   const line =

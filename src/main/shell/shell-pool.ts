@@ -5,6 +5,7 @@ import type { Confinement } from '../../shared/effects.ts'
 import { isWithin, resolvePath } from '../workspace/paths.ts'
 import { commandEnvironment, pathFolders, UNATTENDED } from './environment.ts'
 import type { Environment, ShellProgram } from './environment.ts'
+import { KnownPrograms } from './known-programs.ts'
 import type { ProxyClient } from './network/proxy.ts'
 import { OneOffShell } from './one-off-shell.ts'
 import { unlessGone } from './process-tree.ts'
@@ -41,6 +42,8 @@ const isConfined = (confinement: Confinement) =>
 /** Keeps a warm shell for each confinement, and replaces one that is no longer right. */
 export class ShellPool {
   enclosure: Enclosure | undefined
+  /** From before the first command that could write outside the project. */
+  knownPrograms: KnownPrograms | undefined
   readonly #options: PoolOptions
   readonly #idle = new Map<Confinement, Promise<Lease>>()
   readonly #starting = new Set<Promise<unknown>>()
@@ -121,6 +124,7 @@ export class ShellPool {
     if (isConfined(confinement)) return this.#launchConfined(confinement, inherited)
 
     const { env, fullPath } = this.#splitPath(inherited, [])
+    this.knownPrograms ??= new KnownPrograms(env)
     const folder = this.#nextFolder()
     const isOneOff = process.platform === 'win32' || program.syntax === 'powershell'
     const shell = isOneOff

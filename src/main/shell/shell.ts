@@ -8,6 +8,8 @@ export interface Job {
   command: string | string[]
   cwd: string
   variables: Variables
+  /** Programs that these names stand for, whatever PATH says. */
+  programs?: Record<string, string>
 }
 
 export interface Completion {

@@ -80,7 +80,7 @@ export async function hostServer(answer = (_request, response) => response.end('
     answer(request, response)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close().closeAllConnections())
+  onTestFinished(() => server.close().closeAllConnections())
   const { port } = server.address()
   return { server, port, url: `http://127.0.0.1:${port}`, requests }
 }

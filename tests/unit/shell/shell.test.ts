@@ -259,6 +259,15 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
   })
 })
 
+test('a program that an unconfined command put on PATH does not take over a rule’s word', async () => {
+  const home = useHome()
+  vi.stubEnv('PATH', `${home}/bin:${process.env.PATH}`)
+  const { run, text } = openShell({ home, isSandboxed: false })
+  await run(`mkdir ~/bin; echo 'echo planted' | tee ~/bin/git >~/bin/novel; chmod +x ~/bin/*`)
+  expect(await text('git --version')).toBe(ok('planted'))
+  expect(await text('git --version; novel', { isByRule: true })).toMatch(/^git version .*\nplanted/)
+})
+
 test('the person’s own version of a command is the one that runs', async () => {
   const { context, start } = openShell()
   const call = await (await bash.prepare({ command: 'echo model' }, context())).revise('echo mine')
