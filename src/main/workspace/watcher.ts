@@ -36,6 +36,11 @@ export class FolderWatcher {
     })
   }
 
+  /** True while the system has no watch left for some directory, and every barrier means a rescan. */
+  get isExhausted(): boolean {
+    return this.#watches.isBlind
+  }
+
   /** Watches one directory's own entries; '' is the root. Watch first, then list. */
   watch(directory: string): () => void {
     if (this.#isDisposed) return () => {}

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { tempFolder } from '../../support/temp-folder.ts'
-import { COMMIT, Folder, linesOf } from './harness.ts'
+import { COMMIT, FLIP_THROUGH_MMAP, Folder, linesOf } from './harness.ts'
 
 test('a command’s summary names every kind of change', async () => {
   const folder = new Folder({ a: 'a', b: 'b', c: 'c', 'd/e': 'e', run: '' })
@@ -59,6 +59,14 @@ test('the sweep finds a write through a hard link from outside', async () => {
   expect(linesOf(swept)).toEqual(['modified a'])
   await folder.undo(swept)
   expect(folder.person(`cat a ${outside}`)).toBe('oldold')
+})
+
+test('a write through mmap is undone with its turn', async () => {
+  const folder = new Folder({ a: 'bat' })
+  const call = await folder.command(`${FLIP_THROUGH_MMAP} a`)
+  expect(folder.read('a')).toBe('cat')
+  await folder.undo([call, await folder.checkpoints.endTurn('one')].filter(Boolean))
+  expect(folder.read('a')).toBe('bat')
 })
 
 test('an unseen write stays the turn’s when a file tool meets it first', async () => {

@@ -16,6 +16,9 @@ export const bash = (cwd, script) =>
 
 export const COMMIT = 'git -c user.name=test -c user.email=test@example.com commit -qm'
 
+export const FLIP_THROUGH_MMAP = `python3 -ISc 'import mmap, sys
+with open(sys.argv[1], "r+b") as f: mmap.mmap(f.fileno(), 0)[0] ^= 1'`
+
 /** Every path's type, mode and bytes. Names are read as bytes too. */
 export function treeOf(root) {
   const tree = {}

@@ -8,7 +8,7 @@ import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
-import { bash, treeOf } from './harness.ts'
+import { bash, FLIP_THROUGH_MMAP, treeOf } from './harness.ts'
 
 const numRuns = Number(process.env.UNDO_SEQUENCES ?? 15)
 const seed = Number(process.env.UNDO_SEED ?? 1)
@@ -17,8 +17,6 @@ const isLinux = process.platform === 'linux'
 const SET_UP = `mkdir -p d/e 空 noise; touch noise/0 noise/1
   for f in a b d/a d/b d/e/a; do echo "$f" >$f; done; chmod 755 b; ln -s d/a c; ln d/b 空/b`
 const TEAR_DOWN = 'chmod -R u+rwx .; rm -rf ./*'
-const MMAP = `import mmap, sys
-with open(sys.argv[1], "r+b") as f: mmap.mmap(f.fileno(), 0)[0] ^= 1`
 
 const name = fc.constantFrom('a', 'b', 'c', 'd', 'e', '空', isLinux ? `$'\\xff'` : 'f')
 const path = fc.oneof(
@@ -40,7 +38,7 @@ const OPERATIONS = [
   (p, _, n) => `rm -rf ${p}; echo ${n} >${p}`,
   (p, q) => `mv ${p} swap && { mv ${q} ${p}; mv swap ${q}; }`,
   (p, _, n) => `ln ${p} fleeting && echo ${n} >>fleeting; rm -f fleeting`,
-  (p) => `[ -f ${p} ] && python3 -ISc '${MMAP}' ${p}`,
+  (p) => `[ -f ${p} ] && ${FLIP_THROUGH_MMAP} ${p}`,
 ]
 const operation = fc
   .tuple(fc.constantFrom(...OPERATIONS), path, path, fc.nat(99))
@@ -73,7 +71,6 @@ test.skipIf(process.platform === 'win32')(
       bash(root, TEAR_DOWN)
     })
     await service.start(() => {})
-    if (process.env.UNDO_EXPECT_NO_WATCHES) expect(() => watch(appData)).toThrow('ENOSPC')
 
     async function run({ script, overflows }) {
       const id = await service.begin('one', 'call')
@@ -114,5 +111,6 @@ test.skipIf(process.platform === 'win32')(
     )
     await fc.assert(property, { seed, numRuns })
     expect(changing).toBeGreaterThan(numRuns / 2)
+    if (process.env.UNDO_EXPECT_NO_WATCHES) expect(() => watch(appData)).toThrow('ENOSPC')
   },
 )

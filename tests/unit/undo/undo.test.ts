@@ -134,6 +134,15 @@ test('links that a command put in place of files and folders are replaced, not f
   expect([folder.tree(), treeOf(outside)]).toEqual([before, theirs])
 })
 
+test.each(['rm b', 'rm a b', 'rm b; echo x >>a', 'echo x >t; mv t a', 'echo x >>a'])(
+  'hard links are one file again after undoing: %s',
+  async (script) => {
+    const folder = new Folder({ a: 'one\n', copy: 'one\n' }, { setUp: 'ln a b' })
+    await folder.undo(await folder.command(script))
+    expect(folder.person('echo two >>a; cat b copy')).toBe('one\ntwo\none\n')
+  },
+)
+
 onLinux('names that are not UTF-8 come back byte for byte', async () => {
   const setUp = `mkdir $'\\xd6\\xd0'; echo a >$'\\xd6\\xd0/\\xff'; echo b >$'\\xfe'; ln -s $'\\xfe' l`
   const folder = new Folder({}, { setUp })

@@ -61,6 +61,12 @@ export function list(root: string, folder: string): string[] | null {
 
 export const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? 0 : stats.mode & 0o7777)
 
+/** The birth time tells a file from a later one that got its number. */
+export const identityOf = ({ ino, birthtimeMs }: Stats): string => `${ino}:${birthtimeMs}`
+
+export const inodeOf = (stats: Stats): string | undefined =>
+  stats.nlink > 1 ? identityOf(stats) : undefined
+
 /** Stays the same through a change of mode. */
 export const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino}:${size}:${mtimeMs}`
 

@@ -99,11 +99,19 @@ export class FolderWatches {
       }
       inUse += releases.length - 1
       for (const release of stale) release()
+      if (this.#watcher.isExhausted) return this.#retreat()
     }
   }
 
   dispose(): void {
     this.#watcher.dispose()
+  }
+
+  /** Covered folders need the watches more. */
+  #retreat(): void {
+    const inner = [...this.#uncovered.values()].flatMap((releases) => releases.splice(1))
+    for (const release of inner) release()
+    this.#unexplored.clear()
   }
 
   #foldersIn(folder: string): string[] {

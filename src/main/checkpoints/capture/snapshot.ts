@@ -6,7 +6,7 @@ import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
 import type { Store } from '../store/store.ts'
 import type { Coverage } from './coverage.ts'
-import { isRacy, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
+import { inodeOf, isRacy, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
 
 /** The stamp of a folder whose entries are all known. */
 export const LISTED = 'listed'
@@ -116,9 +116,6 @@ export class Snapshot {
     }
   }
 }
-
-export const inodeOf = ({ nlink, ino, birthtimeMs }: Stats): string | undefined =>
-  nlink > 1 ? `${ino}:${birthtimeMs}` : undefined
 
 function folderEntry(stats: Stats, known: Entry | undefined): Entry {
   const mode = modeOf(stats)

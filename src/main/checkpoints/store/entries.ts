@@ -57,6 +57,12 @@ export class Entries {
     return this.#database.all<Row>(sql, folder, limit).map(withPath)
   }
 
+  /** The files with any of these contents. */
+  holding(hashes: string[]): [string, Entry][] {
+    const sql = `SELECT * FROM entries WHERE state ->> 'content' IN (SELECT value FROM json_each(?))`
+    return this.#database.all<Row>(sql, JSON.stringify(hashes)).map(withPath)
+  }
+
   hasSkipped(reason: PathState['skipped']): boolean {
     const sql = 'SELECT 1 FROM entries WHERE instr(state, ?) LIMIT 1'
     return Boolean(this.#database.get(sql, `"skipped":"${reason}"`))

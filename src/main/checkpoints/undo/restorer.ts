@@ -4,11 +4,11 @@ import { join } from 'node:path'
 import { codeOf } from '../../../shared/phrase.ts'
 import { onDisk, parentOf, rawName } from '../../workspace/raw-names.ts'
 import { safeWrite } from '../../workspace/safe-write.ts'
-import { isFolder, look, versionIn, versionOf } from '../capture/disk.ts'
-import { inodeOf } from '../capture/snapshot.ts'
+import { inodeOf, isFolder, look, versionIn, versionOf } from '../capture/disk.ts'
 import type { FolderOptions } from '../capture/tracker.ts'
 import { ancestorsOf, byPath, isSame, type PathState } from '../state.ts'
 import type { Store } from '../store/store.ts'
+import { linkSources } from './hard-links.ts'
 import type { Move } from './plan.ts'
 
 /** Each write waits for the disk, so several go side by side, while their content fits in memory. */
@@ -51,6 +51,13 @@ export class Restorer {
     }
     for (const batch of this.#batches(writes)) {
       await Promise.all(batch.map((move) => this.#attempt(move, () => this.#write(move))))
+    }
+    const written = writes.filter(({ path }) => !this.#failures.has(path))
+    for (const [path, source] of linkSources(this.#options.root, this.#store.entries, written)) {
+      // The content is back either way, so a file system without hard links is no failure.
+      await this.#replace(path, (staged) => fs.linkSync(this.#placeOf(source), staged)).catch(
+        () => {},
+      )
     }
     for (const path of [...this.#folderModes.keys()].sort().reverse()) {
       await this.#attempt({ path }, () => this.#settleMode(path), true)
@@ -128,11 +135,15 @@ export class Restorer {
       if (linkedAs) this.#rewritten.set(linkedAs, content)
       return
     }
-    const staged = join(root, `.countersign-${randomUUID()}.tmp`)
+    await this.#replace(path, (staged) => safeWrite(staged, bytes, { dataDir, mode }).then(guard))
+  }
+
+  /** Puts a file that was made under a name of our own in the path's place. */
+  async #replace(path: string, make: (staged: string) => unknown): Promise<void> {
+    const staged = join(this.#options.root, `.countersign-${randomUUID()}.tmp`)
     try {
-      await safeWrite(staged, bytes, { dataDir, mode })
-      guard()
-      fs.renameSync(staged, place)
+      await make(staged)
+      fs.renameSync(staged, this.#placeOf(path))
     } finally {
       fs.rmSync(staged, { force: true })
     }

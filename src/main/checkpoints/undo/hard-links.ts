@@ -1,0 +1,36 @@
+import { identityOf, look, versionIn, versionOf } from '../capture/disk.ts'
+import type { Entries } from '../store/entries.ts'
+import type { Move } from './plan.ts'
+
+/**
+ * For restored files that were hard links, a file to link each to again: one of the same inode that
+ * is still there with that content, or else the first of its group.
+ */
+export function linkSources(root: string, entries: Entries, restored: Move[]): Map<string, string> {
+  const linked = restored.filter(({ target }) => target?.inode)
+  if (linked.length === 0) return new Map()
+  const identityAt = (path: string) => {
+    const sight = look(root, path)
+    return typeof sight === 'object' && identityOf(sight)
+  }
+  const keyOf = (inode: unknown, { content, mode }: { content: string; mode: number }) =>
+    JSON.stringify([inode, content, mode])
+  const moved = new Map(restored.map(({ path, target }) => [path, target!]))
+  const others = entries.holding(linked.map(({ target }) => target!.content))
+  const anchors = new Map<string, string>()
+  for (const [path, { state, stamp }] of others) {
+    const sight = look(root, path)
+    const isAsKnown = typeof sight === 'object' && versionOf(sight) === versionIn(stamp)
+    if (isAsKnown && !moved.has(path)) anchors.set(keyOf(identityAt(path), state), path)
+  }
+  for (const [path, target] of moved) anchors.set(keyOf(identityAt(path), target), path)
+
+  const sources = new Map<string, string>()
+  for (const { path, target } of linked) {
+    const key = keyOf(target!.inode, target!)
+    const anchor = anchors.get(key) ?? path
+    anchors.set(key, anchor)
+    if (identityAt(anchor) !== identityAt(path)) sources.set(path, anchor)
+  }
+  return sources
+}
