@@ -1,0 +1,36 @@
+import type {
+  ConversationSnapshot,
+  ConversationUpdate,
+  LiveReply,
+} from '../../shared/conversation.ts'
+
+const extend = (reply: LiveReply | null, more: LiveReply): LiveReply =>
+  reply
+    ? {
+        thinking: reply.thinking + more.thinking,
+        text: reply.text + more.text,
+        calls: more.calls.length > 0 ? [...reply.calls, ...more.calls] : reply.calls,
+      }
+    : more
+
+/** What an update leaves alone keeps its identity, so that nothing else is drawn again. */
+export function applyUpdate(
+  snapshot: ConversationSnapshot,
+  update: ConversationUpdate,
+): ConversationSnapshot {
+  let { entries, reply, output } = snapshot
+  const { keepThrough, status = snapshot.status } = update
+  if (keepThrough !== undefined) {
+    entries = keepThrough === null ? [] : entries.filter(({ seq }) => seq <= keepThrough)
+  }
+  if (update.entries) entries = entries.concat(update.entries)
+  if (update.clearReply) reply = null
+  if (update.reply) reply = extend(reply, update.reply)
+  if (update.output) output = { ...output, ...update.output }
+  for (const entry of update.entries ?? []) {
+    if (entry.type !== 'result' || !Object.hasOwn(output, entry.callId)) continue
+    const { [entry.callId]: _, ...stillRunning } = output
+    output = stillRunning
+  }
+  return { ...snapshot, entries, reply, output, status }
+}

@@ -1,0 +1,92 @@
+import { useEffect } from 'react'
+import { create } from 'zustand'
+import type { ConversationSnapshot } from '../../shared/conversation.ts'
+import { type Phrase, phraseOf } from '../../shared/phrase.ts'
+import { request, subscribe } from '../bridge.ts'
+import { applyUpdate } from './conversation-updates.ts'
+
+/** A busy agent redraws the window at most this often, which leaves the cores to its work. */
+const REDRAW_MS = 50
+
+interface Watched {
+  users: number
+  /** Up to date, where the store may lag by one redraw. */
+  snapshot?: ConversationSnapshot
+  problem?: Phrase
+}
+
+const watched = new Map<string, Watched>()
+const useShown = create(() => new Map<string, Watched>())
+let redrawTimer: number | undefined
+
+function redraw() {
+  clearTimeout(redrawTimer)
+  redrawTimer = undefined
+  useShown.setState(new Map([...watched].map(([id, state]) => [id, { ...state }])), true)
+}
+
+subscribe('conversation:updated', (update) => {
+  const state = watched.get(update.conversationId)
+  // An update that comes before the snapshot is already part of it.
+  if (!state?.snapshot) return
+  const asked = state.snapshot.status.approvals[0]?.id
+  const wasIdle = state.snapshot.status.activity === 'idle'
+  state.snapshot = applyUpdate(state.snapshot, update)
+  // A prompt, and the answer to something that the person just did, never wait.
+  if (wasIdle || state.snapshot.status.approvals[0]?.id !== asked) redraw()
+  else redrawTimer ??= window.setTimeout(redraw, REDRAW_MS)
+})
+
+subscribe('conversation:listed', (summary) => {
+  const state = watched.get(summary.id)
+  if (!state?.snapshot) return
+  state.snapshot = { ...state.snapshot, summary }
+  redrawTimer ??= window.setTimeout(redraw, REDRAW_MS)
+})
+
+async function load(conversationId: string, state: Watched) {
+  try {
+    state.snapshot = await request('conversation:open', { conversationId })
+  } catch (error) {
+    state.problem = phraseOf(error)
+  }
+  redraw()
+}
+
+/** Keeps a conversation loaded until the returned function is called. */
+function watch(conversationId: string): () => void {
+  const state = watched.get(conversationId) ?? { users: 0 }
+  if (!watched.has(conversationId)) void load(conversationId, state)
+  watched.set(conversationId, state)
+  state.users++
+  return () => {
+    state.users--
+    // One user often takes over from another within a render.
+    queueMicrotask(() => {
+      if (state.users === 0 && watched.delete(conversationId)) redraw()
+    })
+  }
+}
+
+/**
+ * A part of a conversation, or undefined while that loads. As with any zustand selector, return
+ * something that the snapshot holds or a primitive, never a new object.
+ */
+export function useConversation<Part>(
+  conversationId: string,
+  selector: (snapshot: ConversationSnapshot) => Part,
+): Part | undefined {
+  useEffect(() => watch(conversationId), [conversationId])
+  return useShown((shown) => {
+    const snapshot = shown.get(conversationId)?.snapshot
+    return snapshot && selector(snapshot)
+  })
+}
+
+/** Why a conversation could not be opened. */
+export const useConversationProblem = (conversationId: string): Phrase | undefined =>
+  useShown((shown) => shown.get(conversationId)?.problem)
+
+/** For event handlers, which need the present state but no redraw when it changes. */
+export const peekConversation = (conversationId: string): ConversationSnapshot | undefined =>
+  watched.get(conversationId)?.snapshot

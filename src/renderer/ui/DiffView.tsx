@@ -1,0 +1,137 @@
+import { Columns2, Rows2 } from 'lucide-react'
+import { type ReactNode, useMemo } from 'react'
+import { useTranslation } from 'react-i18next'
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+import type { FileDiff, Hunk } from '../../shared/diff.ts'
+import { IconButton } from './Button.tsx'
+import { CodeLine, Lines, MAX_EAGER_LINES } from './CodeLines.tsx'
+import { type DiffLine, layOutHunk } from './diff-lines.ts'
+import { type Token, useHighlight } from './highlight.ts'
+import { LazyBlock } from './LazyBlock.tsx'
+import './diff.css'
+
+const SIGNS = { kept: '', added: '+', removed: '-', 'no-newline': '' }
+const ROW_HEIGHT = 19
+
+const useLayout = create(persist(() => ({ isSplit: false }), { name: 'diff-layout', version: 1 }))
+
+function LineText({ line, tokens }: { line: DiffLine; tokens?: Token[] }) {
+  const { t } = useTranslation('chat')
+  const { kind, text, changed } = line
+  if (kind === 'no-newline') return t('diff.noNewline')
+  if (!changed || changed[0] === changed[1]) return <CodeLine text={text} tokens={tokens} />
+  return (
+    <>
+      <CodeLine text={text.slice(0, changed[0])} />
+      <mark>
+        <CodeLine text={text.slice(...changed)} />
+      </mark>
+      <CodeLine text={text.slice(changed[1])} />
+    </>
+  )
+}
+
+interface SideProps {
+  line?: DiffLine
+  numbers: (number | undefined)[]
+  tokens?: Token[][]
+}
+
+/** The numbers are drawn by CSS, so that copying lines takes the code alone. */
+function Side({ line, numbers, tokens }: SideProps) {
+  if (!line) return <div className="diff-line diff-absent" />
+  return (
+    <div className={`diff-line diff-${line.kind}`}>
+      {numbers.map((number, column) => (
+        <span key={column} className="diff-number" data-number={number} aria-hidden />
+      ))}
+      <span className="diff-sign">{SIGNS[line.kind]}</span>
+      <span className="diff-text">
+        <LineText line={line} tokens={tokens?.[line.index]} />
+      </span>
+    </div>
+  )
+}
+
+function HunkLines({ hunk, path, isLazy }: { hunk: Hunk; path: string; isLazy: boolean }) {
+  const { isSplit } = useLayout()
+  const { lines, pairs } = useMemo(() => layOutHunk(hunk), [hunk])
+  const source = useMemo(() => lines.map(({ text }) => text).join('\n'), [lines])
+  const tokens = useHighlight(source, path)
+  return isSplit ? (
+    <Lines lines={pairs} isLazy={isLazy}>
+      {([before, after], index) => (
+        <div key={index} className="diff-pair">
+          <Side line={before} numbers={[before?.oldNumber]} tokens={tokens} />
+          <Side line={after} numbers={[after?.newNumber]} tokens={tokens} />
+        </div>
+      )}
+    </Lines>
+  ) : (
+    <Lines lines={lines} isLazy={isLazy}>
+      {(line, index) => (
+        <Side key={index} line={line} numbers={[line.oldNumber, line.newNumber]} tokens={tokens} />
+      )}
+    </Lines>
+  )
+}
+
+function Totals({ lines }: { lines: string[] }) {
+  const { t } = useTranslation('chat')
+  const { isSplit } = useLayout()
+  const count = (sign: string) => lines.filter((line) => line[0] === sign).length
+  return (
+    <span className="diff-totals">
+      <span className="diff-total-added">+{count('+')}</span>
+      <span className="diff-total-removed">−{count('-')}</span>
+      <IconButton
+        icon={isSplit ? Rows2 : Columns2}
+        label={t(isSplit ? 'diff.unified' : 'diff.split')}
+        onPress={() => useLayout.setState({ isSplit: !isSplit })}
+      />
+    </span>
+  )
+}
+
+interface DiffViewProps {
+  diff: FileDiff
+  renderHunkControl?: (index: number) => ReactNode
+}
+
+/** The whole of a diff. It grows to its full height and wraps long lines; the caller scrolls it. */
+export function DiffView({ diff, renderHunkControl }: DiffViewProps) {
+  const { t } = useTranslation('chat')
+  const lines = useMemo(() => diff.hunks.flatMap((hunk) => hunk.lines), [diff])
+  const last = diff.hunks.at(-1)
+  if (!last) return <p className="diff diff-note">{t(`diff.${diff.opaque ?? 'same'}`)}</p>
+
+  const isLazy = lines.length > MAX_EAGER_LINES
+  const digits = String(
+    Math.max(last.oldStart + last.oldLines, last.newStart + last.newLines),
+  ).length
+  return (
+    <div className="diff" style={{ ['--digits' as string]: digits }}>
+      {diff.hunks.map((hunk, index) => (
+        <LazyBlock
+          key={index}
+          estimate={(hunk.lines.length + 1) * ROW_HEIGHT}
+          isPinned={!isLazy || index === 0}
+        >
+          {() => (
+            <>
+              <div className="diff-hunk-head">
+                {renderHunkControl?.(index)}
+                <span>{t('diff.from', { line: Math.max(hunk.newStart, 1) })}</span>
+                {index === 0 && <Totals lines={lines} />}
+              </div>
+              <div className="code-text">
+                <HunkLines hunk={hunk} path={diff.path} isLazy={isLazy} />
+              </div>
+            </>
+          )}
+        </LazyBlock>
+      ))}
+    </div>
+  )
+}

@@ -1,0 +1,130 @@
+import { decodeHTMLStrict } from 'entities/decode'
+import { Image, Square, SquareCheck } from 'lucide-react'
+import type { MarkedToken, Token, Tokens } from 'marked'
+import { createElement, memo, type ReactNode, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Code } from './Code.tsx'
+import { parseFileReference } from './file-references.ts'
+import { FileLink, LinkedText, WebLink } from './Links.tsx'
+import { parseMarkdown } from './markdown-blocks.ts'
+import './markdown.css'
+
+const children = (tokens: Token[] = [], isInLink = false): ReactNode =>
+  tokens.map((token, index) => <Node key={index} token={token} isInLink={isInLink} />)
+
+/** Only web addresses and files are followed. Any other target leaves plain text. */
+function linked(target: string, content: ReactNode): ReactNode {
+  if (/^https?:\/\//i.test(target)) return <WebLink url={target}>{content}</WebLink>
+  const file = parseFileReference(target)
+  return file ? <FileLink {...file}>{content}</FileLink> : content
+}
+
+function Table({ token: { header, rows } }: { token: Tokens.Table }) {
+  const cells = (row: Tokens.TableCell[], Cell: 'th' | 'td') =>
+    row.map(({ tokens, align }, column) =>
+      createElement(
+        tokens.length > 0 ? Cell : 'td',
+        { key: column, style: { textAlign: align ?? undefined } },
+        children(tokens),
+      ),
+    )
+  return (
+    <div className="markdown-table" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>{cells(header, 'th')}</tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>{cells(row, 'td')}</tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  )
+}
+
+function TaskMark({ isDone }: { isDone: boolean }) {
+  const { t } = useTranslation('chat')
+  const Icon = isDone ? SquareCheck : Square
+  return (
+    <Icon
+      size={15}
+      role="img"
+      aria-label={t(isDone ? 'checklist.done' : 'checklist.todo')}
+      className="markdown-task"
+    />
+  )
+}
+
+function render(token: MarkedToken, isInLink: boolean): ReactNode {
+  switch (token.type) {
+    case 'heading':
+      // The window has its own outline, so a reply's headings all sit on one level below it.
+      return <h2 className={`markdown-heading-${token.depth}`}>{children(token.tokens)}</h2>
+    case 'paragraph':
+      return <p>{children(token.tokens)}</p>
+    case 'blockquote':
+    case 'strong':
+    case 'em':
+    case 'del':
+      return createElement(token.type, null, children(token.tokens, isInLink))
+    case 'hr':
+    case 'br':
+      return createElement(token.type)
+    case 'list':
+      return token.ordered ? (
+        <ol start={Number(token.start)}>{children(token.items)}</ol>
+      ) : (
+        <ul>{children(token.items)}</ul>
+      )
+    case 'list_item':
+      return <li>{children(token.tokens)}</li>
+    case 'checkbox':
+      return <TaskMark isDone={token.checked} />
+    case 'table':
+      return <Table token={token} />
+    case 'code':
+      return <Code text={token.text} language={token.lang?.split(/[\s:{]/)[0]} />
+    case 'codespan': {
+      const file = isInLink ? null : parseFileReference(token.text)
+      const code = <code>{token.text}</code>
+      return file ? <FileLink {...file}>{code}</FileLink> : code
+    }
+    case 'link':
+      return linked(decodeHTMLStrict(token.href), children(token.tokens, true))
+    case 'image': {
+      // An image is never fetched: its address could carry data out.
+      const label = (
+        <>
+          <Image size={14} aria-hidden /> {token.text || token.href}
+        </>
+      )
+      return isInLink ? label : linked(token.href, label)
+    }
+    case 'html':
+      if (/^<br ?\/?>$/i.test(token.text)) return <br />
+      return token.block ? <p>{token.text.trimEnd()}</p> : token.text
+    case 'text': {
+      if (token.tokens) return children(token.tokens, isInLink)
+      const text = decodeHTMLStrict(token.raw)
+      return isInLink ? text : <LinkedText text={text} />
+    }
+    case 'escape':
+      return token.text
+    case 'space':
+    case 'def':
+      return null
+  }
+}
+
+const Node = memo(({ token, isInLink }: { token: Token; isInLink: boolean }) =>
+  render(token as MarkedToken, isInLink),
+)
+
+/** Untrusted Markdown: HTML stays text, and nothing is loaded. Cheap to call with growing text. */
+export const Markdown = memo(({ text }: { text: string }) => {
+  const [parsed, setParsed] = useState(() => ({ text, ...parseMarkdown(text) }))
+  if (parsed.text !== text) setParsed({ text, ...parseMarkdown(text, parsed) })
+  return <div className="markdown">{children(parsed.blocks)}</div>
+})

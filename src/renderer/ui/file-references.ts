@@ -1,0 +1,34 @@
+import { languageOf } from './languages.ts'
+
+export interface FileReference {
+  path: string
+  line?: number
+}
+
+const MAX_LENGTH = 500
+const REFERENCE = /^((?:[a-z]:)?[^\s:#*?"'`<>|=,;{}$]+)(?:(?::|#L)(\d+)(?:[:-]L?\d+)?)?$/i
+const EXTENSION = /\.[a-z][a-z\d]{0,9}$/i
+const PLAIN_FILE = /\.(?:txt|csv|lock|png|jpe?g|gif|webp)$/i
+/** Members such as `process.env` and `a.r` look like file names too. */
+const LIKELY_MEMBER = /\.(?:env|r|diff|patch|make|shell|batch|properties)$/i
+
+/** Reads `src/a.ts`, `a.ts:12`, `a.ts:12:5`, `a.ts:12-20` and `a.ts#L12`; null for anything else. */
+export function parseFileReference(text: string): FileReference | null {
+  const [, path, line] = (text.length <= MAX_LENGTH && REFERENCE.exec(text)) || []
+  if (!path || !EXTENSION.test(path) || path.includes('//')) return null
+  const isKnownKind = (languageOf(path) && !LIKELY_MEMBER.test(path)) || PLAIN_FILE.test(path)
+  if (!isKnownKind && !/[\\/]/.test(path)) return null
+  return { path: path.replace(/^\.[\\/]/, ''), line: line ? Number(line) : undefined }
+}
+
+/** A run that holds a slash or ends in a line number. In prose a bare `Node.js` is no file. */
+const IN_PROSE = /(?<![\w./:-])((?=[\w.-]*[/:])[\w./-]*\w(?::\d+(?:[:-]\d+)?)?)/
+
+/** Cuts prose into plain text and the file references in it. */
+export const splitAtFileReferences = (
+  prose: string,
+): { text: string; file: FileReference | null }[] =>
+  prose.split(IN_PROSE).map((text, index) => ({
+    text,
+    file: index % 2 === 1 && /[/:]/.test(text) ? parseFileReference(text) : null,
+  }))
