@@ -1,0 +1,16 @@
+import { safeStorage } from 'electron'
+import type { Keyring } from '../model/keys.ts'
+import { Providers } from '../model/providers.ts'
+import { SystemTransport } from './system-transport.ts'
+
+const keyring: Keyring = {
+  // Without a keyring, Linux gets a password that is the same in every copy of Chromium.
+  isAvailable: () =>
+    safeStorage.isEncryptionAvailable() &&
+    (process.platform !== 'linux' || safeStorage.getSelectedStorageBackend() !== 'basic_text'),
+  seal: (text) => safeStorage.encryptString(text),
+  open: (sealed) => safeStorage.decryptString(sealed),
+}
+
+export const createProviders = (dataDir: string): Providers =>
+  new Providers({ dataDir, env: process.env, keyring, transport: new SystemTransport() })

@@ -1,0 +1,159 @@
+import type { ToolCall } from '../../../shared/models.ts'
+import { phrase } from '../../../shared/phrase.ts'
+import type { Tokens } from '../catalog.ts'
+import type { Draft, TextBlock, ThinkingBlock } from '../draft.ts'
+import { brokenStream, refusal, StreamError, unknownStop, type WireError } from '../failure.ts'
+import { parseObject } from '../json.ts'
+import type { Ending } from '../model.ts'
+import type { Echo } from './chat-request.ts'
+import type { StreamReader } from './dialect.ts'
+
+interface CallDelta {
+  index?: number
+  id?: string | null
+  function?: { name?: string | null; arguments?: string | object | null }
+}
+
+interface Delta {
+  content?: string | null
+  refusal?: string | null
+  reasoning_content?: string | null
+  reasoning?: string | null
+  reasoning_details?: Record<string, unknown>[] | null
+  encrypted_content?: string | null
+  tool_calls?: CallDelta[] | null
+}
+
+interface WireUsage {
+  prompt_tokens?: number
+  completion_tokens?: number
+  prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null
+  prompt_cache_hit_tokens?: number
+  cached_tokens?: number
+}
+
+interface Chunk {
+  error?: WireError | string | null
+  usage?: WireUsage | null
+  choices?: { delta?: Delta | null; finish_reason?: string | null; usage?: WireUsage }[] | null
+}
+
+function tokensOf(usage: WireUsage): Tokens {
+  const details = usage.prompt_tokens_details
+  const cacheRead =
+    details?.cached_tokens || usage.prompt_cache_hit_tokens || usage.cached_tokens || 0
+  const cacheWrite = details?.cache_write_tokens ?? 0
+  const input = Math.max(0, (usage.prompt_tokens ?? 0) - cacheRead - cacheWrite)
+  return { input, cacheRead, cacheWrite, output: usage.completion_tokens ?? 0 }
+}
+
+/** OpenRouter streams each entry of `reasoning_details` in fragments, and wants it back whole. */
+function mergeDetail(details: Record<string, unknown>[], fragment: Record<string, unknown>): void {
+  const last = details.at(-1)
+  const continues = last && last.type === fragment.type && last.index === fragment.index
+  if (!continues || fragment.type === 'reasoning.encrypted') return void details.push(fragment)
+  for (const [name, value] of Object.entries(fragment)) {
+    const before = last[name]
+    const isProse = (name === 'text' || name === 'summary') && typeof before === 'string'
+    if (value) last[name] = isProse && typeof value === 'string' ? before + value : value
+  }
+}
+
+export class ChatReader implements StreamReader {
+  readonly #draft: Draft
+  /** The newest call at each index, with which a delta that names no id goes on. */
+  readonly #calls = new Map<number | undefined, ToolCall>()
+  readonly #echo: Echo = {}
+  #text?: TextBlock
+  #thinking?: ThinkingBlock
+  #refusal = ''
+  #finish?: string
+
+  constructor(draft: Draft) {
+    this.#draft = draft
+  }
+
+  read(data: string): boolean {
+    if (data.trim() === '[DONE]') return true
+    const { error, choices, usage } = JSON.parse(data) as Chunk
+    const choice = choices?.[0]
+    const counted = usage ?? choice?.usage
+    if (counted) this.#draft.tokens = tokensOf(counted)
+    if (error) throw new StreamError(error)
+    if (choice?.delta) this.#take(choice.delta)
+    this.#finish = choice?.finish_reason || this.#finish
+    return false
+  }
+
+  ending(): Ending | undefined {
+    switch (this.#finish) {
+      case undefined:
+        return undefined
+      case 'stop':
+      case 'tool_calls':
+        if (this.#refusal) return { stop: 'failed', problem: refusal(this.#refusal) }
+        return this.#draft.complete()
+      case 'length':
+        return { stop: 'cut-off' }
+      case 'model_context_window_exceeded':
+        return { stop: 'overflow', problem: phrase('providers:error.contextFull') }
+      case 'content_filter':
+      case 'sensitive':
+        return { stop: 'failed', problem: refusal(this.#refusal) }
+      case 'error':
+      case 'network_error':
+      case 'insufficient_system_resource':
+        throw brokenStream()
+      default:
+        return { stop: 'failed', problem: unknownStop(this.#finish) }
+    }
+  }
+
+  #take(delta: Delta): void {
+    this.#takeReasoning(delta)
+    if (delta.content) {
+      this.#text ??= this.#draft.open({ type: 'text', text: '' })
+      this.#draft.append(this.#text, delta.content)
+    }
+    this.#refusal += delta.refusal ?? ''
+    for (const call of delta.tool_calls ?? []) this.#takeCall(call)
+  }
+
+  #takeReasoning(delta: Delta): void {
+    const text = delta.reasoning_content || delta.reasoning
+    if (!text && !delta.reasoning_details?.length && !delta.encrypted_content) return
+    const echo = this.#echo
+    if (!this.#thinking) {
+      this.#thinking = { type: 'thinking', text: '', native: echo }
+      this.#draft.blocks.unshift(this.#thinking)
+    }
+    if (text) echo.field ??= delta.reasoning_content ? 'reasoning_content' : 'reasoning'
+    this.#draft.append(this.#thinking, text)
+    for (const part of delta.reasoning_details ?? []) {
+      mergeDetail((echo.reasoning_details ??= []), part)
+    }
+    if (delta.encrypted_content) {
+      echo.encrypted_content = (echo.encrypted_content ?? '') + delta.encrypted_content
+    }
+  }
+
+  #takeCall({ index, id, function: part }: CallDelta): void {
+    const name = part?.name ?? ''
+    const json = part?.arguments ?? ''
+    const text = typeof json === 'string' ? json : JSON.stringify(json)
+    let call = this.#calls.get(index)
+    if (!call || (name && beginsAnother(call, id, text))) {
+      call = this.#draft.open({ type: 'call', id: '', name, arguments: '' })
+      this.#calls.set(index, call)
+    }
+    call.id ||= id ?? ''
+    call.name ||= name
+    this.#draft.append(call, text)
+  }
+}
+
+/** Some servers give all calls one index, or none. Others repeat the name in every delta. */
+function beginsAnother(call: ToolCall, id: CallDelta['id'], text: string): boolean {
+  if (id && call.id && id !== call.id && call.name) return true
+  return text.startsWith('{') && parseObject(call.arguments) !== undefined
+}

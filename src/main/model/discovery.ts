@@ -1,0 +1,103 @@
+import { z } from 'zod'
+import { effort } from '../../shared/models.ts'
+import { UserError } from '../../shared/phrase.ts'
+import type { ModelFacts } from '../../shared/providers.ts'
+import { type Endpoint, headersOf, modelsUrl } from './endpoint.ts'
+import { Failure, failureOf, failureOfResponse, failureOfText } from './failure.ts'
+import { readText, send, type Transport } from './http/transport.ts'
+import { parseObject } from './json.ts'
+import type { Model, ModelRequest } from './model.ts'
+
+const LIST_TIMEOUT_MS = 15_000
+/** A local server may have to load the model first. */
+const TEST_TIMEOUT_MS = 90_000
+
+const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined)
+const tokens = maybe(z.int().positive())
+const support = maybe(z.object({ supported: z.boolean() }))
+const perMillion = z
+  .string()
+  .transform((perToken) => Number((Number(perToken) * 1e6).toPrecision(6)))
+  .pipe(z.number().nonnegative())
+
+/** Anthropic, OpenRouter and vLLM each tell more than the id, in fields of their own. */
+const listedModel = z.object({
+  id: z.string().min(1),
+  max_input_tokens: tokens,
+  context_length: tokens,
+  max_model_len: tokens,
+  max_tokens: tokens,
+  capabilities: maybe(z.object({ image_input: support, effort: z.record(z.string(), support) })),
+  architecture: maybe(z.object({ input_modalities: z.array(z.string()) })),
+  pricing: maybe(
+    z.object({
+      prompt: perMillion,
+      completion: perMillion,
+      input_cache_read: maybe(perMillion),
+      input_cache_write: maybe(perMillion),
+    }),
+  ),
+})
+// Ollama's list is null until a model has been pulled.
+const listing = z.object({ data: z.array(listedModel).nullable() })
+
+function factsOf(model: z.infer<typeof listedModel>): ModelFacts {
+  const { capabilities, architecture, pricing } = model
+  return {
+    id: model.id,
+    contextWindow: model.max_input_tokens ?? model.context_length ?? model.max_model_len,
+    maxOutput: model.max_tokens,
+    takesImages:
+      capabilities?.image_input?.supported ?? architecture?.input_modalities.includes('image'),
+    efforts:
+      capabilities && effort.options.filter((level) => capabilities.effort[level]?.supported),
+    price: pricing && {
+      input: pricing.prompt,
+      output: pricing.completion,
+      cacheRead: pricing.input_cache_read,
+      cacheWrite: pricing.input_cache_write,
+    },
+  }
+}
+
+const timedOut = (ms: number) => new Failure('stalled', { seconds: ms / 1000 })
+
+export async function listModels(endpoint: Endpoint, transport: Transport): Promise<ModelFacts[]> {
+  const signal = AbortSignal.timeout(LIST_TIMEOUT_MS)
+  try {
+    const request = { url: modelsUrl(endpoint), headers: headersOf(endpoint), signal }
+    const response = await send(transport, request)
+    if (response.status >= 300) throw await failureOfResponse(response, endpoint)
+    const text = await readText(response)
+    const listed = listing.safeParse(parseObject(text))
+    if (!listed.success) throw failureOfText(text, endpoint)
+    return [...new Map(listed.data.data?.map((model) => [model.id, factsOf(model)])).values()]
+  } catch (error) {
+    throw signal.aborted ? timedOut(LIST_TIMEOUT_MS) : failureOf(error, endpoint)
+  }
+}
+
+/** It offers a tool, because a model that takes none is of no use here. */
+const PROBE: ModelRequest = {
+  system: 'This is a connection test.',
+  tools: [
+    { name: 'wait', description: 'Does nothing.', parameters: { type: 'object', properties: {} } },
+  ],
+  messages: [{ role: 'user', text: 'Say OK.' }],
+}
+
+/** Hangs up as soon as a reply begins, and reports the first failure instead of retrying. */
+export async function testModel(model: Model): Promise<void> {
+  const probe = new AbortController()
+  const timeout = AbortSignal.timeout(TEST_TIMEOUT_MS)
+  const pass = () => probe.abort(null)
+  const reply = await model.reply(
+    PROBE,
+    { onText: pass, onThinking: pass, onCall: pass, onRetry: (retry) => probe.abort(retry?.cause) },
+    AbortSignal.any([probe.signal, timeout]),
+  )
+  if (timeout.aborted) throw timedOut(TEST_TIMEOUT_MS)
+  const problem =
+    'problem' in reply ? reply.problem : (probe.signal.reason as Failure['phrase'] | null)
+  if (problem) throw new UserError(problem.key, problem.params)
+}

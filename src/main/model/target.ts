@@ -1,0 +1,55 @@
+import { type Effort, effort as efforts, type Origin } from '../../shared/models.ts'
+import type { KnownFacts } from './catalog.ts'
+import type { Endpoint } from './endpoint.ts'
+
+/** What an endpoint's complaint is about, and so the change to our requests that it calls for. */
+const COMPLAINTS = {
+  'mark-last-block': /cache_control/,
+  'always-reasoning':
+    /reasoning_content.*(passed back|missing|required)|missing.*reasoning_content/i,
+  'no-effort': /effort|output_config/i,
+  'no-thinking': /adaptive|enable_thinking|reasoning\.summary|thinking.*(support|permit)/i,
+  'no-usage': /stream_options/,
+  'max-completion-tokens': /use .?max_completion_tokens/i,
+  'modest-output': /max_(completion_|output_)?tokens/,
+}
+export type Workaround = keyof typeof COMPLAINTS
+
+export const workaroundsFor = (complaint: string): Workaround[] =>
+  (Object.keys(COMPLAINTS) as Workaround[]).filter((name) => COMPLAINTS[name].test(complaint))
+
+/** A model at an endpoint: all that decides how a request is written. */
+export interface Target {
+  providerId: string
+  endpoint: Endpoint
+  facts: KnownFacts
+  effort?: Effort
+  workarounds: ReadonlySet<Workaround>
+}
+
+const USUAL_OUTPUT = 32_000
+const MAX_OUTPUT = 64_000
+
+export const isClaude = ({ facts }: Target): boolean => /claude/i.test(facts.id)
+
+const familyOf = (model: string) => /^[a-z]*/.exec(model.toLowerCase())?.[0]
+
+/** A gateway serves many makers' models, and none can read another's reasoning. */
+export const isOwnReply = (origin: Origin, { providerId, endpoint, facts }: Target): boolean =>
+  origin.providerId === providerId &&
+  origin.dialect === endpoint.dialect &&
+  familyOf(origin.model) === familyOf(facts.id)
+
+/** The chosen effort or, as the choice may have been made for another model, the next it has. */
+export function effortOf({ effort, facts, workarounds }: Target): Effort | undefined {
+  if (!effort || workarounds.has('no-effort')) return undefined
+  const offered = facts.efforts ?? efforts.options
+  const atLeast = efforts.options.slice(efforts.options.indexOf(effort))
+  return atLeast.find((level) => offered.includes(level)) ?? offered.at(-1)
+}
+
+/** Many servers count the output limit against the context, so it takes a quarter at most. */
+export function outputLimit({ facts }: Target): number {
+  const share = Math.ceil((facts.contextWindow ?? Infinity) / 4)
+  return Math.min(facts.maxOutput ?? USUAL_OUTPUT, MAX_OUTPUT, share)
+}
