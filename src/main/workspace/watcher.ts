@@ -83,7 +83,7 @@ export class FolderWatcher {
     this.#listeners.clear()
     this.#users.clear()
     this.#watches.dispose()
-    this.#barrier.reset()
+    this.#barrier.close()
   }
 
   #release(directory: string): void {
@@ -95,7 +95,6 @@ export class FolderWatcher {
   #startOver(): void {
     this.#rootIdentity = identityOf(this.#root)
     this.#watches.renew()
-    this.#barrier.reset()
     this.#tell(null)
   }
 
