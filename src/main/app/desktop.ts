@@ -1,19 +1,25 @@
 import { app, type BrowserWindow, nativeTheme } from 'electron'
 import type { DesktopState, ShownConversation } from '../../shared/ipc/desktop.ts'
 import type { Language } from '../../shared/locales/index.ts'
-import { phraseOf } from '../../shared/phrase.ts'
 import type { Preferences } from '../../shared/settings.ts'
 import type { Engine } from '../conversation/engine.ts'
 import type { LaunchRequest } from './command-line.ts'
 import { createTranslate, matchLanguage } from './language.ts'
 import { offerTextMenu, setApplicationMenu } from './menus.ts'
-import { Navigation } from './navigation.ts'
+import type { Navigation } from './navigation.ts'
 import { notifyInBackground } from './notifications.ts'
 import type { PageLink } from './page-link.ts'
 import { guardQuitting } from './quitting.ts'
 import type { Settings } from './settings.ts'
 import { Terminals } from './terminals.ts'
 import { bringToFront, createWindow } from './window.ts'
+
+interface Parts {
+  engine: Engine
+  navigation: Navigation
+  settings: Settings
+  page: PageLink
+}
 
 /** The window, and all that the app does around the engine. */
 export class Desktop {
@@ -23,24 +29,12 @@ export class Desktop {
   readonly translate = createTranslate(() => this.#language)
   readonly #settings: Settings
   readonly #page: PageLink
-  readonly #firstLaunch: Promise<unknown>
 
-  constructor(parts: {
-    engine: Engine
-    settings: Settings
-    page: PageLink
-    launch: LaunchRequest
-  }) {
-    const { engine, settings, page, launch } = parts
+  constructor({ engine, navigation, settings, page }: Parts) {
     this.#settings = settings
     this.#page = page
-    this.navigation = new Navigation(engine, settings)
+    this.navigation = navigation
     this.terminals = new Terminals(page.emit)
-    this.#firstLaunch = this.navigation.launch(launch).catch((error) => {
-      console.error(this.translate(phraseOf(error)))
-      page.report(error)
-    })
-
     nativeTheme.themeSource = settings.preferences.theme
     this.window = createWindow(settings)
     this.#setMenu()
@@ -48,16 +42,16 @@ export class Desktop {
   }
 
   /** A page has loaded, for the first time or after a crash. */
-  async startPage() {
+  startPage() {
     this.terminals.closeAll()
-    await this.#firstLaunch
     const problems = this.#page.connect(this.window.webContents)
+    // Whoever launched the app from a script sees no window.
+    for (const problem of problems) console.error(this.translate(problem))
     return { state: this.#state, shown: this.navigation.shown, problems }
   }
 
   /** Takes over what a second launch asked for. */
   async launchAgain(launch: LaunchRequest): Promise<void> {
-    await this.#firstLaunch
     bringToFront(this.window)
     this.#reveal(await this.navigation.launch(launch))
   }

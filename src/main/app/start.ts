@@ -1,22 +1,35 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { app, Menu } from 'electron'
 import { Engine } from '../conversation/engine.ts'
 import { serve } from '../ipc/serve.ts'
 import { type LaunchRequest, launchRequest } from './command-line.ts'
 import { Desktop } from './desktop.ts'
 import { fitImage } from './images.ts'
+import { Navigation } from './navigation.ts'
 import { PageLink } from './page-link.ts'
 import { hardenApp, PAGE_ORIGIN } from './page.ts'
 import { createProviders } from './providers.ts'
 import { saveAs } from './save-as.ts'
 import { Settings } from './settings.ts'
 
-function wire(page: PageLink, launch: LaunchRequest): Desktop {
+/** Making the window holds the main thread for longer than a prompt needs to leave. */
+const PROMPT_HEAD_START_MS = 40
+
+async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   const dataDir = app.getPath('userData')
   const { emit } = page
   const providers = createProviders(dataDir)
   const engine = new Engine({ dataDir, providers, emit, fitImage })
   const settings = new Settings(dataDir, page.report)
-  const desktop = new Desktop({ engine, settings, page, launch })
+  const navigation = new Navigation(engine, settings)
+  // The first request names the sandbox, which is probed while Chromium starts.
+  if (launch.prompt) void engine.sandbox.status()
+
+  await app.whenReady()
+  await navigation.launch(launch).catch(page.report)
+  if (launch.prompt) await delay(PROMPT_HEAD_START_MS)
+
+  const desktop = new Desktop({ engine, navigation, settings, page })
   serve(PAGE_ORIGIN, {
     dataDir,
     engine,
@@ -38,7 +51,7 @@ export async function start(launch: LaunchRequest): Promise<void> {
   // Keeps Electron from building its default menu only to have it replaced.
   Menu.setApplicationMenu(null)
 
-  const started = app.whenReady().then(() => wire(page, launch))
+  const started = wire(page, launch)
   const launchAgain = (asked: unknown) =>
     void started
       .then((desktop) => desktop.launchAgain(launchRequest.parse(asked)))

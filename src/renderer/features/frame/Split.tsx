@@ -1,4 +1,4 @@
-import { type ReactNode, type Ref, useRef, useState } from 'react'
+import { type ReactNode, type RefObject, useEffect, useRef, useState } from 'react'
 import { Group, Panel, type PanelImperativeHandle, Separator } from 'react-resizable-panels'
 import { prefer, useSettings } from '../../state/preferences.ts'
 
@@ -25,7 +25,7 @@ export function Split({ name, label, side, size, pane, children }: SplitProps) {
   }
 
   const sidePane = pane && (
-    <SidePane key={name} id={name} size={size} handle={handle}>
+    <SidePane name={name} size={size} handle={handle}>
       {pane}
     </SidePane>
   )
@@ -49,19 +49,26 @@ export function Split({ name, label, side, size, pane, children }: SplitProps) {
   )
 }
 
-interface SidePaneProps extends Pick<SplitProps, 'size' | 'children'> {
-  id: string
-  handle: Ref<PanelImperativeHandle | null>
+interface SidePaneProps extends Pick<SplitProps, 'name' | 'size' | 'children'> {
+  handle: RefObject<PanelImperativeHandle | null>
 }
 
-function SidePane({ id, size, handle, children }: SidePaneProps) {
-  const [remembered] = useState(() => paneSizes()[id])
+function SidePane({ name, size, handle, children }: SidePaneProps) {
+  const pixels = paneSizes()[name] ?? size.usual
+  const [firstPixels] = useState(pixels)
+  const sizedFor = useRef(name)
+
+  // Under another name the pane takes that name's size, and keeps what it holds.
+  useEffect(() => {
+    if (sizedFor.current !== name) handle.current?.resize(pixels)
+    sizedFor.current = name
+  })
+
   return (
     <Panel
-      id={`pane-${id}`}
       className="pane"
       panelRef={handle}
-      defaultSize={remembered ?? size.usual}
+      defaultSize={firstPixels}
       minSize={size.least}
       groupResizeBehavior="preserve-pixel-size"
     >

@@ -28,7 +28,10 @@ function Terminals({
 }: TerminalPaneProps & { ids: string[]; activeId: string }) {
   const { t } = useTranslation('desktop')
   const session = terminalSession(activeId, folder)
-  const attach = useCallback((place: HTMLElement) => session.attach(place), [session])
+  const attach = useCallback(
+    (place: HTMLElement | null) => (place ? session.attach(place) : undefined),
+    [session],
+  )
   const hasSelection = useSyncExternalStore(
     (onChange) => {
       const listening = session.xterm.onSelectionChange(onChange)
