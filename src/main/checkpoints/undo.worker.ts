@@ -1,14 +1,16 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import type { CaptureStatus } from '../../shared/changes.ts'
-import { codeOf, phraseOf } from '../../shared/phrase.ts'
+import { codeOf, phrase, phraseOf } from '../../shared/phrase.ts'
 import type { FolderOptions } from './capture/tracker.ts'
 import type { FromWorker, ToWorker } from './messages.ts'
 import { UndoService } from './service.ts'
+import { isDiskFull } from './store/database.ts'
 
 const PROGRESS_EVERY_MS = 150
 
 const send = (message: FromWorker): void => parentPort?.postMessage(message)
-const fail = (error: unknown): void => send({ failure: phraseOf(error) })
+const fail = (error: unknown): void =>
+  send({ failure: isDiskFull(error) ? phrase('common:diskFull') : phraseOf(error) })
 
 // A small folder is done before its first report is due, so no progress flashes by.
 let reportedAt = performance.now()

@@ -29,7 +29,12 @@ const SETTINGS = `
   PRAGMA wal_autocheckpoint = 8000;`
 
 const SQLITE_CORRUPT = 11
+const SQLITE_FULL = 13
 const SQLITE_NOTADB = 26
+
+const errcodeOf = (error: unknown) => (error as { errcode?: number }).errcode
+
+export const isDiskFull = (error: unknown): boolean => errcodeOf(error) === SQLITE_FULL
 
 function connect(path: string): DatabaseSync {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
@@ -52,7 +57,7 @@ function connectOrStartOver(path: string): DatabaseSync {
   try {
     return connect(path)
   } catch (error) {
-    const { errcode } = error as { errcode?: number }
+    const errcode = errcodeOf(error)
     if (errcode !== SQLITE_CORRUPT && errcode !== SQLITE_NOTADB) throw error
     renameSync(path, `${path}.damaged`)
     for (const suffix of ['-wal', '-shm']) rmSync(path + suffix, { force: true })
