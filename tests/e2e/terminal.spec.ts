@@ -54,6 +54,17 @@ test('it runs on while hidden, gets through a flood, and leaves Ctrl+B to the sh
   await expect(screenOf(app)).toBeHidden()
 })
 
+test('C3: a Y typed in it answers no approval', async ({ app, model, project }) => {
+  model.willCall('bash', { command: 'touch made' })
+  await app.send('Make it')
+  await expect(app.approval).toBeFocused()
+  await screenOf(app).click()
+  await type(app, 'echo y$((1 + 1))')
+  await expect(screenOf(app)).toContainText('y2')
+  await expect(app.approval).toBeVisible()
+  expect(project.has('made')).toBe(false)
+})
+
 test('quitting ends what runs in it', async ({ app, project }) => {
   await type(app, `sh -c 'echo $$ > pid; echo up$((1 + 1)); exec sleep 300'`)
   await expect(screenOf(app)).toContainText('up2')

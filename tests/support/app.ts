@@ -14,6 +14,7 @@ import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { AxeBuilder } from '@axe-core/playwright'
 import { _electron, test as base, expect } from '@playwright/test'
+import { providerVariables } from './provider-variables.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
 export const projectRoot = join(import.meta.dirname, '..', '..')
@@ -141,17 +142,6 @@ export class App {
   }
 }
 
-export const providerVariables = (model, dialect = 'messages') =>
-  ({
-    messages: { ANTHROPIC_API_KEY: 'test-key', ANTHROPIC_BASE_URL: model.url },
-    chat: {
-      OPENAI_API_KEY: 'test-key',
-      OPENAI_BASE_URL: `${model.url}/v1`,
-      OPENAI_MODEL: 'scripted',
-    },
-    none: {},
-  })[dialect]
-
 export const appEnvironment = (home) => ({
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
   HOME: home,
@@ -211,4 +201,4 @@ export const test = base.extend({
   app: async ({ launch }, use) => use(await launch()),
 })
 
-export { expect }
+export { expect, providerVariables }

@@ -48,6 +48,8 @@ export async function start(launch: LaunchRequest): Promise<void> {
   const page = new PageLink()
   process.on('uncaughtException', page.report).on('unhandledRejection', page.report)
   hardenApp()
+  // Windows shows notifications only under the id that the installer registered.
+  if (process.platform === 'win32') app.setAppUserModelId('app.countersign.desktop')
   // Keeps Electron from building its default menu only to have it replaced.
   Menu.setApplicationMenu(null)
 

@@ -4,7 +4,13 @@ import type { ShownConversation } from '../../shared/ipc/desktop.ts'
 import { request } from '../bridge.ts'
 import { showError } from '../ui/Toasts.tsx'
 
-export type SettingsSection = 'providers' | 'rules' | 'appearance' | 'language' | 'storage'
+export type SettingsSection =
+  | 'providers'
+  | 'rules'
+  | 'extensions'
+  | 'appearance'
+  | 'language'
+  | 'storage'
 
 export type OpenDialog =
   | { name: 'settings'; section: SettingsSection }

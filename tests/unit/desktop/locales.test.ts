@@ -24,7 +24,12 @@ const placeholdersIn = (texts: string[]) =>
 
 /** A file's strings, its templates as patterns, and its calls of the form `f('key', { params })`. */
 function scan(path: string) {
-  const found = { path, strings: new Set<string>(), patterns: [], calls: [] as { key?: string; params: string[] }[] }
+  const found = {
+    path,
+    strings: new Set<string>(),
+    patterns: [],
+    calls: [] as { key?: string; params: string[] }[],
+  }
   const visitCall = ({ arguments: [key, params], callee }) => {
     const isPlain = !params || params.properties?.every(({ type }) => type === 'Property')
     if (!/^(t|phrase|UserError)$/.test(callee.name ?? callee.property?.name) || !isPlain) return
@@ -37,8 +42,13 @@ function scan(path: string) {
     Literal: ({ value }) => typeof value === 'string' && found.strings.add(value),
     TemplateLiteral({ quasis }) {
       const parts = quasis.map(({ value }) => value.cooked ?? '')
-      if (/^[a-z]\w+/.test(parts[0]))
+      if (/^[\w:.-]{4,}$/.test(parts.join('')))
         found.patterns.push(new RegExp(`^${parts.map(RegExp.escape).join('.+')}$`))
+    },
+    // A group that is read whole, as in `resources[language].area.group`.
+    MemberExpression({ object, property }) {
+      if (areas.includes(object.property?.name))
+        found.patterns.push(new RegExp(`^${object.property.name}:${property.name}\\.`))
     },
     CallExpression: visitCall,
     NewExpression: visitCall,

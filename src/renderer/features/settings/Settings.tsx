@@ -1,9 +1,18 @@
-import { HardDrive, Languages, type LucideIcon, Palette, Plug, ShieldCheck } from 'lucide-react'
+import {
+  Blocks,
+  HardDrive,
+  Languages,
+  type LucideIcon,
+  Palette,
+  Plug,
+  ShieldCheck,
+} from 'lucide-react'
 import type { ComponentType } from 'react'
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
 import { type SettingsSection, useDesktop } from '../../state/desktop.ts'
 import { Dialog } from '../../ui/Dialog.tsx'
+import { ExtensionsSettings } from '../extensions/ExtensionsSettings.tsx'
 import { Boundary } from '../frame/Boundary.tsx'
 import { RulesSettings } from '../permissions/RulesSettings.tsx'
 import { ProviderSettings } from '../providers/ProviderSettings.tsx'
@@ -11,17 +20,21 @@ import { AppearanceSettings, LanguageSettings } from './preferences.tsx'
 import { StorageSettings } from './StorageSettings.tsx'
 import './settings.css'
 
-/** In the order of the tabs. The label of each is `desktop:settings.sections.NAME`. */
-const SECTIONS: Record<SettingsSection, { icon: LucideIcon; Content: ComponentType }> = {
-  providers: { icon: Plug, Content: ProviderSettings },
-  rules: { icon: ShieldCheck, Content: RulesSettings },
-  appearance: { icon: Palette, Content: AppearanceSettings },
-  language: { icon: Languages, Content: LanguageSettings },
-  storage: { icon: HardDrive, Content: StorageSettings },
-}
+/** In the order of the tabs. */
+const SECTIONS = {
+  providers: { title: 'settings.sections.providers', icon: Plug, Content: ProviderSettings },
+  rules: { title: 'settings.sections.rules', icon: ShieldCheck, Content: RulesSettings },
+  extensions: { title: 'extensions:title', icon: Blocks, Content: ExtensionsSettings },
+  appearance: { title: 'settings.sections.appearance', icon: Palette, Content: AppearanceSettings },
+  language: { title: 'settings.sections.language', icon: Languages, Content: LanguageSettings },
+  storage: { title: 'settings.sections.storage', icon: HardDrive, Content: StorageSettings },
+} as const satisfies Record<
+  SettingsSection,
+  { title: string; icon: LucideIcon; Content: ComponentType }
+>
 
 export function Settings({ section, onClose }: { section: SettingsSection; onClose: () => void }) {
-  const { t } = useTranslation('desktop')
+  const { t } = useTranslation(['desktop', 'extensions'])
   const openSettings = useDesktop((state) => state.openSettings)
   const { Content } = SECTIONS[section]
   return (
@@ -33,10 +46,10 @@ export function Settings({ section, onClose }: { section: SettingsSection; onClo
         onSelectionChange={(key) => openSettings(key as SettingsSection)}
       >
         <TabList aria-label={t('settings.title')}>
-          {Object.entries(SECTIONS).map(([name, { icon: Icon }]) => (
+          {Object.entries(SECTIONS).map(([name, { title, icon: Icon }]) => (
             <Tab key={name} id={name} className="settings-tab">
               <Icon size={16} aria-hidden />
-              {t(`settings.sections.${name as SettingsSection}`)}
+              {t(title)}
             </Tab>
           ))}
         </TabList>

@@ -25,10 +25,12 @@ function put(summary: ConversationSummary): void {
 function drop({ conversationId }: { conversationId: string }): void {
   const dropped = useSummaries.getState().find(({ id }) => id === conversationId)
   useSummaries.setState(without(conversationId), true)
-  const desktop = useDesktop.getState()
-  if (desktop.conversationId !== conversationId) return
-  desktop.show(null)
-  if (dropped) desktop.openFolder(homeOf(dropped))
+  const { conversationId: shownId, show } = useDesktop.getState()
+  if (!dropped || shownId !== conversationId) return
+  request('folder:open', { folder: homeOf(dropped) }).then(show, (error) => {
+    show(null)
+    showError(error)
+  })
 }
 
 /** Keeps the list current for as long as the component is mounted. */

@@ -1,6 +1,7 @@
 import { ChevronDown, MessageSquareQuote, Plus, Trash2 } from 'lucide-react'
 import { useCallback, useSyncExternalStore } from 'react'
 import { useTranslation } from 'react-i18next'
+import { fenced } from '../../../shared/fenced.ts'
 import { runCommand } from '../../state/commands.ts'
 import { insertIntoComposer } from '../../state/composer.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'
@@ -11,13 +12,6 @@ import './terminal.css'
 interface TerminalPaneProps {
   folder: string
   conversationId: string
-}
-
-/** The fence is longer than any run of backticks inside. */
-function fenced(text: string): string {
-  const runs: string[] = text.match(/`{3,}/g) ?? []
-  const fence = '`'.repeat(runs.reduce((longest, run) => Math.max(longest, run.length + 1), 3))
-  return `${fence}\n${text.trimEnd()}\n${fence}\n`
 }
 
 function Terminals({
@@ -41,7 +35,7 @@ function Terminals({
   )
 
   function sendSelection() {
-    insertIntoComposer(conversationId, fenced(session.xterm.getSelection()))
+    insertIntoComposer(conversationId, `${fenced(session.xterm.getSelection().trimEnd())}\n`)
     session.xterm.clearSelection()
     runCommand('focus-composer')
   }
