@@ -27,6 +27,9 @@ linux:
   executableName: countersign
   extraFiles:
     - { from: build/linux/countersign, to: bin/countersign }
+    - { from: build/linux/countersign.desktop, to: share/applications/countersign.desktop }
+    - { from: build/icon.png, to: share/icons/hicolor/512x512/apps/countersign.png }
+    - { from: build/icon.svg, to: share/icons/hicolor/scalable/apps/countersign.svg }
 
 mac:
   target: dmg

@@ -117,9 +117,9 @@ const tasks = {
     ensureDependencies()
     build()
   },
-  /** The only hook that npm runs before it packs a git URL's clone. */
+  /** The only hook that npm runs to build a git URL's clone. It does so in `npm install`. */
   prepare() {
-    if (!isBuilt()) build()
+    if (process.env.npm_command === 'install' && !isBuilt()) build()
   },
 }
 

@@ -68,12 +68,8 @@ async function runElectronBuilder(electron, work) {
 /** @param {string} folder Electron as it was unpacked. Its licences are shipped beside ours. */
 function removeDefaultApp(folder) {
   const resources = process.platform === 'darwin' ? 'Electron.app/Contents/Resources' : 'resources'
-  for (const name of [
-    `${resources}/default_app.asar`,
-    'version',
-    'LICENSE',
-    'LICENSES.chromium.html',
-  ]) {
+  const licences = ['LICENSE', 'LICENSE.electron.txt', 'LICENSES.chromium.html']
+  for (const name of [`${resources}/default_app.asar`, 'version', ...licences]) {
     rmSync(join(folder, name), { force: true })
   }
 }

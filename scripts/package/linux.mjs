@@ -1,4 +1,12 @@
-import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { isOnPath, outputOf, projectRoot, readJson, run } from '../setup/process.mjs'
 import { CHINESE_FONT, ELECTRON_LIBRARIES, SANDBOX } from '../setup/system.mjs'
@@ -11,11 +19,8 @@ const PTY = 'resources/app.asar.unpacked/node_modules/node-pty/build/Release/pty
 /** What the .deb holds besides the app, and where in the project each comes from. */
 const DEB_FILES = {
   DEBIAN: 'build/linux/debian',
-  'usr/share/applications/countersign.desktop': 'build/linux/countersign.desktop',
   'usr/share/countersign/apparmor-profile': 'build/linux/apparmor-profile',
   'usr/share/doc/countersign/copyright': 'LICENSE',
-  'usr/share/icons/hicolor/512x512/apps/countersign.png': 'build/icon.png',
-  'usr/share/icons/hicolor/scalable/apps/countersign.svg': 'build/icon.svg',
 }
 
 /** @param {string} folder Its modes, whatever the builder's umask was. */
@@ -71,10 +76,11 @@ export function buildDeb(app, output) {
   if (!isOnPath('dpkg-deb')) return console.warn('No .deb was built: dpkg-deb is not installed.')
   const root = join(output, 'deb')
   cpSync(app, join(root, APP), { recursive: true })
+  mkdirSync(join(root, 'usr/bin'), { recursive: true })
+  renameSync(join(root, APP, 'share'), join(root, 'usr/share'))
   for (const [to, from] of Object.entries(DEB_FILES)) {
     cpSync(join(projectRoot, from), join(root, to), { recursive: true })
   }
-  mkdirSync(join(root, 'usr/bin'))
   symlinkSync(`/${APP}/bin/countersign`, join(root, 'usr/bin/countersign'))
   writeFileSync(join(root, 'DEBIAN/control'), controlFile(root))
   makeReadable(root)
