@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { npm, ON_STDERR, projectRoot, readJson, SetupError } from './process.mjs'
-import { COMPILER, ensureSystemPackages } from './system.mjs'
+import { ensureCompiler } from './system.mjs'
 
 /**
  * The lock file's packages that are not installed in their locked version. Optional ones are left
@@ -28,6 +28,5 @@ export function ensureDependencies(root = projectRoot) {
       `${outdated} is missing or out of date. node_modules is a link, and installing here would empty the folder it points to. Install there, or remove the link.`,
     )
   }
-  ensureSystemPackages({ required: COMPILER }) // node-pty is compiled on Linux
-  npm(['ci', '--include=dev'], { ...ON_STDERR, cwd: root })
+  npm(['ci', '--include=dev'], { ...ON_STDERR, cwd: root, env: ensureCompiler() })
 }

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { npm, ON_STDERR, packageFolder, requireWritable } from './process.mjs'
-import { COMPILER, ensureSystemPackages } from './system.mjs'
+import { ensureCompiler } from './system.mjs'
 
 /**
  * Where node-pty has its binaries for a platform, relative to its folder, in the order it looks.
@@ -21,9 +21,9 @@ export function ensurePty(
   const binaries = ptyBinaries(folder, target)
   if (!binaries) {
     requireWritable(folder)
-    ensureSystemPackages({ required: COMPILER })
+    const env = ensureCompiler()
     console.error('Compiling node-pty...')
-    npm(['run', 'install', '--loglevel=error'], { ...ON_STDERR, cwd: folder })
+    npm(['run', 'install', '--loglevel=error'], { ...ON_STDERR, cwd: folder, env })
     return
   }
   // node-pty 1.1.0 publishes its macOS helper without the right to run it.

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { isOnPath, isRoot, ON_STDERR, outputOf, run, SetupError } from './process.mjs'
 
 // Each entry lists the names that one package has across Debian and Ubuntu releases.
-export const COMPILER = [['make'], ['g++'], ['python3']]
+const COMPILER = [['make'], ['g++'], ['python3']]
 export const ELECTRON_LIBRARIES = [
   ['libgtk-3-0t64', 'libgtk-3-0'],
   ['libasound2t64', 'libasound2'],
@@ -49,4 +51,15 @@ export function ensureSystemPackages({ required, optional = [] }) {
   const advice = `Some system packages are missing. Install them with:\n\n  sudo apt-get install ${missing.map(availableName).join(' ')}\n`
   if (missing.some((names) => required.includes(names))) throw new SetupError(advice)
   console.warn(advice)
+}
+
+/**
+ * Installs what compiling node-pty takes on Linux.
+ * @returns The environment to compile in. It spares node-gyp the download of headers that came with Node.
+ */
+export function ensureCompiler() {
+  ensureSystemPackages({ required: COMPILER })
+  const prefix = join(process.execPath, '..', '..')
+  const hasHeaders = existsSync(join(prefix, 'include', 'node', 'node_api.h'))
+  return { ...(hasHeaders && { npm_package_config_node_gyp_nodedir: prefix }), ...process.env }
 }
