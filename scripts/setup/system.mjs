@@ -61,5 +61,5 @@ export function ensureCompiler() {
   ensureSystemPackages({ required: COMPILER })
   const prefix = join(process.execPath, '..', '..')
   const hasHeaders = existsSync(join(prefix, 'include', 'node', 'node_api.h'))
-  return { ...(hasHeaders && { npm_package_config_node_gyp_nodedir: prefix }), ...process.env }
+  return { ...(hasHeaders && { npm_config_nodedir: prefix }), ...process.env }
 }
