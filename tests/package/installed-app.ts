@@ -3,7 +3,8 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { chromium } from '@playwright/test'
-import { App, appEnvironment, expect, providerVariables, test as base } from '../support/app.ts'
+import { App, appEnvironment, expect, test as base } from '../support/app.ts'
+import { providerVariables } from '../support/provider-variables.ts'
 
 export const isLinux = process.platform === 'linux'
 export const isRoot = process.getuid?.() === 0

@@ -79,6 +79,14 @@ export class App {
 
   approve = () => this.#answer(/^(Approve|批准)/)
 
+  /** Presses a key once the prompt is ready for one. */
+  async answerByKey(key) {
+    await expect(this.approval).toHaveAttribute('data-armed', 'true')
+    const dialog = await this.approval.elementHandle()
+    await this.page.keyboard.press(key)
+    await dialog.waitForElementState('hidden')
+  }
+
   async deny(reason?) {
     if (reason) await this.approval.getByRole('textbox', { name: /^(Reason|理由)/ }).fill(reason)
     await this.#answer(/^(Deny|拒绝)/)

@@ -112,7 +112,7 @@ export class Conversation {
   /** Resolves once the message is saved. While the agent works, it joins at the next step. */
   async send(outgoing: Outgoing): Promise<void> {
     const { files, log } = this.transcript
-    const message = await messageFrom(outgoing, files)
+    const message = await messageFrom(outgoing, files, this.#keeper.fitImage)
     if (!files.about.title) files.about = { ...files.about, title: titleFrom(message) }
     if (this.#occupancy.isTaken) {
       log.commit({ type: 'queued', ...message })
@@ -122,6 +122,7 @@ export class Conversation {
     this.transcript.admitQueued()
     log.commit({ type: 'user', ...message })
     this.#startTurn()
+    this.#feed.flush()
   }
 
   stop(): void {

@@ -3,6 +3,7 @@ import { MAX_IMAGES, MAX_MESSAGE_LENGTH, type Outgoing } from '../../shared/ipc/
 import type { PersonMessage } from '../../shared/log.ts'
 import { UserError } from '../../shared/phrase.ts'
 import { decodeText } from '../workspace/text.ts'
+import type { Commons } from './commons.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 
 const TITLE_LENGTH = 60
@@ -17,6 +18,7 @@ async function attachedText({ name, bytes }: NonNullable<Outgoing['files']>[numb
 export async function messageFrom(
   outgoing: Outgoing,
   owner: ConversationFiles,
+  fitImage: Commons['fitImage'],
 ): Promise<PersonMessage> {
   const { text, images = [], files = [] } = outgoing
   const length = files.reduce((total, file) => total + file.bytes.length, text.length)
@@ -31,7 +33,9 @@ export async function messageFrom(
     id: randomUUID(),
     text,
     ...(files.length > 0 && { files: await Promise.all(files.map(attachedText)) }),
-    ...(images.length > 0 && { images: images.map((image) => owner.storeImage(image)) }),
+    ...(images.length > 0 && {
+      images: (await Promise.all(images.map(fitImage))).map((image) => owner.storeImage(image)),
+    }),
   }
 }
 

@@ -18,6 +18,7 @@ export function applyUpdate(
   snapshot: ConversationSnapshot,
   update: ConversationUpdate,
 ): ConversationSnapshot {
+  if (update.revision <= snapshot.revision) return snapshot
   let { entries, reply, output } = snapshot
   const { keepThrough, status = snapshot.status } = update
   if (keepThrough !== undefined) {
@@ -32,5 +33,5 @@ export function applyUpdate(
     const { [entry.callId]: _, ...stillRunning } = output
     output = stillRunning
   }
-  return { ...snapshot, entries, reply, output, status }
+  return { ...snapshot, revision: update.revision, entries, reply, output, status }
 }

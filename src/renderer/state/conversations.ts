@@ -1,6 +1,6 @@
 import { useEffect } from 'react'
 import { create } from 'zustand'
-import type { ConversationSnapshot } from '../../shared/conversation.ts'
+import type { ConversationSnapshot, ConversationUpdate } from '../../shared/conversation.ts'
 import { type Phrase, phraseOf } from '../../shared/phrase.ts'
 import { request, subscribe } from '../bridge.ts'
 import { applyUpdate } from './conversation-updates.ts'
@@ -12,6 +12,8 @@ interface Watched {
   users: number
   /** Up to date, where the store may lag by one redraw. */
   snapshot?: ConversationSnapshot
+  /** The updates that came while the snapshot was on its way. */
+  early: ConversationUpdate[]
   problem?: Phrase
 }
 
@@ -27,8 +29,7 @@ function redraw() {
 
 subscribe('conversation:updated', (update) => {
   const state = watched.get(update.conversationId)
-  // An update that comes before the snapshot is already part of it.
-  if (!state?.snapshot) return
+  if (!state?.snapshot) return void state?.early.push(update)
   const asked = state.snapshot.status.approvals[0]?.id
   const wasIdle = state.snapshot.status.activity === 'idle'
   state.snapshot = applyUpdate(state.snapshot, update)
@@ -46,7 +47,8 @@ subscribe('conversation:listed', (summary) => {
 
 async function load(conversationId: string, state: Watched) {
   try {
-    state.snapshot = await request('conversation:open', { conversationId })
+    const snapshot = await request('conversation:open', { conversationId })
+    state.snapshot = state.early.splice(0).reduce(applyUpdate, snapshot)
   } catch (error) {
     state.problem = phraseOf(error)
   }
@@ -55,7 +57,7 @@ async function load(conversationId: string, state: Watched) {
 
 /** Keeps a conversation loaded until the returned function is called. */
 function watch(conversationId: string): () => void {
-  const state = watched.get(conversationId) ?? { users: 0 }
+  const state = watched.get(conversationId) ?? { users: 0, early: [] }
   if (!watched.has(conversationId)) void load(conversationId, state)
   watched.set(conversationId, state)
   state.users++

@@ -8,7 +8,7 @@ import type {
 } from '../conversation.ts'
 import { mode } from '../effects.ts'
 import type { PersonMessage } from '../log.ts'
-import { imageType, modelChoice } from '../models.ts'
+import { type Image, imageType, modelChoice } from '../models.ts'
 import type { Phrase } from '../phrase.ts'
 import type { SandboxStatus } from '../sandbox.ts'
 import { takes } from './channel.ts'
@@ -57,11 +57,11 @@ export const conversationRequests = {
   /** Cuts the conversation before the person's message `seq`, and hands that message back. */
   'conversation:rewind': inConversation({ seq: z.int() }).returns<PersonMessage>(),
   'conversation:result': inConversation({ seq: z.int() }).returns<string>(),
-  /** A `data:` URL. */
+
   'conversation:image': inConversation({
     hash: z.hash('sha256'),
     mediaType: imageType,
-  }).returns<string>(),
+  }).returns<Image>(),
   /** Resolves once the message is saved. `/name` at its start loads that skill. */
   'turn:send': inConversation(outgoing).returns(),
   'turn:withdraw': inConversation({ messageId: z.string() }).returns(),

@@ -56,7 +56,7 @@ export function conversationHandlers(services: Services): Handlers<typeof conver
     'conversation:image'(args) {
       const image = viewed(args).transcript.files.loadImage(args)
       if (!image) throw new UserError('conversation:imageMissing')
-      return `data:${image.mediaType};base64,${image.base64}`
+      return image
     },
     'turn:send': (args) => directed(args).send(args),
     'turn:withdraw'(args) {

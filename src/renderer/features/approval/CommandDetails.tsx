@@ -11,9 +11,9 @@ import {
 import { useTranslation } from 'react-i18next'
 import type { CommandPart, Consequence, Question } from '../../../shared/approvals.ts'
 import { say } from '../../i18n.ts'
+import { useSandbox } from '../../state/sandbox.ts'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { BeyondUndo, ConfinementNote, Editor, Fact, Verbatim } from './parts.tsx'
-import { SandboxAdvice } from './SandboxAdvice.tsx'
 
 const ICONS: Record<Consequence['kind'], LucideIcon> = {
   reads: Eye,
@@ -62,6 +62,7 @@ interface Props {
 
 export function CommandDetails({ question: { effect, parts, beyondUndo }, edited, onEdit }: Props) {
   const { t } = useTranslation('approval')
+  const sandbox = useSandbox()
   const isChanged = edited !== undefined && edited !== effect.command
   return (
     <>
@@ -80,7 +81,7 @@ export function CommandDetails({ question: { effect, parts, beyondUndo }, edited
       ) : (
         <Consequences parts={parts} />
       )}
-      {effect.confinement === 'unconfined' && <SandboxAdvice />}
+      {sandbox?.isAvailable === false && <p className="approval-note">{say(sandbox.advice)}</p>}
     </>
   )
 }

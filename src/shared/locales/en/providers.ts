@@ -104,6 +104,8 @@ export const providers = {
     keyNeeded: '{{name}} needs its key again. Enter it in Settings → Providers.',
     lastModel: 'A provider needs at least one model.',
     longWait: '{{host}} asks to wait {{minutes}} minutes: {{detail}}',
+    malformed: 'The model’s reply did not fit the tools’ formats, so nothing was run.',
+    stalled: 'The provider sent nothing for {{seconds}} seconds.',
     notAnApi:
       '{{host}} did not answer as a model’s API does. Check the address and the API format. {{detail}}',
     notFound: '{{host}} does not know this model or address: {{detail}}',

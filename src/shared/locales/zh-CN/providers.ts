@@ -97,6 +97,8 @@ export const providers: typeof english = {
     keyNeeded: '{{name}} 需要重新输入密钥。请前往“设置 → 服务商”。',
     lastModel: '每个服务商至少需要一个模型。',
     longWait: '{{host}} 要求等待 {{minutes}} 分钟：{{detail}}',
+    malformed: '模型的回复不符合工具的格式，未执行任何操作。',
+    stalled: '服务商已有 {{seconds}} 秒没有响应。',
     notAnApi: '{{host}} 的响应不像模型接口。请检查地址和接口格式。{{detail}}',
     notFound: '{{host}} 找不到该模型或地址：{{detail}}',
     overflow: '请求对该模型来说太长：{{detail}}',

@@ -1,4 +1,4 @@
-import type { Entry } from '../../shared/log.ts'
+import type { Entry } from './log.ts'
 
 /** The records of everything that these entries changed, undos included. */
 export const changeIdsIn = (entries: readonly Entry[]): string[] =>

@@ -1,0 +1,144 @@
+import { ChevronRight } from 'lucide-react'
+import { useMemo, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { EntryOf } from '../../../shared/log.ts'
+import { request } from '../../bridge.ts'
+import { useConversation } from '../../state/conversations.ts'
+import { Button } from '../../ui/Button.tsx'
+import { FileLink, pathInFolder } from '../../ui/Links.tsx'
+import { showError } from '../../ui/Toasts.tsx'
+import { VisibleText } from '../../ui/VisibleText.tsx'
+import { ChangedFiles } from '../undo/ChangedFiles.tsx'
+import { isBuiltIn, lookOf } from './calls.ts'
+import { useChat } from './chat-context.ts'
+import { SavedImage } from './PersonMessage.tsx'
+import type { CallRow } from './rows.ts'
+import { SubAgentButton } from './SubAgentButton.tsx'
+
+const SUBJECT_LENGTH = 300
+/** What these give back is for the model. The person opens it only when curious. */
+const QUIET_TOOLS = new Set([
+  'read_file',
+  'write_file',
+  'edit_file',
+  'glob',
+  'grep',
+  'checklist',
+  'skill',
+  'task',
+])
+
+const Output = ({ text, isLive }: { text: string; isLive?: boolean }) => (
+  <div className="call-output" data-live={isLive} tabIndex={0}>
+    <pre>{text}</pre>
+  </div>
+)
+
+function Result({ result: { seq, text, fullLength, images } }: { result: EntryOf<'result'> }) {
+  const { t } = useTranslation('chat')
+  const { conversationId } = useChat()
+  const [whole, setWhole] = useState<string>()
+  return (
+    <>
+      <Output text={whole ?? text} />
+      {fullLength !== undefined && whole === undefined && (
+        <Button
+          variant="ghost"
+          onPress={() =>
+            void request('conversation:result', { conversationId, seq }).then(setWhole, showError)
+          }
+        >
+          {t('call.showAll', { length: fullLength })}
+        </Button>
+      )}
+      {images?.map((image, index) => (
+        <SavedImage key={index} image={image} />
+      ))}
+    </>
+  )
+}
+
+function Progress({ callId }: { callId: string }) {
+  const { conversationId } = useChat()
+  const output = useConversation(conversationId, (snapshot) => snapshot.output[callId])
+  const childId = useConversation(
+    conversationId,
+    ({ status }) => status.running.find((one) => one.callId === callId)?.childId,
+  )
+  if (childId) return <SubAgentButton childId={childId} />
+  return output && <Output text={output} isLive />
+}
+
+function OpenStatus({ isStarted }: { isStarted: boolean }) {
+  const { t } = useTranslation('chat')
+  const isAsking = useConversation(useChat().ownerId, ({ status }) => status.approvals.length > 0)
+  const state = isStarted ? 'running' : isAsking ? 'waiting' : 'queued'
+  return (
+    <span className="call-status" data-state={state}>
+      {t(`call.state.${state}`)}
+    </span>
+  )
+}
+
+function Status({ row: { decision, result } }: { row: CallRow }) {
+  const { t } = useTranslation('chat')
+  if (!result) return <OpenStatus isStarted={decision?.isAllowed ?? false} />
+  const by = decision?.isAllowed ? decision.by : undefined
+  const exitCode = result.details?.exitCode
+  return (
+    <>
+      {(by === 'user' || by === 'rule' || by === 'mode') && (
+        <span className="call-decider">{t(`call.by.${by}`)}</span>
+      )}
+      <span className="call-status" data-state={exitCode ? 'failed' : result.outcome}>
+        {exitCode ? t('call.exit', { exitCode }) : t(`call.state.${result.outcome}`)}
+      </span>
+    </>
+  )
+}
+
+export function CallCard({ row, isFound }: { row: CallRow; isFound: boolean }) {
+  const { t } = useTranslation('chat')
+  const { ownerId } = useChat()
+  const { call, decision, result } = row
+  const [isOpened, setIsOpened] = useState(false)
+  const { icon: Icon, subject: proposed, isPath } = useMemo(() => lookOf(call), [call])
+  // What ran, which the person may have edited.
+  const ran = decision?.effects.find((effect) => effect.kind === 'command')?.command
+  const subject = ran ?? (isPath ? pathInFolder(proposed) : proposed)
+  const shortSubject = <VisibleText text={subject.slice(0, SUBJECT_LENGTH)} />
+  const isOpen = isOpened || isFound
+  const isDenied = result?.outcome === 'denied'
+  const showsResult =
+    isOpen || (!isDenied && (result?.outcome !== 'done' || !QUIET_TOOLS.has(call.name)))
+
+  return (
+    <div className="call">
+      <div className="call-head">
+        <button
+          type="button"
+          className="fold-title"
+          aria-expanded={isOpen}
+          onClick={() => setIsOpened(!isOpened)}
+        >
+          <ChevronRight size={13} className="chevron" aria-hidden />
+          <Icon size={14} aria-hidden />
+          {isBuiltIn(call.name) ? t(`call.tool.${call.name}`) : call.name}
+        </button>
+        <code className="truncate">
+          {isPath && subject ? <FileLink path={subject}>{shortSubject}</FileLink> : shortSubject}
+        </code>
+        <Status row={row} />
+      </div>
+      {isOpen && <Output text={ran ?? (isPath && !isDenied ? subject : call.arguments)} />}
+      {isDenied && decision?.reason && (
+        <p className="call-reason">{t('call.reason', { reason: decision.reason })}</p>
+      )}
+      {result ? showsResult && <Result result={result} /> : <Progress callId={call.id} />}
+      {result?.details?.childId && <SubAgentButton childId={result.details.childId} />}
+      {result?.changes && result.changes.length > 0 && (
+        <ChangedFiles conversationId={ownerId} changes={result.changes} isExpanded={isPath} />
+      )}
+    </div>
+  )
+}

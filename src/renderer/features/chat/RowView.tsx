@@ -1,0 +1,99 @@
+import { BookOpen, Shrink } from 'lucide-react'
+import { memo } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { EntryOf } from '../../../shared/log.ts'
+import { say } from '../../i18n.ts'
+import { useConversation } from '../../state/conversations.ts'
+import { Button } from '../../ui/Button.tsx'
+import { Markdown } from '../../ui/Markdown.tsx'
+import { ChangedFiles } from '../undo/ChangedFiles.tsx'
+import { RedoButton } from '../undo/UndoButton.tsx'
+import { CallCard } from './CallCard.tsx'
+import { useChat, useIsUndone } from './chat-context.ts'
+import { Fold } from './Fold.tsx'
+import { PersonMessage } from './PersonMessage.tsx'
+import { Reply } from './Reply.tsx'
+import type { Row } from './rows.ts'
+import { retry, TurnFooter } from './TurnFooter.tsx'
+
+const NAMED_FILES = 5
+
+function Notice({ entry: { seq, level, words, canRetry } }: { entry: EntryOf<'notice'> }) {
+  const { t } = useTranslation('chat')
+  const { conversationId, isOwn } = useChat()
+  const isLatest = useConversation(
+    conversationId,
+    ({ entries, status }) =>
+      status.activity === 'idle' &&
+      entries.findLast(({ type }) => type !== 'settings')?.seq === seq,
+  )
+  return (
+    <div className="chat-notice" data-level={level}>
+      <p>{say(words)}</p>
+      {canRetry && isLatest && isOwn && (
+        <Button onPress={() => retry(conversationId)}>{t('retry')}</Button>
+      )}
+    </div>
+  )
+}
+
+function Undone({ entry: { changes, conflicts } }: { entry: EntryOf<'undo'> }) {
+  const { t } = useTranslation('chat')
+  const { ownerId } = useChat()
+  const isRedone = useIsUndone([changes.id])
+  const names = changes.files.slice(0, NAMED_FILES).map(({ path }) => path)
+  const files = [...names, ...(changes.total > names.length ? ['…'] : [])].join(', ')
+  return (
+    <div className="chat-notice" data-level={conflicts.length > 0 ? 'warning' : 'info'}>
+      <p>
+        {changes.total > 0 && t('undone', { count: changes.total, files })}{' '}
+        {conflicts.length > 0 && t('conflicts', { files: conflicts.join(', ') })}
+      </p>
+      {changes.total > 0 && !isRedone && (
+        <RedoButton conversationId={ownerId} changeId={changes.id} />
+      )}
+    </div>
+  )
+}
+
+/** `isFound` marks the row that a search has led to. */
+export const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) => {
+  const { t } = useTranslation('chat')
+  const { ownerId } = useChat()
+  switch (row.type) {
+    case 'user':
+      return <PersonMessage entry={row} />
+    case 'assistant':
+      return <Reply entry={row} />
+    case 'call':
+      return <CallCard row={row} isFound={isFound} />
+    case 'turn-end':
+      return <TurnFooter turn={row} />
+    case 'notice':
+      return <Notice entry={row} />
+    case 'undo':
+      return <Undone entry={row} />
+    case 'compaction':
+      return (
+        <div className="chat-summary">
+          <p className="chat-aside">
+            <Shrink size={14} aria-hidden /> {t('compacted')}
+          </p>
+          <Markdown text={row.summary} />
+        </div>
+      )
+    case 'instructions':
+      return (
+        <Fold icon={BookOpen} title={t('instructions', { path: row.path })}>
+          {() => <Markdown text={row.text} />}
+        </Fold>
+      )
+    case 'swept':
+      return (
+        <div className="call">
+          <p className="call-reason">{t('swept')}</p>
+          <ChangedFiles conversationId={ownerId} changes={[row.changes]} />
+        </div>
+      )
+  }
+})

@@ -1,0 +1,48 @@
+import {
+  Bot,
+  FilePen,
+  FilePlus,
+  FileText,
+  FolderSearch,
+  ListChecks,
+  type LucideIcon,
+  Search,
+  Sparkles,
+  SquareTerminal,
+  Wrench,
+} from 'lucide-react'
+import type { ToolCall } from '../../../shared/models.ts'
+
+/** For each built-in tool: its icon, and the argument that says what a call is about. */
+const BUILT_IN = {
+  bash: [SquareTerminal, 'command'],
+  process: [SquareTerminal, 'id'],
+  read_file: [FileText, 'path'],
+  write_file: [FilePlus, 'path'],
+  edit_file: [FilePen, 'path'],
+  glob: [FolderSearch, 'pattern'],
+  grep: [Search, 'pattern'],
+  checklist: [ListChecks, ''],
+  task: [Bot, 'title'],
+  skill: [Sparkles, 'name'],
+} satisfies Record<string, [LucideIcon, string]>
+
+export type BuiltInName = keyof typeof BUILT_IN
+
+export const isBuiltIn = (name: string): name is BuiltInName => Object.hasOwn(BUILT_IN, name)
+
+/** Empty for arguments that were cut off. */
+export function inputOf(call: ToolCall): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(call.arguments))
+  } catch {
+    return {}
+  }
+}
+
+export function lookOf(call: ToolCall): { icon: LucideIcon; subject: string; isPath: boolean } {
+  if (!isBuiltIn(call.name)) return { icon: Wrench, subject: call.arguments, isPath: false }
+  const [icon, field] = BUILT_IN[call.name]
+  const subject = inputOf(call)[field]
+  return { icon, subject: typeof subject === 'string' ? subject : '', isPath: field === 'path' }
+}

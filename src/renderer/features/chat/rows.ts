@@ -1,0 +1,149 @@
+import type { Entry, EntryOf } from '../../../shared/log.ts'
+import type { ToolCall } from '../../../shared/models.ts'
+
+export interface CallRow {
+  type: 'call'
+  seq: number
+  call: ToolCall
+  decision?: EntryOf<'decision'>
+  result?: EntryOf<'result'>
+}
+
+/** What can be done with a whole turn. */
+export interface TurnEnd {
+  type: 'turn-end'
+  seq: number
+  changeIds: string[]
+  /** The text of its last reply. */
+  text: string
+}
+
+export type Row =
+  | EntryOf<'user' | 'assistant' | 'notice' | 'compaction' | 'undo' | 'swept' | 'instructions'>
+  | CallRow
+  | TurnEnd
+
+export interface Layout {
+  rows: readonly Row[]
+  /** The end of the turn that no later message has closed. */
+  openTurn: TurnEnd | undefined
+  /** The latest call of the checklist tool that succeeded. */
+  checklist: ToolCall | undefined
+}
+
+export const textOfReply = ({ blocks }: EntryOf<'assistant'>): string =>
+  blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
+
+/** Turns log entries into rows. Given the same log with more entries, it reads only those. */
+export class RowBuilder {
+  #rows: Row[] = []
+  #openTurn: TurnEnd | undefined
+  #checklist: ToolCall | undefined
+  #count = 0
+  #last: Entry | undefined
+  readonly #callAt = new Map<string, number>()
+  readonly #queued = new Set<string>()
+
+  layOut(entries: readonly Entry[]): Layout {
+    if (entries[this.#count - 1] !== this.#last) {
+      this.#rows = []
+      this.#openTurn = this.#checklist = undefined
+      this.#count = 0
+      this.#callAt.clear()
+    }
+    for (const entry of entries.slice(this.#count)) this.#add(entry)
+    this.#count = entries.length
+    this.#last = entries.at(-1)
+    return { rows: [...this.#rows], openTurn: this.#openTurn, checklist: this.#checklist }
+  }
+
+  #add(entry: Entry): void {
+    switch (entry.type) {
+      case 'user':
+        // A message that joined between two steps belongs to the turn that it joined.
+        if (!(this.#queued.has(entry.id) && this.#rows.at(-1)?.type === 'call')) this.#closeTurn()
+        return void this.#rows.push(entry)
+      case 'assistant':
+        return this.#addReply(entry)
+      case 'decision':
+        // Later decisions are about the hosts that the call reached for.
+        return this.#changeCall(entry.callId, (row) => ({ decision: row.decision ?? entry }))
+      case 'result':
+        this.#extendTurn(entry.seq, entry.changes)
+        return this.#changeCall(entry.callId, ({ call }) => {
+          if (call.name === 'checklist' && entry.outcome === 'done') this.#checklist = call
+          return { result: entry }
+        })
+      case 'swept':
+        this.#extendTurn(entry.seq, [entry.changes])
+        return void this.#rows.push(entry)
+      case 'undo':
+        this.#closeTurn()
+        return void this.#rows.push(entry)
+      case 'notice':
+      case 'compaction':
+      case 'instructions':
+        return void this.#rows.push(entry)
+      case 'queued':
+        return void this.#queued.add(entry.id)
+      case 'context':
+      case 'settings':
+      case 'withdrawn':
+      case 'note':
+      case 'rewind':
+        return
+    }
+  }
+
+  #addReply(entry: EntryOf<'assistant'>): void {
+    const { seq, blocks } = entry
+    this.#extendTurn(seq, [], textOfReply(entry))
+    if (blocks.some((block) => block.type !== 'call' && block.text.trim())) this.#rows.push(entry)
+    for (const call of blocks) {
+      if (call.type === 'call')
+        this.#callAt.set(call.id, this.#rows.push({ type: 'call', seq, call }) - 1)
+    }
+  }
+
+  #changeCall(callId: string, change: (row: CallRow) => Partial<CallRow>): void {
+    const index = this.#callAt.get(callId) ?? -1
+    const row = this.#rows[index]
+    if (row?.type === 'call') this.#rows[index] = { ...row, ...change(row) }
+  }
+
+  #extendTurn(
+    seq: number,
+    changes: { id: string; total: number }[] = [],
+    text = this.#openTurn?.text ?? '',
+  ): void {
+    const earlier = this.#openTurn?.changeIds ?? []
+    const added = changes.filter(({ total }) => total > 0).map(({ id }) => id)
+    this.#openTurn = {
+      type: 'turn-end',
+      seq,
+      text,
+      changeIds: added.length > 0 ? [...earlier, ...added] : earlier,
+    }
+  }
+
+  #closeTurn(): void {
+    if (this.#openTurn) this.#rows.push(this.#openTurn)
+    this.#openTurn = undefined
+  }
+}
+
+/** What a search of the conversation looks through. */
+export function searchableText(row: Row): string {
+  switch (row.type) {
+    case 'user':
+      return row.text
+    case 'assistant':
+      return textOfReply(row)
+    case 'call':
+      return `${row.call.arguments}\n${row.result?.text ?? ''}`
+    case 'compaction':
+      return row.summary
+    default:
+      return ''
+  }
+}

@@ -1,0 +1,124 @@
+import { type KeyboardEvent, useId, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
+import { useTranslation } from 'react-i18next'
+import { useCommand } from '../../state/commands.ts'
+import { changeDraft } from '../../state/composer.ts'
+import { peekConversation } from '../../state/conversations.ts'
+import { useDesktop } from '../../state/desktop.ts'
+import { isComposing } from '../../ui/keys.ts'
+import { attach } from './attachments.ts'
+import { slashCommandIn } from './slash-commands.ts'
+import { type Suggestion, useSuggestions, wordBeing } from './use-suggestions.ts'
+
+interface Props {
+  conversationId: string
+  text: string
+  placeholder: string
+  onSend: () => void
+}
+
+export function MessageField({ conversationId, text, placeholder, onSend }: Props) {
+  const { t } = useTranslation('chat')
+  const listId = useId()
+  const field = useRef<HTMLTextAreaElement>(null)
+  /** How far back the up arrow has gone, and what it put in the field. */
+  const recalled = useRef({ depth: 0, text: '' })
+  const [caret, setCaret] = useState(0)
+  const word = wordBeing(text.slice(0, caret))
+  const suggestions = useSuggestions(word, useDesktop((state) => state.folder) ?? '')
+  const isSuggesting = suggestions.items.length > 0
+  useCommand('focus-composer', () => field.current?.focus())
+
+  function replaceText(next: string, nextCaret = next.length) {
+    flushSync(() => changeDraft(conversationId, () => ({ text: next })))
+    field.current?.setSelectionRange(nextCaret, nextCaret)
+    setCaret(nextCaret)
+  }
+
+  function complete(suggestion: Suggestion, isSent: boolean) {
+    const head = `${text.slice(0, caret - (word?.length ?? 0))}${suggestion.text} `
+    const next = head + text.slice(caret)
+    replaceText(next, head.length)
+    if (isSent && slashCommandIn(next)) onSend()
+  }
+
+  /** Only an empty field, or one that holds a recalled message unchanged, is replaced. */
+  function recall(by: number): boolean {
+    const from = text === '' ? 0 : text === recalled.current.text ? recalled.current.depth : NaN
+    const sent =
+      peekConversation(conversationId)?.entries.filter((entry) => entry.type === 'user') ?? []
+    const depth = from + by
+    const isAtEdge = !(by > 0 ? text.slice(0, caret) : text.slice(caret)).includes('\n')
+    if (!(isAtEdge && depth >= 0 && depth <= sent.length)) return false
+    recalled.current = { depth, text: sent[sent.length - depth]?.text ?? '' }
+    replaceText(recalled.current.text)
+    return true
+  }
+
+  /** Returns whether the key was used. */
+  function answerKey({ key, shiftKey }: KeyboardEvent): boolean {
+    const step = key === 'ArrowUp' ? -1 : key === 'ArrowDown' ? 1 : 0
+    if (shiftKey) return false
+    if (suggestions.current && (key === 'Enter' || key === 'Tab'))
+      complete(suggestions.current, key === 'Enter')
+    else if (key === 'Enter') onSend()
+    else if (isSuggesting && key === 'Escape') suggestions.dismiss()
+    else if (isSuggesting && step) suggestions.move(step)
+    else return step !== 0 && recall(-step)
+    return true
+  }
+
+  return (
+    <>
+      {isSuggesting && (
+        <div
+          id={listId}
+          role="listbox"
+          aria-label={t('composer.suggestions')}
+          className="popover options composer-suggestions"
+        >
+          {suggestions.items.map((item, index) => (
+            <div
+              key={index}
+              id={`${listId}-${index}`}
+              role="option"
+              className="option"
+              aria-selected={index === suggestions.selected}
+              data-focused={index === suggestions.selected || undefined}
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => complete(item, true)}
+            >
+              <code className="truncate">{item.text}</code>
+              <span className="truncate">{item.description}</span>
+            </div>
+          ))}
+        </div>
+      )}
+      <textarea
+        ref={field}
+        data-composer
+        autoFocus
+        rows={1}
+        aria-label={t('composer.label')}
+        aria-autocomplete="list"
+        aria-controls={isSuggesting ? listId : undefined}
+        aria-activedescendant={isSuggesting ? `${listId}-${suggestions.selected}` : undefined}
+        placeholder={placeholder}
+        value={text}
+        onChange={({ target }) => {
+          changeDraft(conversationId, () => ({ text: target.value }))
+          setCaret(target.selectionStart)
+        }}
+        onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
+        onKeyDown={(event) => !isComposing(event) && answerKey(event) && event.preventDefault()}
+        onPaste={(event) => {
+          // A spreadsheet copies both text and a picture of it.
+          if (event.clipboardData.getData('text/rtf') || event.clipboardData.files.length === 0)
+            return
+          event.preventDefault()
+          void attach(conversationId, event.clipboardData.files)
+        }}
+      />
+    </>
+  )
+}

@@ -1,0 +1,57 @@
+import { Clock, SquareTerminal, X } from 'lucide-react'
+import { useTranslation } from 'react-i18next'
+import { request } from '../../bridge.ts'
+import { restoreMessage } from '../../state/composer.ts'
+import { useConversation } from '../../state/conversations.ts'
+import { Button, IconButton } from '../../ui/Button.tsx'
+import { WebLink } from '../../ui/Links.tsx'
+import { showError } from '../../ui/Toasts.tsx'
+import { VisibleText } from '../../ui/VisibleText.tsx'
+
+/** What goes on beside the turn: background processes, and messages that wait for the next step. */
+export function Pending({ conversationId }: { conversationId: string }) {
+  const { t } = useTranslation('chat')
+  const status = useConversation(conversationId, (snapshot) => snapshot.status)
+  return (
+    <>
+      {status?.processes
+        .filter(({ isRunning }) => isRunning)
+        .map(({ id: processId, command, urls }) => (
+          <div key={processId} className="composer-pending">
+            <SquareTerminal size={14} aria-hidden />
+            <code className="truncate">
+              <VisibleText text={command} />
+            </code>
+            {urls.map((url) => (
+              <WebLink key={url} url={url}>
+                {url}
+              </WebLink>
+            ))}
+            <Button
+              variant="ghost"
+              onPress={() =>
+                void request('process:stop', { conversationId, processId }).catch(showError)
+              }
+            >
+              {t('endProcess')}
+            </Button>
+          </div>
+        ))}
+      {status?.queued.map((message) => (
+        <div key={message.id} className="composer-pending">
+          <Clock size={14} role="img" aria-label={t('queued')} />
+          <span className="truncate">{message.text}</span>
+          <IconButton
+            icon={X}
+            label={t('withdraw')}
+            onPress={() =>
+              void request('turn:withdraw', { conversationId, messageId: message.id })
+                .then(() => restoreMessage(conversationId, message))
+                .catch(showError)
+            }
+          />
+        </div>
+      ))}
+    </>
+  )
+}

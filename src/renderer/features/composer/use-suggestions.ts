@@ -1,0 +1,54 @@
+import { useEffect, useState } from 'react'
+import { request } from '../../bridge.ts'
+import { i18next } from '../../i18n.ts'
+import { SLASH_COMMANDS, type SlashName } from './slash-commands.ts'
+
+const MAX_SUGGESTIONS = 12
+
+export interface Suggestion {
+  /** Takes the place of the word that is being typed. */
+  text: string
+  description?: string
+}
+
+/** The `@file` or, at the very start, the `/command` that ends at the caret. */
+export const wordBeing = (beforeCaret: string): string | undefined =>
+  /^\/\S*$/.exec(beforeCaret)?.[0] ?? /(?<!\w)@[^\s@]*$/.exec(beforeCaret.slice(-300))?.[0]
+
+async function suggestionsFor(word: string, folder: string): Promise<Suggestion[]> {
+  if (word.startsWith('@')) {
+    const paths = await request('files:find', { folder, query: word.slice(1) })
+    return paths.map((path) => ({ text: /\s/.test(path) ? `@"${path}"` : `@${path}` }))
+  }
+  const names = Object.keys(SLASH_COMMANDS) as SlashName[]
+  const commands = names.map((name) => ({ name, description: i18next.t(`chat:slash.${name}`) }))
+  return [...commands, ...(await request('extensions:skills', { folder }))]
+    .map(({ name, description }) => ({ text: `/${name}`, description }))
+    .filter(({ text }) => text.startsWith(word))
+}
+
+export function useSuggestions(word: string | undefined, folder: string) {
+  const [found, setFound] = useState({ word: '', items: [] as Suggestion[], selected: 0 })
+  const [dismissed, dismiss] = useState<string>()
+
+  useEffect(() => {
+    let isCurrent = true
+    const show = (items: Suggestion[]) =>
+      isCurrent &&
+      setFound({ word: word ?? '', items: items.slice(0, MAX_SUGGESTIONS), selected: 0 })
+    // Typing goes on without suggestions if there are none to be had.
+    if (word) suggestionsFor(word, folder).then(show, () => show([]))
+    return () => void (isCurrent = false)
+  }, [word, folder])
+
+  const items = word && word !== dismissed && word[0] === found.word[0] ? found.items : []
+  return {
+    items,
+    selected: found.selected,
+    /** Undefined while the list is still that of an earlier keystroke. */
+    current: found.word === word ? items[found.selected] : undefined,
+    move: (by: number) =>
+      setFound({ ...found, selected: (found.selected + by + items.length) % items.length }),
+    dismiss: () => dismiss(word),
+  }
+}
