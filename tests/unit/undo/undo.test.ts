@@ -97,6 +97,14 @@ test('one file comes back with its folder, and a rename goes back whole', async 
   expect(folder.tree()).toEqual({ '/c': '644 c', '/d': 'folder 750', '/d/a': '644 a' })
 })
 
+test('the folder itself comes back, with all that it held', async () => {
+  const folder = new Folder({ a: 'a', 'd/b': 'b' })
+  const before = folder.tree()
+  await folder.undo(await folder.call(() => rmSync(folder.root, { recursive: true })))
+  expect(folder.tree()).toEqual(before)
+  expect(linesOf(await folder.command('rm d/b'))).toEqual(['deleted d/b'])
+})
+
 test('a new folder stays while it holds the person’s file', async () => {
   const folder = new Folder()
   const changes = await folder.write('new/a', 'a')

@@ -11,6 +11,7 @@ const MAX_CHANGED_PATHS = 100_000
 /** Uncovered folders are watched only to name them, so they get few watches: the outer ones. */
 const WATCHES_PER_UNCOVERED = 2000
 const WATCHES_FOR_ALL_UNCOVERED = 6000
+const STALE_CHANGE_MS = 10_000
 
 /** What happened since the last look. */
 export interface Activity {
@@ -124,6 +125,12 @@ export class FolderWatches {
     }
   }
 
+  /** Windows also reports a new time of last access. */
+  #wasOnlyRead(path: string): boolean {
+    const sight = process.platform === 'win32' && look(this.#root, path)
+    return typeof sight === 'object' && Date.now() - sight.ctimeMs > STALE_CHANGE_MS
+  }
+
   #note(path: string | null): void {
     const activity = this.#activity
     if (path === null || activity.paths?.size === MAX_CHANGED_PATHS) activity.paths = null
@@ -131,6 +138,7 @@ export class FolderWatches {
     if (this.#covered.has(parentOf(path))) return void activity.paths?.add(path)
     const folder = ancestorsOf(path).find((ancestor) => this.#uncovered.has(ancestor))
     if (folder === undefined || isGitHousekeeping(path)) return
+    if (!activity.touched.has(folder) && this.#wasOnlyRead(path)) return
     activity.touched.add(folder)
     this.#unexplored.add(folder)
   }

@@ -162,8 +162,8 @@ export class Restorer {
     const { root } = this.#options
     for (const folder of ['', ...ancestorsOf(path)]) {
       const sight = look(root, folder)
-      if (sight === 'absent' && shouldCreate && folder) {
-        this.#openFolders(folder, false)
+      if (sight === 'absent' && shouldCreate) {
+        if (folder) this.#openFolders(folder, false)
         fs.mkdirSync(this.#placeOf(folder))
       } else if (!isFolder(sight)) throw new Error('Its folder is no longer one.')
       else if (folder === parentOf(path) && (sight.mode & OWNER_ALL) !== OWNER_ALL) {
