@@ -53,7 +53,7 @@ function setUpForTests(display = needsDisplay ? system.VIRTUAL_DISPLAY : []) {
  */
 const runAsNode = (command) => run(command, { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' } })
 
-const build = () => npm(['run', 'build'], ON_STDERR)
+const build = () => npm(['run', 'build', '--', '--logLevel=error'], ON_STDERR)
 
 /** @param {string[]} args */
 const playwright = (args) => [
