@@ -12,10 +12,16 @@ async function auditDialog(app, command, text) {
 
 test.slow()
 
-test('the welcome screen', async ({ launch }) => {
+test('the welcome screen, the tour and the way back', async ({ launch }) => {
   const app = await launch({ folder: null, dialect: 'none' })
   await expect(app.page.getByRole('button', { name: /tour/ })).toBeVisible()
   await audit(app, 'welcome')
+
+  await app.page.getByRole('button', { name: /tour/ }).click()
+  await expect(app.approval).toBeVisible()
+  await audit(app, 'tour')
+  await app.page.getByRole('button', { name: 'Connect a provider' }).click()
+  await expect(app.page.getByRole('button', { name: /tour/ })).toBeVisible()
 })
 
 test('the start screen and Settings', async ({ launch }) => {
@@ -60,7 +66,9 @@ test('a conversation, its approvals, its panes and its dialogs', async ({
   await app.idle()
 
   await app.tree.getByText('greet.ts').click()
-  await expect(app.page.getByRole('complementary')).toContainText('Says hello.')
+  await expect(app.page.getByRole('region', { name: 'Files', exact: true })).toContainText(
+    'Says hello.',
+  )
   await app.menu('toggle-terminal')
   await expect(app.page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
   await app.sidebar.getByRole('searchbox').fill('greeting')

@@ -133,7 +133,7 @@ test('requests are checked, and only web links reach the browser', async ({
   expect(await app.electron.evaluate(() => globalThis.opened)).toEqual([bystander.url])
 })
 
-test('the app contacts no host but the provider', async ({ launch, home, model }) => {
+test('Chromium contacts no host of its own accord', async ({ launch, home, model }) => {
   const netLog = join(home, 'net.json')
   const app = await launch({ args: [`--log-net-log=${netLog}`] })
   await app.composer.pressSequentially('misspeled wrds ')

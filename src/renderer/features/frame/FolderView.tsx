@@ -36,7 +36,7 @@ function Files({ folder, conversationId }: Place) {
     </Boundary>
   )
   return (
-    <aside className="files-pane" aria-label={t('files')}>
+    <section className="files-pane" aria-label={t('files')}>
       <Split
         name="viewer"
         label={t('panes.viewer')}
@@ -48,7 +48,7 @@ function Files({ folder, conversationId }: Place) {
           <FileTree folder={folder} conversationId={conversationId} />
         </Boundary>
       </Split>
-    </aside>
+    </section>
   )
 }
 
@@ -71,7 +71,7 @@ export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderVi
     </Boundary>
   )
   return (
-    <main className="folder-view">
+    <div className="folder-view">
       <Header
         {...place}
         shown={{ sidebar: showsSidebar, files: showsFiles, terminal: showsTerminal }}
@@ -99,6 +99,6 @@ export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderVi
           </Boundary>
         </Split>
       </Split>
-    </main>
+    </div>
   )
 }

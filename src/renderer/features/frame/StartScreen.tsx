@@ -33,7 +33,7 @@ export function StartScreen() {
   const openFolder = useDesktop((state) => state.openFolder)
   const recentFolders = useSettings((state) => state.recentFolders)
   return (
-    <main className="start-screen">
+    <div className="start-screen">
       <div className="start-content">
         <Seal size={52} />
         <h1>{t('start.title')}</h1>
@@ -53,6 +53,6 @@ export function StartScreen() {
           </>
         )}
       </div>
-    </main>
+    </div>
   )
 }

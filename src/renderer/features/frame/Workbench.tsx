@@ -41,23 +41,25 @@ export function Workbench() {
   useConversationList()
 
   return (
-    <Split
-      name="sidebar"
-      label={t('panes.sidebar')}
-      side="left"
-      size={{ usual: 248, least: 180, leastOfRest: 420 }}
-      pane={showsSidebar && <Sidebar />}
-    >
-      {folder && conversationId ? (
-        <FolderView
-          folder={folder}
-          conversationId={conversationId}
-          showsSidebar={showsSidebar}
-          hasRoomForFiles={!(isNarrow && showsSidebar)}
-        />
-      ) : (
-        <StartScreen />
-      )}
-    </Split>
+    <main className="pane">
+      <Split
+        name="sidebar"
+        label={t('panes.sidebar')}
+        side="left"
+        size={{ usual: 248, least: 180, leastOfRest: 420 }}
+        pane={showsSidebar && <Sidebar />}
+      >
+        {folder && conversationId ? (
+          <FolderView
+            folder={folder}
+            conversationId={conversationId}
+            showsSidebar={showsSidebar}
+            hasRoomForFiles={!(isNarrow && showsSidebar)}
+          />
+        ) : (
+          <StartScreen />
+        )}
+      </Split>
+    </main>
   )
 }
