@@ -28,7 +28,7 @@ test('Always shows what the rule would have allowed, and the rule then answers',
   await expect(app.approval).toContainText('none of your past calls')
   await pattern.fill('cat')
   await expect(app.approval).toContainText('You denied 1 of them.')
-  expect(await app.violations()).toEqual([])
+  expect.soft(await app.violations()).toEqual([])
   await button(app.approval, 'Save').click()
 
   await test.step('C1: a command joined to the allowed one still asks', async () => {

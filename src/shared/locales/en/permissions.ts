@@ -62,7 +62,7 @@ export const permissions = {
     tool: 'Tool',
   },
   example: {
-    command: 'git push',
+    command: 'npm test',
     write: 'src/**',
     read: '~/notes/**',
     host: '*.example.com',

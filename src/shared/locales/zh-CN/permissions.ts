@@ -63,7 +63,7 @@ export const permissions: typeof english = {
     tool: '工具',
   },
   example: {
-    command: 'git push',
+    command: 'npm test',
     write: 'src/**',
     read: '~/notes/**',
     host: '*.example.com',
