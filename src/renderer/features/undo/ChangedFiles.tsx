@@ -42,7 +42,7 @@ export function ChangedFiles({ conversationId, changes, isExpanded }: ChangedFil
               <IconButton
                 icon={Undo2}
                 label={t('undoFile', { path: file.path })}
-                isPending={isBusy}
+                data-busy={isBusy || undefined}
                 onPress={() => start(file.path)}
               />
             }
@@ -52,7 +52,7 @@ export function ChangedFiles({ conversationId, changes, isExpanded }: ChangedFil
       <UncoveredNote uncovered={firstOfEachPath(changes.flatMap(({ uncovered }) => uncovered))} />
       {total > 1 && (
         <div className="undo-bar">
-          <Button variant="ghost" isPending={isBusy} onPress={() => start()}>
+          <Button variant="ghost" data-busy={isBusy || undefined} onPress={() => start()}>
             <Undo2 size={14} aria-hidden />
             {t('undoCall')}
           </Button>

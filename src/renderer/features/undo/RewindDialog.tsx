@@ -38,7 +38,7 @@ export function RewindDialog(props: RewindDialogProps) {
   const footer = (
     <>
       <Button onPress={onClose}>{t('common:cancel')}</Button>
-      <Button variant="primary" isDisabled={!plan && !problem} isPending={isBusy} onPress={rewind}>
+      <Button variant="primary" isDisabled={!plan && !problem} data-busy={isBusy || undefined} onPress={rewind}>
         {t(undoes ? 'rewind.confirmWithFiles' : 'rewind.confirm')}
       </Button>
     </>

@@ -10,7 +10,7 @@ function TakeBack({ target, verb }: { target: UndoTarget; verb: 'undo' | 'redo' 
   const Icon = verb === 'undo' ? Undo2 : Redo2
   return (
     <>
-      <Button variant="ghost" isPending={isBusy} onPress={() => start()}>
+      <Button variant="ghost" data-busy={isBusy || undefined} onPress={() => start()}>
         <Icon size={14} aria-hidden />
         {t(verb === 'undo' ? 'undoTurn' : 'redo')}
       </Button>

@@ -8,7 +8,10 @@ import { showError, showToast } from '../../ui/Toasts.tsx'
 import { PlanList } from './PlanList.tsx'
 import { applyUndo, defaultSelection, isSafe, type UndoTarget } from './selection.ts'
 
-/** Runs one piece of work at a time, and shows its failure. */
+/**
+ * Runs one piece of work at a time, and shows its failure. Buttons show `isBusy` through CSS, since
+ * `isPending` would add a second `log` to the page for its announcements.
+ */
 export function useWork() {
   const [isBusy, setIsBusy] = useState(false)
   const run = (work: () => Promise<void>) => {
@@ -62,7 +65,7 @@ export function useUndo(target: UndoTarget, verb: 'undo' | 'redo' = 'undo') {
           <Button
             variant="primary"
             isDisabled={question.selected.size === 0}
-            isPending={isBusy}
+            data-busy={isBusy || undefined}
             onPress={() => confirm(question)}
           >
             {t(`${verb}Count`, { count: question.selected.size })}
