@@ -1,6 +1,5 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import AxeBuilder from '@axe-core/playwright'
 import { expect, test } from '../support/app.ts'
 
 const button = (scope, name) => scope.getByRole('button', { name })
@@ -18,14 +17,6 @@ async function turn(app, model, text, ...calls) {
 
 const edit = (path, from, to) => ['edit_file', { path, old_text: from, new_text: to }]
 const bash = (command) => ['bash', { command }]
-
-async function expectAccessible(app) {
-  for (const colorScheme of ['light', 'dark']) {
-    await app.page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
-    const { violations } = await new AxeBuilder({ page: app.page }).setLegacyMode().analyze()
-    expect(violations).toEqual([])
-  }
-}
 
 test('E5: one click undoes a turn of edits, the model is told, and Redo brings it back', async ({
   launch,
@@ -62,7 +53,7 @@ test('a command’s files are listed first, and one can be left out', async ({
 
   await button(app.page, /^Undo turn/).click()
   await dialogOf(app).getByRole('checkbox', { name: 'notes.md' }).uncheck()
-  await expectAccessible(app)
+  expect(await app.violations()).toEqual([])
   await button(dialogOf(app), 'Undo 1 file').click()
   await expect(dialogOf(app)).toBeHidden()
   expect([project.read('.env'), project.read('notes.md')]).toEqual(['A=1\n', 'notes\nmore\n'])
@@ -131,10 +122,10 @@ test('Changes shows the conversation as one diff, and a rewind takes it back', a
   await turn(app, model, 'Step one', edit('a.txt', 'first', 'second'))
   await turn(app, model, 'Step two', edit('a.txt', 'second', 'third'))
 
-  await button(app.page, /^Changes/).click()
+  await button(app.page, /^Review changes/).click()
   await expect(dialogOf(app)).toContainText(/first.*third/)
   await expect(dialogOf(app)).not.toContainText('second')
-  await expectAccessible(app)
+  expect(await app.violations()).toEqual([])
   await app.page.keyboard.press('Escape')
 
   await button(app.chat, /rewind/i)
@@ -157,7 +148,7 @@ test('Preview shows what a command would do, to me alone', async ({ launch, mode
 
   await button(app.approval, /^Preview/).click()
   await expect(app.approval).toContainText(/42nd.*77th.*The real run may differ/)
-  await expectAccessible(app)
+  expect(await app.violations()).toEqual([])
   await app.deny()
   await expect(app.chat).toContainText('Understood.')
   expect(project.read('a.txt')).toBe('old\n')

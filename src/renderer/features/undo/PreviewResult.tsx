@@ -1,4 +1,4 @@
-import { useEffect } from 'react'
+import { useEffect, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { CommandPreview } from '../../../shared/sandbox.ts'
 import { request } from '../../bridge.ts'
@@ -59,8 +59,10 @@ export function PreviewResult({ conversationId, approvalId, command }: PreviewRe
     request('preview:run', { conversationId, approvalId, command }),
   )
   useEffect(() => () => void request('preview:end', { approvalId }).catch(showError), [approvalId])
+  const section = useRef<HTMLElement>(null)
+  useEffect(() => void section.current?.scrollIntoView({ block: 'nearest' }), [value, problem])
   return (
-    <section className="undo-preview undo-stack" aria-label={t('preview.title')}>
+    <section ref={section} className="undo-preview undo-stack" aria-label={t('preview.title')}>
       {value ? (
         <Findings {...value} />
       ) : (

@@ -38,7 +38,12 @@ export function RewindDialog(props: RewindDialogProps) {
   const footer = (
     <>
       <Button onPress={onClose}>{t('common:cancel')}</Button>
-      <Button variant="primary" isDisabled={!plan && !problem} data-busy={isBusy || undefined} onPress={rewind}>
+      <Button
+        variant="primary"
+        isDisabled={!plan && !problem}
+        data-busy={isBusy || undefined}
+        onPress={rewind}
+      >
         {t(undoes ? 'rewind.confirmWithFiles' : 'rewind.confirm')}
       </Button>
     </>

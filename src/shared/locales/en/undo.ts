@@ -21,7 +21,7 @@ export const undo = {
     modified: 'Modified',
     deleted: 'Deleted',
     renamed: 'Renamed',
-    mode: 'Permissions',
+    mode: 'Mode',
   },
   notCovered: 'Undo does not cover:',
   reason: {
@@ -40,7 +40,7 @@ export const undo = {
     title: 'Choose what to undo',
     redoTitle: 'Choose what to redo',
     whoWrote:
-      'These files changed while a command ran. If you or another program changed one of them, leave it out.',
+      'Everything that changed while a command ran is listed. If you or another program changed one of these files, leave it out.',
     conflicts: 'Files that were edited since stay as they are, unless you select them.',
     diffMeaning: 'Open a file to see what would change in it.',
     selectAll: 'Select all',
