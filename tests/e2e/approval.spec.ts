@@ -7,7 +7,8 @@ test('C3: typing for the composer answers nothing and is not lost', async ({
   model,
   project,
 }) => {
-  const { promise: typedOne, resolve } = Promise.withResolvers()
+  let resolve
+  const typedOne = new Promise((settle) => (resolve = settle))
   model.will(() => typedOne.then(() => ({ calls: [touch('p')] })))
   await app.send('Go')
   await app.page.keyboard.type('a')

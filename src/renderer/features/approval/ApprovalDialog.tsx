@@ -86,6 +86,7 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
       <div
         ref={dialog}
         role="alertdialog"
+        aria-modal
         aria-labelledby={titleId}
         tabIndex={-1}
         className="approval"

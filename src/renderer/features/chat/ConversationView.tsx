@@ -43,12 +43,12 @@ function Conversation({ conversationId }: { conversationId: string }) {
       <div className="conversation">
         {isTour && <TourBanner />}
         <Transcript layout={layout} />
-        <Composer conversationId={conversationId}>
-          {layout.checklist && <Checklist call={layout.checklist} />}
-        </Composer>
         {approval && (
           <ApprovalDialog key={approval.id} conversationId={conversationId} approval={approval} />
         )}
+        <Composer conversationId={conversationId}>
+          {layout.checklist && <Checklist call={layout.checklist} />}
+        </Composer>
         {childId && <SubAgentDialog childId={childId} onClose={() => openChild(undefined)} />}
       </div>
     </ChatContext>
