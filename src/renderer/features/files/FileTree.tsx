@@ -6,7 +6,7 @@ import { useDesktop } from '../../state/desktop.ts'
 import { IconButton } from '../../ui/Button.tsx'
 import { TextField } from '../../ui/TextField.tsx'
 import { RowMenu } from './RowMenu.tsx'
-import { foundRows, isDirectory, type Row, treeRows } from './rows.ts'
+import { isDirectory, type Row, Rows } from './rows.ts'
 import { TreeView } from './TreeView.tsx'
 import { useFound } from './use-found.ts'
 import { useListings } from './use-listings.ts'
@@ -29,7 +29,7 @@ function FolderTree({ folder, conversationId }: FileTreeProps) {
   const found = useFound(folder, filter.trim())
   const marksOf = useMarks(folder, conversationId)
   const rows = useMemo(
-    () => (found ? foundRows(found) : treeRows(listings, expanded)),
+    () => (found ? Rows.of(found) : new Rows(listings, expanded)),
     [found, listings, expanded],
   )
 
@@ -75,7 +75,7 @@ function FolderTree({ folder, conversationId }: FileTreeProps) {
           value={filter}
           onChange={changeFilter}
           onKeyDown={handleFilterKey}
-          onSubmit={() => found && rows[0] && activate(rows[0])}
+          onSubmit={() => found?.[0] && useDesktop.getState().openFile(found[0])}
         />
         <IconButton
           icon={ChevronsDownUp}

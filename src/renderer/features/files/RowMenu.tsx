@@ -25,7 +25,7 @@ export function RowMenu({ folder, row, element, onClose }: RowMenuProps) {
       placement="bottom start"
       offset={0}
       aria-label={label}
-      className="popover"
+      className="popover tree-menu"
     >
       <Menu aria-label={label} autoFocus="first" onClose={onClose} className="options">
         {actions.map(({ id, icon: Icon, label: words, onAction }) => (

@@ -1,5 +1,4 @@
 import { ChevronRight, File, FileSymlink } from 'lucide-react'
-import { memo } from 'react'
 import { useTranslation } from 'react-i18next'
 import { ENTRY, type GitMark, nameOf, parentPath } from '../../../shared/files.ts'
 import { isDirectory, type Row } from './rows.ts'
@@ -25,7 +24,7 @@ interface TreeRowProps extends Marks {
   isExpanded: boolean
 }
 
-export const TreeRow = memo((props: TreeRowProps) => {
+export function TreeRow(props: TreeRowProps) {
   const { id, row, index, isActive, isOpen, isExpanded, isByAgent } = props
   const { t } = useTranslation('files')
   const isIgnored = (row.flags & ENTRY.ignored) !== 0
@@ -65,4 +64,4 @@ export const TreeRow = memo((props: TreeRowProps) => {
       )}
     </div>
   )
-})
+}

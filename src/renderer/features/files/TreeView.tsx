@@ -10,7 +10,7 @@ import {
   useState,
 } from 'react'
 import { useTranslation } from 'react-i18next'
-import { isDirectory, type Row } from './rows.ts'
+import { isDirectory, type Row, type Rows } from './rows.ts'
 import { effectOfKey, rowByPrefix } from './tree-keys.ts'
 import { ROW_HEIGHT, TreeRow } from './TreeRow.tsx'
 import type { Marks } from './use-marks.ts'
@@ -20,7 +20,7 @@ const TYPING_MS = 700
 
 interface TreeViewProps {
   ref: RefObject<HTMLDivElement | null>
-  rows: Row[]
+  rows: Rows
   expanded: ReadonlySet<string>
   /** Where the keyboard is. */
   activePath: string | undefined
@@ -40,7 +40,7 @@ export function TreeView(props: TreeViewProps) {
   const [topRow, setTopRow] = useState(0)
   const [page, setPage] = useState(0)
   const typed = useRef({ text: '', at: 0 })
-  const found = useMemo(() => rows.findIndex(({ path }) => path === activePath), [rows, activePath])
+  const found = useMemo(() => rows.indexOf(activePath ?? ''), [rows, activePath])
   const active = Math.max(found, 0)
   const elementOf = (index: number) => document.getElementById(`${id}-${index}`)
 
@@ -60,12 +60,12 @@ export function TreeView(props: TreeViewProps) {
   }, [shownPath])
 
   function moveTo(index: number) {
-    const row = rows[Math.min(Math.max(index, 0), rows.length - 1)]
+    const row = rows.at(Math.min(Math.max(index, 0), rows.length - 1))
     if (row) onMove(row.path)
   }
 
   function handleKey(event: KeyboardEvent) {
-    const row = rows[active]
+    const row = rows.at(active)
     if (!row || event.ctrlKey || event.metaKey || event.altKey) return
     const isExpanded = expanded.has(row.path)
     const effect = effectOfKey(event.key, { rows, at: active, isExpanded, page })
@@ -86,14 +86,14 @@ export function TreeView(props: TreeViewProps) {
   }
 
   function handleClick(event: MouseEvent) {
-    const row = rows[indexUnder(event) ?? -1]
+    const row = rows.at(indexUnder(event) ?? -1)
     // The second click of a double click would close the folder that the first one opened.
     if (row && !(event.detail === 2 && isDirectory(row))) onActivate(row)
   }
 
   function handleMenu(event: MouseEvent) {
     const index = indexUnder(event) ?? active
-    const [row, element] = [rows[index], elementOf(index)]
+    const [row, element] = [rows.at(index), elementOf(index)]
     event.preventDefault()
     if (row && element) onMenu(row, element)
   }
@@ -116,7 +116,7 @@ export function TreeView(props: TreeViewProps) {
     >
       <div role="none" className="tree-rows" style={{ height: rows.length * ROW_HEIGHT }}>
         {drawn.map((index) => {
-          const row = rows[index]
+          const row = rows.at(index)
           return (
             row && (
               <TreeRow

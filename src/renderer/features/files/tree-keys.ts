@@ -1,5 +1,5 @@
-import { nameOf } from '../../../shared/files.ts'
-import { isDirectory, type Row } from './rows.ts'
+import { nameOf, parentPath } from '../../../shared/files.ts'
+import { isDirectory, type Rows } from './rows.ts'
 
 /** `moveTo` may lie beyond the ends. */
 export type KeyEffect = { moveTo: number } | 'activate' | null
@@ -7,9 +7,9 @@ export type KeyEffect = { moveTo: number } | 'activate' | null
 /** The keys of the WAI-ARIA tree pattern, apart from typing a name. */
 export function effectOfKey(
   key: string,
-  { rows, at, isExpanded, page }: { rows: Row[]; at: number; isExpanded: boolean; page: number },
+  { rows, at, isExpanded, page }: { rows: Rows; at: number; isExpanded: boolean; page: number },
 ): KeyEffect {
-  const row = rows[at]
+  const row = rows.at(at)
   if (!row) return null
   switch (key) {
     case 'ArrowDown':
@@ -26,10 +26,10 @@ export function effectOfKey(
       return { moveTo: rows.length }
     case 'ArrowRight':
       if (isDirectory(row) && !isExpanded) return 'activate'
-      return { moveTo: (rows[at + 1]?.level ?? 0) > row.level ? at + 1 : at }
+      return { moveTo: (rows.at(at + 1)?.level ?? 0) > row.level ? at + 1 : at }
     case 'ArrowLeft': {
       if (isDirectory(row) && isExpanded) return 'activate'
-      const parent = rows.findLastIndex(({ level }, index) => index < at && level < row.level)
+      const parent = rows.indexOf(parentPath(row.path))
       return { moveTo: parent === -1 ? at : parent }
     }
     case 'Enter':
@@ -41,9 +41,16 @@ export function effectOfKey(
 }
 
 /** The next row whose name begins with what was typed. A longer prefix may keep the present row. */
-export function rowByPrefix(rows: Row[], at: number, prefix: string): number {
+export function rowByPrefix(rows: Rows, at: number, prefix: string): number {
   const from = prefix.length > 1 ? at : at + 1
-  const fits = ({ path }: Row) => nameOf(path).toLowerCase().startsWith(prefix)
-  const next = rows.findIndex((row, index) => index >= from && fits(row))
-  return next === -1 ? rows.findIndex(fits) : next
+  for (let step = 0; step < rows.length; step++) {
+    const index = (from + step) % rows.length
+    if (
+      nameOf(rows.at(index)?.path ?? '')
+        .toLowerCase()
+        .startsWith(prefix)
+    )
+      return index
+  }
+  return -1
 }
