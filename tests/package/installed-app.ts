@@ -118,6 +118,7 @@ export async function workAndUndo({ app, model, project }) {
   expect(search.text).toContain('我是小郭')
 
   await app.page.getByRole('button', { name: /^Undo turn/ }).click()
+  await app.dialog.getByRole('button', { name: 'Undo 2 files' }).click()
   await expect.poll(() => project.read('greeting.txt')).toBe(FILES['greeting.txt'])
   await expect.poll(() => project.has('made.txt')).toBe(false)
 }
