@@ -80,7 +80,8 @@ function sendError(response, { status, message = 'scripted error', code, headers
 }
 
 async function sendStream(response, frames, turn: Turn, seen) {
-  const hangAfter = turn.hang === true ? -3 : turn.hang
+  const closingEvents = dialectAt(seen.path) === responses ? 2 : 3
+  const hangAfter = turn.hang === true ? -closingEvents : turn.hang
   const sent = frames.slice(0, turn.cutAfter ?? turn.endAfter ?? hangAfter)
   response.writeHead(200, { 'content-type': 'text/event-stream', ...turn.headers })
   while (turn.paceMs && sent.length > 1 && !response.destroyed) {

@@ -49,8 +49,9 @@ export class DirectTransport implements Transport {
   send(request: HttpRequest): Promise<HttpResponse> {
     const { url, headers, body, signal } = request
     const client = url.protocol === 'https:' ? https : http
-    const options = { method: body ? 'POST' : 'GET', headers, signal, agent: this.#pool(url).agent }
+    const options = { method: body ? 'POST' : 'GET', headers, agent: this.#pool(url).agent }
     return new Promise((resolve, reject) => {
+      signal.throwIfAborted()
       let isAnswered = false
       const outgoing = client.request(url, options, (incoming) => {
         isAnswered = true
@@ -62,6 +63,9 @@ export class DirectTransport implements Transport {
         if (wasStale && !isAnswered) resolve(this.send(request))
         else reject(error)
       })
+      // Node's `signal` option destroys the socket with an error, which nothing catches when the
+      // response has just ended.
+      signal.addEventListener('abort', () => outgoing.destroy())
       outgoing.end(body)
     })
   }
