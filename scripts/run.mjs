@@ -92,6 +92,12 @@ const tasks = {
     build()
     run(onScreen(playwright(args)))
   },
+  bench(args) {
+    const electron = setUpForTests()
+    build()
+    const main = join(projectRoot, 'tests', 'bench', 'main.ts')
+    runAsNode(onScreen([electron, main, ...args]))
+  },
   installed(args) {
     setUpForTests(system.VIRTUAL_DISPLAY)
     run(playwright(['--config', 'tests/package', ...args]))

@@ -2,8 +2,12 @@
 import { spawnSync } from 'node:child_process'
 import { networkInterfaces } from 'node:os'
 import { parseArgs } from 'node:util'
+import { captureWorkbook } from './capture.ts'
+import { featureWorkbook } from './features.ts'
+import { Table, type Workbook } from './measure.ts'
 import { installPeers, PEERS } from './race/peers.ts'
 import { race } from './race/race.ts'
+import { windowWorkbook } from './window.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -18,8 +22,25 @@ const peers = values.peers.split(',').filter(Boolean)
 const only = new RegExp(values.only)
 const runs = Number(values.runs)
 
+async function workThrough(workbook: Workbook): Promise<Table> {
+  const table = new Table()
+  const sizes = { 'usual size': 1, ...(values.tenfold && { 'ten times': 10 }) }
+  for (const [name, measure] of Object.entries(workbook).filter(([title]) => only.test(title))) {
+    for (const [column, scale] of Object.entries(sizes)) {
+      for (let run = 1; run <= runs; run++) {
+        const figures = await measure(scale)
+        console.error(`run ${run}, ${name}, ${column}:`, JSON.stringify(figures))
+        table.add(column, figures)
+      }
+    }
+  }
+  return table
+}
+
 const suites = {
   race: () => race(peers, only, runs),
+  window: () => workThrough(windowWorkbook),
+  features: () => workThrough({ ...captureWorkbook, ...featureWorkbook }),
 }
 
 /** Other people's programs run only where they can reach nothing but the scripted model. */

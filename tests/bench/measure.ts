@@ -36,6 +36,9 @@ export async function inNewHome<T>(work: (home: string) => Promise<T>): Promise<
   }
 }
 
+/** Named measurements. Each takes a multiple of its usual size. */
+export type Workbook = Record<string, (scale: number) => Promise<Record<string, number>>>
+
 /** Figures by row and column. Each cell shows the median of its runs. */
 export class Table {
   readonly #rows = new Map<string, Map<string, number[]>>()
@@ -51,7 +54,9 @@ export class Table {
     const columns = [...new Set([...this.#rows.values()].flatMap((row) => [...row.keys()]))]
     function cell(runs?: number[]): string {
       if (!runs) return ''
-      return runs.some(Number.isNaN) ? 'failed' : median(runs).toFixed(median(runs) < 100 ? 1 : 0)
+      return runs.some(Number.isNaN)
+        ? 'failed'
+        : median(runs).toFixed(median(runs) < 1 ? 2 : median(runs) < 100 ? 1 : 0)
     }
     const body = [...this.#rows].map(([name, row]) => [
       name,

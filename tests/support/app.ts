@@ -157,6 +157,24 @@ export const appEnvironment = (home) => ({
   LANG: 'en_US.UTF-8',
 })
 
+export async function launchApp({
+  home,
+  dataDir,
+  model,
+  folder,
+  args = [],
+  env = {},
+  dialect = 'messages',
+}) {
+  const electron = await _electron.launch({
+    executablePath: process.env.ELECTRON_EXEC_PATH,
+    args: [projectRoot, `--user-data-dir=${dataDir}`, ...args, ...(folder ? [folder] : [])],
+    env: { ...appEnvironment(home), ...providerVariables(model, dialect), ...env },
+    colorScheme: null,
+  })
+  return new App(electron, await electron.firstWindow())
+}
+
 export const test = base.extend({
   async home({}, use) {
     const home = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-e2e-')))
@@ -176,16 +194,10 @@ export const test = base.extend({
   /** Starts the app. Every start within one test has the same home and data folder. */
   async launch({ home, dataDir, project, model }, use) {
     const running = new Set()
-    await use(async ({ folder = project.root, args = [], env = {}, dialect = 'messages' } = {}) => {
-      const electron = await _electron.launch({
-        executablePath: process.env.ELECTRON_EXEC_PATH,
-        args: [projectRoot, `--user-data-dir=${dataDir}`, ...args, ...(folder ? [folder] : [])],
-        env: { ...appEnvironment(home), ...providerVariables(model, dialect), ...env },
-        colorScheme: null,
-      })
-      const app = new App(electron, await electron.firstWindow())
+    await use(async (options = {}) => {
+      const app = await launchApp({ home, dataDir, model, folder: project.root, ...options })
       running.add(app)
-      electron.on('close', () => running.delete(app))
+      app.electron.on('close', () => running.delete(app))
       return app
     })
     for (const app of running) await app.quit()
