@@ -20,6 +20,7 @@ function isAlive(pid) {
 test.beforeEach(async ({ app }) => {
   await expect(app.composer).toBeVisible()
   await app.page.keyboard.press('Control+`')
+  await expect(app.page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
 })
 
 test("B12: the terminal is in the folder, lacks the app's key, and sends a selection to the chat", async ({

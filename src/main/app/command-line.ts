@@ -43,6 +43,7 @@ export function parseCommandLine(args: string[], cwd: string, namesApp: boolean)
   if (!chosen.success) throw new UserError('desktop:cli.badMode', { mode: String(modeName) })
 
   const folders = positionals.slice(namesApp ? 1 : 0)
+  if (folders.includes('')) throw new UserError('desktop:cli.emptyFolder')
   if (folders.length > 1) {
     throw new UserError('desktop:cli.manyFolders', { folders: folders.join(', ') })
   }

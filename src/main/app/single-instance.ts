@@ -1,9 +1,8 @@
 import { readlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { serialize } from 'node:v8'
 import { app } from 'electron'
 import { UserError } from '../../shared/phrase.ts'
-import type { LaunchRequest } from './command-line.ts'
+import { type LaunchRequest, launchRequest } from './command-line.ts'
 
 /** On Linux and macOS Chromium hands over 32 KB at most, the whole command line included. */
 const MAX_HANDOVER_BYTES = 31 * 1024
@@ -20,9 +19,17 @@ function isLockHeld(): boolean {
 
 /** True if this is the first instance. Otherwise the first has been handed `launch`. */
 export function claimInstance(launch: LaunchRequest): boolean {
-  const size = Buffer.byteLength([process.cwd(), ...process.argv].join()) + serialize(launch).length
+  // The handover is split at NUL bytes, which text beyond Latin-1 has once V8 serialises it.
+  const packed = Buffer.from(JSON.stringify(launch)).toString('base64')
+  const size = Buffer.byteLength([process.cwd(), ...process.argv].join()) + packed.length
   // A handover that fails would leave two instances writing to one data folder.
   if (size > MAX_HANDOVER_BYTES && isLockHeld())
     throw new UserError('desktop:cli.tooLongToHandOver')
-  return app.requestSingleInstanceLock(launch)
+  return app.requestSingleInstanceLock({ packed })
+}
+
+/** What a second launch asked for, from the data that it handed over. */
+export function handedOver(data: unknown): LaunchRequest {
+  const { packed } = data as { packed: string }
+  return launchRequest.parse(JSON.parse(Buffer.from(packed, 'base64').toString()))
 }

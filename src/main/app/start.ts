@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { app, Menu } from 'electron'
 import { Engine } from '../conversation/engine.ts'
 import { serve } from '../ipc/serve.ts'
-import { type LaunchRequest, launchRequest } from './command-line.ts'
+import type { LaunchRequest } from './command-line.ts'
 import { Desktop } from './desktop.ts'
 import { fitImage } from './images.ts'
 import { Navigation } from './navigation.ts'
@@ -11,6 +11,7 @@ import { hardenApp, PAGE_ORIGIN } from './page.ts'
 import { createProviders } from './providers.ts'
 import { saveAs } from './save-as.ts'
 import { Settings } from './settings.ts'
+import { handedOver } from './single-instance.ts'
 
 /** Making the window holds the main thread for longer than a prompt needs to leave. */
 const PROMPT_HEAD_START_MS = 40
@@ -54,11 +55,9 @@ export async function start(launch: LaunchRequest): Promise<void> {
   Menu.setApplicationMenu(null)
 
   const started = wire(page, launch)
-  const launchAgain = (asked: unknown) =>
-    void started
-      .then((desktop) => desktop.launchAgain(launchRequest.parse(asked)))
-      .catch(page.report)
-  app.on('second-instance', (_event, _argv, _cwd, asked) => launchAgain(asked))
+  const launchAgain = (asked: LaunchRequest) =>
+    void started.then((desktop) => desktop.launchAgain(asked)).catch(page.report)
+  app.on('second-instance', (_event, _argv, _cwd, data) => launchAgain(handedOver(data)))
   // On macOS, a folder that is dropped on the Dock's icon.
   app.on('open-file', (event, folder) => {
     event.preventDefault()

@@ -47,6 +47,7 @@ test("any prompt arrives unchanged, wherever Chromium's switches stand", () => {
 
 test.each([
   [['--mode', 'yolo'], /badMode.*yolo/],
+  [[''], /emptyFolder/],
   [['--mode'], /needsValue.*--mode/],
   [['--prompt', ' '], /needsValue.*--prompt/],
   [['site', '--prompt', 'fix', 'it'], /manyFolders.*site, it/],

@@ -25,7 +25,8 @@ Chromium's own switches, such as --no-sandbox, may stand among these.`,
     needsValue: '{{option}} needs a value. See countersign --help.',
     badMode: '"{{mode}}" is not a mode. --mode takes ask, plan or auto.',
     tooLongToHandOver:
-      'Countersign is already running, and this prompt is too long to hand over to it (about 15 KB at most). Paste it into the window, or quit the app first.',
+      'Countersign is already running, and this prompt is too long to hand over to it (about 13 KB at most). Paste it into the window, or quit the app first.',
+    emptyFolder: 'The name of the folder is empty.',
     manyFolders:
       'Only one folder can be opened, but several were given: {{folders}}. Put quotes around a path or a prompt that has spaces.',
   },

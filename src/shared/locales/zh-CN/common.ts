@@ -1,7 +1,6 @@
 import type { common as english } from '../en/common.ts'
 
 export const common: typeof english = {
-  back: '返回',
   cancel: '取消',
   close: '关闭',
   copied: '已复制',

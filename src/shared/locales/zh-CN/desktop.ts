@@ -26,7 +26,8 @@ export const desktop: typeof english = {
     needsValue: '{{option}} 缺少取值。请参阅 countersign --help。',
     badMode: '没有“{{mode}}”这种模式。--mode 只能是 ask、plan 或 auto。',
     tooLongToHandOver:
-      'Countersign 已在运行，而这段提示词太长，无法转交给它（最多约 15 KB）。请将其粘贴到窗口中，或先退出应用。',
+      'Countersign 已在运行，而这段提示词太长，无法转交给它（最多约 13 KB）。请将其粘贴到窗口中，或先退出应用。',
+    emptyFolder: '文件夹名称为空。',
     manyFolders:
       '一次只能打开一个文件夹，但收到了多个：{{folders}}。含空格的路径或提示词请加上引号。',
   },
