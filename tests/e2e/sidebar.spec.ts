@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from '../support/app.ts'
+import { expect, Project, test } from '../support/app.ts'
 
 const row = (app, title) => app.sidebar.getByRole('listitem').filter({ hasText: title })
 
@@ -120,4 +120,28 @@ test('a conversation in a git worktree writes there, not in the folder', async (
   await expect(app.tree).toContainText('apart.txt')
   expect(project.has('apart.txt')).toBe(false)
   await expect(app.sidebar.getByRole('group', { name: 'project' })).toContainText('Write it')
+})
+
+test("a conversation of another folder brings that folder's files, also after a restart", async ({
+  launch,
+  model,
+  project,
+  home,
+}) => {
+  project.write('first.txt', '')
+  const first = await launch()
+  await converse(first, model, 'In the first folder', 'Noted.')
+  await first.quit()
+
+  const other = new Project(join(home, 'other'))
+  other.write('second.txt', '')
+  const app = await launch({ folder: other.root })
+  for (const [title, file] of [
+    ['In the first folder', 'first.txt'],
+    ['Untitled', 'second.txt'],
+    ['In the first folder', 'first.txt'],
+  ]) {
+    await row(app, title).getByRole('link').click()
+    await expect(app.tree).toContainText(file)
+  }
 })

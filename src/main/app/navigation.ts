@@ -37,6 +37,8 @@ export class Navigation {
 
   async show(shown: ShownConversation | null): Promise<void> {
     this.#shown = shown
+    // The file tree reads only folders that are open.
+    if (shown) this.#engine.project(shown.folder)
     const recent = shown ? [shown.worktreeOf ?? shown.folder] : []
     const recentFolders = [...new Set([...recent, ...this.#settings.value.recentFolders])]
     this.#settings.update({ shown, recentFolders: recentFolders.slice(0, MAX_RECENT_FOLDERS) })
