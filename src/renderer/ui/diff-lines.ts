@@ -16,10 +16,9 @@ export type DiffPair = [before?: DiffLine, after?: DiffLine]
 
 /** A line end is shown only where a hunk mixes two kinds, as when it changes them. */
 function textsOf({ lines }: Hunk): string[] {
-  const isCrlf = lines.every(
-    (line, index) => line.endsWith('\r') || line[0] === '\\' || lines[index + 1]?.[0] === '\\',
-  )
-  return lines.map((line) => (isCrlf ? line.slice(1).replace(/\r$/, '') : line.slice(1)))
+  const hasEnd = (index: number) => lines[index]?.[0] !== '\\' && lines[index + 1]?.[0] !== '\\'
+  const isCrlf = lines.every((line, index) => line.endsWith('\r') || !hasEnd(index))
+  return lines.map((line, index) => line.slice(1, isCrlf && hasEnd(index) ? -1 : undefined))
 }
 
 function numberLines(hunk: Hunk): DiffLine[] {

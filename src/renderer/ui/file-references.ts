@@ -7,6 +7,8 @@ export interface FileReference {
 
 const MAX_LENGTH = 500
 const REFERENCE = /^((?:[a-z]:)?[^\s:#*?"'`<>|=,;{}$]+)(?:(?::|#L)(\d+)(?:[:-]L?\d+)?)?$/i
+/** Windows contacts the host of `\\host\share` as soon as the path is looked at. */
+const NAMES_A_HOST = /[\\/]{2}/
 const EXTENSION = /\.[a-z][a-z\d]{0,9}$/i
 const PLAIN_FILE = /\.(?:txt|csv|lock|png|jpe?g|gif|webp)$/i
 /** Members such as `process.env` and `a.r` look like file names too. */
@@ -15,7 +17,7 @@ const LIKELY_MEMBER = /\.(?:env|r|diff|patch|make|shell|batch|properties)$/i
 /** Reads `src/a.ts`, `a.ts:12`, `a.ts:12:5`, `a.ts:12-20` and `a.ts#L12`; null for anything else. */
 export function parseFileReference(text: string): FileReference | null {
   const [, path, line] = (text.length <= MAX_LENGTH && REFERENCE.exec(text)) || []
-  if (!path || !EXTENSION.test(path) || path.includes('//')) return null
+  if (!path || !EXTENSION.test(path) || NAMES_A_HOST.test(path)) return null
   const isKnownKind = (languageOf(path) && !LIKELY_MEMBER.test(path)) || PLAIN_FILE.test(path)
   if (!isKnownKind && !/[\\/]/.test(path)) return null
   return { path: path.replace(/^\.[\\/]/, ''), line: line ? Number(line) : undefined }

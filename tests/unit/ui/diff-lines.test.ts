@@ -1,0 +1,44 @@
+import { structuredPatch } from 'diff'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { layOutHunk } from '../../../src/renderer/ui/diff-lines.ts'
+
+const hunksOf = (before, after) => structuredPatch('a', 'a', before, after).hunks
+const textsOf = (before, after) =>
+  layOutHunk(hunksOf(before, after)[0]).lines.map(({ text }) => text)
+
+test('both views show every line of a hunk, in order and under its own number', () => {
+  const file = fc.array(fc.constantFrom('', 'a', 'ab', 'a😀', 'a😁', '中'))
+  fc.assert(
+    fc.property(file, file, (before, after) => {
+      for (const hunk of hunksOf(before.join('\n'), after.join('\n'))) {
+        const { lines, pairs } = layOutHunk(hunk)
+        const sides = [
+          [before, 'oldNumber'],
+          [after, 'newNumber'],
+        ]
+        for (const [side, [source, number]] of sides.entries()) {
+          const unified = lines.filter((line) => line[number])
+          expect(pairs.map((pair) => pair[side]).filter((line) => line?.[number])).toEqual(unified)
+          for (const line of unified) {
+            expect(line.text).toBe(source[line[number] - 1])
+            expect(line.text.slice(...(line.changed ?? [])).isWellFormed()).toBe(true)
+          }
+        }
+      }
+    }),
+    { seed: 1, numRuns: 500 },
+  )
+})
+
+test('a CRLF file shows no line ends', () => {
+  expect(textsOf('a\r\nb\r\n', 'a\r\nc\r\n')).toEqual(['a', 'b', 'c'])
+})
+
+test('a change of line ends is shown', () => {
+  expect(textsOf('a\r\n', 'a\n')).toEqual(['a\r', 'a'])
+})
+
+test('a carriage return added to a last line without a line feed is shown', () => {
+  expect(textsOf('a', 'a\r')).toContain('a\r')
+})
