@@ -91,7 +91,8 @@ export const messages = {
   fault(body, raw) {
     if (!body.max_tokens) return 'max_tokens is missing'
     if (raw.split('"cache_control":{').length > 5) return 'more than four cache breakpoints'
-    if (body.messages.some((message) => !blocksOf(message).length)) return 'an empty message'
+    const isEmpty = (message) => message.role !== 'system' && !blocksOf(message).length
+    if (body.messages.some(isEmpty)) return 'an empty message'
     const turns = turnsOf(body.messages)
     if (turns[0]?.role !== 'user') return 'the first message is not from the user'
     if (repeated(turns.flatMap(callIds))) return 'a repeated tool_use id'
