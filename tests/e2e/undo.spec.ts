@@ -154,3 +154,17 @@ test('Preview shows what a command would do, to me alone', async ({ launch, mode
   expect(project.read('a.txt')).toBe('old\n')
   expect(model.requests.at(-1).raw).not.toMatch(/42nd|77th/)
 })
+
+test('a command that a rule refuses is not previewed', async ({ app, model, project }) => {
+  const status = await app.page.evaluate(() => window.countersign.request('sandbox:status'))
+  test.skip(!status.value.canPreview, 'This machine has no overlay to preview on.')
+  model.willCall(...bash('touch a'))
+  await app.send('Try it')
+  await expect(app.approval).toBeVisible()
+  const match = { kind: 'command', words: ['touch'], isExact: false }
+  const rule = { folder: project.root, decision: 'deny', match }
+  await app.page.evaluate((args) => window.countersign.request('rules:add', args), rule)
+
+  await button(app.approval, /^Preview/).click()
+  await expect(app.approval).toContainText('would be refused')
+})

@@ -8,8 +8,9 @@ export interface PathState {
   content: string
   /** Why the content is not in the store. */
   skipped?: Uncovered['reason']
-  /** Set for a file with several hard links. */
+  /** These two are set for a file with several hard links. */
   inode?: string
+  links?: number
 }
 
 /** Null where nothing does. */

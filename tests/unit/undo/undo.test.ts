@@ -151,6 +151,22 @@ test.each(['rm b', 'rm a b', 'rm b; echo x >>a', 'echo x >t; mv t a', 'echo x >>
   },
 )
 
+test('a name that a hard-linked file gained does not change when the file is restored', async () => {
+  const folder = new Folder({ a: 'linked', other: 'other' }, { setUp: 'ln a b' })
+  const before = folder.tree()
+  const call = await folder.command('cp other a; ln -f a other')
+  await folder.undo([call, await folder.checkpoints.endTurn('one')])
+  expect(folder.tree()).toEqual(before)
+})
+
+test('a hard link that swapped places with another file goes back', async () => {
+  const folder = new Folder({ a: 'linked', z: 'other' }, { setUp: 'ln a b' })
+  const before = folder.tree()
+  const call = await folder.command('echo x >b; mv z swap; mv b z; mv swap b')
+  const { conflicts } = await folder.undo([call, await folder.checkpoints.endTurn('one')])
+  expect([conflicts, folder.tree()]).toEqual([[], before])
+})
+
 onLinux('names that are not UTF-8 come back byte for byte', async () => {
   const setUp = `mkdir $'\\xd6\\xd0'; echo a >$'\\xd6\\xd0/\\xff'; echo b >$'\\xfe'; ln -s $'\\xfe' l`
   const folder = new Folder({}, { setUp })

@@ -6,7 +6,7 @@ import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
 import type { Store } from '../store/store.ts'
 import type { Coverage } from './coverage.ts'
-import { inodeOf, isRacy, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
+import { identityOf, isRacy, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
 
 /** The stamp of a folder whose entries are all known. */
 export const LISTED = 'listed'
@@ -112,7 +112,7 @@ export class Snapshot {
       type: 'file',
       mode: modeOf(stats),
       content: blobs.putFile(place, stats.size),
-      inode: inodeOf(stats),
+      ...(stats.nlink > 1 && { inode: identityOf(stats), links: stats.nlink }),
     }
   }
 }

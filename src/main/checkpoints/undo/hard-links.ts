@@ -1,6 +1,25 @@
 import { identityOf, look, versionIn, versionOf } from '../capture/disk.ts'
+import { isSame } from '../state.ts'
 import type { Entries } from '../store/entries.ts'
 import type { Move } from './plan.ts'
+
+/**
+ * The hard-linked paths to rewrite in place, so that their other names follow. That is wrong for a
+ * file that is not the one it was, that has gained a name which this undo is not about, or whose
+ * names are to differ.
+ */
+export function pathsToRewriteInPlace(moves: Move[]): Set<string> {
+  const past = Map.groupBy(moves, ({ target }) => target?.inode)
+  const paths = [...Map.groupBy(moves, ({ now }) => now?.inode)].flatMap(([inode, has]) => {
+    const staying = has.filter(({ target }) => inode && target?.inode === inode)
+    const { now, target } = staying[0] ?? {}
+    if (!now || !target) return []
+    const hasNewName = now.links! - has.length > target.links! - past.get(inode)!.length
+    const isAgreed = staying.every((move) => isSame(move.target, target))
+    return isAgreed && !hasNewName ? staying.map(({ path }) => path) : []
+  })
+  return new Set(paths)
+}
 
 /**
  * For restored files that were hard links, a file to link each to again: one of the same inode that

@@ -8,7 +8,7 @@ import { inodeOf, isFolder, look, versionIn, versionOf } from '../capture/disk.t
 import type { FolderOptions } from '../capture/tracker.ts'
 import { ancestorsOf, byPath, isSame, type PathState } from '../state.ts'
 import type { Store } from '../store/store.ts'
-import { linkSources } from './hard-links.ts'
+import { linkSources, pathsToRewriteInPlace } from './hard-links.ts'
 import type { Move } from './plan.ts'
 
 /** Each write waits for the disk, so several go side by side, while their content fits in memory. */
@@ -49,9 +49,7 @@ export class Restorer {
         await this.#attempt(move, () => this.#make(move))
       }
     }
-    for (const batch of this.#batches(writes)) {
-      await Promise.all(batch.map((move) => this.#attempt(move, () => this.#write(move))))
-    }
+    await this.#writeAll(writes, pathsToRewriteInPlace(moves))
     const written = writes.filter(({ path }) => !this.#failures.has(path))
     for (const [path, source] of linkSources(this.#options.root, this.#store.entries, written)) {
       // The content is back either way, so a file system without hard links is no failure.
@@ -70,6 +68,18 @@ export class Restorer {
       if (isDue || !this.#failures.has(path)) await work()
     } catch (error) {
       this.#failures.set(path, error)
+    }
+  }
+
+  /** A name leaves a file that it should not share before that file is rewritten. */
+  async #writeAll(writes: Move[], inPlace: Set<string>): Promise<void> {
+    for (const isInPlace of [false, true]) {
+      const some = writes.filter(({ path }) => inPlace.has(path) === isInPlace)
+      for (const batch of this.#batches(some)) {
+        await Promise.all(
+          batch.map((move) => this.#attempt(move, () => this.#write(move, isInPlace))),
+        )
+      }
     }
   }
 
@@ -115,18 +125,18 @@ export class Restorer {
     this.#folderModes.set(path, mode)
   }
 
-  async #write({ path, now, target }: Move): Promise<void> {
+  async #write({ path, now, target }: Move, isInPlace: boolean): Promise<void> {
     const { root, dataDir } = this.#options
     const { content, mode, inode } = target as PathState
     this.#openFolders(path, true)
     const place = this.#placeOf(path)
     const sight = look(root, path)
     const linkedAs = typeof sight === 'object' ? inodeOf(sight) : undefined
-    if (linkedAs && linkedAs === inode && this.#rewritten.get(linkedAs) === content) return
+    if (isInPlace && linkedAs && this.#rewritten.get(linkedAs) === content) return
     const guard = () => this.#requireUnchanged(path)
     guard()
     // A hard link that was not there before leads to somebody else's file.
-    const isForeign = linkedAs !== undefined && linkedAs !== inode
+    const isForeign = linkedAs !== undefined && (linkedAs !== inode || !isInPlace)
     if (now?.type === 'file' && now.content === content && !isForeign)
       return fs.chmodSync(place, mode)
     const bytes = this.#store.blobs.read(content)

@@ -60,7 +60,9 @@ export function PreviewResult({ conversationId, approvalId, command }: PreviewRe
   )
   useEffect(() => () => void request('preview:end', { approvalId }).catch(showError), [approvalId])
   const section = useRef<HTMLElement>(null)
-  useEffect(() => void section.current?.scrollIntoView({ block: 'nearest' }), [value, problem])
+  useEffect(() => {
+    section.current?.scrollIntoView({ block: 'nearest' })
+  }, [value, problem])
   return (
     <section ref={section} className="undo-preview undo-stack" aria-label={t('preview.title')}>
       {value ? (
