@@ -11,6 +11,7 @@ import { hardenApp, PAGE_ORIGIN } from './page.ts'
 import { createProviders } from './providers.ts'
 import { saveAs } from './save-as.ts'
 import { Settings } from './settings.ts'
+import { systemFetch } from './system-transport.ts'
 import { handedOver } from './single-instance.ts'
 
 /** Making the window holds the main thread for longer than a prompt needs to leave. */
@@ -20,7 +21,7 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   const dataDir = app.getPath('userData')
   const { emit } = page
   const providers = createProviders(dataDir)
-  const engine = new Engine({ dataDir, providers, emit, fitImage })
+  const engine = new Engine({ dataDir, providers, emit, fitImage, fetch: systemFetch })
   const settings = new Settings(dataDir, page.report)
   const navigation = new Navigation(engine, settings)
   // The first request names the sandbox, which is probed while Chromium starts.

@@ -1,8 +1,11 @@
 import { PassThrough } from 'node:stream'
 import { app, net, type Session, session } from 'electron'
+import { UserError } from '../../shared/phrase.ts'
 import { isCertificateError } from '../model/failure.ts'
 import { DirectTransport } from '../model/http/direct.ts'
 import type { HttpRequest, HttpResponse, Transport } from '../model/http/transport.ts'
+
+const BODILESS = new Set([204, 205, 304])
 
 const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
 
@@ -12,16 +15,22 @@ async function providerSession(): Promise<Session> {
   return session.fromPartition('providers', { cache: false })
 }
 
-async function sendByChromium({ url, headers, body, signal }: HttpRequest): Promise<HttpResponse> {
-  const options = { url: url.href, method: body ? 'POST' : 'GET', session: await providerSession() }
+async function sendByChromium(
+  { url, headers, body, signal }: HttpRequest,
+  method = body ? 'POST' : 'GET',
+): Promise<HttpResponse> {
+  const options = { url: url.href, method, session: await providerSession() }
   signal.throwIfAborted()
   return new Promise((resolve, reject) => {
     const outgoing = net.request({ ...options, headers, redirect: 'manual' })
     const received = new PassThrough().on('error', reject)
     const fail = (error: Error) => received.destroy(error)
-    signal.addEventListener('abort', () => {
-      outgoing.abort()
-      fail(new Error('Aborted'))
+    const abort = () => fail(new Error('Aborted'))
+    signal.addEventListener('abort', abort)
+    // An MCP client has one signal for all its requests, and may drop a body that it has not read.
+    received.on('close', () => {
+      signal.removeEventListener('abort', abort)
+      if (!received.writableEnded) outgoing.abort()
     })
     outgoing.on('error', fail)
     outgoing.on('redirect', (status, _method, location) => {
@@ -34,6 +43,30 @@ async function sendByChromium({ url, headers, body, signal }: HttpRequest): Prom
       resolve({ status: incoming.statusCode, headers: incoming.headers, body: received })
     })
     outgoing.end(body)
+  })
+}
+
+/**
+ * For remote MCP servers. A redirect comes back as the response, for the client to judge. Electron's
+ * own `fetch` cannot do that, and would open `file:` too.
+ */
+export const systemFetch: typeof fetch = async (input, init) => {
+  const request = new Request(input, { ...init, redirect: 'manual' })
+  const url = new URL(request.url)
+  if (!/^https?:$/.test(url.protocol)) throw new UserError('providers:error.badAddress')
+  if (isLoopback(url)) return fetch(request)
+  const { status, headers, body } = await sendByChromium(
+    {
+      url,
+      headers: Object.fromEntries(request.headers),
+      body: request.body ? Buffer.from(await request.arrayBuffer()) : undefined,
+      signal: init?.signal ?? request.signal,
+    },
+    request.method,
+  )
+  return new Response(BODILESS.has(status) ? null : ReadableStream.from(body), {
+    status,
+    headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
   })
 }
 
@@ -56,16 +89,6 @@ export class SystemTransport implements Transport {
       this.#unknownToNode.add(request.url.origin)
       return sendByChromium(request)
     }
-  }
-
-  warm(url: URL): void {
-    // A failure here is met again, and reported, by the request that follows.
-    this.#connect(url).catch(() => {})
-  }
-
-  async #connect(url: URL): Promise<void> {
-    if (await this.#isDirect(url)) this.#direct.warm(url)
-    else (await providerSession()).preconnect({ url: url.origin })
   }
 
   /** Asked anew for each request, because people switch their proxy on and off. */

@@ -10,7 +10,7 @@ import type {
   ProviderView,
 } from '../../shared/providers.ts'
 import { TOUR_PROVIDER_ID } from '../../shared/tour.ts'
-import { type Endpoint, endpointOf, normaliseAddress, presetOf, replyUrl } from './endpoint.ts'
+import { type Endpoint, endpointOf, normaliseAddress, presetOf } from './endpoint.ts'
 import { type EnvironmentProvider, providersIn } from './environment.ts'
 import { factsAt } from './facts.ts'
 import { DirectTransport } from './http/direct.ts'
@@ -90,15 +90,6 @@ export class Providers {
       )
     this.#models.set(name, model)
     return model
-  }
-
-  warm({ providerId }: ModelChoice): void {
-    const provider = this.#all().find(({ id }) => id === providerId)
-    try {
-      if (provider) this.#transport.warm(replyUrl(endpointOf(connectionOf(provider), '')))
-    } catch {
-      // A bad address is reported when the model is asked for.
-    }
   }
 
   /** Adds or changes a provider, and makes the draft's model the default. */

@@ -17,8 +17,6 @@ export interface HttpResponse {
 export interface Transport {
   /** Follows no redirect. */
   send(request: HttpRequest): Promise<HttpResponse>
-  /** Opens a connection ahead of the first request, and sends nothing on it. */
-  warm(url: URL): void
 }
 
 const MAX_REDIRECTS = 3
