@@ -33,14 +33,13 @@ const claude = family(MILLION, 128_000, ALL)
 const olderClaude = family(200_000, 64_000, [])
 const gpt = family(272_000, 128_000, ALL)
 const deepseek = family(MILLION, 384_000, THREE)
-const kimi = family(1_048_576, 131_072, THREE)
-const kimiK2 = family(262_144, 32_768, [])
+const kimi = family(1_048_576, 1_048_576, THREE)
+const kimiK2 = family(262_144, 262_144, [])
 const minimax = family(MILLION, 262_144, ALL)
 const glm = family(MILLION, 131_072, THREE)
 const qwen = family(MILLION, 131_072, ['low', 'medium', 'xhigh'])
-const doubao = family(262_144, 65_536, ['low', 'medium', 'high'])
 
-/** List prices of January 2027. */
+/** List prices of January 2027. docs/providers.md gives the sources. */
 const CATALOG: KnownFacts[] = [
   claude('claude-opus-5-6', usd(4, 20, 0.2, 5)),
   claude('claude-opus-5-5', usd(4, 20, 0.2, 5)),
@@ -72,14 +71,14 @@ const CATALOG: KnownFacts[] = [
   kimiK2('kimi-k2.7-code', usd(0.95, 4, 0.19)),
   kimiK2('kimi-k2.6', usd(0.95, 4, 0.16)),
   minimax('MiniMax-M4', usd(0.8, 3.1, 0.05)),
-  minimax('MiniMax-M3.1-Flash', usd(0.15, 0.6, 0.015)),
+  minimax('MiniMax-M3.1-Flash', usd(0.15, 0.6, 0.015), { maxOutput: 524_288 }),
   glm('glm-5.4', usd(1.4, 4.4, 0.26)),
   glm('glm-5.3', usd(1.4, 4.4, 0.26), { takesImages: false }),
   glm('glm-5.3-flash', usd(0.15, 0.5, 0.03)),
-  qwen('qwen4-max', undefined, { efforts: ['low', 'high', 'xhigh'] }),
+  qwen('qwen4-max', undefined, { maxOutput: 262_144, efforts: ['low', 'high', 'xhigh'] }),
   qwen('qwen3.8-max'),
   qwen('qwen3.8-flash'),
-  doubao('doubao-seed-2-0-code-preview-260215', usd(0.47, 2), { takesImages: undefined }),
+  { id: 'doubao-seed-2-0-code-preview-260215', contextWindow: 262_144, price: usd(0.47, 2) },
 ]
 
 /** A dated snapshot, such as `claude-haiku-4-5-20251001`, counts as its model. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Block, ToolCall } from '../../shared/models.ts'
 import type { Tokens } from './catalog.ts'
 import { endsEarly } from './json.ts'
-import type { Ending, Message, ReplyObserver } from './model.ts'
+import type { Ending, Message, ModelRequest, ReplyObserver } from './model.ts'
 
 export type TextBlock = Extract<Block, { type: 'text' }>
 export type ThinkingBlock = Extract<Block, { type: 'thinking' }>
@@ -44,10 +44,10 @@ export class Draft {
   }
 
   /** The blocks worth keeping. Some servers send no call ids, or the same ones in every reply. */
-  settle(history: readonly Message[]): Block[] {
+  settle({ messages, takenCallIds }: ModelRequest): Block[] {
     const taken = new Set([''])
     for (const call of this.blocks.filter(isCall)) {
-      if (taken.has(call.id) || hasCall(history, call.id)) {
+      if (taken.has(call.id) || takenCallIds?.has(call.id) || hasCall(messages, call.id)) {
         call.id = `call_${randomUUID().replaceAll('-', '')}`
       }
       taken.add(call.id)

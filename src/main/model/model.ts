@@ -16,6 +16,8 @@ export interface ModelRequest {
   messages: readonly Message[]
   /** Keeps the tools in the request, and so the cached prefix, but lets none be called. */
   forbidCalls?: boolean
+  /** Ids that a new call must not have, beyond those in `messages`: compaction drops some. */
+  takenCallIds?: ReadonlySet<string>
 }
 
 export interface ReplyObserver {

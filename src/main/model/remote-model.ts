@@ -29,7 +29,7 @@ const usualPatience = ({ endpoint }: Target): Patience => ({
 
 async function wait(retry: Retry, observer: ReplyObserver, signal: AbortSignal): Promise<void> {
   observer.onRetry(retry)
-  await sleep(retry.resumesAt - Date.now() + 1, undefined, { signal }).catch(() => {})
+  await sleep(Math.max(0, retry.resumesAt - Date.now()) + 1, undefined, { signal }).catch(() => {})
   observer.onRetry(null)
 }
 
@@ -98,8 +98,8 @@ export class RemoteModel implements Model {
 
   /** "Compatible" servers differ in what they accept. True if the request is now another. */
   #adapt({ handling: { complaint = '' } }: Failure, request: ModelRequest): boolean {
-    if (/image|vision|multi-?modal/i.test(complaint))
-      return this.#writer.dropImages(request.messages)
+    const isAboutImages = /image|\bvision|multi-?modal/i.test(complaint)
+    if (isAboutImages && this.#writer.dropImages(request.messages)) return true
     const rejected = this.#writer.write(request)
     return workaroundsFor(complaint).some((workaround) => {
       const writer = this.#writerWith(workaround)
@@ -131,6 +131,6 @@ export class RemoteModel implements Model {
     const { tokens } = draft
     if (tokens) this.#checkCaching(tokens)
     const usage = tokens && { ...tokens, cost: costOf(tokens, this.#writer.target.facts) }
-    return { ...ending, blocks: draft.settle(request.messages), usage }
+    return { ...ending, blocks: draft.settle(request), usage }
   }
 }

@@ -7,6 +7,7 @@ const COMPLAINTS = {
   'mark-last-block': /cache_control/,
   'always-reasoning':
     /reasoning_content.*(passed back|missing|required)|missing.*reasoning_content/i,
+  'effort-none': /tools.*reasoning_effort|reasoning_effort.*tools/i,
   'no-effort': /effort|output_config/i,
   'no-thinking': /adaptive|enable_thinking|reasoning\.summary|thinking.*(support|permit)/i,
   'no-usage': /stream_options/,

@@ -10,8 +10,11 @@ export interface Echo {
   encrypted_content?: string
 }
 
-/** Kimi's models rely on ids of their own form, such as `functions.bash:0`. */
-const idOf = (id: string) => fitId(id, /^[\w.:-]{1,64}$/)
+/** Kimi's models rely on ids such as `functions.bash:0`, which Claude and GPT do not take. */
+function idOf(id: string, target: Target): string {
+  const isStrict = isClaude(target) || /\bgpt-\d/i.test(target.facts.id)
+  return fitId(id, isStrict ? /^[\w-]{1,40}$/ : /^[\w.:-]{1,64}$/)
+}
 
 function thinkingSwitch({ endpoint, facts }: Target): object | undefined {
   switch (endpoint.preset.id) {
@@ -41,7 +44,8 @@ function limit(target: Target): object | undefined {
 export function settings({ tools, forbidCalls }: ModelRequest, target: Target): object {
   const { endpoint, facts, workarounds } = target
   const isOpenRouter = endpoint.preset.id === 'openrouter'
-  const effort = effortOf(target)
+  // In this dialect, OpenAI's newer models take tools only with their reasoning off.
+  const effort = workarounds.has('effort-none') ? 'none' : effortOf(target)
   return {
     model: facts.id,
     stream: true,
@@ -49,7 +53,7 @@ export function settings({ tools, forbidCalls }: ModelRequest, target: Target): 
     ...limit(target),
     ...(!workarounds.has('no-thinking') && thinkingSwitch(target)),
     ...(effort && (isOpenRouter ? { reasoning: { effort } } : { reasoning_effort: effort })),
-    ...(endpoint.preset.id === 'zai' && { tool_stream: true }),
+    ...(endpoint.preset.id === 'zai' && tools.length > 0 && { tool_stream: true }),
     ...(isOpenRouter && isClaude(target) && { cache_control: { type: 'ephemeral' } }),
     ...(forbidCalls && tools.length > 0 && { tool_choice: 'none' }),
   }
@@ -88,7 +92,7 @@ function assistantMessage(blocks: Block[], target: Target): object {
   const calls = blocks
     .filter((block) => block.type === 'call')
     .map((call) => ({
-      id: idOf(call.id),
+      id: idOf(call.id, target),
       type: 'function',
       function: { name: call.name, arguments: argumentsOf(call) },
     }))
@@ -107,7 +111,7 @@ export function encode(message: Message, target: Target): Encoded {
   }
   const { text, images } = message
   if (role === 'user') return { role, items: itemsOf([userMessage(text, images)]) }
-  const id = idOf(message.callId)
+  const id = idOf(message.callId, target)
   const items = itemsOf([{ role, tool_call_id: id, content: text }])
   if (!images?.length) return { role, items }
   // A tool message holds text only.

@@ -14,8 +14,13 @@ interface CallDelta {
   function?: { name?: string | null; arguments?: string | object | null }
 }
 
+/** Mistral's reasoning models send their content in parts. */
+interface Part {
+  text?: string
+}
+
 interface Delta {
-  content?: string | null
+  content?: string | Part[] | null
   refusal?: string | null
   reasoning_content?: string | null
   reasoning?: string | null
@@ -37,6 +42,8 @@ interface Chunk {
   usage?: WireUsage | null
   choices?: { delta?: Delta | null; finish_reason?: string | null; usage?: WireUsage }[] | null
 }
+
+const textOf = (parts: Part[]) => parts.map(({ text }) => text).join('')
 
 function tokensOf(usage: WireUsage): Tokens {
   const details = usage.prompt_tokens_details
@@ -111,9 +118,10 @@ export class ChatReader implements StreamReader {
 
   #take(delta: Delta): void {
     this.#takeReasoning(delta)
-    if (delta.content) {
+    const text = Array.isArray(delta.content) ? textOf(delta.content) : delta.content
+    if (text) {
       this.#text ??= this.#draft.open({ type: 'text', text: '' })
-      this.#draft.append(this.#text, delta.content)
+      this.#draft.append(this.#text, text)
     }
     this.#refusal += delta.refusal ?? ''
     for (const call of delta.tool_calls ?? []) this.#takeCall(call)
