@@ -1,4 +1,4 @@
-import { Check, ChevronDown, Settings } from 'lucide-react'
+import { Check, ChevronDown, createLucideIcon, Settings } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { ModelChoice } from '../../../shared/models.ts'
 import { TOUR_PROVIDER_ID } from '../../../shared/tour.ts'
@@ -8,6 +8,9 @@ import { useProviders } from '../../state/providers.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Menu } from '../../ui/Menu.tsx'
 import { showError } from '../../ui/Toasts.tsx'
+
+/** Keeps the other labels in line with the ticked one. */
+const Blank = createLucideIcon('blank', [])
 
 const trigger = (label: string, value: string) => (
   <Button variant="ghost" className="picker" aria-label={`${label}: ${value}`}>
@@ -37,7 +40,7 @@ export function ModelPicker({
     provider.models.map((model) => ({
       id: `${provider.id} ${model.id}`,
       label: providers.length > 1 ? `${model.id} · ${provider.name}` : model.id,
-      icon: model === current ? Check : undefined,
+      icon: model === current ? Check : Blank,
       onAction: () =>
         choose({
           providerId: provider.id,
@@ -63,7 +66,7 @@ export function ModelPicker({
             (effort) => ({
               id: effort ?? 'usual',
               label: t(`effort.${effort ?? 'usual'}`),
-              icon: effort === choice.effort ? Check : undefined,
+              icon: effort === choice.effort ? Check : Blank,
               onAction: () => choose({ ...choice, effort }),
             }),
           )}

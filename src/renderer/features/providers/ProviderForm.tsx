@@ -25,6 +25,12 @@ function useLacksKeyring(hasKey: boolean): boolean {
   return hasKey && !hasKeyring
 }
 
+/** A gateway lists hundreds of models, so part of a name narrows the menu. */
+function narrowed(models: string[], typed: string): string[] {
+  const matches = models.filter((id) => id.toLowerCase().includes(typed.trim().toLowerCase()))
+  return matches.length === 0 || models.includes(typed) ? models : matches
+}
+
 interface Props {
   saved?: ProviderView
   saveLabel: string
@@ -37,12 +43,11 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
   const { fields, outcome, models, change, ...form } = useProviderForm(saved)
   const preset = presetById(fields.presetId)
   const lacksKeyring = useLacksKeyring(Boolean(fields.key))
-  const keepsKey = saved !== undefined && saved.keyState !== 'missing' && fields.id !== undefined
+  const keepsKey =
+    saved !== undefined && !['missing', 'none'].includes(saved.keyState) && fields.id !== undefined
   const isKeyOptional = preset.isLocal || preset.id === 'custom'
   const canAsk =
-    fields.baseUrl.trim() !== '' &&
-    (Boolean(fields.key?.trim()) || keepsKey || isKeyOptional) &&
-    outcome.state !== 'busy'
+    fields.baseUrl.trim() !== '' && (Boolean(fields.key?.trim()) || keepsKey || isKeyOptional)
   const isComplete = canAsk && fields.model.trim() !== ''
   const name =
     (preset.id === 'custom' && URL.parse(fields.baseUrl)?.host) || t(`preset.${preset.id}`)
@@ -82,6 +87,7 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
         value={fields.baseUrl}
         onChange={(baseUrl) => change({ baseUrl })}
         placeholder="https://…"
+        description={preset.id === 'ollama' ? t('form.ollamaHint') : undefined}
         spellCheck={false}
       />
       <div className="provider-key">
@@ -121,7 +127,7 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
               isDisabled={models.length === 0}
             />
           }
-          items={models.map((model) => ({
+          items={narrowed(models, fields.model).map((model) => ({
             id: model,
             label: model,
             onAction: () => change({ model }),
@@ -133,6 +139,7 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
       </div>
       <p role="status" className="provider-outcome" data-state={outcome.state}>
         {outcome.state === 'busy' && t('form.testing')}
+        {outcome.state === 'listed' && t('form.listed', { total: form.listedCount })}
         {outcome.state === 'failed' && say(outcome.problem)}
         {outcome.state === 'works' && (
           <>

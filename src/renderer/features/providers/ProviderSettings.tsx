@@ -1,5 +1,4 @@
 import { Pencil, Trash2 } from 'lucide-react'
-import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ProviderView } from '../../../shared/providers.ts'
 import { request } from '../../bridge.ts'
@@ -9,15 +8,17 @@ import { Button, IconButton } from '../../ui/Button.tsx'
 import { showError } from '../../ui/Toasts.tsx'
 import { ModelTable } from './ModelTable.tsx'
 import { ProviderForm } from './ProviderForm.tsx'
+import { TourButton } from './TourButton.tsx'
+import { useInlineForm } from './use-inline-form.ts'
 
-function ProviderCard({ provider }: { provider: ProviderView }) {
+function ProviderCard({ provider, onRemoved }: { provider: ProviderView; onRemoved: () => void }) {
   const { t } = useTranslation(['providers', 'common'])
-  const [isEditing, setIsEditing] = useState(false)
+  const { shown, open, close, holder } = useInlineForm<'editor' | 'removal'>()
   const { id: providerId, name, baseUrl, keyState } = provider
-  const close = () => setIsEditing(false)
+  const remove = () => void request('providers:remove', { providerId }).then(onRemoved, showError)
 
   return (
-    <section className="provider-card">
+    <div className="provider-card" {...holder}>
       <div className="provider-title">
         <strong>{name}</strong>
         <span className="truncate">{baseUrl}</span>
@@ -27,17 +28,28 @@ function ProviderCard({ provider }: { provider: ProviderView }) {
             <IconButton
               icon={Pencil}
               label={t('settings.edit', { name })}
-              onPress={() => setIsEditing(true)}
+              onPress={() => open('editor')}
             />
             <IconButton
               icon={Trash2}
               label={t('settings.remove', { name })}
-              onPress={() => void request('providers:remove', { providerId }).catch(showError)}
+              onPress={() => open('removal')}
             />
           </>
         )}
       </div>
-      {isEditing ? (
+      {shown === 'removal' && (
+        <div className="provider-actions">
+          <p className="provider-note">{t('settings.confirmRemove', { name })}</p>
+          <Button autoFocus onPress={close}>
+            {t('common:cancel')}
+          </Button>
+          <Button variant="danger" onPress={remove}>
+            {t('settings.removeNow')}
+          </Button>
+        </div>
+      )}
+      {shown === 'editor' ? (
         <ProviderForm
           saved={provider}
           saveLabel={t('common:save')}
@@ -47,32 +59,34 @@ function ProviderCard({ provider }: { provider: ProviderView }) {
       ) : (
         <ModelTable provider={provider} />
       )}
-    </section>
+    </div>
   )
 }
 
 export function ProviderSettings() {
   const { t } = useTranslation(['providers', 'common'])
   const { providers, problem } = useProviders()
-  const [isAdding, setIsAdding] = useState(providers.length === 0)
-  const close = () => setIsAdding(false)
+  const { shown: isAdding, open, close, holder } = useInlineForm(providers.length === 0)
 
   return (
-    <div>
+    <div className="provider-list" {...holder}>
       {problem && (
         <p className="provider-outcome" data-state="failed">
           {say(problem)}
         </p>
       )}
       {providers.map((provider) => (
-        <ProviderCard key={provider.id} provider={provider} />
+        <ProviderCard key={provider.id} provider={provider} onRemoved={close} />
       ))}
       {isAdding ? (
         <section className="provider-card">
           <ProviderForm saveLabel={t('common:save')} onSaved={close} onCancel={close} />
         </section>
       ) : (
-        <Button onPress={() => setIsAdding(true)}>{t('settings.add')}</Button>
+        <div className="provider-actions provider-footer">
+          <Button onPress={() => open(true)}>{t('settings.add')}</Button>
+          <TourButton />
+        </div>
       )}
     </div>
   )

@@ -8,8 +8,11 @@ import { showError } from '../../ui/Toasts.tsx'
 export function TourButton() {
   const { t, i18n } = useTranslation('providers')
   const language = i18n.language === 'zh-CN' ? 'zh-CN' : 'en'
-  const start = () =>
-    void request('tour:start', { language }).then(useDesktop.getState().show, showError)
+  function start() {
+    const { show, closeDialog } = useDesktop.getState()
+    closeDialog()
+    request('tour:start', { language }).then(show, showError)
+  }
   return (
     <Button title={t('tourHint')} onPress={start}>
       <Play size={14} aria-hidden />

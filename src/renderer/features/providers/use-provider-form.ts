@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useRef, useState } from 'react'
 import { type Phrase, phraseOf } from '../../../shared/phrase.ts'
 import { presetById, suggestedModels } from '../../../shared/presets.ts'
 import type { Connection, ModelFacts, ProviderView } from '../../../shared/providers.ts'
@@ -28,7 +28,8 @@ function fieldsOf({ id, presetId, dialect, baseUrl, models, keyState }: Provider
   return { id, presetId, dialect, baseUrl, model, key: '', allowsPlainText: keyState === 'plain' }
 }
 
-type Outcome = { state: 'idle' | 'busy' | 'works' } | { state: 'failed'; problem: Phrase }
+type Success = 'idle' | 'works' | 'listed'
+type Outcome = { state: Success | 'busy' } | { state: 'failed'; problem: Phrase }
 
 /** The state of the form that adds a provider or changes a saved one. */
 export function useProviderForm(saved: ProviderView | undefined) {
@@ -38,36 +39,54 @@ export function useProviderForm(saved: ProviderView | undefined) {
   const { model: modelId, allowsPlainText, ...connection } = fields
   const model = listed.find(({ id }) => id === modelId) ?? { id: modelId }
 
-  async function attempt(work: () => Promise<unknown>, success: 'idle' | 'works' = 'idle') {
+  /** An answer that comes after the fields have changed says nothing about them. */
+  const edits = useRef(0)
+  const isSaving = useRef(false)
+
+  function attempt<Value>(work: Promise<Value>, success: Success, use?: (value: Value) => void) {
+    const asked = edits.current
     setOutcome({ state: 'busy' })
-    await work().then(
-      () => setOutcome({ state: success }),
-      (error) => setOutcome({ state: 'failed', problem: phraseOf(error) }),
+    work.then(
+      (value) => {
+        if (asked !== edits.current) return
+        setOutcome({ state: success })
+        use?.(value)
+      },
+      (error) =>
+        asked === edits.current && setOutcome({ state: 'failed', problem: phraseOf(error) }),
     )
   }
 
   return {
     fields,
     outcome,
+    listedCount: listed.length,
     models:
       listed.length > 0
         ? listed.map(({ id }) => id)
         : suggestedModels(presetById(fields.presetId), fields.baseUrl),
     change: (part: Partial<Fields>) => {
+      edits.current++
       if ('baseUrl' in part) setListed([])
       setFields({ ...fields, ...part })
       setOutcome({ state: 'idle' })
     },
     listModels: () =>
-      void attempt(async () => {
-        const found = await request('providers:models', connection)
+      attempt(request('providers:models', connection), 'listed', (found) => {
         setListed(found)
-        setFields((now) => ({ ...now, model: now.model || (found[0]?.id ?? '') }))
+        setFields({ ...fields, model: modelId || (found[0]?.id ?? '') })
       }),
-    test: () => void attempt(() => request('providers:test', { connection, model }), 'works'),
-    save: (name: string, onSaved: () => void) =>
-      void attempt(() =>
-        request('providers:save', { ...connection, name, model, allowsPlainText }).then(onSaved),
-      ),
+    test: () => attempt(request('providers:test', { connection, model }), 'works'),
+    save: (name: string, onSaved: () => void) => {
+      // A second press would add the provider twice.
+      if (isSaving.current) return
+      isSaving.current = true
+      const saving = request('providers:save', { ...connection, name, model, allowsPlainText })
+      attempt(
+        saving.finally(() => (isSaving.current = false)),
+        'idle',
+        onSaved,
+      )
+    },
   }
 }
