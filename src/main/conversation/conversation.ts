@@ -266,7 +266,7 @@ export class Conversation {
   }
 
   #announce(): void {
-    this.#feed.statusChanged()
+    this.#feed.activityChanged()
     this.#keeper.onActivity(this)
   }
 

@@ -7,9 +7,13 @@ import type {
 import type { Entry } from '../../shared/log.ts'
 import type { Retry } from '../../shared/models.ts'
 
-/** About a frame: long enough for the next request to leave before the window starts to paint. */
-const BATCH_MS = 16
-const OUTPUT_BATCH_MS = 80
+/** Long enough for the next request to leave before the window starts to paint. */
+const HEAD_START_MS = 16
+/**
+ * The least time between two updates. Text should flow, but nobody reads steps that pass in
+ * milliseconds, and drawing each would cost more than taking it.
+ */
+const PACE_MS = { text: 50, steps: 250 }
 const SHOWN_RESULT_LENGTH = 4000
 
 /** The window's copy of an entry, without the bulk that it does not show. */
@@ -45,6 +49,8 @@ export class Feed {
   #isWatched = false
   #revision = 0
   #timer: NodeJS.Timeout | undefined
+  #dueAt = 0
+  #sentAt = -Infinity
 
   constructor(status: () => ConversationStatus, send: (update: Update) => void) {
     this.#status = status
@@ -80,7 +86,7 @@ export class Feed {
   addToReply(more: Partial<LiveReply>): void {
     this.#reply = joined(this.#reply, more)
     this.#pending.reply = joined(this.#pending.reply, more)
-    this.#schedule(BATCH_MS)
+    this.#schedule(more.calls ? PACE_MS.steps : PACE_MS.text)
   }
 
   clearReply(): void {
@@ -88,7 +94,7 @@ export class Feed {
     this.#reply = null
     this.#pending.reply = undefined
     this.#pending.clearReply = true
-    this.#schedule(BATCH_MS)
+    this.#schedule(PACE_MS.steps)
   }
 
   showRetry(retry: Retry | null): void {
@@ -110,12 +116,18 @@ export class Feed {
   showOutput(callId: string, tail: () => string): void {
     this.#outputs.set(callId, tail)
     this.#changedOutputs.add(callId)
-    this.#schedule(OUTPUT_BATCH_MS)
+    this.#schedule(PACE_MS.steps)
   }
 
   statusChanged(): void {
     this.#isStatusStale = true
-    this.#schedule(BATCH_MS)
+    this.#schedule(PACE_MS.steps)
+  }
+
+  /** A turn or a question has begun or ended, which the person should see at once. */
+  activityChanged(): void {
+    this.#isStatusStale = true
+    this.#schedule(0)
   }
 
   /** Sends now what is waiting for the batch. */
@@ -123,6 +135,7 @@ export class Feed {
     if (!this.#timer) return
     clearTimeout(this.#timer)
     this.#timer = undefined
+    this.#sentAt = performance.now()
     if (this.#isWatched) {
       this.#send({
         ...this.#pending,
@@ -142,7 +155,12 @@ export class Feed {
     return Object.fromEntries(running.map((id) => [id, this.#outputs.get(id)?.() ?? '']))
   }
 
-  #schedule(delay: number): void {
-    this.#timer ??= setTimeout(() => this.flush(), delay)
+  #schedule(pace: number): void {
+    const now = performance.now()
+    const dueAt = Math.max(now + HEAD_START_MS, this.#sentAt + pace)
+    if (this.#timer && this.#dueAt <= dueAt) return
+    clearTimeout(this.#timer)
+    this.#dueAt = dueAt
+    this.#timer = setTimeout(() => this.flush(), dueAt - now)
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { isAbsolute, join } from 'node:path'
+import { isAbsolute, join, resolve } from 'node:path'
 import { isWithin } from '../workspace/paths.ts'
 
 /** One or more names on a line, separated by commas. */
@@ -75,6 +75,25 @@ export function credentialPaths(dataDir: string): string[] {
   ]
 }
 
+/** The calls of one reply share a look at where the stores' links lead. */
+const RESOLVED_FOR_MS = 200
+let resolved = { key: '', at: 0, stores: [] as { path: string; folded: string }[] }
+
+const fold = (path: string): string => path.normalize().toLowerCase()
+
 export function isCredentialPath(realPath: string, dataDir: string): boolean {
-  return credentialPaths(dataDir).some((store) => isWithin(realOrSame(store), realPath))
+  const key = `${dataDir}\0${homedir()}`
+  if (resolved.key !== key || performance.now() - resolved.at > RESOLVED_FOR_MS) {
+    const paths = credentialPaths(dataDir).map((path) => resolve(realOrSame(path)))
+    resolved = {
+      key,
+      at: performance.now(),
+      stores: paths.map((path) => ({ path, folded: fold(path) })),
+    }
+  }
+  // The loose comparison rules nearly all out, at a hundredth of the cost of the exact one.
+  const asked = fold(resolve(realPath))
+  return resolved.stores.some(
+    ({ path, folded }) => asked.startsWith(folded) && isWithin(path, realPath),
+  )
 }

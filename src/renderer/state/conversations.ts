@@ -5,12 +5,9 @@ import { type Phrase, phraseOf } from '../../shared/phrase.ts'
 import { request, subscribe } from '../bridge.ts'
 import { applyUpdate } from './conversation-updates.ts'
 
-/** A busy agent redraws the window at most this often, which leaves the cores to its work. */
-const REDRAW_MS = 50
-
 interface Watched {
   users: number
-  /** Up to date, where the store may lag by one redraw. */
+
   snapshot?: ConversationSnapshot
   /** The updates that came while the snapshot was on its way. */
   early: ConversationUpdate[]
@@ -19,30 +16,23 @@ interface Watched {
 
 const watched = new Map<string, Watched>()
 const useShown = create(() => new Map<string, Watched>())
-let redrawTimer: number | undefined
 
 function redraw() {
-  clearTimeout(redrawTimer)
-  redrawTimer = undefined
   useShown.setState(new Map([...watched].map(([id, state]) => [id, { ...state }])), true)
 }
 
 subscribe('conversation:updated', (update) => {
   const state = watched.get(update.conversationId)
   if (!state?.snapshot) return void state?.early.push(update)
-  const asked = state.snapshot.status.approvals[0]?.id
-  const wasIdle = state.snapshot.status.activity === 'idle'
   state.snapshot = applyUpdate(state.snapshot, update)
-  // A prompt, and the answer to something that the person just did, never wait.
-  if (wasIdle || state.snapshot.status.approvals[0]?.id !== asked) redraw()
-  else redrawTimer ??= window.setTimeout(redraw, REDRAW_MS)
+  redraw()
 })
 
 subscribe('conversation:listed', (summary) => {
   const state = watched.get(summary.id)
   if (!state?.snapshot) return
   state.snapshot = { ...state.snapshot, summary }
-  redrawTimer ??= window.setTimeout(redraw, REDRAW_MS)
+  redraw()
 })
 
 async function load(conversationId: string, state: Watched) {
