@@ -3,7 +3,7 @@ import type { ChangeSummary } from './changes.ts'
 import type { Effect, Mode } from './effects.ts'
 import type { Block, ImageType, ModelChoice, Origin, ToolSpec, Usage } from './models.ts'
 import type { Phrase } from './phrase.ts'
-import type { RuleMatch } from './rules.ts'
+import type { RuleMatch, SecretAnswer } from './rules.ts'
 
 export const LOG_VERSION = 1
 
@@ -62,6 +62,8 @@ export type ConversationEvent =
       /** Only in the window's copy: the length of the whole text, of which it has the start. */
       fullLength?: number
     }
+  /** What the person answered about secrets in the text from `source`, a tool or a file. */
+  | { type: 'secret'; source: string; labels: string[]; answer: SecretAnswer }
   /** Told to the model with the next request. */
   | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'skill' }
   | { type: 'instructions'; path: string; text: string }

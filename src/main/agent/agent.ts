@@ -1,5 +1,5 @@
 import type { ConversationEvent } from '../../shared/log.ts'
-import type { ToolCall } from '../../shared/models.ts'
+import type { Block, ToolCall } from '../../shared/models.ts'
 import type { Model, ModelRequest, ReplyObserver } from '../model/model.ts'
 import type { History } from './history.ts'
 
@@ -10,6 +10,8 @@ export interface Agent {
   /** Asked at each step, since the person may change it at any time. */
   model(): Model
   record(event: ConversationEvent): void
+  /** The same blocks, with call ids that the conversation has never had. */
+  claimCallIds(blocks: readonly Block[]): Block[]
   /** Lets waiting messages and notes join the history, and sees that all of it is saved. */
   beginStep(signal: AbortSignal): Promise<void>
   hasWaitingMessages(): boolean

@@ -73,6 +73,7 @@ export class History {
       case 'queued':
       case 'withdrawn':
       case 'decision':
+      case 'secret':
       case 'notice':
       case 'swept':
       case 'rewind':

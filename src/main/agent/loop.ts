@@ -1,3 +1,4 @@
+import type { Origin } from '../../shared/models.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
 import type { Reply } from '../model/model.ts'
 import { type Agent, requestFrom } from './agent.ts'
@@ -8,6 +9,18 @@ import { RepeatDetector } from './repeats.ts'
 
 const MAX_STEPS = 5000
 const MAX_UNFINISHED_REPLIES = 4
+
+function recordReply(agent: Agent, reply: Reply, origin: Origin): Reply {
+  const { usage } = reply
+  const isPartial = reply.stop === 'stopped' || 'problem' in reply
+  // The calls of a broken reply never run, so they need not be answered.
+  const kept = reply.blocks.filter((block) => !isPartial || block.type !== 'call')
+  const blocks = agent.claimCallIds(kept)
+  if (blocks.length > 0 || usage) {
+    agent.record({ type: 'assistant', blocks, origin, usage, ...(isPartial && { isPartial }) })
+  }
+  return { ...reply, blocks }
+}
 
 /** Asks for the next reply, mending a history that is too long or whose thinking is refused. */
 async function nextReply(agent: Agent, signal: AbortSignal): Promise<Reply> {
@@ -26,20 +39,7 @@ async function nextReply(agent: Agent, signal: AbortSignal): Promise<Reply> {
       const { system, tools } = requestFrom(history)
       agent.record({ type: 'context', system, tools: [...tools] })
     } else {
-      const isPartial = reply.stop === 'stopped' || 'problem' in reply
-      // The calls of a broken reply never run, so they need not be answered.
-      const blocks = reply.blocks.filter((block) => !isPartial || block.type !== 'call')
-      if (blocks.length > 0 || reply.usage) {
-        const { origin } = model
-        agent.record({
-          type: 'assistant',
-          blocks,
-          origin,
-          usage: reply.usage,
-          ...(isPartial && { isPartial }),
-        })
-      }
-      return reply
+      return recordReply(agent, reply, model.origin)
     }
   }
 }

@@ -54,7 +54,7 @@ export class ConversationFiles {
   }
 
   set draft(text: string) {
-    this.#draftFile.write({ text })
+    if (text !== this.draft) this.#draftFile.write({ text })
   }
 
   summary(activity: Activity): ConversationSummary {

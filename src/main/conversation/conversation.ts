@@ -31,6 +31,8 @@ import { Workbench } from './workbench.ts'
 export interface Keeper extends Commons {
   onActivity(conversation: Conversation, attention?: 'approval' | 'finished'): void
   startChild(parent: Conversation, callId: string, title: string): Conversation
+  /** Frees the memory of a sub-agent that has finished. Viewing it reads its log again. */
+  unload(child: Conversation): void
   findChild(parent: Conversation, callId: string): Conversation | undefined
 }
 
@@ -40,13 +42,12 @@ export class Conversation {
   readonly transcript: Transcript
   readonly authority: Authority
   readonly #keeper: Keeper
-
   readonly #feed: Feed
-
   readonly #occupancy = new Occupancy(() => this.#onOccupancyChange())
   #workbench: Workbench | undefined
   /** A message came while the conversation was occupied, and Stop has not been pressed since. */
   #isTurnOwed = false
+  #isDisposed = false
 
   /** `authority` is given for a sub-agent. */
   constructor(keeper: Keeper, files: ConversationFiles, authority?: Authority) {
@@ -101,6 +102,7 @@ export class Conversation {
   }
 
   whileIdle<T>(work: () => Promise<T>): Promise<T> {
+    this.#checkAlive()
     return this.#occupancy.take(false, work)
   }
 
@@ -113,6 +115,7 @@ export class Conversation {
   async send(outgoing: Outgoing): Promise<void> {
     const { files, log } = this.transcript
     const message = await messageFrom(outgoing, files, this.#keeper.fitImage)
+    this.#checkAlive()
     if (!files.about.title) files.about = { ...files.about, title: titleFrom(message) }
     if (this.#occupancy.isTaken) {
       log.commit({ type: 'queued', ...message })
@@ -174,19 +177,25 @@ export class Conversation {
     await this.#workbench?.shell.stopProcess(id)
   }
 
-  /** Ends its shell and processes. The next turn starts them anew. */
+  /** Ends its shell and processes, and closes its log. The next turn starts them anew. */
   async release(): Promise<void> {
     const workbench = this.#workbench
     this.#workbench = undefined
     await workbench?.dispose()
+    this.transcript.log.close()
   }
 
   async dispose(): Promise<void> {
+    this.#isDisposed = true
     this.stop()
     await this.settled()
     await this.release()
     this.#feed.flush()
-    this.transcript.log.close()
+  }
+
+  /** What is started after `dispose` would never be ended. */
+  #checkAlive(): void {
+    if (this.#isDisposed) throw new UserError('conversation:missing')
   }
 
   #startTurn(): void {
@@ -197,6 +206,7 @@ export class Conversation {
   }
 
   #work(job: (workbench: Workbench, signal: AbortSignal) => Promise<void>): void {
+    this.#checkAlive()
     void this.#occupancy.take(true, async (signal) => {
       try {
         await job((this.#workbench ??= this.#newWorkbench()), signal)
@@ -227,20 +237,15 @@ export class Conversation {
   ): Promise<ToolOutput> {
     const child = this.#keeper.startChild(this, callId, job.title)
     this.#feed.showRunning(callId, child.id)
-    return runSubAgent(child, job.prompt, signal)
+    return runSubAgent(child, job.prompt, signal).finally(() => this.#keeper.unload(child))
   }
 
   #recover(): Promise<void> {
     return closeOpenCalls(this.transcript, {
       changesOf: async (callId) => {
         const owner = this.transcript.files.captureOwner(callId)
-        try {
-          await this.project.workspace.recovered
-          return await this.project.checkpoints.recover(owner.conversationId, owner.callId)
-        } catch (error) {
-          this.record({ type: 'notice', level: 'warning', words: phraseOf(error) })
-          return null
-        }
+        await this.project.workspace.recovered
+        return this.project.checkpoints.recover(owner.conversationId, owner.callId)
       },
       subAgentOf: async (callId) => {
         const child = this.#keeper.findChild(this, callId)

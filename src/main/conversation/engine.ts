@@ -12,7 +12,7 @@ import type { Authority } from './authority.ts'
 import type { EngineOptions } from './commons.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { Conversation, type Keeper } from './conversation.ts'
-import { copyBefore } from './fork.ts'
+import { forkBefore } from './fork.ts'
 import { ledgerOf } from './ledger.ts'
 import { folderDataDir, Project, readableFolder } from './project.ts'
 import { searchConversations } from './search.ts'
@@ -53,6 +53,7 @@ export class Engine {
         const about = { folder: summary.folder, title, parent: { conversationId: id, callId } }
         return this.#load(this.store.create(about), authority)
       },
+      unload: ({ id }) => this.#conversations.delete(id),
       findChild: ({ id }, callId) => {
         const child = this.store.childrenOf(id).find(({ about }) => about.parent?.callId === callId)
         return child && this.conversation(child.id)
@@ -104,7 +105,7 @@ export class Engine {
     const { root } = this.project(folder).workspace
     const last =
       isNew || prompt ? undefined : this.list().find((summary) => summary.folder === root)
-    const conversation = last ? this.conversation(last.id) : this.#add({ folder: root, title: '' })
+    const conversation = last ? this.#reopen(last) : this.#add({ folder: root, title: '' })
     if (model) await conversation.configure({ model })
     if (mode) {
       await conversation.configure({ mode }).catch((error) => {
@@ -152,9 +153,9 @@ export class Engine {
 
   async fork(id: string, seq: number): Promise<ConversationSummary> {
     const original = this.conversation(id)
-    const files = this.store.create(original.transcript.files.about)
-    copyBefore(original.personEntry(seq), original.transcript, files)
-    await original.project.checkpoints.share(id, files.id)
+    const { checkpoints } = original.project
+    const files = forkBefore(original.personEntry(seq), original.transcript, this.store)
+    await checkpoints.share(id, files.id)
     const fork = this.#load(files)
     this.#announce(fork)
     return fork.summary
@@ -163,14 +164,19 @@ export class Engine {
   async delete(id: string): Promise<void> {
     const files = this.store.get(id)
     const { folder } = files.about
-    await this.#conversations.get(id)?.dispose()
-    const open = this.#projects.get(folder)?.checkpoints
-    await forgetConversation(folderDataDir(this.#keeper.dataDir, folder), id, open)
-    this.rules.forgetConversation(id)
-    for (const gone of [...this.store.childrenOf(id), files]) {
-      await this.#conversations.get(gone.id)?.dispose()
-      this.#conversations.delete(gone.id)
-      this.store.delete(gone)
+    try {
+      await this.#conversations.get(id)?.dispose()
+      const open = this.#projects.get(folder)?.checkpoints
+      await forgetConversation(folderDataDir(this.#keeper.dataDir, folder), id, open)
+      this.rules.forgetConversation(id)
+      for (const child of this.store.childrenOf(id)) {
+        await this.#conversations.get(child.id)?.dispose()
+        this.#conversations.delete(child.id)
+        this.store.delete(child)
+      }
+      this.store.delete(files)
+    } finally {
+      this.#conversations.delete(id)
     }
     this.#keeper.emit('conversation:deleted', { conversationId: id })
   }
@@ -180,6 +186,17 @@ export class Engine {
       [...this.#conversations.values()].map((conversation) => conversation.dispose()),
     )
     await Promise.all([...this.#projects.values()].map((project) => project.dispose()))
+  }
+
+  /** One that cannot be read stays as it is, and a new one says why. */
+  #reopen({ id, folder }: ConversationSummary): Conversation {
+    try {
+      return this.conversation(id)
+    } catch (error) {
+      const fresh = this.#add({ folder, title: '' })
+      fresh.record({ type: 'notice', level: 'warning', words: phraseOf(error) })
+      return fresh
+    }
   }
 
   #add(about: Parameters<ConversationStore['create']>[0]): Conversation {

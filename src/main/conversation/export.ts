@@ -1,3 +1,4 @@
+import { fenced } from '../../shared/fenced.ts'
 import type { Entry } from '../../shared/log.ts'
 import type { Block } from '../../shared/models.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
@@ -5,13 +6,6 @@ import { History } from '../agent/history.ts'
 import type { Transcript } from './transcript.ts'
 
 type Translate = (words: Phrase) => string
-
-/** A code block whose fence is longer than any run of backticks in it. */
-function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
-  return `${fence}${language}\n${text}\n${fence}`
-}
 
 function blockAsMarkdown(block: Block): string {
   if (block.type === 'call') return `**${block.name}**\n\n${fenced(block.arguments, 'json')}`

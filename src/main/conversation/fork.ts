@@ -1,17 +1,37 @@
 import type { Entry, EntryOf } from '../../shared/log.ts'
 import type { ConversationFiles } from './conversation-files.ts'
-import { writeLog } from './log-file.ts'
+import { readLog, writeLog } from './log-file.ts'
+import type { ConversationStore } from './store.ts'
 import type { Transcript } from './transcript.ts'
 
-/** Gives `target` all that came before `message`, and that message as its draft. */
-export function copyBefore(
+function copy(source: ConversationFiles, entries: Entry[], target: ConversationFiles): void {
+  source.copyImagesTo(target)
+  writeLog(target.logPath, entries)
+}
+
+/** A new conversation with all that came before `message`, and that message as its draft. */
+export function forkBefore(
   message: EntryOf<'user'>,
-  source: Transcript,
-  target: ConversationFiles,
-): void {
-  const isCopied = ({ seq, type }: Entry): boolean => seq < message.seq && type !== 'queued'
-  source.files.copyImagesTo(target)
+  { files, log }: Transcript,
+  store: ConversationStore,
+): ConversationFiles {
+  const fork = store.create(files.about)
+  const children = store.childrenOf(files.id)
+
+  /** Sub-agents' conversations go with their parent, so a fork needs its own. */
+  function withOwnChild(entry: Entry): Entry {
+    if (entry.type !== 'result') return entry
+    const child = children.find(({ id }) => id === entry.details?.childId)
+    if (!child) return entry
+    const parent = { conversationId: fork.id, callId: entry.callId }
+    const twin = store.create({ ...child.about, parent })
+    copy(child, readLog(child.logPath).entries, twin)
+    return { ...entry, details: { ...entry.details, childId: twin.id } }
+  }
+
   // Entries keep their numbers: a missing parent stands for the entry before it.
-  writeLog(target.logPath, source.log.branch.filter(isCopied))
-  target.draft = message.text
+  const earlier = log.branch.filter(({ seq, type }) => seq < message.seq && type !== 'queued')
+  copy(files, earlier.map(withOwnChild), fork)
+  fork.draft = message.text
+  return fork
 }

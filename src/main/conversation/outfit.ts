@@ -1,8 +1,10 @@
+import { dirname } from 'node:path'
 import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
 import type { EntryOf } from '../../shared/log.ts'
 import type { Phrase } from '../../shared/phrase.ts'
 import * as notes from '../agent/notes.ts'
+import { isFolder } from '../extensions/config-files.ts'
 import { type Skill, skillTool } from '../extensions/skills.ts'
 import { builtInTools } from '../tools/registry.ts'
 import { task } from '../tools/task.ts'
@@ -32,6 +34,12 @@ function specsAfter(previous: Specs, tools: readonly Tool[]): Specs {
     ...kept,
     ...fresh.filter(({ source }) => source),
   ]
+}
+
+function folderOf(effect: Effect): string | undefined {
+  if (effect.kind === 'command') return effect.cwd
+  if (!('path' in effect)) return undefined
+  return effect.kind === 'read' && isFolder(effect.path) ? effect.path : dirname(effect.path)
 }
 
 /** What one conversation's agent is given: its tools, skills and instructions. */
@@ -99,8 +107,7 @@ export class Outfit {
 
   noteWork(effects: readonly Effect[]): void {
     for (const effect of effects) {
-      const path =
-        effect.kind === 'command' ? effect.cwd : 'path' in effect ? effect.path : undefined
+      const path = folderOf(effect)
       if (!path || this.#folders.has(path)) continue
       for (const folder of this.#project.extensions.instructions.foldersAbove(path)) {
         if (this.#folders.has(folder)) continue

@@ -1,4 +1,5 @@
 import type { ChangeSummary } from '../../shared/changes.ts'
+import { phraseOf } from '../../shared/phrase.ts'
 import { NEVER_STARTED, OUTCOME_UNKNOWN } from '../agent/notes.ts'
 import type { ToolOutput } from '../tools/tool.ts'
 import type { Transcript } from './transcript.ts'
@@ -13,13 +14,16 @@ export async function closeOpenCalls(
   { log, history }: Transcript,
   sources: Sources,
 ): Promise<void> {
+  function warn(error: unknown): undefined {
+    log.append({ type: 'notice', level: 'warning', words: phraseOf(error) })
+  }
   const sinceReply = log.branch.slice(log.branch.findLastIndex(({ type }) => type === 'assistant'))
   for (const { id: callId } of history.openCalls) {
     const hasStarted = sinceReply.some(
       (entry) => entry.type === 'decision' && entry.callId === callId && entry.isAllowed,
     )
-    const child = hasStarted ? await sources.subAgentOf(callId) : undefined
-    const own = hasStarted ? await sources.changesOf(callId) : null
+    const child = hasStarted ? await sources.subAgentOf(callId).catch(warn) : undefined
+    const own = hasStarted ? await sources.changesOf(callId).catch(warn) : null
     log.append({
       type: 'result',
       callId,

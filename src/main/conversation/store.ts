@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { globSync, mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { type Phrase, phraseOf } from '../../shared/phrase.ts'
+import { type Phrase, phrase, phraseOf, UserError } from '../../shared/phrase.ts'
 import { type About, ConversationFiles } from './conversation-files.ts'
 
 /** The saved conversations. */
 export class ConversationStore {
-  /** Why some conversations are not listed. */
-  readonly problems: Phrase[] = []
+  readonly #problems = new Map<string, Phrase>()
   readonly #directory: string
   readonly #known = new Map<string, ConversationFiles>()
   #hasScanned = false
@@ -17,6 +16,11 @@ export class ConversationStore {
     mkdirSync(this.#directory, { recursive: true, mode: 0o700 })
   }
 
+  /** Why some conversations are not listed. */
+  get problems(): Phrase[] {
+    return [...this.#problems.values()]
+  }
+
   create(about: Omit<About, 'createdAt'>): ConversationFiles {
     const files = new ConversationFiles(join(this.#directory, randomUUID()))
     files.about = { ...about, createdAt: Date.now() }
@@ -24,8 +28,12 @@ export class ConversationStore {
     return files
   }
 
+  /** Throws for one that is deleted, damaged or newer. */
   get(id: string): ConversationFiles {
-    return this.#known.get(id) ?? this.all().find((files) => files.id === id) ?? this.#at(id)
+    const files = this.#known.get(id) ?? this.all().find((other) => other.id === id)
+    if (files) return files
+    const { key, params } = this.#problems.get(id) ?? phrase('conversation:missing')
+    throw new UserError(key, params)
   }
 
   /** Sub-agents' conversations included. */
@@ -47,18 +55,14 @@ export class ConversationStore {
     this.#known.delete(files.id)
   }
 
-  #at(id: string): ConversationFiles {
-    return new ConversationFiles(join(this.#directory, id))
-  }
-
   #adopt(id: string): void {
-    const files = this.#at(id)
+    const files = new ConversationFiles(join(this.#directory, id))
     try {
       if (files.isUntouched) this.delete(files)
       else this.#known.set(id, files)
     } catch (error) {
       // One that is damaged or newer stays on disk as it is, and the others still list.
-      this.problems.push(phraseOf(error))
+      this.#problems.set(id, phraseOf(error))
     }
   }
 }

@@ -1,19 +1,12 @@
 import type { ChangeSummary } from '../../shared/changes.ts'
 import type { Entry } from '../../shared/log.ts'
 import { callsIn, textIn } from '../agent/history.ts'
+import { inEnglish } from '../tools/english.ts'
 import type { ToolOutput } from '../tools/tool.ts'
 import type { Transcript } from './transcript.ts'
 
 const changesIn = (entries: readonly Entry[]): ChangeSummary[] =>
   entries.flatMap((entry) => (entry.type === 'result' ? (entry.changes ?? []) : []))
-
-function failureIn(branch: readonly Entry[]): string {
-  const notice = branch.findLast((entry) => entry.type === 'notice')
-  const { key, params } = notice?.words ?? {}
-  return key
-    ? `The sub-agent failed (${key} ${JSON.stringify(params ?? {})}).`
-    : 'The sub-agent was stopped.'
-}
 
 interface Child {
   transcript: Transcript
@@ -43,11 +36,17 @@ export async function runSubAgent(
 
 /** What a sub-agent's conversation gives back to the call that started it. */
 export function reportOf({ files, log, standing }: Transcript): ToolOutput {
-  const last = log.branch.findLast((entry) => entry.type === 'assistant' || entry.type === 'notice')
+  const last = log.branch.findLast(
+    (entry) => entry.type === 'assistant' || (entry.type === 'notice' && entry.canRetry),
+  )
+  const failure =
+    last?.type === 'notice'
+      ? `The sub-agent failed: ${inEnglish(last.words)}`
+      : 'The sub-agent was stopped.'
   const isFinished =
     last?.type === 'assistant' && !last.isPartial && callsIn(last.blocks).length === 0
   return {
-    text: isFinished ? textIn(last.blocks) : failureIn(log.branch),
+    text: isFinished ? textIn(last.blocks) : failure,
     isError: !isFinished,
     changes: changesIn(log.branch),
     usage: standing.usage,

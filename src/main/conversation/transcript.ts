@@ -1,6 +1,7 @@
 import type { ConversationEvent, Entry } from '../../shared/log.ts'
-import { phrase } from '../../shared/phrase.ts'
+import { phrase, UserError } from '../../shared/phrase.ts'
 import { History } from '../agent/history.ts'
+import { CallIds } from './call-ids.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { ConversationLog } from './log.ts'
 import { Standing } from './standing.ts'
@@ -12,6 +13,7 @@ export class Transcript {
   readonly files: ConversationFiles
   readonly log: ConversationLog
   readonly standing: Standing
+  readonly callIds: CallIds
   history: History
 
   constructor(files: ConversationFiles, onEntry: (entry: Entry) => void) {
@@ -22,6 +24,7 @@ export class Transcript {
       else this.history.add(entry)
       onEntry(entry)
     })
+    this.callIds = new CallIds(this.log.entries)
     this.standing = new Standing(this.log.entries)
     this.history = this.#replay()
   }
@@ -42,6 +45,12 @@ export class Transcript {
   /** Lets the messages that waited join the history. */
   admitQueued(): void {
     for (const message of this.standing.queued) this.log.commit({ type: 'user', ...message })
+  }
+
+  withdraw(id: string): void {
+    const isWaiting = this.standing.queued.some((message) => message.id === id)
+    if (!isWaiting) throw new UserError('conversation:alreadySent')
+    this.log.commit({ type: 'withdrawn', id })
   }
 
   /** Cuts the conversation before `seq`. What an undo did to the files still holds, so it stays. */

@@ -1,6 +1,6 @@
 import type { Answer } from '../../shared/approvals.ts'
 import type { ConversationEvent } from '../../shared/log.ts'
-import type { ToolCall } from '../../shared/models.ts'
+import type { Block, ToolCall } from '../../shared/models.ts'
 import type { Agent } from '../agent/agent.ts'
 import type { History } from '../agent/history.ts'
 import * as notes from '../agent/notes.ts'
@@ -72,6 +72,10 @@ export class Workbench implements Agent {
 
   record(event: ConversationEvent): void {
     this.#parts.transcript.log.append(event)
+  }
+
+  claimCallIds(blocks: readonly Block[]): Block[] {
+    return this.#parts.transcript.callIds.claim(blocks)
   }
 
   hasWaitingMessages(): boolean {
@@ -180,6 +184,7 @@ export class Workbench implements Agent {
         transcript.log.commit(decision)
         if (decision.isAllowed) this.#outfit.noteWork(decision.effects)
       },
+      record: (event) => this.record(event),
       captureOwner: (callId) => transcript.files.captureOwner(callId),
       storeImage: (image) => transcript.files.storeImage(image),
       onRunning: (callId) => feed.showRunning(callId),

@@ -37,10 +37,16 @@ function statOf(path: string) {
 
 export const exists = ({ path }: Place): boolean => statOf(path) !== undefined
 
+export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false
+
 /** What a folder holds, in a fixed order. */
 export function placesIn({ path, within }: Place): Place[] {
-  const names = statOf(path)?.isDirectory() ? readdirSync(path).sort() : []
-  return names.map((name) => ({ path: join(path, name), within }))
+  try {
+    const names = isFolder(path) ? readdirSync(path).sort() : []
+    return names.map((name) => ({ path: join(path, name), within }))
+  } catch {
+    return [] // a folder that may not be read must not end every turn
+  }
 }
 
 /** Parses files of one kind, and each again only when it has changed. */

@@ -21,7 +21,7 @@ export class Instructions {
     }))
   }
 
-  /** The folders from the root down to `path`, which may be a file. */
+  /** The folders from the root down to this one. */
   foldersAbove(path: string): string[] {
     if (!isWithin(this.#root, path)) return []
     const parent = dirname(path)

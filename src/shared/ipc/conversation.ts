@@ -9,7 +9,6 @@ import type {
 import { mode } from '../effects.ts'
 import type { PersonMessage } from '../log.ts'
 import { type Image, imageType, modelChoice } from '../models.ts'
-import type { Phrase } from '../phrase.ts'
 import type { SandboxStatus } from '../sandbox.ts'
 import { takes } from './channel.ts'
 
@@ -30,8 +29,6 @@ export type Outgoing = z.infer<z.ZodObject<typeof outgoing>>
 export const conversationRequests = {
   /** Newest first, of every folder. Sub-agents' conversations are left out. */
   'conversations:list': takes(z.void()).returns<ConversationSummary[]>(),
-  /** Why some saved conversations are missing from the list. */
-  'conversations:problems': takes(z.void()).returns<Phrase[]>(),
   'conversations:search': takes(z.strictObject({ query: z.string().min(1) })).returns<
     SearchHit[]
   >(),

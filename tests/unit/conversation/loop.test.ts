@@ -161,10 +161,12 @@ test('a log from a newer release is refused and left as it is', async () => {
   const session = await Session.start()
   await session.turn()
   const { logPath } = session
-  const newer = `${readFileSync(logPath, 'utf8')}{"v":2,"seq":99}\n`
-  await expect(session.restart({ meanwhile: () => writeFileSync(logPath, newer) })).rejects.toThrow(
-    'common:newerFormat',
-  )
+  const newer = `${readFileSync(logPath, 'utf8')}{"v":2}\n`
+  const { id } = session.conversation
+  await session.restart({ meanwhile: () => writeFileSync(logPath, newer) })
+  expect(session.notices()).toEqual(['common:newerFormat'])
+  expect(() => session.engine.conversation(id)).toThrow('common:newerFormat')
+  await session.turn('The folder still works')
   expect(readFileSync(logPath, 'utf8')).toBe(newer)
 })
 

@@ -8,7 +8,8 @@ import type { Services } from '../services.ts'
 type InConversation = { conversationId: string }
 
 export function conversationHandlers(services: Services): Handlers<typeof conversationRequests> {
-  const { engine, providers } = services
+  const { engine, providers, emit } = services
+  let hasListed = false
   const translate = services.translate.bind(services)
   const viewed = ({ conversationId }: InConversation): Conversation =>
     engine.conversation(conversationId)
@@ -21,8 +22,12 @@ export function conversationHandlers(services: Services): Handlers<typeof conver
   }
 
   return {
-    'conversations:list': () => engine.list(),
-    'conversations:problems': () => engine.store.problems,
+    'conversations:list'() {
+      const listed = engine.list()
+      if (!hasListed) for (const words of engine.store.problems) emit('desktop:problem', words)
+      hasListed = true
+      return listed
+    },
     'conversations:search': ({ query }) => engine.search(query),
     'conversation:create': ({ folder, inWorktree }) =>
       inWorktree ? engine.startInWorktree(folder) : engine.start(folder, { isNew: true }),
@@ -59,9 +64,7 @@ export function conversationHandlers(services: Services): Handlers<typeof conver
       return image
     },
     'turn:send': (args) => directed(args).send(args),
-    'turn:withdraw'(args) {
-      directed(args).transcript.log.commit({ type: 'withdrawn', id: args.messageId })
-    },
+    'turn:withdraw': (args) => directed(args).transcript.withdraw(args.messageId),
     'turn:stop': (args) => viewed(args).stop(),
     'turn:retry': (args) => directed(args).retry(),
     async 'plan:accept'(args) {

@@ -1,7 +1,7 @@
 import type { Effect } from '../../../shared/effects.ts'
 import type { ToolCall } from '../../../shared/models.ts'
-import { messageOf } from '../../../shared/phrase.ts'
 import { clip } from '../../../shared/text.ts'
+import { errorText } from '../../tools/english.ts'
 import { type PreparedCall, RESULT_CAP, type ToolOutput } from '../../tools/tool.ts'
 import { judge, type Verdict } from '../policy.ts'
 import type { Decision, GateHost, Result, Ruling } from './host.ts'
@@ -92,8 +92,11 @@ export class Gate {
       const answer = await this.#host
         .ask({ question, cautions: [], suggestions: [] }, signal)
         .catch(() => null)
-      if (answer?.action !== 'approve') return answer && 'withhold'
-      return answer.unmasked ? 'reveal' : 'mask'
+      if (!answer) return null
+      const fate = answer.action !== 'approve' ? 'withhold' : answer.unmasked ? 'reveal' : 'mask'
+      const labels = secrets.map(({ label }) => label)
+      this.#host.record({ type: 'secret', source, labels, answer: fate })
+      return fate
     })
   }
 
@@ -101,11 +104,11 @@ export class Gate {
     const result = await this.#attempt(call, review, signal).catch((error): Unscreened =>
       signal.aborted
         ? { outcome: 'interrupted', text: STOPPED }
-        : { outcome: 'failed', text: messageOf(error) },
+        : { outcome: 'failed', text: errorText(error) },
     )
     const text = await this.screen(clip(result.text, RESULT_CAP), call.name, signal).catch(
       (error) =>
-        `The result was withheld, because it could not be scanned for secrets: ${messageOf(error)}`,
+        `The result was withheld, because it could not be scanned for secrets: ${errorText(error)}`,
     )
     return {
       type: 'result',
@@ -188,12 +191,10 @@ export class Gate {
     const host = this.#host
     const showOutput = (tail: () => string): void => host.showOutput(callId, tail)
     const run = (): Promise<ToolOutput> =>
-      prepared
-        .run({ callId, signal, isByRule: by === 'rule', showOutput })
-        .catch((error) => ({
-          isError: true,
-          text: signal.aborted ? 'Interrupted by the user.' : messageOf(error),
-        }))
+      prepared.run({ callId, signal, isByRule: by === 'rule', showOutput }).catch((error) => ({
+        isError: true,
+        text: signal.aborted ? 'Interrupted by the user.' : errorText(error),
+      }))
 
     host.onRunning(callId)
     if (prepared.effects.every(({ kind }) => kind === 'read')) return run()

@@ -28,6 +28,7 @@ export interface GateHost {
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer>
   /** Throws if it cannot be saved, and then the call does not run. */
   commit(decision: Decision): void
+  record(event: ConversationEvent): void
   /** Whose undo data a call's changes are. */
   captureOwner(callId: string): { conversationId: string; callId: string }
   storeImage(image: Image): StoredImage

@@ -88,6 +88,7 @@ export class RowBuilder {
         return void this.#queued.add(entry.id)
       case 'context':
       case 'settings':
+      case 'secret':
       case 'withdrawn':
       case 'note':
       case 'rewind':
