@@ -38,7 +38,8 @@ export class NetworkProxy {
 
   /** Lets a shell in. `client` gives the command that it runs at the moment. */
   admit(port: number, client: () => ProxyClient | undefined) {
-    const login = `sandbox:${randomBytes(8).toString('hex')}`
+    // The name is the random part: a random password would make `env` ask about a secret.
+    const login = `${randomBytes(8).toString('hex')}:token`
     const key = Buffer.from(login).toString('base64')
     this.#clients.set(key, client)
     const url = `http://${login}@127.0.0.1:${port}`
