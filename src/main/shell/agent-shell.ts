@@ -124,7 +124,8 @@ export class AgentShell {
     const { effect, argv } = request
     const variables = inherits(request) ? { ...lease.fullPath, ...this.#state.variables } : {}
     const programs = request.isPristine ? this.#pool.knownPrograms?.shadowed() : undefined
-    const job = { command: argv ?? effect.command, cwd: effect.cwd, variables, programs }
+    const plain = inherits(request) ? this.#state.plain : undefined
+    const job = { command: argv ?? effect.command, cwd: effect.cwd, variables, plain, programs }
     const output = new Output(this.#outputs)
     const running = new RunningCommand(lease, job, output, this.#options.askHost)
     const tail = () => output.live()
@@ -153,7 +154,8 @@ export class AgentShell {
       })
 
     if (!argv && effect.confinement !== 'outside') {
-      this.#state.adopt(effect.cwd, cutShort ? { ...completion, state: undefined } : completion)
+      const kept = cutShort ? { ...completion, state: undefined } : completion
+      this.#state.adopt(effect.cwd, kept, inherits(request))
     }
     const leftover = completion.hasLeftovers && !cutShort ? this.#keep(running, effect) : undefined
     if (!leftover) {

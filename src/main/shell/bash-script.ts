@@ -12,7 +12,8 @@ export const CLOSE_INHERITED =
 /** Writes over the file without truncating it, which would make some file systems flush. */
 const SAVE_STATE = `__save() {
   set -- "$?";
-  { builtin pwd \${__pwd:--P} || builtin echo; builtin printf '\\0'; builtin export -p; builtin printf '\\0'; } 1<>"$__folder/state";
+  { builtin pwd \${__pwd:--P} || builtin echo; builtin printf '\\0'; builtin export -p; builtin printf '\\0\\n';
+    [ -z "\${__plain-}" ] || builtin declare -p "\${__plain[@]}"; builtin printf '\\0'; } 1<>"$__folder/state";
   builtin return "$1";
 };`
 
@@ -26,6 +27,9 @@ const RUN_JOB = `eval "$__setup";
 
 /** Reaches even a process that cleared its environment, on a system that cannot list a session. */
 const END_JOB_ON_SIGNAL = `trap '[ -z "$__job" ] || { kill -- "-$__job"; sleep 0.2; kill -9 -- "-$__job"; }; exit' HUP TERM;`
+
+/** Turning it on once more makes the fork forget its own group, which `kill %1` would else signal. */
+const LEAVE_JOB_CONTROL = 'set +m; set -m; set +m;'
 
 /** On one line, so that the line numbers in bash's errors are the command's own. */
 const oneLine = (script: string) => script.replace(/\n\s*/g, ' ')
@@ -52,7 +56,7 @@ export const supervisorScript = (isInit: boolean): string =>
   while read -r __line <&3; do
     [ "$__line" = "$__secret" ] || continue;
     ${READ_JOB}
-    ( set +m; unset __secret __line; trap '' TTIN TTOU; ${RUN_JOB} ) 3<&- </dev/null >/dev/stdout 2>&1 &
+    ( ${LEAVE_JOB_CONTROL} unset __secret __line; trap '' TTIN TTOU; ${RUN_JOB} ) 3<&- </dev/null >/dev/stdout 2>&1 &
     __job=$!; wait "$__job"; __status=$?;
     if __alive && sleep 0.05 && __alive; then
       __mark "$__status" 1;
@@ -71,8 +75,22 @@ export const oneOffScript = (isGitBash: boolean): string =>
   ${isGitBash ? `IFS= read -r __end <"$__folder/state"; rm -f ./nul; cd "$__end" 2>/dev/null && rm -f ./nul;` : ''}
   exit "$__status"`)
 
+const ASSIGNMENT = /(?<![\w$-])[A-Za-z_]\w{0,63}(?=\+?=)/g
+const MAX_PLAIN = 200
+
+/** Sets the unexported variables, and names those to save. Listing them all would cost every command. */
+function plainSetup({ command, plain }: Job): string[] {
+  if (!plain || typeof command !== 'string') return []
+  const names = new Set([...Object.keys(plain), ...(command.match(ASSIGNMENT) ?? [])])
+  return [
+    ...Object.entries(plain).map(([name, value]) => `${name}=${quoteForBash(value)}`),
+    `__plain=(${[...names].slice(0, MAX_PLAIN).join(' ')})`,
+  ]
+}
+
 /** The job file. The command runs only in the very directory that was approved. */
-export function bashJob({ command, cwd, variables, programs = {} }: Job): Buffer {
+export function bashJob(job: Job): Buffer {
+  const { command, cwd, variables, programs = {} } = job
   const folder = quoteForBash(cwd)
   const isThere = process.platform === 'win32' ? 'true' : `[ "$PWD" = ${folder} ]`
   const setup = [
@@ -80,6 +98,7 @@ export function bashJob({ command, cwd, variables, programs = {} }: Job): Buffer
     ...Object.entries(variables).map(([name, value]) =>
       value === null ? `unset ${name}` : `export ${name}=${quoteForBash(value)}`,
     ),
+    ...plainSetup(job),
     ...Object.entries(programs).map(
       ([name, path]) => `hash -p ${quoteForBash(path)} -- ${quoteForBash(name)}`,
     ),
@@ -89,7 +108,8 @@ export function bashJob({ command, cwd, variables, programs = {} }: Job): Buffer
   return Buffer.from(`${setup.join('; ')}\0${line}\0`)
 }
 
-const EXPORT = /^(?:declare -\w+|export) (\w+)=(?:"((?:[^"\\]|\\[^])*)"|\$'((?:[^'\\]|\\[^])*)')$/gm
+const DECLARATION =
+  /^(declare -[\w-]+|export) (\w+)=(?:"((?:[^"\\]|\\[^])*)"|\$'((?:[^'\\]|\\[^])*)')$/gm
 const ESCAPES: Environment = {
   a: '\x07',
   b: '\b',
@@ -106,20 +126,29 @@ const unescapeAnsiC = (text: string) =>
     octal ? String.fromCharCode(parseInt(octal, 8)) : (ESCAPES[letter] ?? letter),
   )
 
-/** Reads what `export -p` printed. A command may have forged it, so it is parsed and never run. */
-export function parseExports(bytes: Buffer): Environment {
-  const exported: Environment = {}
-  for (const [, name = '', quoted, ansiC = ''] of bytes.toString('latin1').matchAll(EXPORT)) {
+export interface Declared {
+  exported: Environment
+  plain: Environment
+}
+
+/** Reads what `declare -p` printed. A command may have forged it, so it is parsed and never run. */
+export function parseDeclarations(bytes: Buffer): Declared {
+  const declared: Declared = { exported: {}, plain: {} }
+  const lines = bytes.toString('latin1').matchAll(DECLARATION)
+  for (const [, how = '', name = '', quoted, ansiC = ''] of lines) {
+    const variables = how.includes('x') ? declared.exported : declared.plain
     const value = quoted?.replace(/\\([\\"$`])/g, '$1') ?? unescapeAnsiC(ansiC)
-    if (!value.includes('\0')) exported[name] = Buffer.from(value, 'latin1').toString()
+    if (!value.includes('\0')) variables[name] = Buffer.from(value, 'latin1').toString()
   }
-  return exported
+  return declared
 }
 
 /** Splits the state file, which is empty or cut off if the command did not get to write it. */
-export function splitState(bytes: Buffer): { cwd: string; exports: Buffer } | undefined {
+export function splitState(bytes: Buffer): { cwd: string; declarations: Buffer } | undefined {
   const first = bytes.indexOf(0)
   const second = bytes.indexOf(0, first + 1)
   if (first < 1 || second < 0) return undefined
-  return { cwd: bytes.toString('utf8', 0, first - 1), exports: bytes.subarray(first + 1, second) }
+  // Unexported variables come last, so that a huge one costs only them.
+  const end = Math.max(second, bytes.indexOf(0, second + 1))
+  return { cwd: bytes.toString('utf8', 0, first - 1), declarations: bytes.subarray(first + 1, end) }
 }

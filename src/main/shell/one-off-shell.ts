@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { bashJob, oneOffScript, parseExports, splitState } from './bash-script.ts'
+import { bashJob, oneOffScript, parseDeclarations, splitState } from './bash-script.ts'
 import { filterVariables, findProgram, type Environment, type ShellProgram } from './environment.ts'
 import { parsePowerShellState, powerShellScript } from './powershell-script.ts'
 import { guardProcesses, OWNER_VARIABLE, unlessGone } from './process-tree.ts'
@@ -102,7 +102,8 @@ export class OneOffShell implements Shell {
     }
     const state = splitState(read('state'))
     if (!state) return undefined
-    const changes = changesBetween(parseExports(read('before')), parseExports(state.exports))
-    return { cwd: normalize(state.cwd), changes }
+    const { exported, plain } = parseDeclarations(state.declarations)
+    const changes = changesBetween(parseDeclarations(read('before')).exported, exported)
+    return { cwd: normalize(state.cwd), changes, plain }
   }
 }

@@ -15,7 +15,7 @@ export interface Ending {
   cutShort?: 'timeout' | 'stopped'
   /** What the command left running. */
   leftover?: BackgroundCommand
-  /** It ran without the variables that earlier commands had exported. */
+  /** It ran without the variables that earlier commands had set. */
   missedVariables: boolean
   /** The ids of the background commands that earlier calls started. */
   elsewhere: string[]
@@ -59,7 +59,7 @@ export async function reportOnCommand(
     ...revertedAdvice(reverted),
     ...backgroundAdvice(effect.command, elsewhere),
     ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
-    ...(missedVariables ? [`Variables exported earlier were not set, because ${why}.`] : []),
+    ...(missedVariables ? [`Variables from earlier commands were not set, because ${why}.`] : []),
     ...(leftover ? [stillRunning(leftover)] : []),
     statusOf(ending, timeoutSeconds),
   ]

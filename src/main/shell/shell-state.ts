@@ -1,12 +1,14 @@
 import { statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
+import { type Environment, filterVariables } from './environment.ts'
 import { unlessGone } from './process-tree.ts'
 import { realOrSame } from './protected-paths.ts'
-import type { Completion, Variables } from './shell.ts'
+import { type Completion, isCarried, type Variables } from './shell.ts'
 
 /** What carries over from one command to the next. It lives here, so no shell's death loses it. */
 export class ShellState {
   variables: Variables = {}
+  plain: Environment = {}
   readonly #root: string
   #cwd: string
 
@@ -17,7 +19,7 @@ export class ShellState {
 
   /** Bash keeps OLDPWD for `cd -`; that alone is nothing the model would miss. */
   get hasVariables(): boolean {
-    return Object.keys(this.variables).some((name) => name !== 'OLDPWD')
+    return Object.keys({ ...this.variables, ...this.plain }).some((name) => name !== 'OLDPWD')
   }
 
   /** Where the next command runs, and the directory that is gone if that is why it is the root. */
@@ -31,10 +33,11 @@ export class ShellState {
     return { cwd: this.#root, lost: this.#cwd }
   }
 
-  adopt(ranIn: string, { state, exitCode }: Completion): void {
+  adopt(ranIn: string, { state, exitCode }: Completion, hadVariables: boolean): void {
     const couldNotEnter = !state && exitCode === 125
     if (couldNotEnter) this.#cwd = this.#root
     else this.#cwd = state && isAbsolute(state.cwd) ? state.cwd : ranIn
     this.variables = { ...this.variables, ...state?.changes }
+    if (hadVariables && state?.plain) this.plain = filterVariables(state.plain, isCarried)
   }
 }

@@ -8,6 +8,8 @@ export interface Job {
   command: string | string[]
   cwd: string
   variables: Variables
+  /** Unexported variables. Left out, none is set and none is saved. */
+  plain?: Environment
   /** Programs that these names stand for, whatever PATH says. */
   programs?: Record<string, string>
 }
@@ -16,7 +18,7 @@ export interface Completion {
   /** Null if the shell died before the command ended. */
   exitCode: number | null
   /** Left out if the command gave no account of itself, as after `exec`. */
-  state?: { cwd: string; changes: Variables }
+  state?: { cwd: string; changes: Variables; plain?: Environment }
   hasLeftovers: boolean
 }
 
@@ -32,11 +34,11 @@ export interface Shell {
   end(): Promise<void>
 }
 
-/** Kept by the shell itself. Assigning some of them runs code or changes how words are read. */
+/** Kept by bash or by our script. Assigning some of them runs code or changes how words are read. */
 const SHELL_VARIABLE =
-  /^(_|PWD|SHLVL|IFS|ENV|PS\d|PROMPT_COMMAND|SHELLOPTS|BASH.*|POSIXLY_CORRECT|GLOBIGNORE|EXECIGNORE|FUNCNEST|TMOUT|S?RANDOM|SECONDS|LINENO|OPTIND|HISTCMD|MAILCHECK|E?UID|PPID)$/
+  /^(_|__[a-z]+|PWD|SHLVL|IFS|ENV|PS\d|PROMPT_COMMAND|SHELLOPTS|BASH.*|POSIXLY_CORRECT|GLOBIGNORE|EXECIGNORE|FUNCNEST|TMOUT|S?RANDOM|SECONDS|LINENO|OPTIND|HISTCMD|MAILCHECK|E?UID|PPID)$/
 
-const isCarried = (name: string) => /^[A-Za-z_]\w*$/.test(name) && !SHELL_VARIABLE.test(name)
+export const isCarried = (name: string) => /^[A-Za-z_]\w*$/.test(name) && !SHELL_VARIABLE.test(name)
 
 export function changesBetween(before: Variables, after: Environment): Variables {
   const names = new Set([...Object.keys(before), ...Object.keys(after)])

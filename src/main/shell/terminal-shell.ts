@@ -5,7 +5,13 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { IPty } from 'node-pty'
-import { bashJob, parseExports, splitState, supervisorScript } from './bash-script.ts'
+import {
+  bashJob,
+  type Declared,
+  parseDeclarations,
+  splitState,
+  supervisorScript,
+} from './bash-script.ts'
 import type { Environment } from './environment.ts'
 import { markerReader, type Marker } from './markers.ts'
 import {
@@ -45,7 +51,7 @@ export class TerminalShell implements Shell {
   readonly #stateBuffer = Buffer.allocUnsafeSlow(MAX_STATE_BYTES)
   #onOutput: (bytes: Buffer) => void = () => {}
   #onMarker: ((marker: Marker | null) => void) | undefined
-  #lastExports: { bytes: Buffer; parsed: Environment } | undefined
+  #lastDeclared: { bytes: Buffer; parsed: Declared } | undefined
   #hasExited = false
 
   static async start(options: TerminalOptions): Promise<TerminalShell> {
@@ -136,15 +142,16 @@ export class TerminalShell implements Shell {
     const state = splitState(this.#stateBuffer.subarray(0, length))
     if (!state) return undefined
     const before = { ...this.#options.env, ...variables }
-    return { cwd: state.cwd, changes: changesBetween(before, this.#parse(state.exports)) }
+    const { exported, plain } = this.#parse(state.declarations)
+    return { cwd: state.cwd, changes: changesBetween(before, exported), plain }
   }
 
-  /** Most commands export nothing new. */
-  #parse(bytes: Buffer): Environment {
-    if (!this.#lastExports?.bytes.equals(bytes)) {
-      this.#lastExports = { bytes: Buffer.from(bytes), parsed: parseExports(bytes) }
+  /** Most commands set nothing new. */
+  #parse(bytes: Buffer): Declared {
+    if (!this.#lastDeclared?.bytes.equals(bytes)) {
+      this.#lastDeclared = { bytes: Buffer.from(bytes), parsed: parseDeclarations(bytes) }
     }
-    return this.#lastExports.parsed
+    return this.#lastDeclared.parsed
   }
 
   async #cleanUp(): Promise<void> {

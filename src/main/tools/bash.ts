@@ -74,7 +74,7 @@ export function prepareProgram(
 export const bash = defineTool({
   name: 'bash',
   description:
-    'Run a shell command, with no stdin. The directory and exported variables carry over to the next call.',
+    'Run a shell command, with no stdin. The directory and variables carry over to the next call.',
   input: z.object({
     command: z.string(),
     timeout: z.number().positive().optional().describe('Seconds, default 120'),

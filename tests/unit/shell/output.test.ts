@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { parseExports, quoteForBash } from '../../../src/main/shell/bash-script.ts'
+import { parseDeclarations, quoteForBash } from '../../../src/main/shell/bash-script.ts'
 import { findShell } from '../../../src/main/shell/environment.ts'
 import { markerReader } from '../../../src/main/shell/markers.ts'
 import { OutputFolder } from '../../../src/main/shell/output-folder.ts'
@@ -122,6 +122,6 @@ test.each(['C', 'C.UTF-8'])('any value survives quoting, bash and parsing under 
       env: { LANG },
     },
   )
-  expect(parseExports(printed)).toMatchObject(variables)
-  expect(parseExports(printed).B).toBeUndefined()
+  expect(parseDeclarations(printed).exported).toMatchObject(variables)
+  expect(parseDeclarations(printed).exported.B).toBeUndefined()
 })

@@ -42,6 +42,22 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('cd - >/dev/null; pwd')).toBe(ok(root))
   })
 
+  test('carries unexported variables over, and keeps them from programs', async () => {
+    const { run, text } = open()
+    await run(`DIR='构建 out'; N=$(printf '1\\n2'); GONE=1; LATER=1; PREFIX=1 true; IFS=o`)
+    await run('unset GONE; export LATER')
+    await run('true', { isByRule: true })
+    expect(await text('echo $DIR "$N" ${GONE-a} ${PREFIX-b}; printenv DIR LATER; true')).toBe(
+      ok('构建 out 1\n2 a b\n1'),
+    )
+    expect(await text('echo "[$DIR]"', { isByRule: true })).toMatch(/^\[\]\n/)
+  })
+
+  test.each(['%1', '%%', '$!', '$(jobs -p)'])('kill %s ends only that job', async (job) => {
+    const command = `sleep 300 & sleep 0.05; kill ${job}; wait 2>/dev/null; echo after`
+    expect(await open().text(command)).toBe(ok('after'))
+  })
+
   test('B1: no pager and no editor waits for a key', async () => {
     const home = useHome()
     vi.stubEnv('PAGER', 'less')
@@ -192,6 +208,8 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
       'ulimit -n 3; umask 777',
       'kill -9 $$',
       'kill 0',
+      'export __command=false __folder=/; __setup=false',
+      'HUGE=$(seq 200000)',
     ]
     for (const command of mischief) {
       expect(await text(command), command).not.toContain('Timed out')
@@ -210,7 +228,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
 
     expect(await text('git --version')).toBe(ok('planted'))
     const byRule = await text('git --version; echo "[$GIT_DIR]"', { isByRule: true })
-    expect(byRule).toMatch(/^git version .*\n\[\]\n\[Variables exported earlier were not set/)
+    expect(byRule).toMatch(/^git version .*\n\[\]\n\[Variables from earlier commands were not set/)
     expect(await text('echo $MINE')).toBe(ok('1'))
   })
 
