@@ -27,6 +27,11 @@ export class ConfigError extends Error {
   }
 }
 
+export function problemIn(path: string, error: unknown): Phrase {
+  const line = error instanceof ConfigError ? error.line : 1
+  return phrase('extensions:badFile', { path, line, detail: messageOf(error) })
+}
+
 function statOf(path: string) {
   try {
     return statSync(path, { bigint: true, throwIfNoEntry: false })
@@ -36,6 +41,12 @@ function statOf(path: string) {
 }
 
 export const exists = ({ path }: Place): boolean => statOf(path) !== undefined
+
+/** The same for a file and for every link to it. */
+export function identityOf({ path }: Place): string | undefined {
+  const stats = statOf(path)
+  return stats && `${stats.dev} ${stats.ino}`
+}
 
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false
 
@@ -90,8 +101,7 @@ export class ConfigFiles<Value> {
         problems: [],
       }
     } catch (error) {
-      const line = error instanceof ConfigError ? error.line : 1
-      return failure('extensions:badFile', { line, detail: messageOf(error) })
+      return { values: [], problems: [problemIn(path, error)] }
     }
   }
 }

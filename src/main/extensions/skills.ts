@@ -4,7 +4,14 @@ import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
 import type { Described } from '../../shared/extensions.ts'
 import { defineTool, type Tool } from '../tools/tool.ts'
-import { ConfigError, ConfigFiles, type Loaded, type Place, placesIn } from './config-files.ts'
+import {
+  ConfigError,
+  ConfigFiles,
+  identityOf,
+  type Loaded,
+  type Place,
+  placesIn,
+} from './config-files.ts'
 import { parseYaml } from './yaml.ts'
 
 const MAX_DESCRIPTION_LENGTH = 1024
@@ -17,19 +24,30 @@ export interface Skill extends Described {
 }
 
 const frontMatter = z.looseObject({
-  name: z
-    .string()
-    .regex(/^\S{1,64}$/, 'Use up to 64 characters and no spaces')
-    .optional(),
+  name: z.string().trim().max(64).optional(),
   description: z.string().trim().min(1),
 })
+
+const UNQUOTED_FIELD = /^([\w-]+):[ \t]+(?!["'|>#])(\S.*(?:\n[ \t]+\S.*)*)/gm
+
+/**
+ * Other agents take an unquoted value as it stands, so people write `Use when: ...` or `fixes #12`
+ * there, which YAML would refuse or cut short. Lines keep their numbers.
+ */
+const withValuesQuoted = (head: string): string =>
+  head.replaceAll(UNQUOTED_FIELD, (_, key: string, value: string) => {
+    const text = key === 'description' ? value : value.replace(/\s#.*/, '')
+    return `${key}: ${JSON.stringify(text)}${value.replaceAll(/./g, '')}`
+  })
 
 async function parseSkill(source: string, path: string): Promise<Skill> {
   const [, head, body] = /^(\s*---[ \t]*\n[^]*?)^---[ \t]*$([^]*)/m.exec(source) ?? []
   if (!head || !source.startsWith(head)) {
     throw new ConfigError(1, 'It must begin with a name and a description between two lines of ---')
   }
-  const { name = basename(dirname(path)), description } = await parseYaml(head, frontMatter)
+  const { name: given, description } = (await parseYaml(withValuesQuoted(head)))(frontMatter)
+  // It is typed after a slash, as one word.
+  const name = (given || basename(dirname(path))).replaceAll(/\s+/g, '-')
   const directory = realpathSync.native(dirname(path))
   return {
     name,
@@ -58,7 +76,10 @@ export class Skills {
     const places = this.#folders
       .flatMap(placesIn)
       .map((place) => ({ ...place, path: join(place.path, 'SKILL.md') }))
-    const { values, problems } = await this.#files.load(places)
+    // A project may link to one of the person's own skills, which then loads as theirs.
+    const own = new Set(places.filter(({ within }) => !within).map(identityOf))
+    const distinct = places.filter((place) => !place.within || !own.has(identityOf(place)))
+    const { values, problems } = await this.#files.load(distinct)
     const byName = Map.groupBy(values, ({ name }) => name)
     return { values: [...byName.values()].flatMap((namesakes) => namesakes.slice(0, 1)), problems }
   }

@@ -26,6 +26,7 @@ const parameter = z.strictObject({
   enum: z.array(z.string()).min(1).optional(),
   default: z.string().optional(),
   required: z.stringbool().optional(),
+  allow_dash: z.stringbool().optional(),
 })
 type Parameter = z.infer<typeof parameter>
 
@@ -88,6 +89,22 @@ function schemaOf(given: Parameter): z.ZodType {
   return (given.required ?? given.default === undefined) ? schema : schema.optional()
 }
 
+/** A rule for the tool must not let the model add options, such as `--output`, to its program. */
+function refuseOptions({ command, parameters }: Definition, input: Record<string, unknown>): void {
+  const end = command.indexOf('--')
+  const exposed = end < 0 ? command : command.slice(0, end)
+  for (const [name, given] of Object.entries(parameters)) {
+    if (given.enum || given.allow_dash) continue
+    const values: unknown[] = [input[name]].flat()
+    const isOption = values.some((value) => typeof value === 'string' && value.startsWith('-'))
+    if (isOption && exposed.some((word) => word.startsWith(`{${name}}`))) {
+      throw new Error(
+        `${name} cannot begin with "-", which the program would take for an option. Write a path as ./-name. The user can allow it with "allow_dash: true" on this parameter.`,
+      )
+    }
+  }
+}
+
 /** Arguments become whole words, or parts of one. A word whose argument was left out is dropped. */
 function wordsOf({ command, parameters }: Definition, input: Record<string, unknown>): string[] {
   const isDeclared = (name: string): boolean => Object.hasOwn(parameters, name)
@@ -106,7 +123,7 @@ function wordsOf({ command, parameters }: Definition, input: Record<string, unkn
 }
 
 export async function parseYamlTool(text: string, path: string): Promise<YamlTool> {
-  const parsed = await parseYaml(text, definition)
+  const parsed = (await parseYaml(text))(definition)
   const { name, description, parameters, timeout } = parsed
   const identity = { name, fingerprint: hash('sha256', text).slice(0, 32) }
   const shape = Object.fromEntries(
@@ -116,8 +133,10 @@ export async function parseYamlTool(text: string, path: string): Promise<YamlToo
     name,
     description,
     input: z.strictObject(shape),
-    prepare: (input, context) =>
-      prepareProgram({ argv: wordsOf(parsed, input), tool: identity, timeout }, context),
+    prepare(input, context) {
+      refuseOptions(parsed, input)
+      return prepareProgram({ argv: wordsOf(parsed, input), tool: identity, timeout }, context)
+    },
   })
   return { name, description, path, tool }
 }

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { createServer, request } from 'node:http'
@@ -170,4 +170,56 @@ test('a server that cannot start, and a broken file, are reported and the turn g
   expect(session.notices()).toEqual(['extensions:serverNotReady', 'extensions:badFile'])
   expect(session.entries('notice')[1].words.params.line).toBe(3)
   expect(session.entries('assistant')).toHaveLength(2)
+})
+
+/** Never answers, ignores the end of its input and SIGTERM, and has a child that does the same. */
+const STUBBORN = `
+  const stay = "process.on('SIGTERM', () => {}); setInterval(() => {}, 1000)"
+  const child = require('child_process').spawn(process.execPath, ['-e', stay])
+  eval(stay)
+  require('fs').writeFileSync('pids', JSON.stringify([process.pid, child.pid]))`
+
+function isAlive(pid) {
+  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' })
+  return /^[^Z]/.test(stdout.trim())
+}
+
+test.skipIf(process.platform === 'win32')(
+  'a server that hangs at its start is waited for once, and its processes end with the app',
+  async () => {
+    const session = await Session.start({ files: config({ stuck: node('-e', STUBBORN) }) })
+    const patience = new AbortController()
+    const timeout = AbortSignal.timeout.bind(AbortSignal)
+    const clock = vi.spyOn(AbortSignal, 'timeout')
+    onTestFinished(() => clock.mockRestore())
+    clock.mockImplementation((ms) => (ms === 10_000 ? patience.signal : timeout(ms)))
+    await session.send('One')
+    await session.approve()
+    await session.until(() => existsSync(join(session.root, 'pids')) && session.read('pids'))
+    clock.mockImplementation((ms) => (ms === 10_000 ? new AbortController().signal : timeout(ms)))
+    patience.abort()
+    await session.finished()
+    await session.turn('Two')
+    expect(session.notices()).toEqual(['extensions:serverNotReady'])
+
+    const pids = JSON.parse(session.read('pids'))
+    expect(pids.map(isAlive)).toEqual([true, true])
+    await session.engine.dispose()
+    await session.until(() => !pids.some(isAlive))
+  },
+)
+
+test('a call that is approved after its server was removed does not start it again', async () => {
+  const started = join(tempFolder(), 'started')
+  const session = await Session.start()
+  const { servers } = session.conversation.project.extensions
+  const target = `node "${here('../../support/unruly-server.mjs')}" "${started}"`
+  await servers.setPersonal('mine', entryFrom(target, '', false))
+  session.model.willCall('mcp__mine__hang', {})
+  await session.send('Go')
+  await session.prompt()
+  await servers.setPersonal('mine')
+  await session.approve()
+  await session.finished()
+  expect(session.model.lastToolResult()).toContain('was removed')
 })

@@ -2,15 +2,15 @@ import { hash } from 'node:crypto'
 import { z } from 'zod'
 import type { ServerOffer } from '../../../shared/approvals.ts'
 import { UserError } from '../../../shared/phrase.ts'
-import { parseYaml } from '../yaml.ts'
 
-const values = z.record(z.string(), z.coerce.string()).default({})
+const word = z.union([z.string(), z.number(), z.boolean()], 'Write this as text').transform(String)
+const values = z.record(z.string(), word).default({})
 
 export const serverEntry = z
   .object({
     type: z.enum(['stdio', 'http', 'streamable-http', 'sse']).optional(),
     command: z.string().min(1).optional(),
-    args: z.array(z.coerce.string()).default([]),
+    args: z.array(word).default([]),
     env: values,
     /** Runs the server confined, without network. */
     sandbox: z.boolean().optional(),
@@ -26,13 +26,9 @@ export type ServerList = z.infer<typeof serverList>
 export const fingerprintOf = (value: unknown): string =>
   hash('sha256', JSON.stringify(value)).slice(0, 32)
 
-export async function parseServerFile(text: string): Promise<ServerList & { fingerprint: string }> {
-  return { ...(await parseYaml(text, serverList, 'core')), fingerprint: fingerprintOf(text) }
-}
-
-/** Fills in `${NAME}` and `${NAME:-default}`. */
+/** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`. */
 export const expand = (text: string): string =>
-  text.replaceAll(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+  text.replaceAll(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
     const value = process.env[name] || (fallback ?? process.env[name])
     if (value === undefined) throw new UserError('extensions:variableMissing', { name })
     return value

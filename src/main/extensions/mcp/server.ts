@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import type { CallToolResult, Client } from '@modelcontextprotocol/client'
 import type { ServerView } from '../../../shared/extensions.ts'
 import { messageOf, type Phrase, phrase, UserError } from '../../../shared/phrase.ts'
@@ -6,11 +7,26 @@ import { type ServerEntry, targetOf } from './config.ts'
 import { toolFrom } from './tool.ts'
 import type { Surroundings } from './transport.ts'
 
+/** How long turns wait, in all, for a server that is starting. A slower one joins at a later step. */
+const START_WAIT_MS = 10_000
 const START_TIMEOUT_MS = 60_000
 /** A call may be silent for a minute, and take ten in all while it reports progress. */
 const CALL_LIMITS = { timeout: 60_000, maxTotalTimeout: 600_000, resetTimeoutOnProgress: true }
 const MAX_TOOLS = 200
 const LOG_LENGTH = 16_000
+
+interface Connection {
+  client: Promise<Client>
+  controller: AbortController
+  /** Aborts when nobody should wait for the start any longer. */
+  patience: AbortSignal
+}
+
+export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  const { promise: aborted, reject } = Promise.withResolvers<never>()
+  const listener = addAbortListener(signal, () => reject(signal.reason))
+  return Promise.race([work, aborted]).finally(() => listener[Symbol.dispose]())
+}
 
 /** One MCP server. Whatever goes wrong with it becomes its state, or one call's error. */
 export class McpServer {
@@ -21,7 +37,8 @@ export class McpServer {
   state: Exclude<ServerView['state'], 'unapproved'> = 'stopped'
   readonly #surroundings: Surroundings
   readonly #onChange: () => void
-  #connection: { client: Promise<Client>; controller: AbortController } | undefined
+  #connection: Connection | undefined
+  #isRetired = false
   #problem: Phrase | undefined
   #log = ''
 
@@ -44,9 +61,10 @@ export class McpServer {
     }
   }
 
-  /** Resolves when the server is ready or has failed. */
+  /** Resolves when the server is ready, has failed or is taking too long. */
   async start(): Promise<void> {
-    await this.#client().catch(() => {})
+    const { client, patience } = this.#connected()
+    await unlessAborted(client, patience).catch(() => {})
   }
 
   async call(
@@ -54,23 +72,23 @@ export class McpServer {
     input: Record<string, unknown>,
     signal: AbortSignal,
   ): Promise<CallToolResult> {
-    const stopped = new Promise<never>((_, reject) =>
-      signal.addEventListener('abort', reject, { once: true }),
-    )
-    const client = await Promise.race([this.#client(), stopped])
+    if (this.#isRetired) throw new Error(`The MCP server ${this.name} was removed or changed.`)
+    const client = await unlessAborted(this.#connected().client, signal)
     return client.callTool({ name, arguments: input }, { ...CALL_LIMITS, signal, onprogress() {} })
   }
 
-  async stop(): Promise<void> {
+  /** Ends it for good: a call that was still waiting for its approval does not start it again. */
+  async retire(): Promise<void> {
     const connection = this.#connection
     this.#connection = undefined
+    this.#isRetired = true
     this.#enter('stopped')
     connection?.controller.abort()
     await connection?.client.then((client) => client.close()).catch(() => {})
   }
 
-  #client(): Promise<Client> {
-    if (this.#connection) return this.#connection.client
+  #connected(): Connection {
+    if (this.#connection) return this.#connection
     const controller = new AbortController()
     const fail = (problem: Phrase): void => {
       if (this.#connection?.controller !== controller) return
@@ -85,9 +103,9 @@ export class McpServer {
           : phrase('extensions:serverFailed', { detail: messageOf(error) }),
       ),
     )
-    this.#connection = { client, controller }
+    this.#connection = { client, controller, patience: AbortSignal.timeout(START_WAIT_MS) }
     this.#enter('starting')
-    return client
+    return this.#connection
   }
 
   async #connect(signal: AbortSignal, onClose: () => void): Promise<Client> {
@@ -99,6 +117,7 @@ export class McpServer {
       this.#note(text),
     )
     const client = new Client({ name: 'countersign', version: '1' })
+    const end = (): Promise<void> => transport.close().finally(release)
     client.onerror = (error) => this.#note(`${error.message.slice(0, 500)}\n`)
     try {
       signal.throwIfAborted()
@@ -109,12 +128,13 @@ export class McpServer {
       if (tools.length > MAX_TOOLS)
         this.#note(`Only the first ${MAX_TOOLS} of ${tools.length} tools are offered.\n`)
     } catch (error) {
-      void client.close().finally(release)
+      await end()
       throw error
     }
     client.onclose = () => {
+      client.onclose = undefined // an HTTP transport reports each close
       onClose()
-      void release?.()
+      void end()
     }
     this.#enter('ready')
     return client

@@ -11,29 +11,27 @@ import { ConfigFiles } from '../config-files.ts'
 import {
   fingerprintOf,
   offerOf,
-  parseServerFile,
   type ServerEntry,
   type ServerList,
   serverList,
   targetOf,
 } from './config.ts'
-import { McpServer } from './server.ts'
+import { parseProjectFile, type ProjectFile } from './project-file.ts'
+import { McpServer, unlessAborted } from './server.ts'
 import type { Surroundings } from './transport.ts'
-
-/** How long a turn waits for servers that are starting. Slower ones join at a later step. */
-const START_WAIT_MS = 10_000
 
 type Entries = ServerList['mcpServers']
 
 /** A folder's MCP servers: the person's own, and the project's once they are approved. */
 export class McpServers extends EventEmitter<{ change: [] }> {
   readonly #surroundings: Surroundings
-  readonly #projectFile = new ConfigFiles(parseServerFile)
+  readonly #projectFile = new ConfigFiles(parseProjectFile)
   readonly #personalFile: JsonFile<ServerList>
   readonly #approvalFile: JsonFile<{ fingerprint: string }>
   readonly #servers = new Map<string, McpServer>()
   /** A denial holds until the app restarts or the file changes. */
   #deniedFingerprint: string | undefined
+  #isDisposed = false
 
   constructor(workspace: Workspace, dataDir: string, surroundings: Surroundings) {
     super()
@@ -47,7 +45,9 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   }
 
   get tools(): Tool[] {
-    return [...this.#servers.values()].flatMap(({ tools }) => tools)
+    const all = [...this.#servers.values()].flatMap(({ tools }) => tools)
+    // A provider refuses a whole request in which two tools share a name.
+    return [...new Map(all.map((tool) => [tool.spec.name, tool])).values()]
   }
 
   /** Starts what may run, asking about the project's servers first. Returns what went wrong. */
@@ -74,11 +74,7 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     const unstarted = [...this.#servers.values()].filter(
       ({ state }) => state === 'stopped' || state === 'starting',
     )
-    if (unstarted.length > 0) {
-      const deadline = AbortSignal.any([signal, AbortSignal.timeout(START_WAIT_MS)])
-      const waited = new Promise((resolve) => deadline.addEventListener('abort', resolve))
-      await Promise.race([Promise.all(unstarted.map((server) => server.start())), waited])
-    }
+    await unlessAborted(Promise.all(unstarted.map((server) => server.start())), signal)
     const unready = unstarted.filter(({ state }) => state !== 'ready')
     return [
       ...problems,
@@ -121,20 +117,26 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   async restart(name: string): Promise<void> {
     this.#deniedFingerprint = undefined
     const { project, personal } = await this.#read()
-    await this.#servers.get(name)?.stop()
+    const old = this.#servers.get(name)
+    this.#servers.delete(name)
+    await old?.retire()
     this.#keepAllowed(project, personal)
     void this.#servers.get(name)?.start()
     this.emit('change')
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([...this.#servers.values()].map((server) => server.stop()))
+    const servers = [...this.#servers.values()]
+    this.#isDisposed = true
+    this.#servers.clear()
+    await Promise.all(servers.map((server) => server.retire()))
   }
 
   async #read() {
     const { root } = this.#surroundings
     const path = join(root, '.mcp.json')
     const { values, problems } = await this.#projectFile.load([{ path, within: root }])
+    problems.push(...values.flatMap((file) => file.problems))
     let personal: Entries = {}
     try {
       personal = this.#personalFile.read()?.mcpServers ?? {}
@@ -155,15 +157,13 @@ export class McpServers extends EventEmitter<{ change: [] }> {
       : undefined
   }
 
-  #keepAllowed(
-    project: (ServerList & { fingerprint: string }) | undefined,
-    personal: Entries,
-  ): void {
+  #keepAllowed(project: ProjectFile | undefined, personal: Entries): void {
+    if (this.#isDisposed) return
     const entries = { ...(project && this.#isApproved(project) && project.mcpServers), ...personal }
     for (const [name, server] of this.#servers) {
       if (this.#running(name, entries[name])) continue
       this.#servers.delete(name)
-      void server.stop()
+      void server.retire()
     }
     for (const [name, entry] of Object.entries(entries)) {
       if (this.#servers.has(name)) continue

@@ -51,11 +51,12 @@ export function toolFrom(
   { name, description = '', inputSchema }: ListedTool,
   server: Server,
 ): Tool {
-  const { $schema: _, ...parameters } = inputSchema
+  const { $schema: _, ...schema } = inputSchema
   const spec = {
     name: wireName(server.name, name),
     description: description.slice(0, MAX_DESCRIPTION_LENGTH),
-    parameters,
+    // OpenAI refuses an object without properties.
+    parameters: { ...schema, properties: schema.properties ?? {} },
   }
   const fingerprint = fingerprintOf([server.entry, spec])
   return {

@@ -1,7 +1,12 @@
+import { randomUUID } from 'node:crypto'
 import { StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client'
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
+import {
+  StdioClientTransport,
+  type StdioServerParameters,
+} from '@modelcontextprotocol/client/stdio'
 import { UserError } from '../../../shared/phrase.ts'
 import { commandEnvironment } from '../../shell/environment.ts'
+import { guardProcesses, OWNER_VARIABLE } from '../../shell/process-tree.ts'
 import type { Sandbox } from '../../shell/sandbox.ts'
 import { expand, expandAll, type ServerEntry } from './config.ts'
 
@@ -14,7 +19,31 @@ export interface Surroundings {
 
 export interface Link {
   transport: Transport
-  release?(): Promise<void>
+  release?: () => Promise<void>
+}
+
+/** Ends the server and all that it started, as `npx` does, even if the app is killed. */
+class GuardedTransport extends StdioClientTransport {
+  readonly #owner: string
+  #end: (() => Promise<void>) | undefined
+  #ended: Promise<void> | undefined
+
+  constructor(server: StdioServerParameters) {
+    const owner = randomUUID()
+    super({ ...server, env: { ...server.env, [OWNER_VARIABLE]: owner } })
+    this.#owner = owner
+  }
+
+  override async start(): Promise<void> {
+    const started = super.start()
+    if (this.pid) this.#end = guardProcesses(this.pid, this.#owner)
+    await started
+  }
+
+  override async close(): Promise<void> {
+    this.#ended ??= this.#end?.()
+    await Promise.all([super.close(), this.#ended])
+  }
 }
 
 function httpLink(url: string, { type, headers }: ServerEntry, { fetch }: Surroundings): Link {
@@ -46,7 +75,7 @@ async function stdioLink(
   const { PATH } = await commandEnvironment()
   const env = confined?.env ?? { ...(PATH && { PATH }), ...own }
 
-  const transport = new StdioClientTransport({ command, args, env, cwd: root, stderr: 'pipe' })
+  const transport = new GuardedTransport({ command, args, env, cwd: root, stderr: 'pipe' })
   const decoder = new TextDecoder()
   transport.stderr?.on('data', (bytes: Buffer) => log(decoder.decode(bytes, { stream: true })))
   return { transport, release: confined && (() => confined.dispose()) }
