@@ -23,10 +23,14 @@ export function parseFileReference(text: string): FileReference | null {
   return { path: path.replace(/^\.[\\/]/, ''), line: line ? Number(line) : undefined }
 }
 
-/** A run that holds a slash or ends in a line number. In prose a bare `Node.js` is no file. */
-const IN_PROSE = /(?<![\w./:-])((?=[\w.-]*[/:])[\w./-]*\w(?::\d+(?:[:-]\d+)?)?)/
+/**
+ * A file name, with its folders and line. Chinese prose has no spaces, so a path may hold any letter
+ * only after a slash, and it ends with its extension.
+ */
+const IN_PROSE =
+  /(?<![\w./:\\-])(?!(?<=\p{L})\/)([\w.-]*(?:\/[\p{L}\p{N}_./-]{0,300}?)?\.[a-z][a-z\d]*(?![\w/-]|\.\w)(?::\d+(?:[:-]\d+)?)?)/iu
 
-/** Cuts prose into plain text and the file references in it. */
+/** Cuts prose into plain text and the file references in it. A bare `Node.js` is no file. */
 export const splitAtFileReferences = (
   prose: string,
 ): { text: string; file: FileReference | null }[] =>

@@ -8,7 +8,8 @@ const QUIET_MS = 850
 
 const COMPOSER = 'textarea[data-composer]'
 /** Where letters have a meaning of their own. */
-const OWN_KEYS = 'input, textarea, select, [role=dialog], [role=menu], [role=listbox], [role=tree]'
+const OWN_KEYS =
+  'input:not([type=checkbox], [type=radio]), textarea, select, [role=dialog], [role=menu], [role=listbox], [role=tree]'
 
 interface Actions {
   onApprove(): void
@@ -19,6 +20,11 @@ const matches = (target: EventTarget | null, selector: string): boolean =>
   target instanceof Element && target.closest(selector) !== null
 
 const findComposer = (): HTMLTextAreaElement | null => document.querySelector(COMPOSER)
+
+/** The field in which an input method last began a word. That may be before a prompt appears. */
+let composingIn: EventTarget | null = null
+document.addEventListener('compositionstart', ({ target }) => (composingIn = target), true)
+document.addEventListener('compositionend', () => (composingIn = null), true)
 
 function swallow(event: Event): void {
   event.preventDefault()
@@ -49,7 +55,6 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     const element = dialog.current
     const listening = new AbortController()
     let isArmed = false
-    let isInComposition = false
     let timer = 0
 
     function disarm(): void {
@@ -58,7 +63,7 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     }
 
     function arm(): void {
-      if (isInComposition) return
+      if (composingIn && composingIn === document.activeElement) return
       showArmed((isArmed = true))
       // Away from a text field, an input method lets Y and N through.
       const focused = document.activeElement
@@ -79,7 +84,8 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
         if (key === 'Enter' && !event.shiftKey && !isComposing(event)) swallow(event)
         return armAfter(QUIET_MS)
       }
-      if (hasModifier || isComposing(event)) return
+      const isBehindDialog = matches(element, '[inert], [aria-hidden=true]')
+      if (hasModifier || isBehindDialog || isComposing(event)) return
       const isInside = target instanceof Node && element?.contains(target)
       if (matches(target, OWN_KEYS) && !(isInside && key === 'Escape')) return
 
@@ -99,7 +105,6 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     }
 
     function onComposition(event: CompositionEvent): void {
-      isInComposition = event.type === 'compositionstart'
       if (!isArmed || matches(event.target, COMPOSER)) armAfter(QUIET_MS)
     }
 
@@ -110,7 +115,6 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     document.addEventListener(
       'input',
       (event) => {
-        isInComposition = event instanceof InputEvent && event.isComposing
         if (matches(event.target, COMPOSER)) armAfter(QUIET_MS)
       },
       options,

@@ -9,8 +9,9 @@ import { FileLink, pathInFolder } from '../../ui/Links.tsx'
 import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { ChangedFiles } from '../undo/ChangedFiles.tsx'
-import { isBuiltIn, lookOf } from './calls.ts'
+import { commandOf, inputTextOf, isBuiltIn, lookOf } from './calls.ts'
 import { useChat } from './chat-context.ts'
+import type { Found } from './find.ts'
 import { SavedImage } from './PersonMessage.tsx'
 import type { CallRow } from './rows.ts'
 import { SubAgentButton } from './SubAgentButton.tsx'
@@ -34,10 +35,17 @@ const Output = ({ text, isLive }: { text: string; isLive?: boolean }) => (
   </div>
 )
 
-function Result({ result: { seq, text, fullLength, images } }: { result: EntryOf<'result'> }) {
+interface ResultProps {
+  result: EntryOf<'result'>
+  /** The whole text, if a search has fetched it. */
+  searched: string | undefined
+}
+
+function Result({ result: { seq, text, fullLength, images }, searched }: ResultProps) {
   const { t } = useTranslation('chat')
   const { conversationId } = useChat()
   const [whole, setWhole] = useState<string>()
+  if (searched !== undefined && whole === undefined) setWhole(searched)
   return (
     <>
       <Output text={whole ?? text} />
@@ -97,17 +105,19 @@ function Status({ row: { decision, result } }: { row: CallRow }) {
   )
 }
 
-export function CallCard({ row, isFound }: { row: CallRow; isFound: boolean }) {
+export function CallCard({ row, found }: { row: CallRow; found: Found | undefined }) {
   const { t } = useTranslation('chat')
   const { ownerId } = useChat()
   const { call, decision, result } = row
-  const [isOpened, setIsOpened] = useState(false)
+  const [isOpen, setIsOpen] = useState(false)
+  const [lastFound, setLastFound] = useState<Found>()
+  if (found && found !== lastFound) {
+    setLastFound(found)
+    setIsOpen(true)
+  }
   const { icon: Icon, subject: proposed, isPath } = useMemo(() => lookOf(call), [call])
-  // What ran, which the person may have edited.
-  const ran = decision?.effects.find((effect) => effect.kind === 'command')?.command
-  const subject = ran ?? (isPath ? pathInFolder(proposed) : proposed)
+  const subject = commandOf(row) ?? (isPath ? pathInFolder(proposed) : proposed)
   const shortSubject = <VisibleText text={subject.slice(0, SUBJECT_LENGTH)} />
-  const isOpen = isOpened || isFound
   const isDenied = result?.outcome === 'denied'
   const showsResult =
     isOpen || (!isDenied && (result?.outcome !== 'done' || !QUIET_TOOLS.has(call.name)))
@@ -119,7 +129,7 @@ export function CallCard({ row, isFound }: { row: CallRow; isFound: boolean }) {
           type="button"
           className="fold-title"
           aria-expanded={isOpen}
-          onClick={() => setIsOpened(!isOpened)}
+          onClick={() => setIsOpen(!isOpen)}
         >
           <ChevronRight size={13} className="chevron" aria-hidden />
           <Icon size={14} aria-hidden />
@@ -130,11 +140,15 @@ export function CallCard({ row, isFound }: { row: CallRow; isFound: boolean }) {
         </code>
         <Status row={row} />
       </div>
-      {isOpen && <Output text={ran ?? (isPath && !isDenied ? subject : call.arguments)} />}
+      {isOpen && <Output text={inputTextOf(row)} />}
       {isDenied && decision?.reason && (
         <p className="call-reason">{t('call.reason', { reason: decision.reason })}</p>
       )}
-      {result ? showsResult && <Result result={result} /> : <Progress callId={call.id} />}
+      {result ? (
+        showsResult && <Result result={result} searched={found?.wholeResult} />
+      ) : (
+        <Progress callId={call.id} />
+      )}
       {result?.details?.childId && <SubAgentButton childId={result.details.childId} />}
       {result?.changes && result.changes.length > 0 && (
         <ChangedFiles conversationId={ownerId} changes={result.changes} isExpanded={isPath} />

@@ -37,6 +37,12 @@ function Conversation({ conversationId }: { conversationId: string }) {
     conversationId,
     ({ status }) => status.model?.providerId === TOUR_PROVIDER_ID,
   )
+  // A sub-agent's transcript would hide a new prompt.
+  const [asked, setAsked] = useState(approval?.id)
+  if (approval && approval.id !== asked) {
+    setAsked(approval.id)
+    openChild(undefined)
+  }
 
   return (
     <ChatContext value={chat}>

@@ -1,60 +1,65 @@
 import { ChevronDown, ChevronUp, X } from 'lucide-react'
 import { useEffect, useMemo, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useCommand } from '../../state/commands.ts'
+import { request } from '../../bridge.ts'
+import { runCommand, useCommand } from '../../state/commands.ts'
 import { IconButton } from '../../ui/Button.tsx'
 import { TextField } from '../../ui/TextField.tsx'
-import { type Row, searchableText } from './rows.ts'
+import { showError } from '../../ui/Toasts.tsx'
+import { useChat } from './chat-context.ts'
+import { type Found, Search } from './find.ts'
+import type { Row } from './rows.ts'
 
-export interface Found {
-  row: number
-  query?: string
-}
-
-/** Marks the query within a row, and brings the first mark, or else the row, into view. */
-export function showFound(element: Element, query: string | undefined): () => void {
-  const ranges: Range[] = []
-  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT)
-  for (let node = texts.nextNode(); node && query; node = texts.nextNode()) {
-    for (const { index, 0: match } of node.textContent?.matchAll(
-      new RegExp(RegExp.escape(query), 'giu'),
-    ) ?? []) {
-      const range = new Range()
-      range.setStart(node, index)
-      range.setEnd(node, index + match.length)
-      ranges.push(range)
-    }
-  }
-  CSS.highlights.set('found', new Highlight(...ranges))
-  ;(ranges[0]?.startContainer.parentElement ?? element).scrollIntoView({ block: 'center' })
-  return () => void CSS.highlights.delete('found')
+/** The window has only the start of a long result, and a search needs all of it. */
+function useWholeResults(rows: readonly Row[]): ReadonlyMap<Row, string> {
+  const { conversationId } = useChat()
+  const asked = useRef(new WeakSet<Row>())
+  const [wholes, setWholes] = useState(new Map<Row, string>())
+  useEffect(() => {
+    const loads = rows.flatMap((row) => {
+      if (row.type !== 'call' || !row.result?.fullLength || asked.current.has(row)) return []
+      asked.current.add(row)
+      const loading = request('conversation:result', { conversationId, seq: row.result.seq })
+      return loading.then((text) => [row, text] as const)
+    })
+    if (loads.length === 0) return
+    Promise.all(loads).then(
+      (loaded) => setWholes((earlier) => new Map([...earlier, ...loaded])),
+      showError,
+    )
+  }, [rows, conversationId])
+  return wholes
 }
 
 interface Props {
   rows: readonly Row[]
   onFound: (found: Found | undefined) => void
+  onClose: () => void
 }
 
-export function FindBar({ rows, onFound }: Props) {
+export function FindBar({ rows, onFound, onClose }: Props) {
   const { t } = useTranslation(['chat', 'common'])
   const input = useRef<HTMLInputElement>(null)
-  const [query, setQuery] = useState<string>()
+  const [query, setQuery] = useState('')
   const [position, setPosition] = useState(0)
-  const matches = useMemo(() => {
-    if (!query) return []
-    const pattern = new RegExp(RegExp.escape(query), 'iu')
-    return rows.flatMap((row, index) => (pattern.test(searchableText(row)) ? index : []))
-  }, [rows, query])
-  const row = matches[position]
+  const wholeResults = useWholeResults(rows)
+  const search = useMemo(() => new Search(query, wholeResults), [query, wholeResults])
+  const total = search.total(rows)
+  const { row, occurrence, wholeResult } = search.at(rows, position) ?? {}
 
-  useCommand('find', () => {
-    setQuery(query ?? '')
-    input.current?.select()
-  })
-  useEffect(() => onFound(row === undefined ? undefined : { row, query }), [row, query, onFound])
-  if (query === undefined) return null
+  useCommand('find', () => input.current?.select())
+  useEffect(
+    () => onFound(row === undefined ? undefined : { row, query, occurrence, wholeResult }),
+    [row, query, occurrence, wholeResult, onFound],
+  )
 
-  const step = (by: number) => setPosition((position + by + matches.length) % matches.length || 0)
+  function close() {
+    onFound(undefined)
+    onClose()
+    runCommand('focus-composer')
+  }
+
+  const step = (by: number) => setPosition((position + by + total) % total || 0)
   return (
     <search className="chat-find" aria-label={t('find.label')}>
       <TextField
@@ -70,19 +75,15 @@ export function FindBar({ rows, onFound }: Props) {
         }}
         onKeyDown={({ key, shiftKey }) => {
           if (key === 'Enter') step(shiftKey ? -1 : 1)
-          if (key === 'Escape') setQuery(undefined)
+          if (key === 'Escape') close()
         }}
       />
       <span role="status">
-        {query &&
-          t('find.position', {
-            position: Math.min(position + 1, matches.length),
-            total: matches.length,
-          })}
+        {query && t('find.position', { position: Math.min(position + 1, total), total })}
       </span>
       <IconButton icon={ChevronUp} label={t('find.previous')} onPress={() => step(-1)} />
       <IconButton icon={ChevronDown} label={t('find.next')} onPress={() => step(1)} />
-      <IconButton icon={X} label={t('common:close')} onPress={() => setQuery(undefined)} />
+      <IconButton icon={X} label={t('common:close')} onPress={close} />
     </search>
   )
 }

@@ -37,7 +37,7 @@ export function Reply({ entry }: { entry: EntryOf<'assistant'> }) {
 export function LiveReply() {
   const reply = useConversation(useChat().conversationId, (snapshot) => snapshot.reply)
   return (
-    <div className="chat-row" aria-live="off">
+    <div className="chat-row" data-type="assistant" aria-live="off">
       {reply && <Words thinking={reply.thinking} text={reply.text} />}
       <Working tool={reply?.calls.at(-1)} />
     </div>

@@ -10,6 +10,7 @@ import { ChangedFiles } from '../undo/ChangedFiles.tsx'
 import { RedoButton } from '../undo/UndoButton.tsx'
 import { CallCard } from './CallCard.tsx'
 import { useChat, useIsUndone } from './chat-context.ts'
+import type { Found } from './find.ts'
 import { Fold } from './Fold.tsx'
 import { PersonMessage } from './PersonMessage.tsx'
 import { Reply } from './Reply.tsx'
@@ -56,8 +57,8 @@ function Undone({ entry: { changes, conflicts } }: { entry: EntryOf<'undo'> }) {
   )
 }
 
-/** `isFound` marks the row that a search has led to. */
-export const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) => {
+/** `found` is given for the row that a search has led to. */
+export const RowView = memo(({ row, found }: { row: Row; found: Found | undefined }) => {
   const { t } = useTranslation('chat')
   const { ownerId } = useChat()
   switch (row.type) {
@@ -66,7 +67,7 @@ export const RowView = memo(({ row, isFound }: { row: Row; isFound: boolean }) =
     case 'assistant':
       return <Reply entry={row} />
     case 'call':
-      return <CallCard row={row} isFound={isFound} />
+      return <CallCard row={row} found={found} />
     case 'turn-end':
       return <TurnFooter turn={row} />
     case 'notice':

@@ -1,9 +1,10 @@
 import { memo, useEffect, useMemo, useRef, useState } from 'react'
 import { useConversation } from '../../state/conversations.ts'
 import { LazyBlock } from '../../ui/LazyBlock.tsx'
-import { type Found, showFound } from './FindBar.tsx'
+import type { Found } from './find.ts'
 import { type Layout, type Row, RowBuilder } from './rows.ts'
 import { RowView } from './RowView.tsx'
+import { showFound } from './show-found.ts'
 
 const ROWS_PER_BLOCK = 20
 const ROW_HEIGHT = 70
@@ -26,8 +27,7 @@ interface BlockProps {
 function RowBlock({ rows, start, isPinned, found }: BlockProps) {
   const foundElement = useRef<HTMLDivElement>(null)
   useEffect(
-    () =>
-      found && foundElement.current ? showFound(foundElement.current, found.query) : undefined,
+    () => (found && foundElement.current ? showFound(foundElement.current, found) : undefined),
     [found],
   )
   return (
@@ -41,8 +41,9 @@ function RowBlock({ rows, start, isPinned, found }: BlockProps) {
               ref={isFound ? foundElement : undefined}
               className="chat-row"
               data-type={row.type}
+              data-revealed={(isFound && !found.query) || undefined}
             >
-              <RowView row={row} isFound={isFound} />
+              <RowView row={row} found={isFound ? found : undefined} />
             </div>
           )
         })

@@ -3,6 +3,7 @@ import { useTranslation } from 'react-i18next'
 import type { Retry } from '../../../shared/models.ts'
 import { say } from '../../i18n.ts'
 import { useConversation } from '../../state/conversations.ts'
+import { isBuiltIn } from './calls.ts'
 import { useChat } from './chat-context.ts'
 
 function Countdown({ retry: { attempt, maxAttempts, resumesAt, cause } }: { retry: Retry }) {
@@ -29,7 +30,9 @@ export function Working({ tool }: { tool: string | undefined }) {
   if (activity !== 'working' && activity !== 'compacting') return null
   return (
     <p className="chat-aside chat-working">
-      {tool ? t('preparing', { tool }) : t(`activity.${activity}`)}
+      {tool
+        ? t('preparing', { tool: isBuiltIn(tool) ? t(`call.tool.${tool}`) : tool })
+        : t(`activity.${activity}`)}
     </p>
   )
 }

@@ -12,6 +12,7 @@ import {
   Wrench,
 } from 'lucide-react'
 import type { ToolCall } from '../../../shared/models.ts'
+import type { CallRow } from './rows.ts'
 
 /** For each built-in tool: its icon, and the argument that says what a call is about. */
 const BUILT_IN = {
@@ -40,8 +41,22 @@ export function inputOf(call: ToolCall): Record<string, unknown> {
   }
 }
 
+const argumentLines = (call: ToolCall): string[] =>
+  Object.entries(inputOf(call)).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  )
+
+/** The command as it was decided on, which the person may have edited. */
+export const commandOf = ({ decision }: CallRow): string | undefined =>
+  decision?.effects.find((effect) => effect.kind === 'command')?.command
+
+/** All that a call was given, without JSON's escapes. */
+export const inputTextOf = (row: CallRow): string =>
+  commandOf(row) ?? (argumentLines(row.call).join('\n') || row.call.arguments)
+
 export function lookOf(call: ToolCall): { icon: LucideIcon; subject: string; isPath: boolean } {
-  if (!isBuiltIn(call.name)) return { icon: Wrench, subject: call.arguments, isPath: false }
+  if (!isBuiltIn(call.name))
+    return { icon: Wrench, subject: argumentLines(call).join(', '), isPath: false }
   const [icon, field] = BUILT_IN[call.name]
   const subject = inputOf(call)[field]
   return { icon, subject: typeof subject === 'string' ? subject : '', isPath: field === 'path' }

@@ -16,6 +16,8 @@ export interface TurnEnd {
   changeIds: string[]
   /** The text of its last reply. */
   text: string
+  /** Whether that reply was written, to its end, in plan mode. */
+  isPlan: boolean
 }
 
 export type Row =
@@ -39,6 +41,7 @@ export class RowBuilder {
   #rows: Row[] = []
   #openTurn: TurnEnd | undefined
   #checklist: ToolCall | undefined
+  #isPlanning = false
   #count = 0
   #last: Entry | undefined
   readonly #callAt = new Map<string, number>()
@@ -48,7 +51,9 @@ export class RowBuilder {
     if (entries[this.#count - 1] !== this.#last) {
       this.#rows = []
       this.#openTurn = this.#checklist = undefined
+      this.#isPlanning = false
       this.#count = 0
+      this.#queued.clear()
       this.#callAt.clear()
     }
     for (const entry of entries.slice(this.#count)) this.#add(entry)
@@ -86,8 +91,10 @@ export class RowBuilder {
         return void this.#rows.push(entry)
       case 'queued':
         return void this.#queued.add(entry.id)
-      case 'context':
       case 'settings':
+        if (entry.mode) this.#isPlanning = entry.mode === 'plan'
+        return
+      case 'context':
       case 'secret':
       case 'withdrawn':
       case 'note':
@@ -98,7 +105,10 @@ export class RowBuilder {
 
   #addReply(entry: EntryOf<'assistant'>): void {
     const { seq, blocks } = entry
-    this.#extendTurn(seq, [], textOfReply(entry))
+    this.#extendTurn(seq, [], {
+      text: textOfReply(entry),
+      isPlan: this.#isPlanning && !entry.isPartial,
+    })
     if (blocks.some((block) => block.type !== 'call' && block.text.trim())) this.#rows.push(entry)
     for (const call of blocks) {
       if (call.type === 'call')
@@ -115,7 +125,10 @@ export class RowBuilder {
   #extendTurn(
     seq: number,
     changes: { id: string; total: number }[] = [],
-    text = this.#openTurn?.text ?? '',
+    { text, isPlan }: Pick<TurnEnd, 'text' | 'isPlan'> = this.#openTurn ?? {
+      text: '',
+      isPlan: false,
+    },
   ): void {
     const earlier = this.#openTurn?.changeIds ?? []
     const added = changes.filter(({ total }) => total > 0).map(({ id }) => id)
@@ -123,6 +136,7 @@ export class RowBuilder {
       type: 'turn-end',
       seq,
       text,
+      isPlan,
       changeIds: added.length > 0 ? [...earlier, ...added] : earlier,
     }
   }
@@ -133,18 +147,6 @@ export class RowBuilder {
   }
 }
 
-/** What a search of the conversation looks through. */
-export function searchableText(row: Row): string {
-  switch (row.type) {
-    case 'user':
-      return row.text
-    case 'assistant':
-      return textOfReply(row)
-    case 'call':
-      return `${row.call.arguments}\n${row.result?.text ?? ''}`
-    case 'compaction':
-      return row.summary
-    default:
-      return ''
-  }
-}
+/** The index of the first row that shows an entry, or -1. */
+export const rowOfEntry = (rows: readonly Row[], seq: number): number =>
+  rows.findIndex((row) => row.seq === seq || (row.type === 'call' && row.result?.seq === seq))

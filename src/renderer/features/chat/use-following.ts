@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'react'
 
 const NEAR_BOTTOM_PX = 24
+const ROUNDING_PX = 2
 
 /** Keeps a scroller at its end as content arrives, until the person scrolls up. */
 export function useFollowing() {
@@ -17,16 +18,24 @@ export function useFollowing() {
     const element = scroller.current
     if (!element?.firstElementChild) return undefined
     let lastTop = 0
+    let isUnfolding = false
+    const gap = () => element.scrollHeight - element.scrollTop - element.clientHeight
+    const follow = (isOn: boolean) => showFollowing((following.current = isOn))
 
     // Only a move upwards ends the following: growing content also leaves the end out of sight.
-    function noteScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement) {
-      if (scrollHeight - scrollTop - clientHeight < NEAR_BOTTOM_PX) following.current = true
-      else if (scrollTop < lastTop) following.current = false
-      lastTop = scrollTop
-      showFollowing(following.current)
+    const onScroll = () => {
+      const isUpwards = element.scrollTop < lastTop
+      lastTop = element.scrollTop
+      if (gap() < (isUpwards ? ROUNDING_PX : NEAR_BOTTOM_PX)) follow(true)
+      else if (isUpwards) follow(false)
     }
-    const onScroll = () => noteScroll(element)
+    // What the person unfolds stays where they clicked.
+    const onClick = ({ target }: MouseEvent) => {
+      isUnfolding = target instanceof Element && target.closest('[aria-expanded=false]') !== null
+    }
     const observer = new ResizeObserver(() => {
+      if (isUnfolding) follow(gap() < NEAR_BOTTOM_PX)
+      isUnfolding = false
       if (!following.current) return
       element.scrollTop = element.scrollHeight
       lastTop = element.scrollTop
@@ -35,9 +44,11 @@ export function useFollowing() {
     observer.observe(element)
     observer.observe(element.firstElementChild)
     element.addEventListener('scroll', onScroll, { passive: true })
+    element.addEventListener('click', onClick)
     return () => {
       observer.disconnect()
       element.removeEventListener('scroll', onScroll)
+      element.removeEventListener('click', onClick)
     }
   }, [])
 

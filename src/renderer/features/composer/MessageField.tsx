@@ -17,14 +17,19 @@ interface Props {
   onSend: () => void
 }
 
+function keepInView(option: HTMLElement | null): void {
+  option?.scrollIntoView({ block: 'nearest' })
+}
+
 export function MessageField({ conversationId, text, placeholder, onSend }: Props) {
   const { t } = useTranslation('chat')
   const listId = useId()
   const field = useRef<HTMLTextAreaElement>(null)
   /** How far back the up arrow has gone, and what it put in the field. */
-  const recalled = useRef({ depth: 0, text: '' })
+  const [recalled, setRecalled] = useState({ depth: 0, text: '' })
   const [caret, setCaret] = useState(0)
-  const word = wordBeing(text.slice(0, caret))
+  // A recalled message leaves the arrows to the history.
+  const word = text === recalled.text ? undefined : wordBeing(text.slice(0, caret))
   const suggestions = useSuggestions(word, useDesktop((state) => state.folder) ?? '')
   const isSuggesting = suggestions.items.length > 0
   useCommand('focus-composer', () => field.current?.focus())
@@ -44,14 +49,15 @@ export function MessageField({ conversationId, text, placeholder, onSend }: Prop
 
   /** Only an empty field, or one that holds a recalled message unchanged, is replaced. */
   function recall(by: number): boolean {
-    const from = text === '' ? 0 : text === recalled.current.text ? recalled.current.depth : NaN
+    const from = text === '' ? 0 : text === recalled.text ? recalled.depth : NaN
     const sent =
       peekConversation(conversationId)?.entries.filter((entry) => entry.type === 'user') ?? []
     const depth = from + by
     const isAtEdge = !(by > 0 ? text.slice(0, caret) : text.slice(caret)).includes('\n')
     if (!(isAtEdge && depth >= 0 && depth <= sent.length)) return false
-    recalled.current = { depth, text: sent[sent.length - depth]?.text ?? '' }
-    replaceText(recalled.current.text)
+    const earlier = sent[sent.length - depth]?.text ?? ''
+    setRecalled({ depth, text: earlier })
+    replaceText(earlier)
     return true
   }
 
@@ -81,6 +87,7 @@ export function MessageField({ conversationId, text, placeholder, onSend }: Prop
             <div
               key={index}
               id={`${listId}-${index}`}
+              ref={index === suggestions.selected ? keepInView : undefined}
               role="option"
               className="option"
               aria-selected={index === suggestions.selected}

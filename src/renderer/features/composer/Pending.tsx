@@ -40,7 +40,9 @@ export function Pending({ conversationId }: { conversationId: string }) {
       {status?.queued.map((message) => (
         <div key={message.id} className="composer-pending">
           <Clock size={14} role="img" aria-label={t('queued')} />
-          <span className="truncate">{message.text}</span>
+          <span className="truncate">
+            {message.text || (message.files?.[0]?.name ?? t('image'))}
+          </span>
           <IconButton
             icon={X}
             label={t('withdraw')}

@@ -3,7 +3,7 @@ import { request } from '../../bridge.ts'
 import { i18next } from '../../i18n.ts'
 import { SLASH_COMMANDS, type SlashName } from './slash-commands.ts'
 
-const MAX_SUGGESTIONS = 12
+const MAX_SUGGESTIONS = 50
 
 export interface Suggestion {
   /** Takes the place of the word that is being typed. */
@@ -30,6 +30,8 @@ async function suggestionsFor(word: string, folder: string): Promise<Suggestion[
 export function useSuggestions(word: string | undefined, folder: string) {
   const [found, setFound] = useState({ word: '', items: [] as Suggestion[], selected: 0 })
   const [dismissed, dismiss] = useState<string>()
+
+  if (dismissed !== undefined && dismissed !== word) dismiss(undefined)
 
   useEffect(() => {
     let isCurrent = true

@@ -17,7 +17,7 @@ export const chat = {
   thinking: 'Thinking',
   incomplete: 'This reply is incomplete.',
   activity: { working: 'Working…', compacting: 'Compacting the conversation…' },
-  preparing: 'Preparing {{tool}}…',
+  preparing: 'Preparing: {{tool}}…',
   retrying: 'Retrying in {{seconds}} s (attempt {{attempt}} of {{maxAttempts}}).',
   retry: 'Retry',
   copyReply: 'Copy the reply',
