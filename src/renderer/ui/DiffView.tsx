@@ -6,7 +6,7 @@ import { persist } from 'zustand/middleware'
 import type { FileDiff, Hunk } from '../../shared/diff.ts'
 import { IconButton } from './Button.tsx'
 import { CodeLine, Lines, MAX_EAGER_LINES } from './CodeLines.tsx'
-import { type DiffLine, layOutHunk } from './diff-lines.ts'
+import { type DiffLine, layOutHunk, sliceTokens } from './diff-lines.ts'
 import { type Token, useHighlight } from './highlight.ts'
 import { LazyBlock } from './LazyBlock.tsx'
 import './diff.css'
@@ -21,13 +21,16 @@ function LineText({ line, tokens }: { line: DiffLine; tokens?: Token[] }) {
   const { kind, text, changed } = line
   if (kind === 'no-newline') return t('diff.noNewline')
   if (!changed || changed[0] === changed[1]) return <CodeLine text={text} tokens={tokens} />
+  const part = (start: number, end?: number) => (
+    <CodeLine text={text.slice(start, end)} tokens={tokens && sliceTokens(tokens, start, end)} />
+  )
   return (
     <>
-      <CodeLine text={text.slice(0, changed[0])} />
+      {part(0, changed[0])}
       <mark>
         <CodeLine text={text.slice(...changed)} />
       </mark>
-      <CodeLine text={text.slice(changed[1])} />
+      {part(changed[1])}
     </>
   )
 }

@@ -1,4 +1,5 @@
 import type { Hunk } from '../../shared/diff.ts'
+import type { Token } from './highlight.ts'
 
 export interface DiffLine {
   kind: 'kept' | 'added' | 'removed' | 'no-newline'
@@ -71,4 +72,14 @@ export function layOutHunk(hunk: Hunk): { lines: DiffLine[]; pairs: DiffPair[] }
   const pairs = pairLines(lines)
   pairs.forEach(markChange)
   return { lines, pairs }
+}
+
+/** The tokens that spell a part of their line. */
+export function sliceTokens(tokens: Token[], start: number, end = Infinity): Token[] {
+  let offset = 0
+  return tokens.flatMap(({ content, color }) => {
+    const part = content.slice(Math.max(start - offset, 0), Math.max(end - offset, 0))
+    offset += content.length
+    return part ? { content: part, color } : []
+  })
 }

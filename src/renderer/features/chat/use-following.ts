@@ -18,6 +18,7 @@ export function useFollowing() {
     const element = scroller.current
     if (!element?.firstElementChild) return undefined
     let lastTop = 0
+    let drawnHeight = Infinity
     let isUnfolding = false
     const gap = () => element.scrollHeight - element.scrollTop - element.clientHeight
     const follow = (isOn: boolean) => showFollowing((following.current = isOn))
@@ -26,7 +27,9 @@ export function useFollowing() {
     const onScroll = () => {
       const isUpwards = element.scrollTop < lastTop
       lastTop = element.scrollTop
-      if (gap() < (isUpwards ? ROUNDING_PX : NEAR_BOTTOM_PX)) follow(true)
+      // The end that the person scrolled to is the one they saw. More may have arrived since.
+      const unseen = Math.max(element.scrollHeight - drawnHeight, 0)
+      if (gap() - unseen < (isUpwards ? ROUNDING_PX : NEAR_BOTTOM_PX)) follow(true)
       else if (isUpwards) follow(false)
     }
     // What the person unfolds stays where they clicked.
@@ -36,6 +39,7 @@ export function useFollowing() {
     const observer = new ResizeObserver(() => {
       if (isUnfolding) follow(gap() < NEAR_BOTTOM_PX)
       isUnfolding = false
+      drawnHeight = element.scrollHeight
       if (!following.current) return
       element.scrollTop = element.scrollHeight
       lastTop = element.scrollTop

@@ -17,6 +17,13 @@ import { Pending } from './Pending.tsx'
 import { SLASH_COMMANDS, slashCommandIn } from './slash-commands.ts'
 import './composer.css'
 
+const PLACEHOLDERS = {
+  idle: 'placeholder',
+  working: 'whileWorking',
+  compacting: 'whileWorking',
+  waiting: 'whileWaiting',
+} as const
+
 /** A file that is dropped anywhere in the window joins the draft. */
 function useDroppedFiles(conversationId: string): void {
   useEffect(() => {
@@ -48,8 +55,8 @@ export function Composer({
   const picker = useRef<HTMLInputElement>(null)
   const draft = useDraft(conversationId)
   const [isSending, setIsSending] = useState(false)
-  const isWorking =
-    useConversation(conversationId, ({ status }) => status.activity !== 'idle') || isSending
+  const activity = useConversation(conversationId, ({ status }) => status.activity) ?? 'idle'
+  const isWorking = activity !== 'idle' || isSending
   const stop = () => void request('turn:stop', { conversationId }).catch(showError)
   useCommand('stop', stop)
   useCommand(
@@ -81,7 +88,7 @@ export function Composer({
         <MessageField
           conversationId={conversationId}
           text={draft.text}
-          placeholder={t(isWorking ? 'composer.whileWorking' : 'composer.placeholder')}
+          placeholder={t(`composer.${PLACEHOLDERS[activity]}`)}
           onSend={send}
         />
         <div className="composer-bar">

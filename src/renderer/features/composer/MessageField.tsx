@@ -80,6 +80,7 @@ export function MessageField({ conversationId, text, placeholder, onSend }: Prop
         <div
           id={listId}
           role="listbox"
+          tabIndex={0}
           aria-label={t('composer.suggestions')}
           className="popover options composer-suggestions"
         >

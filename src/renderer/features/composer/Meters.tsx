@@ -20,7 +20,7 @@ export function Meters({ conversationId }: { conversationId: string }) {
       </span>
       <span title={window ? t('meters.contextOf', { tokens, window }) : undefined}>
         {t('meters.context', {
-          share: window ? `${Math.round((100 * tokens) / window)}%` : format.format(tokens),
+          share: window ? `${Math.ceil((100 * tokens) / window)}%` : format.format(tokens),
         })}
       </span>
       <span>

@@ -14,8 +14,11 @@ export function AddServer({ folder }: { folder: string }) {
   if (!draft) return <Button onPress={() => setDraft(BLANK)}>{t('addServer')}</Button>
 
   const change = (part: Partial<typeof BLANK>) => setDraft({ ...draft, ...part })
-  const add = () =>
-    void request('servers:add', { folder, ...draft }).then(() => setDraft(undefined), showError)
+  const isComplete = draft.name.trim() !== '' && draft.target.trim() !== ''
+  const add = () => {
+    if (!isComplete) return
+    request('servers:add', { folder, ...draft }).then(() => setDraft(undefined), showError)
+  }
 
   return (
     <div className="extensions-form">
@@ -23,12 +26,14 @@ export function AddServer({ folder }: { folder: string }) {
         label={t('name')}
         value={draft.name}
         onChange={(name) => change({ name })}
+        onSubmit={add}
         autoFocus
       />
       <TextField
         label={t('target')}
         value={draft.target}
         onChange={(target) => change({ target })}
+        onSubmit={add}
       />
       <label className="field">
         <span className="field-label">{t('settings')}</span>
@@ -44,11 +49,7 @@ export function AddServer({ folder }: { folder: string }) {
         {t('sandboxed')}
       </Checkbox>
       <div className="extensions-server">
-        <Button
-          variant="primary"
-          isDisabled={!draft.name.trim() || !draft.target.trim()}
-          onPress={add}
-        >
+        <Button variant="primary" isDisabled={!isComplete} onPress={add}>
           {t('add')}
         </Button>
         <Button onPress={() => setDraft(undefined)}>{t('common:cancel')}</Button>

@@ -100,6 +100,7 @@ export const chat = {
   composer: {
     label: 'Message',
     placeholder: 'Ask for work in this folder',
+    whileWaiting: 'Answer the prompt first. What you type here is kept',
     whileWorking: 'What you send now joins at the next step',
     send: 'Send',
     stop: 'Stop',

@@ -99,6 +99,7 @@ export const chat: typeof english = {
   composer: {
     label: '消息',
     placeholder: '想在这个文件夹里做什么？',
+    whileWaiting: '请先回答上面的询问，这里输入的内容会保留',
     whileWorking: '现在发送的消息会在下一步加入',
     send: '发送',
     stop: '停止',
