@@ -1,4 +1,7 @@
+import { mkdirSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from '../support/app.ts'
+import { button, compose, converse, expectAccessible, holdTurn } from '../support/chat.ts'
 
 const touch = (name) => ({ name: 'bash', input: { command: `touch ${name}` } })
 
@@ -7,12 +10,10 @@ test('C3: typing for the composer answers nothing and is not lost', async ({
   model,
   project,
 }) => {
-  let resolve
-  const typedOne = new Promise((settle) => (resolve = settle))
-  model.will(() => typedOne.then(() => ({ calls: [touch('p')] })))
+  const answer = holdTurn(model, { calls: [touch('p')] })
   await app.send('Go')
   await app.page.keyboard.type('a')
-  resolve()
+  answer()
   // Keeps typing without a pause, however long the prompt takes to come.
   while (!(await app.approval.isVisible())) await app.page.keyboard.press('ArrowRight')
   await app.page.keyboard.type('ny day', { delay: 40 })
@@ -163,4 +164,86 @@ test('running outside the sandbox asks even in auto mode, and offers no rule', a
   await expect(app.approval).toContainText('Run this outside the sandbox?')
   await expect(app.approval.getByRole('button', { name: 'Always' })).toHaveCount(0)
   expect(model.lastToolResult()).toContain('inside')
+})
+
+test('F1: a word being composed never answers, and Y and N work once it is done', async ({
+  app,
+  model,
+  project,
+}) => {
+  const answer = holdTurn(model, { calls: [touch('one'), touch('two')] })
+  await app.page.clock.install()
+  await app.send('Go')
+  const word = await compose(app, 'ni')
+  answer()
+  await expect(app.approval).toBeVisible()
+  await app.page.clock.runFor(3000)
+  await expect(app.composer).toBeFocused()
+  await word.press('y', 'KeyY')
+  await word.commit('你有')
+  await expect(app.approval).toContainText('touch one')
+
+  // Outside a text field, an input method leaves the keys alone.
+  await expect(app.approval).toBeFocused()
+  await app.answerByKey('y')
+  await app.approval.getByRole('textbox', { name: 'Reason' }).fill('no ')
+  const reason = await compose(app, 'bu')
+  await reason.press('Enter')
+  await reason.press('Escape')
+  await reason.commit('不')
+  await app.approval.getByRole('heading').click()
+  await app.answerByKey('n')
+  await app.idle()
+  expect(['one', 'two'].filter(project.has)).toEqual(['one'])
+  expect(model.lastToolResult()).toContain('no 不')
+  await expect(app.composer).toHaveValue('你有')
+})
+
+test('a waiting prompt takes no keys from the terminal or another conversation', async ({
+  app,
+  model,
+  project,
+}) => {
+  const answer = holdTurn(model, { calls: [touch('p')] })
+  await app.send('Waiting one')
+  await app.page.keyboard.press('Control+`')
+  const terminal = app.page.getByRole('textbox', { name: 'Terminal input' })
+  await expect(terminal).toBeFocused()
+  answer()
+  await expect(app.approval).toHaveAttribute('data-armed', 'true')
+  await expect(terminal).toBeFocused()
+  await app.page.keyboard.type('yn')
+  await expect(app.page.getByRole('region', { name: 'Terminal' })).toContainText('yn')
+
+  await app.menu('new-conversation')
+  await expect(app.approval).toHaveCount(0)
+  await app.composer.pressSequentially('yn')
+  await expect(app.composer).toHaveValue('yn')
+  await converse(app, model, 'Other one', 'Not blocked.')
+
+  await app.sidebar.getByText('Waiting one').click()
+  await expect(app.approval).toContainText('touch p')
+  expect(project.has('p')).toBe(false)
+  await app.answerByKey('y')
+  await expect.poll(() => project.has('p')).toBe(true)
+})
+
+test('without a sandbox the prompt and the footer say so, and auto mode is not offered', async ({
+  launch,
+  model,
+  home,
+}) => {
+  test.skip(process.platform !== 'linux', 'Only on Linux is the sandbox a program to install')
+  const bin = join(home, 'bin')
+  mkdirSync(bin)
+  symlinkSync('/bin/bash', join(bin, 'bash'))
+  model.willCall('bash', { command: 'echo hi' })
+  const app = await launch({ args: ['--prompt', 'Go'], env: { PATH: bin } })
+  await expect(app.approval).toContainText('Not confined')
+  await expect(app.approval).toContainText('bubblewrap')
+  await expect(button(app.page, 'No sandbox')).toBeVisible()
+  await expectAccessible(app)
+  await app.deny()
+  await button(app.page, 'Mode: Ask').click()
+  await expect(app.page.getByRole('menuitem')).toHaveText([/^Ask/, /^Plan/])
 })
