@@ -143,10 +143,10 @@ test('the person edits a command, picks a hunk, and edits a file in a changeset'
 
   await app.approval.getByRole('button', { name: 'Review all 2 together' }).click()
   await expect(app.approval).toContainText('Apply these changes?')
-  await app.approval.getByRole('checkbox', { name: 'Apply change 1' }).uncheck()
   await app.approval.getByRole('button', { name: 'Edit' }).last().click()
   await app.approval.getByRole('textbox', { name: 'Content of g' }).fill('mine\n')
-  await app.approve()
+  await app.approval.getByRole('checkbox', { name: 'Apply change 1' }).uncheck()
+  await app.answerByKey('y')
   await app.idle()
 
   expect(['theirs', 'mine'].filter(project.has)).toEqual(['mine'])

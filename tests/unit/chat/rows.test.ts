@@ -45,9 +45,16 @@ test('a step replaces only the row that it changes', () => {
   expect(after.map((row, index) => row === before[index])).toEqual([true, true, false])
 })
 
-test('a message that joins between steps stays within the turn that undo takes back', () => {
-  const first = [user('u'), calls('a'), queued('q'), result('a', changed('one'))]
-  const { rows } = layOut(...first, user('q'), calls('b'), result('b', changed('two')), user('v'))
+test('messages that join between steps stay within the turn that undo takes back', () => {
+  const first = [user('u'), calls('a'), queued('q'), queued('r'), result('a', changed('one'))]
+  const { rows } = layOut(
+    ...first,
+    user('q'),
+    user('r'),
+    calls('b'),
+    result('b', changed('two')),
+    user('v'),
+  )
   expect(rows.filter(({ type }) => type === 'turn-end')).toMatchObject([
     { changeIds: ['one', 'two'] },
   ])

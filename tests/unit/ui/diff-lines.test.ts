@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { layOutHunk } from '../../../src/renderer/ui/diff-lines.ts'
+import { layOutHunk, sliceTokens } from '../../../src/renderer/ui/diff-lines.ts'
 
 const hunksOf = (before, after) => structuredPatch('a', 'a', before, after).hunks
 const textsOf = (before, after) =>
@@ -41,4 +41,13 @@ test('a change of line ends is shown', () => {
 
 test('a carriage return added to a last line without a line feed is shown', () => {
   expect(textsOf('a', 'a\r')).toContain('a\r')
+})
+
+test('a part of a line keeps its colours', () => {
+  const tokens = [
+    { content: 'let', color: 'red' },
+    { content: ' name', color: 'blue' },
+  ]
+  expect(sliceTokens(tokens, 0, 2)).toEqual([{ content: 'le', color: 'red' }])
+  expect(sliceTokens(tokens, 2)).toEqual([{ content: 't', color: 'red' }, tokens[1]])
 })

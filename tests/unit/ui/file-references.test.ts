@@ -28,12 +28,16 @@ test.each([
   expect(parseFileReference(text)).toBeNull()
 })
 
-test('paths are found in English and Chinese prose', () => {
-  const parts = splitAtFileReferences('Node.js runs lib/b.js. 见src/a.ts:12。')
-  expect(parts.filter(({ file }) => file).map(({ text }) => text)).toEqual([
-    'lib/b.js',
-    'src/a.ts:12',
-  ])
+test.each([
+  ['See src/a.test.ts:12, then (lib/b.py).', ['src/a.test.ts:12', 'lib/b.py']],
+  ['It is in /etc/app.d/main.conf.', ['/etc/app.d/main.conf']],
+  ['请看src/牛马.md和docs/说明/a.md文件', ['src/牛马.md', 'docs/说明/a.md']],
+  ['Node.js runs lib/b.js. 见src/a.ts:12。', ['lib/b.js', 'src/a.ts:12']],
+  ['文档/a.md', []],
+  ['Node.js and/or 10:30, 1/2.5', []],
+])('in the prose %s', (prose, files) => {
+  const linked = splitAtFileReferences(prose).filter(({ file }) => file)
+  expect(linked.map(({ text }) => text)).toEqual(files)
 })
 
 test('cutting prose loses none of it', () => {

@@ -9,7 +9,7 @@ import { FileLink, pathInFolder } from '../../ui/Links.tsx'
 import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { ChangedFiles } from '../undo/ChangedFiles.tsx'
-import { commandOf, inputTextOf, isBuiltIn, lookOf } from './calls.ts'
+import { commandOf, inputTextOf, isBuiltIn, lookOf, titleOfTool } from './calls.ts'
 import { useChat } from './chat-context.ts'
 import type { Found } from './find.ts'
 import { SavedImage } from './PersonMessage.tsx'
@@ -133,7 +133,11 @@ export function CallCard({ row, found }: { row: CallRow; found: Found | undefine
         >
           <ChevronRight size={13} className="chevron" aria-hidden />
           <Icon size={14} aria-hidden />
-          {isBuiltIn(call.name) ? t(`call.tool.${call.name}`) : call.name}
+          {isBuiltIn(call.name) ? (
+            t(`call.tool.${call.name}`)
+          ) : (
+            <span className="truncate">{titleOfTool(call.name)}</span>
+          )}
         </button>
         <code className="truncate">
           {isPath && subject ? <FileLink path={subject}>{shortSubject}</FileLink> : shortSubject}

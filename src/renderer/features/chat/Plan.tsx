@@ -28,15 +28,17 @@ export function Plan({ text }: { text: string }) {
         />
       )}
       <p>{t('plan.question')}</p>
-      {edited === undefined && <Button onPress={() => setEdited(text)}>{t('plan.edit')}</Button>}
-      {sandbox?.isAvailable && (
-        <Button isDisabled={!plan} onPress={accept('auto')}>
-          {t('plan.acceptAuto')}
+      <div className="chat-plan-answers">
+        {edited === undefined && <Button onPress={() => setEdited(text)}>{t('plan.edit')}</Button>}
+        {sandbox?.isAvailable && (
+          <Button isDisabled={!plan} onPress={accept('auto')}>
+            {t('plan.acceptAuto')}
+          </Button>
+        )}
+        <Button variant="primary" isDisabled={!plan} onPress={accept('ask')}>
+          {t('plan.accept')}
         </Button>
-      )}
-      <Button variant="primary" isDisabled={!plan} onPress={accept('ask')}>
-        {t('plan.accept')}
-      </Button>
+      </div>
     </div>
   )
 }

@@ -65,7 +65,12 @@ export function Transcript({ layout: { rows, openTurn } }: { layout: Layout }) {
           {rows.length === 0 && <Invitation />}
           <Rows rows={rows} found={searched} />
           <LiveReply />
-          {isIdle && openTurn && <TurnFooter turn={openTurn} canRetry={last?.type !== 'notice'} />}
+          {isIdle && openTurn && (
+            <TurnFooter
+              turn={openTurn}
+              canRetry={last?.type !== 'notice' && last?.type !== 'compaction'}
+            />
+          )}
           {isIdle &&
             isPlanning &&
             last?.type === 'assistant' &&

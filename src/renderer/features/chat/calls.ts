@@ -32,6 +32,9 @@ export type BuiltInName = keyof typeof BUILT_IN
 
 export const isBuiltIn = (name: string): name is BuiltInName => Object.hasOwn(BUILT_IN, name)
 
+/** `mcp__files__read` reads as `files · read`. */
+export const titleOfTool = (name: string): string => name.replace(/^mcp__(.+?)__/, '$1 · ')
+
 /** Empty for arguments that were cut off. */
 export function inputOf(call: ToolCall): Record<string, unknown> {
   try {

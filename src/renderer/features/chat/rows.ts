@@ -42,6 +42,8 @@ export class RowBuilder {
   #openTurn: TurnEnd | undefined
   #checklist: ToolCall | undefined
   #isPlanning = false
+  /** The latest reply made calls, so the turn goes on after their results. */
+  #isBetweenSteps = false
   #count = 0
   #last: Entry | undefined
   readonly #callAt = new Map<string, number>()
@@ -51,7 +53,7 @@ export class RowBuilder {
     if (entries[this.#count - 1] !== this.#last) {
       this.#rows = []
       this.#openTurn = this.#checklist = undefined
-      this.#isPlanning = false
+      this.#isPlanning = this.#isBetweenSteps = false
       this.#count = 0
       this.#queued.clear()
       this.#callAt.clear()
@@ -66,7 +68,7 @@ export class RowBuilder {
     switch (entry.type) {
       case 'user':
         // A message that joined between two steps belongs to the turn that it joined.
-        if (!(this.#queued.has(entry.id) && this.#rows.at(-1)?.type === 'call')) this.#closeTurn()
+        if (!(this.#queued.has(entry.id) && this.#isBetweenSteps)) this.#closeTurn()
         return void this.#rows.push(entry)
       case 'assistant':
         return this.#addReply(entry)
@@ -105,6 +107,7 @@ export class RowBuilder {
 
   #addReply(entry: EntryOf<'assistant'>): void {
     const { seq, blocks } = entry
+    this.#isBetweenSteps = blocks.some(({ type }) => type === 'call')
     this.#extendTurn(seq, [], {
       text: textOfReply(entry),
       isPlan: this.#isPlanning && !entry.isPartial,

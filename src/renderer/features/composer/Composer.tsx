@@ -81,8 +81,10 @@ export function Composer({
 
   return (
     <div className="composer">
-      {children}
-      <Pending conversationId={conversationId} />
+      <div className="composer-above">
+        {children}
+        <Pending conversationId={conversationId} />
+      </div>
       <div className="composer-box">
         <Attachments conversationId={conversationId} draft={draft} />
         <MessageField
