@@ -1,12 +1,13 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { plainFs } from './scripts/plain-fs.mjs'
 import { licenceNotices } from './scripts/package/notices.mjs'
 
 const notices = licenceNotices('out/THIRD-PARTY-NOTICES.txt')
 
 export default defineConfig({
   // Only `dependencies` stay outside the bundles; they are the ones that carry binaries.
-  main: { plugins: [notices], build: { minify: true } },
+  main: { plugins: [plainFs, notices], build: { minify: true } },
   // A sandboxed preload script must be CommonJS.
   preload: { plugins: [notices], build: { rolldownOptions: { output: { format: 'cjs' } } } },
   renderer: {

@@ -14,6 +14,8 @@ export default defineConfig({
   plugins: [sourcePaths],
   test: {
     include: ['tests/unit/**/*.test.ts'],
+    // What scripts/plain-fs.mjs does for the build.
+    env: { ELECTRON_NO_ASAR: '1' },
     execArgv: ['--disable-warning=ExperimentalWarning'],
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -146,3 +146,22 @@ test('"Open in editor" hands a script to the editor and does not run it', async 
     .toBe(`--goto ${project.path('run.sh')}:1\n`)
   expect(project.has('ran')).toBe(false)
 })
+
+test('a name that ends in .asar is a file like any other', async ({ launch, project, model }) => {
+  project.write('notes.asar', 'first word\n')
+  model.willCall('edit_file', { path: 'notes.asar', old_text: 'first', new_text: 'second' })
+  model.willCall('read_file', { path: 'notes.asar' })
+  model.willCall('grep', { pattern: 'word' })
+  model.willSay('Finished.')
+  const app = await launch()
+  await app.send('Edit the notes')
+  await app.approve()
+  await expect(app.chat).toContainText('Finished.')
+  expect(model.toolResults().map(({ text }) => text)).toEqual([
+    'Edited notes.asar at line 1.',
+    '1\tsecond word',
+    'notes.asar:1:second word',
+  ])
+  await row(app, 'notes.asar').click()
+  await expect(viewer(app, 'notes.asar')).toContainText('second word')
+})

@@ -1,6 +1,7 @@
 import { readFileSync, readlinkSync, type Stats } from 'node:fs'
+import { childPath } from '../../shared/files.ts'
 import { Pacer } from '../workspace/index/pacer.ts'
-import { childOf, onDisk } from '../workspace/raw-names.ts'
+import { onDisk } from '../workspace/raw-names.ts'
 import { isFolder, list, look, lookListed, modeOf, type Sight } from './capture/disk.ts'
 import {
   isSame,
@@ -63,13 +64,13 @@ export class OverlayChanges {
   async #compareFolders(folder: string, isInLower: boolean): Promise<void> {
     const names = new Set(list(this.#upper, folder))
     for (const name of names) {
-      const path = childOf(folder, name)
+      const path = childPath(folder, name)
       const old = isInLower ? lookListed(this.#lower, path) : 'absent'
       await this.#compare(path, old, lookListed(this.#upper, path))
     }
     if (!isInLower || !folder) return
     const others = (list(this.#lower, folder) ?? []).filter((name) => !names.has(name))
-    if (others.length > 0) this.#unmentioned.push(others.map((name) => childOf(folder, name)))
+    if (others.length > 0) this.#unmentioned.push(others.map((name) => childPath(folder, name)))
   }
 
   async #compare(path: string, old: Sight, now: Sight): Promise<void> {
@@ -81,7 +82,7 @@ export class OverlayChanges {
     if (!isSame(before, after)) this.#steps.push({ path, before, after })
     if (isFolder(now)) return this.#compareFolders(path, isFolder(old))
     for (const name of (isFolder(old) && list(this.#lower, path)) || []) {
-      const inner = childOf(path, name)
+      const inner = childPath(path, name)
       await this.#compare(inner, lookListed(this.#lower, inner), 'absent')
     }
   }

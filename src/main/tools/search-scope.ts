@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { dirname, isAbsolute, sep } from 'node:path'
 import { expand } from 'brace-expansion'
 import type { Effect } from '../../shared/effects.ts'
@@ -5,7 +6,6 @@ import { credentialPaths, realOrSame } from '../shell/protected-paths.ts'
 import { isWithin, type ResolvedPath, resolvePath } from '../workspace/paths.ts'
 import type { Scope } from '../workspace/search/queries.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { statSync } from '../workspace/plain-fs.ts'
 import { RESULT_CAP } from './tool.ts'
 
 export const MAX_PATTERN_LENGTH = 4096

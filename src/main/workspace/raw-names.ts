@@ -24,9 +24,3 @@ export function rawName(text: string): string | Buffer {
 
 export const onDisk = (root: string, path: string): string | Buffer =>
   rawName(path ? root + sep + path : root)
-
-/** These two work on relative paths with forward slashes, where '' is the root. */
-export const childOf = (directory: string, name: string): string =>
-  directory ? `${directory}/${name}` : name
-
-export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')))

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
+import { parentPath } from '../../shared/files.ts'
 import { eventQueue } from './event-queue.ts'
-import { parentOf } from './raw-names.ts'
 import { WatchBarrier } from './watch-barrier.ts'
 import { type ChangeListener, DirectoryWatches, TreeWatch, type Watches } from './watches.ts'
 
@@ -32,7 +32,7 @@ export class FolderWatcher {
     this.#barrier = new WatchBarrier(cookies)
     this.#watches = new Kind(root, (path) => {
       if (path === null) this.#startOver()
-      else if (parentOf(path) !== this.#cookies) this.#tell(path)
+      else if (parentPath(path) !== this.#cookies) this.#tell(path)
     })
   }
 

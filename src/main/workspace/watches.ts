@@ -1,8 +1,9 @@
 import { type FSWatcher, lstatSync, watch } from 'node:fs'
 import { sep } from 'node:path'
+import { childPath, parentPath } from '../../shared/files.ts'
 import { codeOf } from '../../shared/phrase.ts'
 import { eventQueue } from './event-queue.ts'
-import { childOf, nameOf, onDisk, parentOf } from './raw-names.ts'
+import { nameOf, onDisk } from './raw-names.ts'
 
 /** Gets a changed path, or null when events were lost. */
 export type ChangeListener = (path: string | null) => void
@@ -44,16 +45,16 @@ export class DirectoryWatches implements Watches {
   }
 
   add(directory: string): void {
-    const parent = parentOf(directory)
+    const parent = parentPath(directory)
     const siblings = this.#children.get(parent) ?? new Set()
     if (directory) this.#children.set(parent, siblings.add(directory))
     this.#open(directory)
   }
 
   remove(directory: string): void {
-    const siblings = this.#children.get(parentOf(directory))
+    const siblings = this.#children.get(parentPath(directory))
     if (siblings?.delete(directory) && siblings.size === 0) {
-      this.#children.delete(parentOf(directory))
+      this.#children.delete(parentPath(directory))
     }
     const opened = this.#watches.get(directory)
     if (opened) eventQueue.close(opened, true)
@@ -101,7 +102,7 @@ export class DirectoryWatches implements Watches {
   }
 
   #notice(directory: string, name: Buffer): void {
-    const path = childOf(directory, nameOf(name))
+    const path = childPath(directory, nameOf(name))
     if (this.#watches.has(path)) this.#reopenTree(path)
     this.#report(path)
   }
@@ -164,6 +165,6 @@ export class TreeWatch implements Watches {
     const path = nameOf(name).replaceAll(sep, '/')
     // It also reports a directory as changed whenever something in it is.
     const isEcho = process.platform === 'win32' && event === 'change' && this.#wanted.has(path)
-    if (!isEcho && this.#wanted.has(parentOf(path))) this.#report(path)
+    if (!isEcho && this.#wanted.has(parentPath(path))) this.#report(path)
   }
 }

@@ -1,8 +1,8 @@
 import { dirname, relative, sep } from 'node:path'
+import { childPath } from '../../../shared/files.ts'
 import type { Uncovered } from '../../../shared/changes.ts'
 import { credentialPaths, realOrSame } from '../../shell/protected-paths.ts'
 import { git, repositoryOf } from '../../workspace/git.ts'
-import { childOf } from '../../workspace/raw-names.ts'
 import { ancestorsOf, baseOf } from '../state.ts'
 import { lookListed } from './disk.ts'
 
@@ -93,7 +93,7 @@ export class Coverage {
     const name = baseOf(folder)
     if (ALWAYS_GENERATED.has(name)) return true
     const marker = MARKERS.get(name)
-    if (marker && typeof lookListed(this.#root, childOf(folder, marker)) !== 'string') return true
+    if (marker && typeof lookListed(this.#root, childPath(folder, marker)) !== 'string') return true
     return OFTEN_GENERATED.has(name) && this.#isIgnoredAndUntracked(folder)
   }
 

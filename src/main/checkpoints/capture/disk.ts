@@ -1,7 +1,8 @@
 import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
 import { basename } from 'node:path'
+import { parentPath } from '../../../shared/files.ts'
 import { codeOf } from '../../../shared/phrase.ts'
-import { nameOf, onDisk, parentOf } from '../../workspace/raw-names.ts'
+import { nameOf, onDisk } from '../../workspace/raw-names.ts'
 import { ancestorsOf, baseOf } from '../state.ts'
 
 /** A socket, pipe or device counts as `absent`. Of a `hidden` path nothing can be learned. */
@@ -31,7 +32,7 @@ function isSpelledAsOnDisk(root: string, path: string, stats: Stats): boolean {
   } catch {
     // The listing can still tell.
   }
-  return list(root, parentOf(path))?.includes(baseOf(path)) ?? true
+  return list(root, parentPath(path))?.includes(baseOf(path)) ?? true
 }
 
 /** What lies at a path. Nothing lies beyond a link. */

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs'
+import { childPath, parentPath } from '../../../shared/files.ts'
 import type { Pacer } from '../../workspace/index/pacer.ts'
-import { childOf, nameOf, onDisk, parentOf } from '../../workspace/raw-names.ts'
+import { nameOf, onDisk } from '../../workspace/raw-names.ts'
 import { FolderWatcher } from '../../workspace/watcher.ts'
 import { ancestorsOf } from '../state.ts'
 import { isGitHousekeeping } from './coverage.ts'
@@ -119,7 +120,7 @@ export class FolderWatches {
     try {
       return readdirSync(onDisk(this.#root, folder), { encoding: 'buffer', withFileTypes: true })
         .filter((entry) => entry.isDirectory())
-        .map((entry) => childOf(folder, nameOf(entry.name)))
+        .map((entry) => childPath(folder, nameOf(entry.name)))
     } catch {
       return []
     }
@@ -135,7 +136,7 @@ export class FolderWatches {
     const activity = this.#activity
     if (path === null || activity.paths?.size === MAX_CHANGED_PATHS) activity.paths = null
     if (path === null) return
-    if (this.#covered.has(parentOf(path))) return void activity.paths?.add(path)
+    if (this.#covered.has(parentPath(path))) return void activity.paths?.add(path)
     const folder = ancestorsOf(path).find((ancestor) => this.#uncovered.has(ancestor))
     if (folder === undefined || isGitHousekeeping(path)) return
     if (!activity.touched.has(folder) && this.#wasOnlyRead(path)) return

@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs'
+import { childPath } from '../../../shared/files.ts'
 import type { Uncovered } from '../../../shared/changes.ts'
 import type { Pacer } from '../../workspace/index/pacer.ts'
-import { childOf } from '../../workspace/raw-names.ts'
 import { ancestorsOf } from '../state.ts'
 import type { Entries } from '../store/entries.ts'
 import type { Coverage } from './coverage.ts'
@@ -63,7 +63,7 @@ export class Scanner {
     for (const folder of queue) {
       const stamps = entries.stampsIn(folder)
       for (const name of new Set([...stamps.keys(), ...(list(root, folder) ?? [])])) {
-        const path = childOf(folder, name)
+        const path = childPath(folder, name)
         const sight = lookListed(root, path)
         const stamp = stamps.get(name)
         if (isFolder(sight) && stamp === LISTED) {
@@ -85,12 +85,12 @@ export class Scanner {
     const stamps = entries.stampsIn(folder)
     const listed = new Set(names)
     for (const name of stamps.keys()) {
-      const path = childOf(folder, name)
+      const path = childPath(folder, name)
       if (!listed.has(name)) snapshot.observe(path, look(root, path), inside)
       if (scan.pacer.isDue) await scan.pacer.pause()
     }
     for (const name of names) {
-      const path = childOf(folder, name)
+      const path = childPath(folder, name)
       if (coverage.isOwnData(path)) continue
       const sight = lookListed(root, path)
       if (isFolder(sight)) queue.push({ folder: path, scan: inside })

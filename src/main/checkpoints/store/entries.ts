@@ -1,4 +1,4 @@
-import { childOf, parentOf } from '../../workspace/raw-names.ts'
+import { childPath, parentPath } from '../../../shared/files.ts'
 import { baseOf, type PathState } from '../state.ts'
 import type { Database } from './database.ts'
 
@@ -19,7 +19,7 @@ interface Row {
 const BELOW = `(folder = ?1 OR (folder >= ?1 || '/' AND folder < ?1 || '0'))`
 
 const entryOf = ({ stamp, state }: Row): Entry => ({ stamp, state: JSON.parse(state) })
-const withPath = (row: Row): [string, Entry] => [childOf(row.folder, row.name), entryOf(row)]
+const withPath = (row: Row): [string, Entry] => [childPath(row.folder, row.name), entryOf(row)]
 
 /** The folder as it was last seen. It lives on disk, so memory does not grow with the folder. */
 export class Entries {
@@ -37,7 +37,7 @@ export class Entries {
 
   get(path: string): Entry | undefined {
     const sql = 'SELECT stamp, state FROM entries WHERE folder = ? AND name = ?'
-    const row = this.#database.get<Row>(sql, parentOf(path), baseOf(path))
+    const row = this.#database.get<Row>(sql, parentPath(path), baseOf(path))
     return row && entryOf(row)
   }
 
@@ -70,13 +70,13 @@ export class Entries {
 
   set(path: string, { stamp, state }: Entry, isNew: boolean): void {
     const sql = 'INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)'
-    this.#database.write(sql, parentOf(path), baseOf(path), stamp, JSON.stringify(state))
+    this.#database.write(sql, parentPath(path), baseOf(path), stamp, JSON.stringify(state))
     if (isNew) this.#count++
   }
 
   delete(path: string): void {
     const sql = 'DELETE FROM entries WHERE folder = ? AND name = ?'
-    this.#count -= this.#database.write(sql, parentOf(path), baseOf(path)).changes
+    this.#count -= this.#database.write(sql, parentPath(path), baseOf(path)).changes
   }
 
   deleteBelow(folder: string): void {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
+import { parentPath } from '../../../shared/files.ts'
 import { codeOf } from '../../../shared/phrase.ts'
-import { onDisk, parentOf, rawName } from '../../workspace/raw-names.ts'
+import { onDisk, rawName } from '../../workspace/raw-names.ts'
 import { safeWrite } from '../../workspace/safe-write.ts'
 import { inodeOf, isFolder, look, versionIn, versionOf } from '../capture/disk.ts'
 import type { FolderOptions } from '../capture/tracker.ts'
@@ -163,7 +164,7 @@ export class Restorer {
     const { root } = this.#options
     const sight = look(root, path)
     const version = typeof sight === 'object' ? versionOf(sight) : undefined
-    const isInPlace = isFolder(look(root, parentOf(path)))
+    const isInPlace = isFolder(look(root, parentPath(path)))
     if (!isInPlace || version !== this.#expected.get(path)) throw new Error('It has changed.')
   }
 
@@ -176,7 +177,7 @@ export class Restorer {
         if (folder) this.#openFolders(folder, false)
         fs.mkdirSync(this.#placeOf(folder))
       } else if (!isFolder(sight)) throw new Error('Its folder is no longer one.')
-      else if (folder === parentOf(path) && (sight.mode & OWNER_ALL) !== OWNER_ALL) {
+      else if (folder === parentPath(path) && (sight.mode & OWNER_ALL) !== OWNER_ALL) {
         fs.chmodSync(this.#placeOf(folder), sight.mode | OWNER_ALL)
         if (!this.#folderModes.has(folder)) this.#folderModes.set(folder, sight.mode & 0o7777)
       }

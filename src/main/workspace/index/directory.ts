@@ -1,7 +1,6 @@
-import type { Dirent } from 'node:fs'
+import { readdirSync, type Dirent } from 'node:fs'
 import { join } from 'node:path'
 import { childPath } from '../../../shared/files.ts'
-import { readdirSync } from '../plain-fs.ts'
 import { IGNORE_FILE, type IgnoreRules, readRuleFile } from './ignore-rules.ts'
 
 /** `signature` when the file has not been read yet. */

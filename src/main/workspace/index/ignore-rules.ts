@@ -1,9 +1,9 @@
+import { readFileSync, statSync } from 'node:fs'
 import { join, relative, resolve, sep } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import { repositoryOf } from '../git.ts'
 import { decodeText } from '../text.ts'
-import { readFileSync, statSync } from '../plain-fs.ts'
 
 export const IGNORE_FILE = '.gitignore'
 const MAX_RULE_FILE_BYTES = 4 * 1024 * 1024

@@ -1,8 +1,7 @@
-import type { Dirent } from 'node:fs'
+import { statSync, type Dirent } from 'node:fs'
 import { join } from 'node:path'
 import { type DirectoryListing, ENTRY } from '../../../shared/files.ts'
 import { resolvePath } from '../paths.ts'
-import { statSync } from '../plain-fs.ts'
 import { byName, entriesOf } from './directory.ts'
 import { IGNORE_FILE, inheritedRules, readRuleFile } from './ignore-rules.ts'
 

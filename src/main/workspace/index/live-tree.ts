@@ -1,6 +1,6 @@
+import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
-import { lstatSync } from '../plain-fs.ts'
 import { type FileEntry, LINK, readDirectory } from './directory.ts'
 import { IgnoreRules, inheritedRules } from './ignore-rules.ts'
 import { Pacer } from './pacer.ts'

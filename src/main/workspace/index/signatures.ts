@@ -1,5 +1,4 @@
-import type { Stats } from 'node:fs'
-import { lstatSync } from '../plain-fs.ts'
+import { lstatSync, type Stats } from 'node:fs'
 import { type FileEntry, LINK, UNSIGNABLE, UNSIGNED } from './directory.ts'
 import { gramsOf, type Need } from './grams.ts'
 

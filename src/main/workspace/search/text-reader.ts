@@ -1,11 +1,10 @@
 import { isAscii } from 'node:buffer'
-import { closeSync, constants, fstatSync, readSync, type Stats } from 'node:fs'
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs'
 import { type FileEntry, UNSIGNABLE, UNSIGNED } from '../index/directory.ts'
 import type { Block, Sieve, Signatures, Span } from '../index/signatures.ts'
 import { blocksOf } from '../index/signer.ts'
 import { countOf, lineSeparator } from '../lines.ts'
 import { detectEncoding, type Encoding, UTF8 } from '../text.ts'
-import { openSync } from '../plain-fs.ts'
 
 const READ_BYTES = 1024 * 1024
 /** A longer line is searched in pieces of this length. */
