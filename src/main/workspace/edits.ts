@@ -36,8 +36,9 @@ function offsetsFromLf(text: string): (offset: number) => number {
 
 /** read_file shows no line ends, so any matches any, unless the edit spells out the file's CRs. */
 function findMatches(text: string, { oldText, replaceAll }: Edit): [number, number][] {
-  const exact = oldText.includes('\r') ? findAll(text, oldText, !replaceAll) : []
-  if (exact.length > 0 || oldText === '\r' || oldText === '\r\n') {
+  const isLiteral = /^(\r\n?|[^\r\n]+)$/.test(oldText)
+  const exact = isLiteral || oldText.includes('\r') ? findAll(text, oldText, !replaceAll) : []
+  if (isLiteral || exact.length > 0) {
     return exact.map((start) => [start, start + oldText.length])
   }
   const wanted = toLf(oldText)
@@ -103,7 +104,7 @@ export async function applyEdit(file: TextFile, edit: Edit) {
     }
   }
   const [line] = lineNumbersAt(file.text, [firstOffset])
-  return { result: applySplices(file, splices), count: matches.length, line }
+  return { result: await applySplices(file, splices), count: matches.length, line }
 }
 
 async function withText(file: TextFile, text: string, lineEnd: string | null): Promise<TextFile> {

@@ -1,6 +1,7 @@
+import { setImmediate } from 'node:timers/promises'
 import { hunksBetween } from './diff.ts'
 import { sharedEnds, splitLines, toLf } from './lines.ts'
-import type { Encoding, TextFile } from './text.ts'
+import { decodeBody, type Encoding, PIECE_SIZE, type TextFile } from './text.ts'
 
 /** Replaces the characters from `start` up to `end`. */
 export interface Splice {
@@ -80,15 +81,18 @@ export async function splicesBetween(
  * Where the bytes of `text`, which begin at `at`, end. Encoding it again gives the answer, except
  * around a character that is undecodable or has two spellings, which halving closes in on.
  */
-function skipText(file: TextFile, at: number, text: string): number {
+async function skipText(file: TextFile, at: number, text: string): Promise<number> {
   const { bytes, encoding } = file
-  const encoded = encoding.encode(text)
-  if (encoded.equals(bytes.subarray(at, at + encoded.length))) return at + encoded.length
+  if (text.length > PIECE_SIZE) await setImmediate()
+  else {
+    const encoded = encoding.encode(text)
+    if (encoded.equals(bytes.subarray(at, at + encoded.length))) return at + encoded.length
+  }
 
   const half = text.length >> 1
   const middle = isInsidePair(text, half) ? half + 1 : half
   if (middle > 0 && middle < text.length) {
-    return skipText(file, skipText(file, at, text.slice(0, middle)), text.slice(middle))
+    return skipText(file, await skipText(file, at, text.slice(0, middle)), text.slice(middle))
   }
   const rest = (from: number) => encoding.decode(bytes.subarray(from, at + 2 * WIDEST_CHARACTER))
   const whole = rest(at)
@@ -118,7 +122,7 @@ function encodeExactly(encoding: Encoding, text: string): Buffer {
 }
 
 /** The file with these splices, in order, made in its bytes. Every other byte stays as it is. */
-export function applySplices(file: TextFile, splices: Splice[]): TextFile {
+export async function applySplices(file: TextFile, splices: Splice[]): Promise<TextFile> {
   refuseUndecodable(file, splices)
   const { bytes: oldBytes, text: oldText, encoding } = file
   const pieces = [oldBytes.subarray(0, encoding.bomLength)]
@@ -127,15 +131,15 @@ export function applySplices(file: TextFile, splices: Splice[]): TextFile {
   let textAt = 0
   for (const splice of splices) {
     const kept = oldText.slice(textAt, splice.start)
-    const keptEnd = skipText(file, byteAt, kept)
+    const keptEnd = await skipText(file, byteAt, kept)
     pieces.push(oldBytes.subarray(byteAt, keptEnd), encodeExactly(encoding, splice.text))
     text += kept + splice.text
-    byteAt = skipText(file, keptEnd, oldText.slice(splice.start, splice.end))
+    byteAt = await skipText(file, keptEnd, oldText.slice(splice.start, splice.end))
     textAt = splice.end
   }
   text += oldText.slice(textAt)
   const bytes = Buffer.concat([...pieces, oldBytes.subarray(byteAt)])
-  if (encoding.decode(bytes.subarray(encoding.bomLength)) !== text) {
+  if ((await decodeBody(bytes, encoding)) !== text) {
     throw new Error(
       `The new text would merge with bytes beside it that are not valid ${encoding.name}. Replace those (${UNDECODABLE}) too.`,
     )

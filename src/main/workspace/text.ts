@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { StringDecoder } from 'node:string_decoder'
+import { setImmediate } from 'node:timers/promises'
 import { countOf } from './lines.ts'
 
 export interface Encoding {
@@ -23,15 +24,18 @@ export const UTF8: Encoding = {
 const BOMS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' }
 const WIDE = ['utf-16le', 'utf-16be']
 const COMMON = ['gb18030', 'big5', 'cp932', 'windows-1252']
-/** These fit a short word of a common encoding too well, so they need a long one. */
+/** These fit a few characters of a common encoding too well, so they need more to go on. */
 const RARE = ['euc-jp', 'cp949', 'windows-1251']
-const HIGH_BYTE = /[\x80-\xff]/
-const LONG_WORD = /[\x80-\xff]{5}/
-const DOUBLE_BYTE_CHARACTER = /[\x81-\xfe][\x30-\x39\x40-\xfe]/g
+const RARE_NEEDS_BYTES = 13
+/** The detector rules out Shift JIS for a phrase without kanji. No other encoding has such runs. */
+const KANA = /(?:[\x82\x83][@-\xf1]){4}/
+const FOREIGN_WORD = /[a-z]{0,20}(?:[\x81-\xfe][\d@-\xff][a-z]{0,20})+/gi
 const FOUR_BYTE_CHARACTER = /[\x81-\xfe]\d[\x81-\xfe]\d/
 /** As in git, only NULs this near the start make a file binary. */
 const HEAD_BYTES = 8000
 const SAMPLE_BYTES = 64 * 1024
+/** How many bytes or characters are converted between two turns of the event loop. */
+export const PIECE_SIZE = 1024 * 1024
 
 async function load(name: string, bomLength = 0): Promise<Encoding> {
   if (name === UTF8.name) return { ...UTF8, bomLength }
@@ -51,34 +55,22 @@ async function guess(sample: Buffer, detectEncodings: string[]): Promise<string 
   return detect(sample, { detectEncodings }).encoding?.toLowerCase().replace('16-', '16')
 }
 
-/** Each word that is not ASCII, once. Pages of code or of one repeated line mislead the detector. */
-function foreignWords(bytes: Buffer): string[] {
-  const raw = bytes.toString('latin1')
-  const start = Math.max(0, raw.search(HIGH_BYTE) - 20)
-  const words = new Set(raw.slice(start, start + SAMPLE_BYTES).split(/[\t-\r -/]+/))
-  return [...words].filter((word) => HIGH_BYTE.test(word))
-}
-
-/** One character cut in half would make the detector rule out every double-byte encoding. */
-function withoutCutWords(words: string[]): string[] {
-  const whole = words.filter((word) => !HIGH_BYTE.test(word.replace(DOUBLE_BYTE_CHARACTER, '')))
-  return whole.length * 2 >= words.length ? whole : words
-}
-
-function isDamagedUtf8(words: string[]): boolean {
-  const text = Buffer.from(words.join(' '), 'latin1').toString()
-  const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0
-  return count(/[^\0-\x7f\ufffd]/g) > count(/\ufffd/g)
+function isMostlyUtf8(bytes: Buffer): boolean {
+  const text = bytes.toString()
+  return text.replace(/[\0-\x7f]+/g, '').length > 2 * countOf(text, '\ufffd')
 }
 
 async function detectLegacy(bytes: Buffer): Promise<Encoding> {
-  const words = foreignWords(bytes)
-  if (isDamagedUtf8(words)) return UTF8
-  const sample = `${withoutCutWords(words).join(' ')} `
-  const candidates = LONG_WORD.test(sample) ? [...COMMON, ...RARE] : COMMON
-  const name = (await guess(Buffer.from(sample, 'latin1'), candidates)) ?? 'windows-1252'
+  const start = Math.max(0, bytes.toString('latin1').search(/[\x80-\xff]/) - 20)
+  const part = bytes.subarray(start, start + SAMPLE_BYTES)
+  if (isMostlyUtf8(part)) return UTF8
+  // The detector's models are of prose: code and repetition mislead it, so it gets each word once.
+  const words = `${[...new Set(part.toString('latin1').match(FOREIGN_WORD))].join('\n')}\n`
+  if (KANA.test(words)) return load('cp932')
+  const candidates = words.length < RARE_NEEDS_BYTES ? COMMON : [...COMMON, ...RARE]
+  const name = (await guess(Buffer.from(words, 'latin1'), candidates)) ?? 'windows-1252'
   // The detector names supersets, whose extra characters the file's other readers would not know.
-  if (name === 'gb18030' && !FOUR_BYTE_CHARACTER.test(sample)) return load('gbk')
+  if (name === 'gb18030' && !FOUR_BYTE_CHARACTER.test(words)) return load('gbk')
   return load(name === 'big5' ? 'cp950' : name)
 }
 
@@ -110,9 +102,22 @@ export interface TextFile {
   encoding: Encoding
 }
 
+/** Decodes a piece at a time, so that a large file does not hold up the thread. */
+export async function decodeBody(bytes: Buffer, encoding: Encoding): Promise<string> {
+  const body = bytes.subarray(encoding.bomLength)
+  if (body.length <= PIECE_SIZE) return encoding.decode(body)
+  const decoder = encoding.decoder()
+  let text = ''
+  for (let at = 0; at < body.length; at += PIECE_SIZE) {
+    text += decoder.write(body.subarray(at, at + PIECE_SIZE))
+    await setImmediate()
+  }
+  return text + (decoder.end() ?? '')
+}
+
 export async function toTextFile(bytes: Buffer): Promise<TextFile | null> {
   const encoding = await detectEncoding(bytes)
-  return encoding && { bytes, encoding, text: encoding.decode(bytes.subarray(encoding.bomLength)) }
+  return encoding && { bytes, encoding, text: await decodeBody(bytes, encoding) }
 }
 
 /** The text of a person's file, without its byte order mark, or null if it is binary. */
