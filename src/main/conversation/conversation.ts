@@ -244,7 +244,9 @@ export class Conversation {
     return closeOpenCalls(this.transcript, {
       changesOf: async (callId) => {
         const owner = this.transcript.files.captureOwner(callId)
-        await this.project.workspace.recovered
+        for (const failure of await this.project.workspace.recovered) {
+          this.record({ type: 'notice', level: 'warning', words: phraseOf(failure) })
+        }
         return this.project.checkpoints.recover(owner.conversationId, owner.callId)
       },
       subAgentOf: async (callId) => {

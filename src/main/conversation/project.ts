@@ -40,7 +40,7 @@ export class Project {
   constructor(root: string, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
     const ownDataDir = folderDataDir(dataDir, root)
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
-    this.workspace = new Workspace(root, ownDataDir)
+    this.workspace = new Workspace(root, ownDataDir, dataDir)
     this.checkpoints = new Checkpoints(this.workspace)
     this.secrets = new Secrets(this.workspace)
     this.extensions = new Extensions(this.workspace, dataDir, surroundings)

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import { dirname, isAbsolute, sep } from 'node:path'
+import { isAbsolute, sep } from 'node:path'
 import { expand } from 'brace-expansion'
 import type { Effect } from '../../shared/effects.ts'
 import { credentialPaths, realOrSame } from '../shell/protected-paths.ts'
@@ -82,9 +82,8 @@ export function scopeOf({ base, include }: Place, workspace: Workspace): Scope {
   if (resolvePath(workspace.root, base.real).real !== base.real) {
     throw new Error(`${base.display} has become a link meanwhile. Search again.`)
   }
-  const appData = dirname(dirname(workspace.dataDir))
   const bound = base.isInside ? workspace.root : base.real
-  const hidden = credentialPaths(appData)
+  const hidden = credentialPaths(workspace.appDataDir)
     .map(realOrSame)
     .filter((store) => isWithin(bound, store))
   return { base: base.real, include, exclude: [], hidden }

@@ -10,8 +10,6 @@ import {
   rollBack,
 } from './write-journal.ts'
 
-export { recoverWrites } from './write-journal.ts'
-
 export interface SafeWriteOptions {
   /** The workspace's place in the app's data, where unfinished writes are recorded. */
   dataDir: string

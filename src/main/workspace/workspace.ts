@@ -1,7 +1,7 @@
 import { FileIndex } from './file-index.ts'
 import { PathLocks } from './path-locks.ts'
-import { recoverWrites } from './safe-write.ts'
 import { FolderWatcher } from './watcher.ts'
+import { recoverWrites } from './write-journal.ts'
 
 /** An open folder. Every conversation in it shares this object. */
 export class Workspace {
@@ -9,15 +9,18 @@ export class Workspace {
   readonly root: string
   /** This folder's own place in the app's data. */
   readonly dataDir: string
+  /** All of the app's data, which no search enters. */
+  readonly appDataDir: string
   readonly watcher: FolderWatcher
   readonly index: FileIndex
   readonly locks = new PathLocks()
-  /** Resolves once the writes that a crash interrupted are rolled back. */
-  readonly recovered: Promise<void>
+  /** Resolves once the writes that a crash interrupted are rolled back, with any failures. */
+  readonly recovered: Promise<unknown[]>
 
-  constructor(root: string, dataDir: string) {
+  constructor(root: string, dataDir: string, appDataDir: string) {
     this.root = root
     this.dataDir = dataDir
+    this.appDataDir = appDataDir
     this.recovered = recoverWrites(dataDir)
     this.watcher = new FolderWatcher(root, dataDir)
     this.index = new FileIndex(root, this.watcher)

@@ -85,9 +85,18 @@ async function mend(path: string, old: Buffer, next: Buffer): Promise<void> {
   if (isTorn(await fs.promises.readFile(path), old, next)) await overwrite(path, old)
 }
 
-/** Cleans up after writes that a crash cut short. Call it when a folder opens, before any write. */
-export async function recoverWrites(dataDir: string): Promise<void> {
+/**
+ * Cleans up after writes that a crash cut short. Call it when a folder opens, before any write.
+ * Gives the errors of what it could not take back; those records stay for the next opening.
+ */
+export async function recoverWrites(dataDir: string): Promise<unknown[]> {
   const journal = journalOf(dataDir)
-  if (!fs.existsSync(journal)) return
-  await Promise.all(fs.readdirSync(journal).map((name) => rollBack(join(journal, name))))
+  const failures: unknown[] = []
+  const fail = (error: unknown): never[] => {
+    failures.push(error)
+    return []
+  }
+  const names = fs.existsSync(journal) ? await fs.promises.readdir(journal).catch(fail) : []
+  for (const name of names) await rollBack(join(journal, name)).catch(fail)
+  return failures
 }

@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { recoverWrites, safeWrite } from '../../../src/main/workspace/safe-write.ts'
+import { safeWrite } from '../../../src/main/workspace/safe-write.ts'
+import { recoverWrites } from '../../../src/main/workspace/write-journal.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 const MODULE = new URL('../../../src/main/workspace/safe-write.ts', import.meta.url).href
@@ -47,7 +48,7 @@ test('a torn or damaged record is dropped, and one of a newer version is left al
   const dataDir = tempFolder({ 'writes/torn': '{"v":1,"pa', 'writes/damaged': '\0\0\n' })
   await recoverWrites(dataDir)
   writeFiles(dataDir, { 'writes/newer': '{"v":2}\n' })
-  await expect(recoverWrites(dataDir)).rejects.toThrow('newerFormat')
+  expect(String(await recoverWrites(dataDir))).toContain('newerFormat')
   expect(fs.readdirSync(join(dataDir, 'writes'))).toEqual(['newer'])
 })
 

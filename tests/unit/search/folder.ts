@@ -10,7 +10,7 @@ export function openFolder(files = {}, { name = 'project', outside = {} } = {}) 
   const home = tempFolder({ ...outside, [`${name}/.git/HEAD`]: '' })
   const root = join(home, name)
   writeFiles(root, files)
-  const workspace = new Workspace(root, join(home, 'data', 'folders', 'hash'))
+  const workspace = new Workspace(root, join(home, 'data', 'folder'), join(home, 'data'))
   onTestFinished(() => workspace.dispose())
 
   const call = async (tool, input, signal = new AbortController().signal) => {
