@@ -9,6 +9,8 @@ const WRITE_BLOCKED =
   process.platform === 'darwin'
     ? /Operation not permitted|EPERM/i
     : /Read-only file system|EROFS|resource busy|EBUSY|could not write config file/i
+/** Git rewrites its config after renaming or deleting a branch, even with nothing to change. */
+const BRANCH_NOTES_BLOCKED = /update of config-file failed/i
 const NO_ROUTE =
   /Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name res|UnknownHostException/i
 const NO_SERVER =
@@ -38,7 +40,9 @@ export function sandboxAdvice(
       `The user did not allow network access to ${denied.join(', ')}. Do not work around it.`,
     )
   }
-  if (WRITE_BLOCKED.test(output)) {
+  if (BRANCH_NOTES_BLOCKED.test(output)) {
+    advice.push('The branch was changed. Only its upstream setting in .git/config is as it was.')
+  } else if (WRITE_BLOCKED.test(output)) {
     advice.push(
       confinement === 'read-only'
         ? 'Plan mode: the sandbox keeps the project read-only.'

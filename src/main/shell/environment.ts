@@ -37,6 +37,8 @@ export const UNATTENDED: Environment = {
   GIT_EDITOR: 'true',
   GIT_SEQUENCE_EDITOR: 'true',
   GIT_TERMINAL_PROMPT: '0',
+  // Or git prints a Chinese file name as octal escapes.
+  GIT_CONFIG_PARAMETERS: "'core.quotepath=false'",
   DEBIAN_FRONTEND: 'noninteractive',
   npm_config_progress: 'false',
   npm_config_update_notifier: 'false',
