@@ -3,6 +3,8 @@ import type { Confinement } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
 import { Coverage } from '../checkpoints/capture/coverage.ts'
 import { UNDO_LIMITS } from '../../shared/changes.ts'
+import { outerRepository } from '../shell/sandbox/git-paths.ts'
+import { Survey } from '../shell/sandbox/survey.ts'
 import { isWithin } from '../workspace/paths.ts'
 import type { Behaviour, FileUse } from './command/behaviour.ts'
 import { ACTIVITIES } from './command/programs.ts'
@@ -37,8 +39,20 @@ function placeHazard(touch: Touch, isConfined: boolean, places: Places): Phrase 
     const isHistory = action === 'deletes' && basename(powerful) === '.git'
     return caution(isHistory ? 'destroysHistory' : 'grantsPower', powerful)
   }
-  const outside = !isConfined && paths.find((path) => !isWithin(root, path))
-  return outside ? caution('writesOutside', outside) : undefined
+  const outside = paths.filter((path) => !isWithin(root, path))
+  if (!outside[0]) return undefined
+  return isConfined ? outerGitHazard(action, outside, root) : caution('writesOutside', outside[0])
+}
+
+/** The one place outside the folder that matters and that the sandbox lets a command write. */
+function outerGitHazard(action: Touch['action'], paths: string[], root: string) {
+  const gitFolder = outerRepository(root, new Survey())?.gitFolder
+  if (!gitFolder) return undefined
+  if (action === 'deletes' && paths.some((path) => isWithin(path, gitFolder))) {
+    return caution('destroysHistory', gitFolder)
+  }
+  const inside = paths.find((path) => isWithin(gitFolder, path))
+  return inside ? caution('grantsPower', inside) : undefined
 }
 
 /** Of what is destroyed within the folder, the paths at which to start looking. */

@@ -6,6 +6,7 @@ import { refusalOf } from './command/refusals.ts'
 import { type CommandLine, readCommandLine, type Step, withInner } from './command/steps.ts'
 import { judgingBudget } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
+import { rewritesOuterTree } from './command/whole-tree.ts'
 import { hazardsOf, type Touch } from './hazards.ts'
 import { allowsStep, deniesStep, matchesPath, suggestForStep } from './matching.ts'
 import {
@@ -21,6 +22,8 @@ import {
 } from './verdict.ts'
 
 const MAX_CAUTIONS = 5
+const HALF_A_TREE =
+  'The project is a subfolder of its repository, and in the sandbox git could update only that part of the files. Run that git command with outside: true; the user is asked.'
 
 function isDeniedBy(match: RuleMatch, step: Step, touches: Touch[], root: string): boolean {
   if (match.kind === 'command') return deniesStep(match, step)
@@ -77,6 +80,13 @@ export async function judgeCommand(
       located.some(({ step, touches }) => isDeniedBy(match, step, touches, context.root)),
   )
   if (denial) return denyBy(denial)
+
+  if (
+    confinement === 'sandboxed' &&
+    steps.some(({ step }) => rewritesOuterTree(step, context.root))
+  ) {
+    return refuse('policy', HALF_A_TREE)
+  }
 
   const cautions = await hazardsOf(located, confinement, context)
   if (cautions.length > 0 || confinement === 'outside')

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
 import { RuleStore } from '../../../src/main/permissions/rule-store.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
-import { policyFor, prefix, rule } from './support.ts'
+import { commandIn, policyFor, prefix, rule } from './support.ts'
 
 const everything = [
   rule('allow', { kind: 'write', pattern: '**' }),
@@ -177,4 +177,42 @@ test('rules from a newer release are reported, not dropped', () => {
   const dataDir = tempFolder()
   writeFileSync(join(dataDir, 'rules.json'), '{"v":2}')
   expect(() => new RuleStore(dataDir).applicable('/a', 'one')).toThrow('newerFormat')
+})
+
+test.each([
+  ['git checkout main', 'refuse'],
+  ['git add . && git -C .. stash', 'refuse'],
+  ['git switch -c fix origin/main', 'refuse'],
+  ['git pull --rebase', 'refuse'],
+  ['git checkout -b fix', 'allow'],
+  ['git checkout -- a', 'allow'],
+  ['git stash list', 'allow'],
+  ['git reset --soft HEAD~1', 'allow'],
+  ['cd nested && git checkout main', 'allow'],
+  ['git -C nested merge x', 'allow'],
+])('in a subfolder of a repository, %s: %s', async (line, action) => {
+  const { root: top, effect } = policyFor({ '.git/HEAD': '', 'app/nested/.git/HEAD': '' })
+  const root = join(top, 'app')
+  const judged = async (more) =>
+    (await effect(commandIn(root, line, more), { root, mode: 'auto' })).action
+  expect(await judged({})).toBe(action)
+  expect(await judged({ confinement: 'outside' })).toBe('ask')
+})
+
+test('auto mode asks before a command changes the git folder above a subfolder', async () => {
+  const { root: top, effect } = policyFor({ '.git/HEAD': '', 'app/a': '' })
+  const root = join(top, 'app')
+  const action = async (line) =>
+    (await effect(commandIn(root, line), { root, mode: 'auto' })).action
+  for (const line of [
+    'rm -rf ../.git',
+    'rm -r ../.git/HEAD',
+    `rm -rf ${top}`,
+    'echo >../.git/HEAD',
+  ]) {
+    expect(await action(line), line).toBe('ask')
+  }
+  for (const line of ['git commit -am x', 'cat ../.git/HEAD', 'echo >/tmp/x']) {
+    expect(await action(line), line).toBe('allow')
+  }
 })

@@ -215,6 +215,27 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       ])
     })
 
+    test('commits from a subfolder of a repository, whose other files stay read-only', async () => {
+      const home = useHome()
+      const top = tempFolder({ 'other/a': 'a', '网 站/b': 'b' })
+      commitAll(top)
+      const { run, text } = openShell({ home, root: join(top, '网 站') })
+      expect(await text('echo c >新; git add -A; git commit -qam second')).toBe('[exit status 0]')
+      expect(await text('git show --format= --name-status')).toBe(ok('A\t网 站/新'))
+      const paths = ['other/a', 'new', '.git/config', '.git/hooks/pre-commit']
+      await expectBlocked(
+        run,
+        paths.map((path) => `echo x >>../${path}`),
+      )
+      expect((await run('git commit --allow-empty -m x', { mode: 'plan' })).isError).toBe(true)
+    })
+
+    test('does not write a repository of the home folder', async () => {
+      const home = useHome()
+      commitAll(home)
+      await expectBlocked(openShell({ home }).run, ['git commit --allow-empty -m x'])
+    })
+
     test('a forged .git gives no access to another repository or to credentials', async () => {
       const home = useHome({ 'other/a': 'a', '.ssh/id_test': 'HIDDEN' })
       commitAll(join(home, 'other'))

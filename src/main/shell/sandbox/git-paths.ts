@@ -1,5 +1,7 @@
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
+import { isWithin } from '../../workspace/paths.ts'
+import { realOrSame } from '../protected-paths.ts'
 import type { Survey } from './survey.ts'
 
 const MAX_DEPTH = 8
@@ -36,14 +38,29 @@ function gitFoldersOf(worktree: string, disk: Survey) {
   return own ? { own, common: pointerIn(join(own, 'commondir'), disk) ?? own } : undefined
 }
 
-/**
- * The git folder that a worktree or submodule shares with its main repository. Any command can
- * write a `.git` file, so the repository must name this folder in return.
- */
-export function sharedGitFolder(root: string, disk: Survey): string | undefined {
+/** A repository of the home folder holds the person's settings, and is no project's own. */
+export function worktreeAround(root: string, disk: Survey): string | undefined {
+  const home = realOrSame(homedir())
+  for (let folder = root; folder === root || !isWithin(folder, home); folder = dirname(folder)) {
+    if (disk.stat(join(folder, '.git'))) return folder
+    if (folder === dirname(folder)) break
+  }
+  return undefined
+}
+
+/** The project's repository, where its git folder lies outside the project. */
+export function outerRepository(root: string, disk: Survey) {
+  const worktree = worktreeAround(root, disk)
+  const gitFolder = worktree && trustedGitFolder(worktree, disk)
+  return worktree && gitFolder && !isWithin(root, gitFolder) ? { worktree, gitFolder } : undefined
+}
+
+/** Any command can write a `.git` file or link, so its target must name this folder in return. */
+function trustedGitFolder(root: string, disk: Survey): string | undefined {
   const folders = gitFoldersOf(root, disk)
   if (!folders) return undefined
   const { own, common } = folders
+  if (own === join(root, '.git')) return own
   const isWorktree =
     dirname(own) === join(common, 'worktrees') &&
     pointerIn(join(own, 'gitdir'), disk) === join(root, '.git')

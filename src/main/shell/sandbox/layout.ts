@@ -4,8 +4,8 @@ import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { isWithin } from '../../workspace/paths.ts'
 import { pathFolders } from '../environment.ts'
 import { unlessGone } from '../process-tree.ts'
-import { credentialPaths, realOrSame } from '../protected-paths.ts'
-import { gitControlPaths, sharedGitFolder } from './git-paths.ts'
+import { credentialPaths, isCredentialPath, realOrSame } from '../protected-paths.ts'
+import { gitControlPaths, outerRepository } from './git-paths.ts'
 import { canBeReached } from './host-sockets.ts'
 import { Survey } from './survey.ts'
 
@@ -130,23 +130,38 @@ function protectHome(plan: Planner, home: string): void {
   for (const name of names) plan.protect(resolve(home, name))
 }
 
+/** Lets git work in a worktree, a submodule or a subfolder. Returns the working tree to protect. */
+function openRepository(plan: Planner, { root, dataDir }: LayoutRequest, access: Mount['access']) {
+  const outer = outerRepository(root, plan.disk)
+  if (!outer) return []
+  const { worktree, gitFolder } = outer
+  if (worktree !== root) {
+    plan.reveal(worktree)
+    // Git would take the files that it cannot see for deleted, and commit that.
+    if (isCovered(plan.at(worktree)) || isCredentialPath(worktree, dataDir)) return []
+  }
+  plan.add({ path: gitFolder, access })
+  return [worktree]
+}
+
 export function planLayout(request: LayoutRequest): Layout {
   const { root, isReadOnly, dataDir, own, repositories, sockets } = request
   const plan = new Planner()
   const home = realOrSame(homedir())
   for (const mount of own) plan.add(mount)
   const access = isReadOnly ? 'read' : 'write'
-  const gitFolder = sharedGitFolder(root, plan.disk)
   plan.disk.stat(root)
   plan.add({ path: root, access })
-  if (gitFolder && !isWithin(root, gitFolder)) plan.add({ path: gitFolder, access })
   if (process.platform === 'linux') coverSharedFolders(plan, home)
+  const outer = openRepository(plan, request, access)
 
   const credentials = credentialPaths(dataDir).flatMap((path) => plan.hide(path) ?? [])
   for (const socket of sockets) if (plan.disk.stat(socket)?.isSocket()) plan.hide(socket)
   if (!isReadOnly) {
     if (isWithin(root, home)) protectHome(plan, home)
-    const controls = repositories.flatMap((worktree) => gitControlPaths(worktree, plan.disk))
+    const controls = [...new Set([...repositories, ...outer])].flatMap((worktree) =>
+      gitControlPaths(worktree, plan.disk),
+    )
     for (const path of controls) plan.protect(path)
   }
   const { mounts, fixed, disk } = plan
