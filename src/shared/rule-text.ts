@@ -2,7 +2,8 @@ import type { RuleMatch } from './rules.ts'
 
 const WORD = /(?:'[^']*'|"[^"]*"|[^\s'"])+/g
 const QUOTED = /'([^']*)'|"([^"]*)"/g
-const HOST = /^(\*\.)?[\p{L}\d_-]+(\.[\p{L}\d_-]+)*\.?$|^\[?[\da-f]*:[\da-f]*:[\da-f:.]*\]?$/iu
+const HOST =
+  /^(\*\.)?[\p{L}\d_-]+(\.[\p{L}\d_-]+)*\.?(:\d{1,5})?$|^\[?[\da-f]*:[\da-f]*:[\da-f:.]*(\](:\d{1,5})?)?$/iu
 const MAX_LENGTH = 4096
 
 const quote = (word: string) =>

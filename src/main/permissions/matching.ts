@@ -1,6 +1,7 @@
 import { dirname, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import type { RuleMatch } from '../../shared/rules.ts'
+import { withPort } from '../shell/network/network.ts'
 import { isWithin } from '../workspace/paths.ts'
 import { behaviourOf } from './command/behaviour.ts'
 import { isOption, programName, spellsOption } from './command/options.ts'
@@ -74,11 +75,12 @@ export function matchesPath(
   return matches(slashed(isAbsolute ? path : relative(root, path)))
 }
 
-/** `*.example.com` covers every name under example.com. */
-export function matchesHost(pattern: string, host: string): boolean {
+/** `*.example.com` covers every name under example.com, and `localhost:3000` only that port. */
+export function matchesHost(pattern: string, host: string, port: number): boolean {
   const fold = (name: string) => name.toLowerCase().replace(/\.$/, '')
-  if (pattern.startsWith('*.')) return fold(host).endsWith(fold(pattern.slice(1)))
-  return fold(pattern) === fold(host)
+  return [fold(host), withPort(fold(host), port)].some((name) =>
+    pattern.startsWith('*.') ? name.endsWith(fold(pattern.slice(1))) : name === fold(pattern),
+  )
 }
 
 /** Only programs that are known to stay within bounds get a prefix; all others, the exact words. */

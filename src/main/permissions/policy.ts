@@ -1,6 +1,7 @@
 import type { Effect, UnknownEffect } from '../../shared/effects.ts'
 import { phrase } from '../../shared/phrase.ts'
 import type { RuleMatch } from '../../shared/rules.ts'
+import { partyOf } from '../shell/network/network.ts'
 import { isWithin } from '../workspace/paths.ts'
 import { judgeCommand } from './judge-command.ts'
 import { type Decision, matchesHost, matchesPath, suggestForPath } from './matching.ts'
@@ -92,8 +93,8 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
       return judgeTool(effect, context)
     case 'network': {
       const applies: Applies = (match) =>
-        match.kind === 'host' && matchesHost(match.host, effect.host)
-      return byRules(context, applies, { kind: 'host', host: effect.host })
+        match.kind === 'host' && matchesHost(match.host, effect.host, effect.port)
+      return byRules(context, applies, { kind: 'host', host: partyOf(effect.host, effect.port) })
     }
   }
 }

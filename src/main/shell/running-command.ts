@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
-import { isLoopback } from './network/network.ts'
+import { partyOf } from './network/network.ts'
 import type { ProxyClient } from './network/proxy.ts'
 import type { Output } from './output.ts'
 import type { Lease } from './shell-pool.ts'
@@ -49,8 +49,7 @@ export class RunningCommand implements ProxyClient {
   }
 
   mayReach(host: string, port: number): Promise<boolean> {
-    // Each port of this machine is another program.
-    const key = isLoopback(host) ? `${host}:${port}` : host
+    const key = partyOf(host, port)
     const answer = this.#answers.get(key) ?? this.#ask(host, port, key)
     this.#answers.set(key, answer)
     return answer

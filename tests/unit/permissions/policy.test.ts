@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
+import { withPattern } from '../../../src/shared/rule-text.ts'
 import { RuleStore } from '../../../src/main/permissions/rule-store.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { commandIn, policyFor, prefix, rule } from './support.ts'
@@ -156,6 +157,18 @@ test.each([
     action,
   })
 })
+
+test.each(['localhost', '127.0.0.1', '::1'])(
+  'Always for a port of %s opens no other',
+  async (host) => {
+    const reach = (port, rules = []) =>
+      policyFor().effect({ kind: 'network', host, port }, { rules })
+    const [match] = (await reach(3000)).suggestions
+    expect(withPattern(match, match.host)).toEqual(match)
+    expect((await reach(3000, [rule('allow', match)])).action).toBe('allow')
+    expect((await reach(5432, [rule('allow', match)])).action).toBe('ask')
+  },
+)
 
 test('rules keep to their folder and conversation, once each, across a restart', () => {
   const dataDir = tempFolder()

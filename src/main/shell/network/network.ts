@@ -35,3 +35,10 @@ export function splice(one: Duplex, other: Duplex): void {
     from.pipe(to)
   }
 }
+
+export const withPort = (host: string, port: number): string =>
+  `${host.includes(':') ? `[${host}]` : host}:${port}`
+
+/** Whom an answer or a rule is about. Each port of this machine is another program. */
+export const partyOf = (host: string, port: number): string =>
+  isLoopback(host) ? withPort(host, port) : host

@@ -71,7 +71,7 @@ export const permissions = {
     command: 'Enter one command, without ; | & > $ or an unquoted *.',
     write: 'Enter a path pattern, such as src/**.',
     read: 'Enter a path pattern, such as ~/notes/**.',
-    host: 'Enter a host name without a port or path, such as *.example.com.',
+    host: 'Enter a host name without a path, such as *.example.com or localhost:3000.',
     tool: 'Enter the tool’s name.',
   },
   decision: {

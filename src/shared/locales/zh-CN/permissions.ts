@@ -72,7 +72,7 @@ export const permissions: typeof english = {
     command: '请输入一条命令，不要包含 ; | & > $ 或未加引号的 *。',
     write: '请输入路径模式，例如 src/**。',
     read: '请输入路径模式，例如 ~/notes/**。',
-    host: '请输入不带端口和路径的主机名，例如 *.example.com。',
+    host: '请输入不带路径的主机名，例如 *.example.com 或 localhost:3000。',
     tool: '请输入工具名称。',
   },
   decision: {
