@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { readdirSync, readFileSync, rmSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { expect, test } from '../support/app.ts'
 import { button, connect, field } from '../support/provider-form.ts'
 
@@ -77,6 +77,23 @@ test('without a keyring, a key outlives the run only if the person chooses plain
   await expect(third.chat).toContainText('Still here.')
 })
 
+const toursTaken = []
+
+/** The tour's folder, which lies outside the test's home. */
+async function tourFolder({ page }) {
+  const folder = await page
+    .getByTitle(/tea-house$/)
+    .first()
+    .getAttribute('title')
+  expect(basename(dirname(folder))).toMatch(/^countersign-tour-/)
+  toursTaken.push(dirname(folder))
+  return folder
+}
+
+test.afterAll(() => {
+  for (const folder of toursTaken) rmSync(folder, { recursive: true, force: true })
+})
+
 const TOURS = [
   {
     LANG: 'en_US.UTF-8',
@@ -95,12 +112,12 @@ const TOURS = [
 ]
 
 for (const { LANG, start, end, undo, leave } of TOURS) {
-  test(`the tour in ${LANG}: approve, deny, undo, leave`, async ({ launch, home }) => {
-    const app = await launch({ ...FRESH, env: { LANG, TMPDIR: home, TMP: home, TEMP: home } })
+  test(`the tour in ${LANG}: approve, deny, undo, leave`, async ({ launch }) => {
+    const app = await launch({ ...FRESH, env: { LANG } })
     await button(app.page, start).click()
     await expect(app.approval).toContainText('menu.md')
-    const tour = readdirSync(home).find((name) => name.startsWith('countersign-tour-'))
-    const read = (name) => readFileSync(join(home, tour, 'tea-house', name), 'utf8')
+    const folder = await tourFolder(app)
+    const read = (name) => readFileSync(join(folder, name), 'utf8')
     await app.approve()
     await expect(app.approval).toContainText('rm old-draft.md')
     await app.deny()
@@ -118,15 +135,16 @@ for (const { LANG, start, end, undo, leave } of TOURS) {
 test('with a provider, the tour starts from the settings and sends it nothing', async ({
   launch,
   model,
-  home,
 }) => {
-  const app = await launch({ env: { TMPDIR: home, TMP: home, TEMP: home } })
+  const app = await launch()
   await expect(app.composer).toBeVisible()
   await app.menu('settings')
   await button(app.dialog, 'Take the tour').click()
   await expect(app.approval).toContainText('menu.md')
+  const folder = await tourFolder(app)
   await app.deny()
   await app.approve()
   await expect(app.chat).toContainText('The draft is gone.')
+  expect(readdirSync(folder)).toEqual(['menu.md', 'prices.csv'])
   expect(model.connections).toBe(0)
 })
