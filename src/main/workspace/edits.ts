@@ -1,13 +1,16 @@
+import { setImmediate } from 'node:timers/promises'
 import { countOf, lineSeparator, toLf, usualLineEnd } from './lines.ts'
 import { nearestLines } from './nearest-lines.ts'
 import { applySplices, splicesBetween, type Splice } from './splice.ts'
-import type { TextFile } from './text.ts'
+import { PIECE_SIZE, type TextFile } from './text.ts'
 
 export interface Edit {
   oldText: string
   newText: string
   replaceAll: boolean
 }
+
+type Range = [start: number, end: number]
 
 const MAX_MATCHES = 100_000
 const MAX_LISTED_MATCHES = 20
@@ -19,6 +22,18 @@ function findAll(text: string, part: string, mayOverlap: boolean): number[] {
     if (starts.push(at) > MAX_MATCHES) throw new Error(`old_text occurs over ${MAX_MATCHES} times.`)
   }
   return starts
+}
+
+async function toLfInPieces(text: string): Promise<string> {
+  if (!text.includes('\r')) return text
+  let converted = ''
+  for (let start = 0; start < text.length;) {
+    if (start > 0) await setImmediate()
+    const end = text.indexOf('\n', start + PIECE_SIZE) + 1 || text.length
+    converted += toLf(text.slice(start, end))
+    start = end
+  }
+  return converted
 }
 
 /** Turns rising offsets in `toLf(text)` into offsets in `text`. */
@@ -35,7 +50,7 @@ function offsetsFromLf(text: string): (offset: number) => number {
 }
 
 /** read_file shows no line ends, so any matches any, unless the edit spells out the file's CRs. */
-function findMatches(text: string, { oldText, replaceAll }: Edit): [number, number][] {
+async function findMatches(text: string, { oldText, replaceAll }: Edit): Promise<Range[]> {
   const isLiteral = /^(\r\n?|[^\r\n]+)$/.test(oldText)
   const exact = isLiteral || oldText.includes('\r') ? findAll(text, oldText, !replaceAll) : []
   if (isLiteral || exact.length > 0) {
@@ -43,7 +58,7 @@ function findMatches(text: string, { oldText, replaceAll }: Edit): [number, numb
   }
   const wanted = toLf(oldText)
   const [startOf, endOf] = [offsetsFromLf(text), offsetsFromLf(text)]
-  const starts = findAll(toLf(text), wanted, !replaceAll)
+  const starts = findAll(await toLfInPieces(text), wanted, !replaceAll)
   return starts.map((start) => [startOf(start), endOf(start + wanted.length)])
 }
 
@@ -68,9 +83,9 @@ function refuseLineNumbers(file: TextFile, offset: number, text: string): void {
   }
 }
 
-function requireMatch(file: TextFile, edit: Edit): [number, number][] {
+async function requireMatch(file: TextFile, edit: Edit): Promise<Range[]> {
   if (file.text === '') throw new Error('old_text was not found: the file is empty.')
-  const matches = findMatches(file.text, edit)
+  const matches = await findMatches(file.text, edit)
   if (matches.length === 0) {
     const nearest = nearestLines(file.text, toLf(edit.oldText))
     throw new Error(`old_text was not found. It must match exactly, spacing too. ${nearest}`)
@@ -86,7 +101,7 @@ function requireMatch(file: TextFile, edit: Edit): [number, number][] {
 
 export async function applyEdit(file: TextFile, edit: Edit) {
   const { oldText, newText } = edit
-  const matches = requireMatch(file, edit)
+  const matches = await requireMatch(file, edit)
   const firstOffset = matches[0]?.[0] ?? 0
   refuseLineNumbers(file, firstOffset, newText)
   // An edit that changes nothing but line ends means them.
