@@ -83,10 +83,14 @@ function describe(results: (GrepResult & Place)[], isFilesOnly: boolean): string
   ].join('\n')
 }
 
-function describeNothing(start: ResolvedPath, isBinary: boolean): string {
+function describeNothing(start: ResolvedPath, pattern: string, isBinary: boolean): string {
   if (isBinary) return `${start.display} is a binary file, so it was not searched.`
-  if (kindOf(start.real) === 'file') return 'No matches.'
-  return `No matches. Binary files are not searched. ${WHAT_IS_SKIPPED}`
+  // GNU grep's habits would otherwise pass for proof that the text is not there.
+  const hint = /\\[|<]/.test(pattern)
+    ? ' Write | for "or", not \\|, and \\b for the edge of a word.'
+    : ''
+  if (kindOf(start.real) === 'file') return `No matches.${hint}`
+  return `No matches.${hint} Binary files are not searched. ${WHAT_IS_SKIPPED}`
 }
 
 export const grep = defineTool({
@@ -120,7 +124,7 @@ export const grep = defineTool({
           results.push({ ...place, ...(await workspace.index.grep(query, signal)) })
         }
         const isBinary = results.some((result) => result.isBinary)
-        return { text: describe(results, isFirstOnly) || describeNothing(start, isBinary) }
+        return { text: describe(results, isFirstOnly) || describeNothing(start, pattern, isBinary) }
       },
     }
   },

@@ -1,5 +1,6 @@
+import { join } from 'node:path'
 import { execFileSync } from 'node:child_process'
-import { renameSync } from 'node:fs'
+import { linkSync, renameSync, writeFileSync } from 'node:fs'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
@@ -138,4 +139,24 @@ test('a pattern with .* is not given up on a minified line', async () => {
   const imports = 'import a from "b";'.repeat(100_000)
   const folder = openFolder({ 'no.js': `from "zod";${imports}`, 'yes.js': `${imports} from "zod"` })
   expect(await folder.grep('import .* from .zod.', { files_only: true })).toBe('yes.js')
+})
+
+test('a write that raises no event is found at once', async () => {
+  const folder = openFolder({ notes: 'first words' })
+  expect(await folder.grep('first')).toBe('notes:1:first words')
+  linkSync(folder.path('notes'), join(folder.home, 'twin'))
+  writeFileSync(join(folder.home, 'twin'), 'second thoughts')
+  expect(await folder.grep('thoughts')).toBe('notes:1:second thoughts')
+})
+
+test.each([
+  ['\\d{3}', 'f:3:a 456'],
+  ['\\s{2,}\\d|[x-z]{2}$', 'f:4:  7\nf:5:yz'],
+])('%s, which has no literal, matches within lines only', async (pattern, expected) => {
+  const folder = openFolder({ f: '12 \r\n3\r\na 456\r\n  7\r\nyz\r\n' })
+  expect(await folder.grep(pattern)).toBe(expected)
+})
+
+test('an alternation written for GNU grep is pointed out', async () => {
+  expect(await openFolder({ f: 'foo' }).grep('foo\\|bar')).toContain('Write | for "or"')
 })

@@ -11,6 +11,8 @@ import { Signatures } from './signatures.ts'
 
 /** The least time between two looks at every file for changes that raised no event. */
 const SWEEP_MS = 30_000
+/** Up to this many files, that look is cheap enough to take before every grep. */
+const FEW_FILES = 5000
 
 /** What the index's worker can be asked. Each method takes one argument and a signal. */
 export class IndexService {
@@ -44,7 +46,7 @@ export class IndexService {
 
   grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
     this.#isSweepDue ||= performance.now() - this.#sweptAt > SWEEP_MS
-    return this.#first(this.#searcher.grep(query, signal))
+    return this.#first(this.#sweepIfSmall().then(() => this.#searcher.grep(query, signal)))
   }
 
   /**
@@ -56,6 +58,19 @@ export class IndexService {
     if (this.#isSigning) return
     this.#isSigning = true
     await this.#signAll().finally(() => (this.#isSigning = false))
+  }
+
+  async #sweepIfSmall(): Promise<void> {
+    await this.tree.refresh()
+    const directories = this.tree.below('') ?? []
+    if (directories.reduce((sum, { files }) => sum + files.length, 0) > FEW_FILES) return
+    for (const directory of directories) {
+      for (const file of directory.files) {
+        const path = childPath(directory.path, file.name)
+        if (this.#signatures.hasChanged(file, `${this.#root}/${path}`))
+          this.tree.noteChanges([path])
+      }
+    }
   }
 
   async #signAll(): Promise<void> {

@@ -91,12 +91,17 @@ export class Signatures {
   }
 
   /** Whether a signature still holds, for when events were lost. */
-  isCurrent({ signature }: FileEntry, path: string): boolean {
-    if (signature < 0 || this.#words[signature + IS_RACY]) return false
+  isCurrent(file: FileEntry, path: string): boolean {
+    if (file.signature < 0 || this.#words[file.signature + IS_RACY]) return false
+    return !this.hasChanged(file, path)
+  }
+
+  /** Whether a signed file's size or times are no longer what they were. */
+  hasChanged({ signature }: FileEntry, path: string): boolean {
     try {
-      return stampOf(lstatSync(path)) === this.#words[signature + STAMP]
+      return signature >= 0 && stampOf(lstatSync(path)) !== this.#words[signature + STAMP]
     } catch {
-      return false
+      return true
     }
   }
 

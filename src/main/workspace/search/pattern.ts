@@ -19,6 +19,8 @@ export interface Pattern {
 }
 
 const NOTHING: Need = { all: [] }
+/** The scout runs without the watchdog, so what it does at each place must be bounded. */
+const MAX_RUN = 32
 
 function needOfAlternatives(alternatives: AST.Alternative[], ignoresCase: boolean): Need {
   const needs = alternatives.map(({ elements }) => needOfSequence(elements, ignoresCase))
@@ -66,6 +68,17 @@ function landmarksOf(need: Need): string[] {
     .reduce((best, next) => (shortest(next) > shortest(best) ? next : best), [''])
 }
 
+/** For want of a literal: the longest run of one class that a match must hold, such as `\d{7}`. */
+function runOf({ elements }: AST.Alternative): string {
+  const [longest] = elements
+    .filter((each) => each.type === 'Quantifier')
+    .filter(({ min, element }) => min > 1 && element.type.startsWith('Character'))
+    // A Unicode property is slower to scan for than the lines are to test.
+    .filter(({ raw }) => !/\\p/i.test(raw))
+    .sort((a, b) => b.min - a.min)
+  return longest ? `${longest.element.raw}{${Math.min(longest.min, MAX_RUN)}}` : ''
+}
+
 function stagesOf({ elements }: AST.Alternative, flags: string): RegExp[] {
   const parts = elements.map(({ raw }) => (/^\.[*+]\??$/.test(raw) ? '\n' : raw))
   const sources = parts.join('').split('\n')
@@ -80,7 +93,8 @@ export function compilePattern(written: string): Pattern {
     const line = new RegExp(source, flags)
     const tree = new RegExpParser().parsePattern(source, 0, undefined, { unicode: true })
     const need = needOfAlternatives(tree.alternatives, ignoresCase)
-    const landmarks = landmarksOf(need).map((literal) => RegExp.escape(literal))
+    const literals = landmarksOf(need).map((literal) => RegExp.escape(literal))
+    const landmarks = literals.includes('') ? tree.alternatives.map(runOf) : literals
     const scout = landmarks.includes('') ? null : new RegExp(landmarks.join('|'), `g${flags}`)
     const hasBackreference = /\\[1-9k]/.test(source)
     const stages = hasBackreference ? [[]] : tree.alternatives.map((each) => stagesOf(each, flags))

@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
-import { type FileEntry, type FileGroup, LINK, walk } from '../index/directory.ts'
+import { type FileEntry, type FileGroup, LINK, UNSIGNED, walk } from '../index/directory.ts'
 import { inheritedRules } from '../index/ignore-rules.ts'
 import type { LiveTree } from '../index/live-tree.ts'
 import { Pacer } from '../index/pacer.ts'
@@ -12,6 +12,9 @@ import { PathFilter } from './path-filter.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from './queries.ts'
 import { type Passage, TextReader } from './text-reader.ts'
 import { Watchdog } from './watchdog.ts'
+
+/** Signing is slower than searching: past this many characters, it is left to the background. */
+const SIGNED_PER_SEARCH = 32 * 1024 * 1024
 
 /** Files that are in scope, with their directory's path from the base. */
 interface Selection extends FileGroup {
@@ -60,14 +63,18 @@ export class Searcher {
     const sieve = this.#signatures.sieve(matcher.pattern.need)
     const pacer = new Pacer(signal)
     const unreadable: string[] = []
+    let signed = 0
     const search = async (path: string, entry: FileEntry | null) => {
+      const isUnsigned = entry?.signature === UNSIGNED
+      const skipsSigning = isUnsigned && signed > SIGNED_PER_SEARCH
       const absolute = path === '' ? query.base : `${query.base}/${path}`
       const take = async (passage: Passage): Promise<boolean> => {
+        if (isUnsigned) signed += passage.text.length
         matcher.add(path, passage)
         if (pacer.isDue) await pacer.pause()
         return matcher.wantsMoreOf(path)
       }
-      const outcome = await reader.read(absolute, entry, take, sieve)
+      const outcome = await reader.read(absolute, skipsSigning ? null : entry, take, sieve)
       if (outcome === 'unreadable') unreadable.push(path)
       if (pacer.isDue) await pacer.pause()
       return outcome
