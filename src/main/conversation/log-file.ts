@@ -28,8 +28,8 @@ function parseLine(line: string): Entry | undefined {
   try {
     // A power cut can leave NUL bytes in front of a good line.
     const entry = JSON.parse(line.slice(line.lastIndexOf('\0') + 1).trim()) as Entry
-    const isOurs = entry.v === LOG_VERSION && Number.isInteger(entry.seq)
-    return isOurs || entry.v > LOG_VERSION ? entry : undefined
+    const isWhole = Number.isInteger(entry.v) && Number.isInteger(entry.seq)
+    return isWhole || entry.v > LOG_VERSION ? entry : undefined
   } catch {
     return undefined
   }

@@ -28,7 +28,7 @@ const frontMatter = z.looseObject({
   description: z.string().trim().min(1),
 })
 
-const UNQUOTED_FIELD = /^([\w-]+):[ \t]+(?!["'|>#])(\S.*(?:\n[ \t]+\S.*)*)/gm
+const UNQUOTED_FIELD = /^([\w-]+):[^\S\n]+(?!["'|>#])(\S.*(?:\n[ \t]+\S.*)*)/gm
 
 /**
  * Other agents take an unquoted value as it stands, so people write `Use when: ...` or `fixes #12`

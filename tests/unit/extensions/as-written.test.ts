@@ -14,6 +14,7 @@ async function skillsIn(session) {
 
 test.each([
   ['description: Use when: a PDF is named', 'pdf: Use when: a PDF is named'],
+  ['description:\u00a0Pasted', 'pdf: Pasted'],
   ['description: Fixes #12 and [more]', 'pdf: Fixes #12 and [more]'],
   ['description: [Beta] `pdf` files:\n  read, "fill"', 'pdf: [Beta] `pdf` files: read, "fill"'],
   ['description: >\n  Folded: one\n  two', 'pdf: Folded: one two'],

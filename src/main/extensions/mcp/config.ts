@@ -9,12 +9,12 @@ const values = z.record(z.string(), word).default({})
 export const serverEntry = z
   .object({
     type: z.enum(['stdio', 'http', 'streamable-http', 'sse']).optional(),
-    command: z.string().min(1).optional(),
+    command: z.string().trim().min(1).optional(),
     args: z.array(word).default([]),
     env: values,
     /** Runs the server confined, without network. */
     sandbox: z.boolean().optional(),
-    url: z.string().min(1).optional(),
+    url: z.string().trim().min(1).optional(),
     headers: values,
   })
   .refine(({ command, url }) => !command !== !url, 'Give either a command or a url')
