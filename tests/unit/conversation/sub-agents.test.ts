@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { Session } from '../../support/engine.ts'
@@ -52,4 +52,24 @@ test('Stop ends a sub-agent and takes its question away', async () => {
   await session.until(() => session.conversation.activity === 'idle')
   expect(session.entries('result').map(({ outcome }) => outcome)).toEqual(['interrupted'])
   expect(session.engine.isBusy).toBe(false)
+})
+
+test('after a crash inside a sub-agent, its call is closed and what it wrote can be undone', async () => {
+  const session = await Session.start()
+  const second = { calls: [{ name: 'write_file', input: { path: 'b', content: 'b' } }] }
+  session.model.will({ calls: [task('a')] }, child, second)
+  await session.send('Delegate')
+  await session.approve()
+  await session.prompt()
+  const logs = session.engine.store.all().map(({ logPath }) => [logPath, readFileSync(logPath)])
+  await session.restart({ meanwhile: () => logs.forEach((log) => writeFileSync(...log)) })
+  const { conversation } = session
+  await conversation.settled()
+
+  const [{ outcome, changes }] = session.entries('result')
+  expect(outcome).toBe('interrupted')
+  await conversation.project.checkpoints.undo(conversation.id, [changes[0].id])
+  expect(readdirSync(session.root)).toEqual([])
+  await session.turn('go on')
+  expect(session.model.lastToolResult()).toContain('outcome is unknown')
 })
