@@ -1,11 +1,13 @@
+import { formatBytes } from '../../shared/bytes.ts'
 import type { CommandPart, Consequence } from '../../shared/approvals.ts'
 import type { CommandEffect } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { statsOf } from '../workspace/look.ts'
 import { isWithin } from '../workspace/paths.ts'
 import { behaviourOf, type FileUse } from './command/behaviour.ts'
 import { ACTIVITIES, type Activity, type FileAction } from './command/programs.ts'
 import { readCommandLine, type Step, withInner } from './command/steps.ts'
-import { Budget, statsOf, walk } from './command/targets.ts'
+import { Budget, walk } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import { distinct } from './verdict.ts'
 
@@ -99,13 +101,8 @@ class Explainer {
       counted.add(path)
       bytes += statsOf(path)?.size ?? 0
     }
-    return { count: counted.size, size: formatSize(bytes) }
+    return { count: counted.size, size: formatBytes(bytes) }
   }
-}
-
-function formatSize(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 4)
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`
 }
 
 /** What each part of a command does, and the real paths that it visibly deletes or overwrites. */

@@ -5,10 +5,11 @@ import { Coverage } from '../checkpoints/capture/coverage.ts'
 import { UNDO_LIMITS } from '../../shared/changes.ts'
 import { outerRepository } from '../shell/sandbox/git-paths.ts'
 import { Survey } from '../shell/sandbox/survey.ts'
+import { statsOf } from '../workspace/look.ts'
 import { isWithin } from '../workspace/paths.ts'
 import type { Behaviour, FileUse } from './command/behaviour.ts'
 import { ACTIVITIES } from './command/programs.ts'
-import { judgingBudget, nameMatcher, statsOf, walk } from './command/targets.ts'
+import { judgingBudget, nameMatcher, walk } from './command/targets.ts'
 import { grantsPower, isCredential, isPowerName, type Places, POWER_NAMES } from './places.ts'
 
 /** A use of a file, with the real paths that it comes to now; null where they cannot be known. */

@@ -1,7 +1,8 @@
 import { join, relative } from 'node:path'
 import { isCredentialPath } from '../shell/protected-paths.ts'
+import { statsOf } from '../workspace/look.ts'
 import { isWithin } from '../workspace/paths.ts'
-import { realPathOf, statsOf } from './command/targets.ts'
+import { realPathOf } from './command/targets.ts'
 
 /** What is written under these names later runs, or decides what may run. */
 export const POWER_NAMES = ['.git', '.mcp.json', '.countersign']

@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
+import { orUndefined } from '../workspace/look.ts'
 import { pathFolders, type Environment } from './environment.ts'
-import { unlessGone } from './process-tree.ts'
 
 const stampOf = (folder: string) =>
-  unlessGone(() => statSync(folder, { throwIfNoEntry: false })?.ctimeMs)
-const namesIn = (folder: string) => unlessGone(() => readdirSync(folder)) ?? []
+  orUndefined(() => statSync(folder, { throwIfNoEntry: false })?.ctimeMs)
+const namesIn = (folder: string) => orUndefined(() => readdirSync(folder)) ?? []
 
 /**
  * The programs on PATH at one moment. A command that is not confined can write to folders such as

@@ -4,10 +4,11 @@ import { once } from 'node:events'
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { orUndefined } from '../workspace/look.ts'
 import { bashJob, oneOffScript, parseDeclarations, splitState } from './bash-script.ts'
 import { filterVariables, findProgram, type Environment, type ShellProgram } from './environment.ts'
 import { parsePowerShellState, powerShellScript } from './powershell-script.ts'
-import { guardProcesses, OWNER_VARIABLE, unlessGone } from './process-tree.ts'
+import { guardProcesses, OWNER_VARIABLE } from './process-tree.ts'
 import { changesBetween, type Completion, type Job, type Shell } from './shell.ts'
 
 /** Output that stays open for this long after the shell has gone belongs to a leftover process. */
@@ -61,7 +62,7 @@ export class OneOffShell implements Shell {
     try {
       const [exitCode] = (await once(child, 'exit')) as [number | null]
       const hasLeftovers = await Promise.race([closed, delay(LEFTOVER_WAIT_MS, true)])
-      return { exitCode, hasLeftovers, state: unlessGone(() => this.#readState()) }
+      return { exitCode, hasLeftovers, state: orUndefined(() => this.#readState()) }
     } finally {
       rmSync(this.#folder, { recursive: true, force: true })
       void closed.then(this.#kill).then(this.#ending.resolve)

@@ -1,6 +1,7 @@
 import { execFile, spawn } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { orUndefined } from '../workspace/look.ts'
 import { findShell } from './environment.ts'
 
 /** Every process of a shell inherits this variable, which gives it away after a `setsid`. */
@@ -8,19 +9,10 @@ export const OWNER_VARIABLE = 'COUNTERSIGN_SHELL'
 /** How long a process has to clean up, such as git's lock files, before it is killed. */
 export const GRACE_MS = 300
 
-/** A process may be gone at any moment, which is no error. */
-export function unlessGone<T>(look: () => T): T | undefined {
-  try {
-    return look()
-  } catch {
-    return undefined
-  }
-}
-
 /** Linux only. Parents come before their children. */
 export function descendantsOf(pid: number): number[] {
-  const children = (unlessGone(() => readdirSync(`/proc/${pid}/task`)) ?? [])
-    .map((task) => unlessGone(() => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8')))
+  const children = (orUndefined(() => readdirSync(`/proc/${pid}/task`)) ?? [])
+    .map((task) => orUndefined(() => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8')))
     .flatMap((list) => list?.match(/\d+/g) ?? [])
     .map(Number)
   return [...children, ...children.flatMap(descendantsOf)]
@@ -54,7 +46,7 @@ export function guardProcesses(pid: number, owner: string): () => Promise<void> 
   })
   const done = new Promise((resolve) => reaper.on('exit', resolve).on('error', resolve))
   // Only once: later the number may be another process's.
-  const killed = done.then(() => void unlessGone(() => process.kill(-pid, 'SIGKILL')))
+  const killed = done.then(() => void orUndefined(() => process.kill(-pid, 'SIGKILL')))
   return () => {
     reaper.stdin.destroy()
     return killed

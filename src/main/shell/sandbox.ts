@@ -4,9 +4,9 @@ import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { phraseOf, UserError } from '../../shared/phrase.ts'
 import type { SandboxStatus } from '../../shared/sandbox.ts'
+import { orUndefined } from '../workspace/look.ts'
 import { CLOSE_INHERITED } from './bash-script.ts'
 import { commandEnvironment, findShell, UNATTENDED, type Environment } from './environment.ts'
-import { unlessGone } from './process-tree.ts'
 import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
 import { findBubblewrap } from './sandbox/bubblewrap.ts'
@@ -118,7 +118,7 @@ export class Sandbox {
   async #removeStaleFolders(): Promise<void> {
     const parent = join(this.#dataDir, 'shell')
     for (const name of await readdir(parent).catch(() => [])) {
-      const isInUse = unlessGone(() => process.kill(parseInt(name), 0))
+      const isInUse = orUndefined(() => process.kill(parseInt(name), 0))
       if (!isInUse) await removeFolder(join(parent, name))
     }
   }

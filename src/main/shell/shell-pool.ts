@@ -2,13 +2,13 @@ import { addAbortListener } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Confinement } from '../../shared/effects.ts'
+import { orUndefined } from '../workspace/look.ts'
 import { isWithin, resolvePath } from '../workspace/paths.ts'
 import { commandEnvironment, pathFolders, UNATTENDED } from './environment.ts'
 import type { Environment, ShellProgram } from './environment.ts'
 import { KnownPrograms } from './known-programs.ts'
 import type { ProxyClient } from './network/proxy.ts'
 import { OneOffShell } from './one-off-shell.ts'
-import { unlessGone } from './process-tree.ts'
 import type { Sandbox } from './sandbox.ts'
 import type { Enclosure } from './sandbox/enclosure.ts'
 import { mountAt, type Layout, type Mount } from './sandbox/layout.ts'
@@ -193,7 +193,7 @@ export class ShellPool {
     }
     const PATH = pathFolders(env)
       .filter((folder) => isAbsolute(folder) && isSafe(folder))
-      .filter((folder) => unlessGone(() => isSafe(resolvePath(root, folder).real)))
+      .filter((folder) => orUndefined(() => isSafe(resolvePath(root, folder).real)))
       .join(delimiter)
     // Git Bash would not understand PATH as Windows spells it.
     const canRestore = PATH !== env.PATH && process.platform !== 'win32'

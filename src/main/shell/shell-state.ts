@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
+import { orUndefined } from '../workspace/look.ts'
 import { type Environment, filterVariables } from './environment.ts'
-import { unlessGone } from './process-tree.ts'
 import { realOrSame } from './protected-paths.ts'
 import { type Completion, isCarried, type Variables } from './shell.ts'
 
@@ -26,7 +26,7 @@ export class ShellState {
   place(hostPath: (path: string) => string): { cwd: string; lost?: string } {
     const path = hostPath(this.#cwd)
     const real = realOrSame(path)
-    const isThere = unlessGone(() => statSync(real).isDirectory()) === true
+    const isThere = orUndefined(() => statSync(real).isDirectory()) === true
     if (isThere && path === this.#cwd) return { cwd: real }
     // In the private /tmp a link leads elsewhere for commands than for the app.
     if ((isThere && real === path) || this.#cwd === this.#root) return { cwd: this.#cwd }

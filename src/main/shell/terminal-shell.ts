@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { IPty } from 'node-pty'
+import { orUndefined } from '../workspace/look.ts'
 import {
   bashJob,
   type Declared,
@@ -14,13 +15,7 @@ import {
 } from './bash-script.ts'
 import type { Environment } from './environment.ts'
 import { markerReader, type Marker } from './markers.ts'
-import {
-  descendantsOf,
-  GRACE_MS,
-  guardProcesses,
-  OWNER_VARIABLE,
-  unlessGone,
-} from './process-tree.ts'
+import { descendantsOf, GRACE_MS, guardProcesses, OWNER_VARIABLE } from './process-tree.ts'
 import { COLUMNS, ROWS, spawnTerminal } from './pty.ts'
 import { changesBetween, type Completion, type Job, type Shell } from './shell.ts'
 
@@ -97,7 +92,7 @@ export class TerminalShell implements Shell {
       throw new Error('The disk is full, so the command was not run.')
     }
     writeSync(this.#files.state, '\0', 0)
-    unlessGone(() => this.#pty.resize(COLUMNS, ROWS))
+    orUndefined(() => this.#pty.resize(COLUMNS, ROWS))
     const marker = await this.#trigger(onOutput)
     if (!marker) return { exitCode: null, hasLeftovers: false }
 
@@ -114,11 +109,11 @@ export class TerminalShell implements Shell {
 
   async #endNamespace(): Promise<void> {
     const running = () => this.pids().slice(1)
-    for (const pid of running()) unlessGone(() => process.kill(pid, 'SIGTERM'))
+    for (const pid of running()) orUndefined(() => process.kill(pid, 'SIGTERM'))
     for (let waited = 0; waited < GRACE_MS && running().length > 0; waited += 20) await delay(20)
     // With its first process the kernel ends the whole namespace, and only then does bwrap exit.
     const [init = this.#pty.pid] = this.pids()
-    if (!this.#hasExited) unlessGone(() => process.kill(init, 'SIGKILL'))
+    if (!this.#hasExited) orUndefined(() => process.kill(init, 'SIGKILL'))
   }
 
   async #greet(): Promise<void> {

@@ -1,6 +1,7 @@
-import { type Dirent, lstatSync, opendirSync, type Stats } from 'node:fs'
+import { type Dirent, opendirSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, parse, resolve } from 'node:path'
 import picomatch from 'picomatch'
+import { statsOf } from '../../workspace/look.ts'
 import { resolvePath } from '../../workspace/paths.ts'
 import { unquote, type Word } from './words.ts'
 
@@ -42,14 +43,6 @@ export function realPathOf(path: string, followsLast: boolean): string {
     return join(resolvePath(path, dirname(path)).real, basename(path))
   } catch {
     return path
-  }
-}
-
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })
-  } catch {
-    return undefined
   }
 }
 

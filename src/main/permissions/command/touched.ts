@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path'
+import { statsOf } from '../../workspace/look.ts'
 import type { FileUse } from './behaviour.ts'
-import { type Budget, pathsOf, realPathOf, statsOf } from './targets.ts'
+import { type Budget, pathsOf, realPathOf } from './targets.ts'
 
 /** The real paths that a command's use of a file comes to now. Null where that cannot be known. */
 export function touchedBy(use: FileUse, cwd: string | null, budget: Budget): string[] | null {

@@ -1,9 +1,9 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { orUndefined, statsOf } from '../../workspace/look.ts'
 import { decodeText } from '../../workspace/text.ts'
 import type { FolderWatcher } from '../../workspace/watcher.ts'
-import { statsOf } from '../command/targets.ts'
 import { type KnownSecret, mayHoldSecrets, secretsIn } from './known.ts'
 
 const MAX_FILE_BYTES = 1024 * 1024
@@ -12,18 +12,10 @@ const MAX_FOLDERS = 50_000
 const SLICE_MS = 1
 const SKIPPED = /^(\.git|node_modules|\.?venv|site-packages|__pycache__|\.cache|target|Pods)$/
 
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work()
-  } catch {
-    return undefined
-  }
-}
-
 /** The text of a small regular file. */
 export async function readSmallText(path: string, maxBytes: number): Promise<string> {
-  const stats = attempt(() => statSync(path))
-  const bytes = stats?.isFile() && stats.size <= maxBytes && attempt(() => readFileSync(path))
+  const stats = orUndefined(() => statSync(path))
+  const bytes = stats?.isFile() && stats.size <= maxBytes && orUndefined(() => readFileSync(path))
   return (bytes && (await decodeText(bytes))?.text) || ''
 }
 
@@ -68,7 +60,7 @@ export class SecretFiles {
     this.#pending.clear()
     await this.#explore(changed.filter((path) => this.#note(path)))
     for (const [path, file] of this.#files) {
-      const stats = attempt(() => statSync(join(this.#root, path), { throwIfNoEntry: false }))
+      const stats = orUndefined(() => statSync(join(this.#root, path), { throwIfNoEntry: false }))
       const stamp = stats && `${stats.ino}:${stats.size}:${stats.ctimeMs}`
       if (!stamp) this.#files.delete(path)
       else if (stamp !== file.stamp) {
@@ -109,7 +101,7 @@ export class SecretFiles {
         this.#watches.set(folder, this.#watcher.watch(folder))
       }
       const list = (): Dirent[] => readdirSync(join(this.#root, folder), { withFileTypes: true })
-      for (const entry of attempt(list) ?? []) {
+      for (const entry of orUndefined(list) ?? []) {
         if (entry.isDirectory()) {
           if (!SKIPPED.test(entry.name)) folders.push(posix.join(folder, entry.name))
         } else if (mayHoldSecrets(entry.name)) {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
-import { unlessGone } from '../process-tree.ts'
+import { orUndefined } from '../../workspace/look.ts'
 
 export interface Listener {
   port: number
@@ -19,7 +19,7 @@ function addressOf(hex: string): string {
 export function listenersOf(pid: number): Listener[] {
   return ['tcp', 'tcp6']
     .flatMap((name) =>
-      (unlessGone(() => readFileSync(`/proc/${pid}/net/${name}`, 'utf8')) ?? '').split('\n'),
+      (orUndefined(() => readFileSync(`/proc/${pid}/net/${name}`, 'utf8')) ?? '').split('\n'),
     )
     .map((line) => line.trim().split(/\s+/))
     .filter((fields) => fields[3] === LISTENING)
@@ -31,8 +31,8 @@ export function listenersOf(pid: number): Listener[] {
 
 /** The inodes of the sockets that a process holds. */
 export function socketsOf(pid: number): string[] {
-  return (unlessGone(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((name) => {
-    const target = unlessGone(() => readlinkSync(`/proc/${pid}/fd/${name}`)) ?? ''
+  return (orUndefined(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((name) => {
+    const target = orUndefined(() => readlinkSync(`/proc/${pid}/fd/${name}`)) ?? ''
     return /^socket:\[(\d+)\]$/.exec(target)?.[1] ?? []
   })
 }

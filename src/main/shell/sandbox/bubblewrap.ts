@@ -2,12 +2,11 @@ import { execFile } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { messageOf, UserError } from '../../../shared/phrase.ts'
+import { orUndefined, statsOf } from '../../workspace/look.ts'
 import { findProgram } from '../environment.ts'
 import { PrivateNetwork, type NetworkPrograms } from '../network/private-network.ts'
-import { unlessGone } from '../process-tree.ts'
 import type { Backend, Confined } from './backend.ts'
 import type { Layout, Mount } from './layout.ts'
-import { lookAt } from './survey.ts'
 
 const PROBE_TIMEOUT_MS = 10_000
 
@@ -17,7 +16,7 @@ const ISOLATION = `--unshare-user --unshare-pid --unshare-ipc --unshare-uts --un
 const DEVICES = ['--dev', '/dev', '--proc', '/proc']
 
 const isHiddenFolder = ({ path, access }: Mount) =>
-  access === 'hidden' && lookAt(path)?.isDirectory() === true
+  access === 'hidden' && statsOf(path)?.isDirectory() === true
 
 function mountArguments(mount: Mount, overlay: Confined['overlay']): string[] {
   const { path, access, source = path } = mount
@@ -52,14 +51,14 @@ function confine(bwrap: string, request: Confined): string[] {
 
 /** bubblewrap follows links, and a running process could have swapped one in for a moment. */
 function isInForce({ movable }: Layout, [init]: number[]): boolean {
-  const table = unlessGone(() => readFileSync(`/proc/${init}/mountinfo`, 'utf8')) ?? ''
+  const table = orUndefined(() => readFileSync(`/proc/${init}/mountinfo`, 'utf8')) ?? ''
   const unescape = (path = '') =>
     path.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)))
   const mounted = new Set(table.split('\n').map((line) => unescape(line.split(' ')[4])))
   return movable.every(
     ({ path, inode }) =>
       mounted.has(path) &&
-      (inode === undefined || lookAt(`/proc/${init}/root${path}`)?.ino === inode),
+      (inode === undefined || statsOf(`/proc/${init}/root${path}`)?.ino === inode),
   )
 }
 

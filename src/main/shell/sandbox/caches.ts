@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { orUndefined } from '../../workspace/look.ts'
 import type { Environment } from '../environment.ts'
-import { unlessGone } from '../process-tree.ts'
 
 /** Where each tool keeps what it downloads. The person's own caches stay read-only. */
 const CACHE_VARIABLES = {
@@ -60,7 +60,7 @@ const NPM_SECRET = /^\s*\/\/|auth|password|token|secret|^\s*key\b|proxy|:\/\/[^/
 
 /** ~/.npmrc holds both tokens and the registry to use. Commands get it without the tokens. */
 export function writePublicNpmrc(target: string): void {
-  const text = unlessGone(() => readFileSync(join(homedir(), '.npmrc'), 'utf8')) ?? ''
+  const text = orUndefined(() => readFileSync(join(homedir(), '.npmrc'), 'utf8')) ?? ''
   const settings = text
     .split('\n')
     .filter((line) => !NPM_SECRET.test(line) && !/^\s*[#;]/.test(line))

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, relative } from 'node:path'
+import { statsOf } from '../../workspace/look.ts'
 import { filterVariables, withoutCredentials, type Environment } from '../environment.ts'
 import type { Network } from '../network/network.ts'
 import { NetworkProxy, type ProxyClient } from '../network/proxy.ts'
@@ -9,7 +10,6 @@ import type { Backend } from './backend.ts'
 import { cacheVariables, ensureCaches, writePublicNpmrc } from './caches.ts'
 import { hostSockets } from './host-sockets.ts'
 import { mountAt, planLayout, type Layout, type Mount } from './layout.ts'
-import { lookAt } from './survey.ts'
 
 export interface EnclosureOptions {
   backend: Backend
@@ -118,7 +118,7 @@ export class Enclosure {
     ]
     return standIns
       .map((mount) => ({ ...mount, path: realOrSame(mount.path) }))
-      .filter(({ path }) => lookAt(path)?.isSymbolicLink() === false)
+      .filter(({ path }) => statsOf(path)?.isSymbolicLink() === false)
       .concat(shared)
   }
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { unlessGone } from '../process-tree.ts'
-import { lookAt } from './survey.ts'
+import { orUndefined, statsOf } from '../../workspace/look.ts'
 
 /** Those in /run and /tmp, which are nearly all, vanish with their folders. */
 const ELSEWHERE = /(?<= )\/(?!run\/|tmp\/|proc\/).*/g
@@ -13,7 +12,7 @@ const IN_PRIVATE_FOLDERS = /(?<= )\/(?:run|tmp)\/.*/g
  */
 export function hostSockets(revealed: string[]): string[] {
   if (process.platform !== 'linux') return []
-  const table = unlessGone(() => readFileSync('/proc/net/unix', 'utf8')) ?? ''
+  const table = orUndefined(() => readFileSync('/proc/net/unix', 'utf8')) ?? ''
   const visible = table
     .match(IN_PRIVATE_FOLDERS)
     ?.filter((path) => revealed.some((folder) => path.startsWith(`${folder}/`)))
@@ -24,7 +23,7 @@ export function hostSockets(revealed: string[]): string[] {
 export function canBeReached(path: string): boolean {
   const parent = dirname(path)
   if (parent === path || process.getuid?.() !== 0) return true
-  const stats = lookAt(parent)
+  const stats = statsOf(parent)
   const mayEnter = stats && (stats.uid === 0 || stats.mode & (stats.gid === 0 ? 0o010 : 0o001))
   return Boolean(mayEnter) && canBeReached(parent)
 }

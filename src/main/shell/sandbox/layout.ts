@@ -1,9 +1,9 @@
 import { readlinkSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
+import { orUndefined } from '../../workspace/look.ts'
 import { isWithin } from '../../workspace/paths.ts'
 import { pathFolders } from '../environment.ts'
-import { unlessGone } from '../process-tree.ts'
 import { credentialPaths, isCredentialPath, realOrSame } from '../protected-paths.ts'
 import { gitControlPaths, outerRepository } from './git-paths.ts'
 import { canBeReached } from './host-sockets.ts'
@@ -98,7 +98,7 @@ class Planner {
       const isExposed = isWritable(this.at(current))
       current = join(current, part)
       const stats = this.disk.stat(current)
-      const target = stats?.isSymbolicLink() ? unlessGone(() => readlinkSync(current)) : undefined
+      const target = stats?.isSymbolicLink() ? orUndefined(() => readlinkSync(current)) : undefined
       if (!stats || target !== undefined) {
         if (isExposed) this.fixed.set(current, target ?? null)
         if (target === undefined || links >= MAX_LINKS) return

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
+import { statsOf } from '../../workspace/look.ts'
 import { FolderWatcher } from '../../workspace/watcher.ts'
-import { lookAt } from './survey.ts'
 
 const SKIPPED = new Set(['.git', 'node_modules', '__pycache__', 'site-packages'])
 const MAX_FOLDERS = 100_000
@@ -51,7 +51,7 @@ export class Repositories {
       const name = posix.basename(path)
       if (name === '.git') this.#found.add(path.slice(0, -'/.git'.length))
       if (this.#watched.has(path)) this.#forget(path)
-      if (!SKIPPED.has(name) && lookAt(join(this.#root, path))?.isDirectory()) folders.push(path)
+      if (!SKIPPED.has(name) && statsOf(join(this.#root, path))?.isDirectory()) folders.push(path)
     }
     // Breadth first, so that the limit cuts off only what lies deepest.
     for (let next = 0; next < folders.length;) {

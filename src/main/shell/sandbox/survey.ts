@@ -1,11 +1,8 @@
-import { lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs'
-import { unlessGone } from '../process-tree.ts'
+import { readdirSync, readFileSync, type Stats } from 'node:fs'
+import { orUndefined, statsOf } from '../../workspace/look.ts'
 import { realOrSame } from '../protected-paths.ts'
 
 const MAX_TEXT_BYTES = 1024 * 1024
-
-export const lookAt = (path: string): Stats | undefined =>
-  unlessGone(() => lstatSync(path, { throwIfNoEntry: false }))
 
 const signatureOf = (stats: Stats | undefined, withContent: boolean) =>
   stats ? `${stats.ino} ${stats.birthtimeMs} ${withContent && stats.ctimeMs}` : ''
@@ -18,7 +15,7 @@ export class Survey {
   readonly #seen = new Map<string, { signature: string; withContent: boolean; inode?: number }>()
 
   stat(path: string, withContent = false): Stats | undefined {
-    const stats = lookAt(path)
+    const stats = statsOf(path)
     const seen = this.#seen.get(path)
     if (!seen || (withContent && !seen.withContent)) {
       const inode = seen?.inode ?? stats?.ino
@@ -42,17 +39,17 @@ export class Survey {
     const real = this.resolve(path)
     const stats = real ? this.stat(real, true) : undefined
     if (!stats?.isFile() || stats.size > MAX_TEXT_BYTES) return ''
-    return unlessGone(() => readFileSync(path, 'utf8')) ?? ''
+    return orUndefined(() => readFileSync(path, 'utf8')) ?? ''
   }
 
   list(folder: string): string[] {
     if (!this.stat(folder, true)?.isDirectory()) return []
-    return unlessGone(() => readdirSync(folder)) ?? []
+    return orUndefined(() => readdirSync(folder)) ?? []
   }
 
   isCurrent(): boolean {
     for (const [path, { signature, withContent }] of this.#seen) {
-      if (signatureOf(lookAt(path), withContent) !== signature) return false
+      if (signatureOf(statsOf(path), withContent) !== signature) return false
     }
     return true
   }

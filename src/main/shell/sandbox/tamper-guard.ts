@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { readlinkSync, renameSync, symlinkSync, watch, type FSWatcher } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { unlessGone } from '../process-tree.ts'
+import { orUndefined, statsOf } from '../../workspace/look.ts'
 import { realOrSame } from '../protected-paths.ts'
 import type { Layout } from './layout.ts'
-import { lookAt } from './survey.ts'
 
 export interface Reverted {
   path: string
@@ -30,7 +29,7 @@ export class TamperGuard {
       const onChange = (_: string, name: string | null) => {
         if (name === 'commondir') this.#revert(path)
       }
-      const watcher = unlessGone(() => watch(dirname(path), { persistent: false }, onChange))
+      const watcher = orUndefined(() => watch(dirname(path), { persistent: false }, onChange))
       if (watcher) this.#watchers.push(watcher.on('error', () => watcher.close()))
     }
   }
@@ -49,11 +48,11 @@ export class TamperGuard {
 
   #revert(path: string): void {
     const link = this.#fixed.get(path) ?? null
-    const isThere = lookAt(path) !== undefined
-    if (link === null ? !isThere : unlessGone(() => readlinkSync(path)) === link) return
+    const isThere = statsOf(path) !== undefined
+    if (link === null ? !isThere : orUndefined(() => readlinkSync(path)) === link) return
     if (realOrSame(dirname(path)) !== dirname(path)) return
     const movedTo = isThere ? this.#moveAway(path) : undefined
-    if (link !== null) unlessGone(() => symlinkSync(link, path))
+    if (link !== null) orUndefined(() => symlinkSync(link, path))
     this.#reverted.set(path, { path, movedTo })
   }
 
@@ -64,8 +63,8 @@ export class TamperGuard {
     return [this.#quarantine, dirname(path)]
       .map((folder) => join(folder, name))
       .find((target) => {
-        unlessGone(() => renameSync(path, target))
-        return lookAt(target) !== undefined
+        orUndefined(() => renameSync(path, target))
+        return statsOf(target) !== undefined
       })
   }
 }
