@@ -1,10 +1,16 @@
-import { readFileSync } from 'node:fs'
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import type { ResolvedPath } from './paths.ts'
-import { explained, requireSamePlace, requireWritable, statRegular } from './regular-file.ts'
+import {
+  explained,
+  READ_FLAGS,
+  requireSamePlace,
+  requireWritable,
+  statRegular,
+} from './regular-file.ts'
 import { safeWrite } from './safe-write.ts'
 import { HASHED_BYTES } from './seen-files.ts'
-import { toTextFile, type TextFile } from './text.ts'
+import { PIECE_SIZE, toTextFile, type TextFile } from './text.ts'
 import type { Workspace } from './workspace.ts'
 
 const MAX_MEGABYTES = 100
@@ -44,12 +50,28 @@ export async function loadForWrite(path: ResolvedPath): Promise<TextFile | null>
   }
 }
 
+/** It may not yield before the write, and one reused piece is far quicker than a whole copy. */
+function beginsWith(path: string, expected: Buffer): boolean {
+  const piece = Buffer.allocUnsafe(Math.min(expected.length, PIECE_SIZE))
+  const fd = openSync(path, READ_FLAGS)
+  try {
+    for (let at = 0; at < expected.length;) {
+      const read = piece.subarray(0, readSync(fd, piece))
+      if (read.length === 0 || !read.equals(expected.subarray(at, at + read.length))) return false
+      at += read.length
+    }
+    return true
+  } finally {
+    closeSync(fd)
+  }
+}
+
 function requireUnchanged(root: string, { path, requested, expected }: PendingWrite): void {
   requireSamePlace(root, requested, path)
   const stats = statRegular(path)
   if (stats) requireWritable(path, stats)
   const isSame = expected
-    ? stats?.size === expected.length && readFileSync(path.real).equals(expected)
+    ? stats?.size === expected.length && beginsWith(path.real, expected)
     : !stats
   if (isSame) return
   throw new Error(

@@ -10,7 +10,7 @@ import {
   rollBack,
 } from './write-journal.ts'
 
-export interface SafeWriteOptions {
+interface SafeWriteOptions {
   /** The workspace's place in the app's data, where unfinished writes are recorded. */
   dataDir: string
   /** Left out, a file keeps its permissions and a new one gets the usual ones. */

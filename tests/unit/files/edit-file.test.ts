@@ -203,3 +203,17 @@ test('for random edits in LF, a CRLF file ends up as the LF file does, in CRLF',
   })
   await fc.assert(property, { seed: 1, numRuns: 500 })
 })
+
+test.each(['utf8', 'gbk'])(
+  'a %s file of many pieces is edited exactly, unless it changes',
+  async (name) => {
+    const half = '我是小明，来自三年二班。 x\r\n'.repeat(80_000)
+    const around = (middle, end = '') => iconv.encode(half + middle + half + end, name)
+    const p = project({ f: around('a\r\nb\r\n', '1') })
+    const stale = await p.prepare.edit('f', 'a\nb', 'z')
+    writeFileSync(p.at('f'), around('a\r\nb\r\n', '2'))
+    await expect(run(stale)).rejects.toThrow('changed on disk')
+    expect(await p.edit('f', 'a\nb', '一\n二')).toBe('Edited f at line 80001.')
+    expect(p.bytes('f').equals(around('一\r\n二\r\n', '2'))).toBe(true)
+  },
+)

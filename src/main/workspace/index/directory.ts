@@ -24,7 +24,7 @@ export interface FileGroup {
   readonly files: readonly FileEntry[]
 }
 
-export interface DirectoryContent {
+interface DirectoryContent {
   files: FileEntry[]
   subdirectories: string[]
   ignoreText: string

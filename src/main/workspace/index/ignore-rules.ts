@@ -77,7 +77,7 @@ async function excludeFileOf(top: string): Promise<string> {
   return resolve(gitDir, common, 'info', 'exclude')
 }
 
-export interface InheritedRules {
+interface InheritedRules {
   rules: IgnoreRules
   /** Equal for equal rules. */
   source: string

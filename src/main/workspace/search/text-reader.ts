@@ -20,7 +20,7 @@ export interface Passage {
   firstLine: number
 }
 
-export type ReadOutcome = 'text' | 'binary' | 'unreadable'
+type ReadOutcome = 'text' | 'binary' | 'unreadable'
 /** Returns false to read no further. */
 type Take = (passage: Passage) => boolean | Promise<boolean>
 

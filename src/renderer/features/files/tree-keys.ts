@@ -2,7 +2,7 @@ import { nameOf, parentPath } from '../../../shared/files.ts'
 import { isDirectory, type Rows } from './rows.ts'
 
 /** `moveTo` may lie beyond the ends. */
-export type KeyEffect = { moveTo: number } | 'activate' | null
+type KeyEffect = { moveTo: number } | 'activate' | null
 
 /** The keys of the WAI-ARIA tree pattern, apart from typing a name. */
 export function effectOfKey(
