@@ -2,6 +2,7 @@ import { userInfo } from 'node:os'
 import type { IPty } from 'node-pty'
 import type { Emit } from '../../shared/ipc/contract.ts'
 import { commandEnvironment } from '../shell/environment.ts'
+import { loadPty } from '../shell/pty.ts'
 
 /** A terminal is paused while the page has this many characters yet to draw. */
 const MAX_UNDRAWN = 256 * 1024
@@ -31,7 +32,7 @@ export class Terminals {
     this.close(terminalId)
     const terminal: { pty?: IPty; undrawn: number } = { undrawn: 0 }
     this.#open.set(terminalId, terminal)
-    const [{ spawn }, env] = await Promise.all([import('node-pty'), commandEnvironment()])
+    const [{ spawn }, env] = await Promise.all([loadPty(), commandEnvironment()])
     if (this.#open.get(terminalId) !== terminal) return
 
     const pty = spawn(...ownShell(env), {
@@ -40,6 +41,8 @@ export class Terminals {
       rows,
       cwd: folder,
       env: { ...env, COLORTERM: 'truecolor' },
+ // On Windows, the other ConPTY is ended by running Electron as Node, which a fuse forbids.
+ useConptyDll: true,
     })
     terminal.pty = pty
     pty.onData((text) => {
