@@ -24,6 +24,8 @@ export interface Preset {
   models: string[]
   /** Where a person gets a key. */
   keysUrl?: string
+  /** Where the service in China has accounts of its own. */
+  chinaKeysUrl?: string
   isLocal?: boolean
 }
 
@@ -101,6 +103,7 @@ export const PRESETS: Preset[] = [
     ],
     models: ['kimi-k3.1-pro', 'kimi-k2.7-code'],
     keysUrl: 'https://platform.moonshot.ai',
+    chinaKeysUrl: 'https://platform.moonshot.cn',
   },
   {
     id: 'minimax',
@@ -110,6 +113,7 @@ export const PRESETS: Preset[] = [
     ],
     models: ['MiniMax-M4', 'MiniMax-M3.1-Flash'],
     keysUrl: 'https://platform.minimax.io',
+    chinaKeysUrl: 'https://platform.minimaxi.com',
   },
   {
     id: 'zai',
@@ -121,6 +125,7 @@ export const PRESETS: Preset[] = [
     ],
     models: ['glm-5.4', 'glm-5.3-flash'],
     keysUrl: 'https://z.ai/manage-apikey/apikey-list',
+    chinaKeysUrl: 'https://open.bigmodel.cn',
   },
   {
     id: 'openrouter',

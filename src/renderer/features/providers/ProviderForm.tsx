@@ -42,6 +42,8 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
   const { t } = useTranslation(['providers', 'common'])
   const { fields, outcome, models, change, ...form } = useProviderForm(saved)
   const preset = presetById(fields.presetId)
+  const address = addressOf(preset, fields.baseUrl)
+  const keysUrl = (address?.label.startsWith('china') && preset.chinaKeysUrl) || preset.keysUrl
   const lacksKeyring = useLacksKeyring(Boolean(fields.key))
   const keepsKey =
     saved !== undefined && !['missing', 'none'].includes(saved.keyState) && fields.id !== undefined
@@ -65,7 +67,7 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
         {preset.addresses.length > 1 && (
           <Select
             label={t('form.service')}
-            value={addressOf(preset, fields.baseUrl)?.baseUrl ?? null}
+            value={address?.baseUrl ?? null}
             options={preset.addresses.map(({ baseUrl, label }) => ({
               value: baseUrl,
               label: t(`address.${label}`),
@@ -101,7 +103,7 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
             keepsKey ? t('form.keyKept') : isKeyOptional ? t('form.keyOptional') : undefined
           }
         />
-        {preset.keysUrl && <WebLink url={preset.keysUrl}>{t('form.getKey')}</WebLink>}
+        {keysUrl && <WebLink url={keysUrl}>{t('form.getKey')}</WebLink>}
       </div>
       {lacksKeyring && (
         <Checkbox
