@@ -115,6 +115,8 @@ const REFUSED = lines`
 `
 
 const ORDINARY = lines`
+  npm publish --dry-run
+  echo $((10#$month + 1))
   echo sudo > /dev/null
   echo 'rm -rf /'
   echo "sudo ls" # sudo ls
@@ -176,6 +178,7 @@ const ORDINARY = lines`
 `
 
 const ALWAYS_ASKED = lines`
+  npm publish --dry-run false
   rm -rf .git
   rm -rf ./.git/
   rm -rf .GIT

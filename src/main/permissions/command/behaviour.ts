@@ -88,6 +88,10 @@ function addParticulars(behaviour: Behaviour, name: string, args: Word[]): void 
   if (activities.includes('gitPushes') && args.some(({ text }) => /^[+:]/.test(text))) {
     activities.push('gitForcePushes')
   }
+  // Only by itself: another word could turn it off, or take it for a value.
+  if (activities.includes('publishes') && args.length === 1 && args[0]?.text === '--dry-run') {
+    activities.splice(activities.indexOf('publishes'), 1)
+  }
 }
 
 function programBehaviour({ words, inner }: Step): Behaviour {

@@ -15,4 +15,5 @@ export function reword(source: string): string {
     )
     .replace(REDIRECT_THEN_STRING, '$2 $1')
     .replace(/(?<=\d)<>/g, '>>')
+    .replace(/(?<=[( ])10#(?=\$)/g, '')
 }
