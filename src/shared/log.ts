@@ -64,8 +64,8 @@ export type ConversationEvent =
     }
   /** What the person answered about secrets in the text from `source`, a tool or a file. */
   | { type: 'secret'; source: string; labels: string[]; answer: SecretAnswer }
-  /** Told to the model with the next request. */
-  | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'skill' }
+  /** Told to the model with the next request. A `message` note has a message's files and skill. */
+  | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'message' }
   | { type: 'instructions'; path: string; text: string }
   /** Shown to the person only. */
   | { type: 'notice'; level: 'info' | 'warning' | 'error'; words: Phrase; canRetry?: boolean }

@@ -42,7 +42,8 @@ export class History {
   canShrink = false
 
   readonly #loadImage: (image: StoredImage) => Image | undefined
-  #request: { message: Message & { role: 'user' }; isAnswered: boolean } | undefined
+  /** The person's latest message, and what came with it. */
+  #request: { text: string; messages: Message[]; isAnswered: boolean } | undefined
 
   constructor(branch: readonly Entry[], loadImage: (image: StoredImage) => Image | undefined) {
     this.#loadImage = loadImage
@@ -61,6 +62,8 @@ export class History {
         return this.#addResult(entry)
       case 'note':
         if (entry.about === 'mode') this.modeNote = entry.text
+        if (entry.about === 'message')
+          this.#request?.messages.push({ role: 'user', text: entry.text })
         return this.#say({ role: 'user', text: entry.text })
       case 'instructions':
         this.instructions.set(entry.path, entry.text)
@@ -91,7 +94,7 @@ export class History {
     const text = notes.personMessage(entry)
     const message = { role: 'user' as const, text, images: this.#images(entry.images) }
     if (this.#request) this.canShrink = true
-    this.#request = { message, isAnswered: false }
+    this.#request = { text, messages: [message], isAnswered: false }
     this.#say(message)
   }
 
@@ -130,9 +133,9 @@ export class History {
       this.#push({ role: 'user', text: notes.instructions(path, text) })
     }
     if (this.modeNote) this.#push({ role: 'user', text: this.modeNote })
-    const answered = request?.isAnswered ? request.message.text : undefined
+    const answered = request?.isAnswered ? request.text : undefined
     this.#push({ role: 'user', text: notes.summarised(summary, answered) })
-    if (request && !request.isAnswered) this.#push(request.message)
+    if (request && !request.isAnswered) for (const message of request.messages) this.#push(message)
   }
 
   /** Adds a message that is not a result. */

@@ -23,9 +23,13 @@ export const instructions = (path: string, text: string): string =>
 
 export const skill = (text: string): string => note(`The user invoked this skill:\n\n${text}`)
 
+export const attachment = (name: string, text: string): string =>
+  note(`Attached file ${name}:\n\n${text}`)
+
+/** The files themselves follow in a note, once they are scanned for secrets. */
 export function personMessage({ text, files = [] }: PersonMessage): string {
-  const attached = files.map((file) => note(`Attached file ${file.name}:\n\n${file.text}`))
-  return [...attached, text].join('\n\n')
+  const names = files.map(({ name }) => name).join(', ')
+  return names ? `${note(`Attached: ${names}`)}\n\n${text}`.trimEnd() : text
 }
 
 export function undone({ changes, conflicts }: EntryOf<'undo'>): string {

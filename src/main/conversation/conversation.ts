@@ -7,11 +7,10 @@ import type {
 } from '../../shared/conversation.ts'
 import type { Mode } from '../../shared/effects.ts'
 import type { Outgoing } from '../../shared/ipc/conversation.ts'
-import type { ConversationEvent, Entry, EntryOf, PersonMessage } from '../../shared/log.ts'
+import type { ConversationEvent, Entry, PersonMessage } from '../../shared/log.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import { phraseOf, UserError } from '../../shared/phrase.ts'
 import { compact } from '../agent/compaction.ts'
-import { callsIn } from '../agent/history.ts'
 import { runTurn } from '../agent/loop.ts'
 import type { RunContext, ToolOutput } from '../tools/tool.ts'
 import { Authority } from './authority.ts'
@@ -23,7 +22,7 @@ import { messageFrom, titleFrom } from './outgoing.ts'
 import type { Project } from './project.ts'
 import { closeOpenCalls } from './recovery.ts'
 import { personMessageOf } from './standing.ts'
-import { reportOf, runSubAgent } from './sub-agent.ts'
+import { runSubAgent } from './sub-agent.ts'
 import { Transcript } from './transcript.ts'
 import { Workbench } from './workbench.ts'
 
@@ -62,7 +61,9 @@ export class Conversation {
     this.authority =
       authority ?? new Authority(keeper, this.transcript, (isNew) => this.#onQuestions(isNew))
     this.transcript.reportDamage()
-    if (this.transcript.history.openCalls.length > 0) void this.whileIdle(() => this.#recover())
+    if (this.transcript.history.openCalls.length > 0) {
+      void this.whileIdle(() => closeOpenCalls(this, (callId) => keeper.findChild(this, callId)))
+    }
   }
 
   get project(): Project {
@@ -136,13 +137,7 @@ export class Conversation {
   /** Goes on from an error or a pause. After a finished reply, asks for that reply again. */
   retry(): void {
     if (this.#occupancy.isTaken) throw new UserError('conversation:busy')
-    const last = this.branch().findLast(
-      ({ type }) => type === 'assistant' || type === 'user' || type === 'compaction',
-    )
-    if (!last) throw new UserError('conversation:emptyMessage')
-    if (last.type === 'assistant' && callsIn(last.blocks).length === 0) {
-      this.transcript.rewindBefore(last.seq, ['undo', 'swept'])
-    }
+    this.transcript.reopenLastStep()
     this.#startTurn()
   }
 
@@ -152,17 +147,11 @@ export class Conversation {
   }
 
   rewind(seq: number): Promise<PersonMessage> {
-    const message = personMessageOf(this.personEntry(seq))
+    const message = personMessageOf(this.transcript.personEntry(seq))
     return this.whileIdle(async () => {
       this.transcript.rewindBefore(seq)
       return message
     })
-  }
-
-  personEntry(seq: number): EntryOf<'user'> {
-    const entry = this.branch().find((candidate) => candidate.seq === seq)
-    if (entry?.type !== 'user') throw new UserError('conversation:messageMissing')
-    return entry
   }
 
   configure(settings: { mode?: Mode; model?: ModelChoice }): Promise<void> {
@@ -238,23 +227,6 @@ export class Conversation {
     const child = this.#keeper.startChild(this, callId, job.title)
     this.#feed.showRunning(callId, child.id)
     return runSubAgent(child, job.prompt, signal).finally(() => this.#keeper.unload(child))
-  }
-
-  #recover(): Promise<void> {
-    return closeOpenCalls(this.transcript, {
-      changesOf: async (callId) => {
-        const owner = this.transcript.files.captureOwner(callId)
-        for (const failure of await this.project.workspace.recovered) {
-          this.record({ type: 'notice', level: 'warning', words: phraseOf(failure) })
-        }
-        return this.project.checkpoints.recover(owner.conversationId, owner.callId)
-      },
-      subAgentOf: async (callId) => {
-        const child = this.#keeper.findChild(this, callId)
-        await child?.settled()
-        return child && reportOf(child.transcript)
-      },
-    })
   }
 
   #onQuestions(isNew: boolean): void {

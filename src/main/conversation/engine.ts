@@ -37,6 +37,8 @@ export class Engine {
   readonly #conversations = new Map<string, Conversation>()
   readonly #projectListeners: ((project: Project) => void)[] = []
   readonly #attentionListeners: AttentionListener[] = []
+  /** Quitting waits for the folders that are still being closed. */
+  #closing: Promise<unknown> = Promise.resolve()
 
   constructor(options: EngineOptions) {
     const { dataDir } = options
@@ -94,7 +96,9 @@ export class Engine {
     if (inside.some(({ isInUse }) => isInUse)) return
     const project = this.#projects.get(folder)
     this.#projects.delete(folder)
-    await Promise.all([...inside.map((conversation) => conversation.release()), project?.dispose()])
+    const closed = Promise.all([...inside.map((each) => each.release()), project?.dispose()])
+    this.#closing = this.#closing.then(() => closed).catch(() => {})
+    await closed
   }
 
   /** Opens the folder's last conversation, or a new one. A prompt is sent to a new one. */
@@ -154,7 +158,7 @@ export class Engine {
   async fork(id: string, seq: number): Promise<ConversationSummary> {
     const original = this.conversation(id)
     const { checkpoints } = original.project
-    const files = forkBefore(original.personEntry(seq), original.transcript, this.store)
+    const files = forkBefore(seq, original.transcript, this.store)
     await checkpoints.share(id, files.id)
     const fork = this.#load(files)
     this.#announce(fork)
@@ -186,6 +190,7 @@ export class Engine {
       [...this.#conversations.values()].map((conversation) => conversation.dispose()),
     )
     await Promise.all([...this.#projects.values()].map((project) => project.dispose()))
+    await this.#closing
   }
 
   /** One that cannot be read stays as it is, and a new one says why. */

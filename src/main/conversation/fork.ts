@@ -1,4 +1,4 @@
-import type { Entry, EntryOf } from '../../shared/log.ts'
+import type { Entry } from '../../shared/log.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { readLog, writeLog } from './log-file.ts'
 import type { ConversationStore } from './store.ts'
@@ -9,12 +9,14 @@ function copy(source: ConversationFiles, entries: Entry[], target: ConversationF
   writeLog(target.logPath, entries)
 }
 
-/** A new conversation with all that came before `message`, and that message as its draft. */
+/** A new conversation with all that came before the person's message, and that as its draft. */
 export function forkBefore(
-  message: EntryOf<'user'>,
-  { files, log }: Transcript,
+  messageSeq: number,
+  source: Transcript,
   store: ConversationStore,
 ): ConversationFiles {
+  const { files, log } = source
+  const message = source.personEntry(messageSeq)
   const fork = store.create(files.about)
   const children = store.childrenOf(files.id)
 

@@ -132,20 +132,25 @@ export class Outfit {
     }
   }
 
-  /** Loads the skill of each message since the last reply that begins with `/name`. */
-  async deliverSkills(signal: AbortSignal): Promise<void> {
+  /** Gives the model the files, and the `/name` skill, of each message that is new to it. */
+  async deliverEnclosures(signal: AbortSignal): Promise<void> {
     const { log } = this.#transcript
     const start = log.branch.findLastIndex(
-      (entry) => entry.type === 'assistant' || (entry.type === 'note' && entry.about === 'skill'),
+      (entry) => entry.type === 'assistant' || (entry.type === 'note' && entry.about === 'message'),
     )
+    const parts: string[] = []
     for (const entry of log.branch.slice(start + 1)) {
-      const name = entry.type === 'user' ? /^\s*\/(\S+)/.exec(entry.text)?.[1] : undefined
-      const skill = name && this.#skills.find((candidate) => candidate.name === name)
-      if (!skill) continue
-      const text = await this.#checks.screen(skill.text, skill.path, signal)
-      signal.throwIfAborted()
-      log.append({ type: 'note', about: 'skill', text: notes.skill(text) })
+      if (entry.type !== 'user') continue
+      for (const { name, text } of entry.files ?? []) {
+        parts.push(notes.attachment(name, await this.#checks.screen(text, name, signal)))
+      }
+      const name = /^\s*\/(\S+)/.exec(entry.text)?.[1]
+      const skill = this.#skills.find((candidate) => candidate.name === name)
+      if (skill) parts.push(notes.skill(await this.#checks.screen(skill.text, skill.path, signal)))
     }
+    if (parts.length === 0) return
+    signal.throwIfAborted()
+    log.append({ type: 'note', about: 'message', text: parts.join('\n\n') })
   }
 
   #report(problems: Phrase[]): void {

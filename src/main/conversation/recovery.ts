@@ -2,28 +2,45 @@ import type { ChangeSummary } from '../../shared/changes.ts'
 import { phraseOf } from '../../shared/phrase.ts'
 import { NEVER_STARTED, OUTCOME_UNKNOWN } from '../agent/notes.ts'
 import type { ToolOutput } from '../tools/tool.ts'
+import type { Project } from './project.ts'
+import { reportOf } from './sub-agent.ts'
 import type { Transcript } from './transcript.ts'
 
-interface Sources {
-  changesOf(callId: string): Promise<ChangeSummary | null>
-  subAgentOf(callId: string): Promise<ToolOutput | undefined>
+interface Interrupted {
+  readonly transcript: Transcript
+  readonly project: Project
+  settled(): Promise<void>
+}
+
+async function changesOf(conversation: Interrupted, callId: string): Promise<ChangeSummary | null> {
+  const { workspace, checkpoints } = conversation.project
+  const owner = conversation.transcript.files.captureOwner(callId)
+  await workspace.recovered
+  return checkpoints.recover(owner.conversationId, owner.callId)
 }
 
 /** Answers the calls that the app's death left open, keeping what they changed undoable. None runs again. */
 export async function closeOpenCalls(
-  { log, history }: Transcript,
-  sources: Sources,
+  conversation: Interrupted,
+  findChild: (callId: string) => Interrupted | undefined,
 ): Promise<void> {
+  const { log, history } = conversation.transcript
+  async function subAgentOf(callId: string): Promise<ToolOutput | undefined> {
+    const child = findChild(callId)
+    await child?.settled()
+    return child && reportOf(child.transcript)
+  }
   function warn(error: unknown): undefined {
     log.append({ type: 'notice', level: 'warning', words: phraseOf(error) })
   }
+
   const sinceReply = log.branch.slice(log.branch.findLastIndex(({ type }) => type === 'assistant'))
   for (const { id: callId } of history.openCalls) {
     const hasStarted = sinceReply.some(
       (entry) => entry.type === 'decision' && entry.callId === callId && entry.isAllowed,
     )
-    const child = hasStarted ? await sources.subAgentOf(callId).catch(warn) : undefined
-    const own = hasStarted ? await sources.changesOf(callId).catch(warn) : null
+    const child = hasStarted ? await subAgentOf(callId).catch(warn) : undefined
+    const own = hasStarted ? await changesOf(conversation, callId).catch(warn) : null
     log.append({
       type: 'result',
       callId,

@@ -1,6 +1,6 @@
-import type { ConversationEvent, Entry } from '../../shared/log.ts'
+import type { ConversationEvent, Entry, EntryOf } from '../../shared/log.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
-import { History } from '../agent/history.ts'
+import { callsIn, History } from '../agent/history.ts'
 import { CallIds } from './call-ids.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { ConversationLog } from './log.ts'
@@ -51,6 +51,23 @@ export class Transcript {
     const isWaiting = this.standing.queued.some((message) => message.id === id)
     if (!isWaiting) throw new UserError('conversation:alreadySent')
     this.log.commit({ type: 'withdrawn', id })
+  }
+
+  personEntry(seq: number): EntryOf<'user'> {
+    const entry = this.log.branch.find((candidate) => candidate.seq === seq)
+    if (entry?.type !== 'user') throw new UserError('conversation:messageMissing')
+    return entry
+  }
+
+  /** For a retry: takes back the last reply if it ended the turn. */
+  reopenLastStep(): void {
+    const last = this.log.branch.findLast(
+      ({ type }) => type === 'assistant' || type === 'user' || type === 'compaction',
+    )
+    if (!last) throw new UserError('conversation:emptyMessage')
+    if (last.type === 'assistant' && callsIn(last.blocks).length === 0) {
+      this.rewindBefore(last.seq, ['undo', 'swept'])
+    }
   }
 
   /** Cuts the conversation before `seq`. What an undo did to the files still holds, so it stays. */

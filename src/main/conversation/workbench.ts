@@ -103,7 +103,7 @@ export class Workbench implements Agent {
     await this.#settleContext()
     await this.#outfit.deliverInstructions(signal)
     transcript.admitQueued()
-    await this.#outfit.deliverSkills(signal)
+    await this.#outfit.deliverEnclosures(signal)
     const isPlanning = authority.mode === 'plan'
     if (isPlanning !== (this.history.modeNote === notes.PLAN_MODE_ON)) {
       this.record({

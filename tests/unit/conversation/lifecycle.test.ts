@@ -125,3 +125,28 @@ test('a conversation in a worktree works there alone, and deleting it keeps the 
   await session.engine.delete(id)
   expect([folder, session.root].map((base) => existsSync(join(base, 'b')))).toEqual([true, false])
 })
+
+test('an attached file is scanned for secrets, also after Stop at that question', async () => {
+  const line = 'DB_PASSWORD=k8Vq2mZx7LpR4tNw\n'
+  const session = await Session.start({ files: { '.env': line } })
+  await session.conversation.send({ text: '', files: [{ name: 'copy', bytes: Buffer.from(line) }] })
+  expect((await session.prompt()).question).toMatchObject({ kind: 'secret', source: 'copy' })
+  session.conversation.stop()
+  await session.finished()
+  await session.send('Go on')
+  await session.approve()
+  await session.finished()
+  await session.turn('Again')
+  expect(session.lastRequest.raw.match(/DB_PASSWORD=[^_]+/g)).toEqual(['DB_PASSWORD=MASKED'])
+})
+
+test('a message keeps its files and its skill when the history is compacted before it', async () => {
+  const files = { '.agents/skills/tidy/SKILL.md': '---\ndescription: d\n---\nThe steps' }
+  const session = await Session.start({ files })
+  session.model.will({ text: 'A long story', usage: { input: 950_000 } }, { text: 'The summary' })
+  await session.turn()
+  const attached = [{ name: 'a.txt', bytes: Buffer.from('The attachment') }]
+  await session.conversation.send({ text: '/tidy this', files: attached })
+  await session.finished()
+  expect(session.lastRequest.raw).toMatch(/The summary.*tidy this.*The attachment.*The steps/)
+})
