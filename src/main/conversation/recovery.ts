@@ -12,10 +12,14 @@ interface Interrupted {
   settled(): Promise<void>
 }
 
+function warn({ transcript }: Interrupted, error: unknown): undefined {
+  transcript.log.append({ type: 'notice', level: 'warning', words: phraseOf(error) })
+}
+
 async function changesOf(conversation: Interrupted, callId: string): Promise<ChangeSummary | null> {
   const { workspace, checkpoints } = conversation.project
   const owner = conversation.transcript.files.captureOwner(callId)
-  await workspace.recovered
+  for (const failure of await workspace.recovered) warn(conversation, failure)
   return checkpoints.recover(owner.conversationId, owner.callId)
 }
 
@@ -30,17 +34,14 @@ export async function closeOpenCalls(
     await child?.settled()
     return child && reportOf(child.transcript)
   }
-  function warn(error: unknown): undefined {
-    log.append({ type: 'notice', level: 'warning', words: phraseOf(error) })
-  }
-
+  const report = (error: unknown): undefined => warn(conversation, error)
   const sinceReply = log.branch.slice(log.branch.findLastIndex(({ type }) => type === 'assistant'))
   for (const { id: callId } of history.openCalls) {
     const hasStarted = sinceReply.some(
       (entry) => entry.type === 'decision' && entry.callId === callId && entry.isAllowed,
     )
-    const child = hasStarted ? await subAgentOf(callId).catch(warn) : undefined
-    const own = hasStarted ? await changesOf(conversation, callId).catch(warn) : null
+    const child = hasStarted ? await subAgentOf(callId).catch(report) : undefined
+    const own = hasStarted ? await changesOf(conversation, callId).catch(report) : null
     log.append({
       type: 'result',
       callId,

@@ -5,9 +5,9 @@ import { describe, expect, test } from 'vitest'
 import { Settings } from '../../../src/main/app/settings.ts'
 import { folderDataDir } from '../../../src/main/conversation/project.ts'
 import { Providers } from '../../../src/main/model/providers.ts'
-import { recoverWrites } from '../../../src/main/workspace/write-journal.ts'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { phraseOf } from '../../../src/shared/phrase.ts'
+import { Session } from '../../support/engine.ts'
 import { openSample, PASSWORD, PIXEL, SAMPLES, writeSample } from '../../support/sample-data.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
@@ -123,11 +123,23 @@ describe('data from a newer release is refused by name and left as it is', () =>
     expect(readFileSync(path).equals(bytes)).toBe(true)
   })
 
-  test('the record of an unfinished write', async () => {
-    const own = folderDataDir(tempFolder(), 'any')
+  test('the record of a write that a crash interrupted', async () => {
+    const session = await Session.start()
+    session.model.willCall('write_file', { path: 'a', content: 'a' })
+    await session.send('Go')
+    await session.approve()
+    await session.finished()
+    const own = folderDataDir(session.dataDir, session.root)
+    const log = readFileSync(session.logPath, 'utf8')
+    await session.restart({
+      meanwhile() {
+        writeFileSync(session.logPath, log.slice(0, log.indexOf('\n', log.indexOf('"decision"'))))
+        writeFiles(own, { 'writes/record': '{"v":99}\n' })
+      },
+    })
+    await session.conversation.settled()
     const path = join(own, 'writes', 'record')
-    writeFiles(own, { 'writes/record': '{"v":99}\n' })
-    expect(await failureOf(() => recoverWrites(own))).toEqual(refusal(path))
+    expect(session.entries('notice').map(({ words }) => words)).toEqual([refusal(path)])
     expect(readFileSync(path, 'utf8')).toBe('{"v":99}\n')
   })
 })
