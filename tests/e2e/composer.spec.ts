@@ -163,5 +163,8 @@ test('F5: each conversation keeps its draft, also when the app is killed', async
   await expect(again.composer).toHaveValue('first draft')
   await again.composer.fill('typed just before quitting')
   await again.quit()
-  await expect((await launch()).composer).toHaveValue('typed just before quitting')
+
+  const last = await launch()
+  await open(last, 'First topic')
+  await expect(last.composer).toHaveValue('typed just before quitting')
 })
