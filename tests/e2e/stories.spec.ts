@@ -21,6 +21,7 @@ test('a reasoning model runs pwd and writes a poem, which appears in the tree', 
   launch,
   model,
   project,
+  home,
 }) => {
   const poem = '朝起赶地铁\n暮归伴月光\n'
   const path = project.path('牛马.md')
@@ -32,7 +33,7 @@ test('a reasoning model runs pwd and writes a poem, which appears in the tree', 
   model.will({ thinking: '读回来。', calls: [{ name: 'read_file', input: { path } }] })
   model.willSay('写好了。')
 
-  const app = await launch({ dialect: 'chat' })
+  const app = await launch({ dialect: 'chat', env: { TMPDIR: home } })
   await app.send('写一首诗')
   await expect(app.approval).toContainText(project.root)
   await app.answerByKey('y')

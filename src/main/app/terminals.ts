@@ -32,17 +32,17 @@ export class Terminals {
     this.close(terminalId)
     const terminal: { pty?: IPty; undrawn: number } = { undrawn: 0 }
     this.#open.set(terminalId, terminal)
-    const [{ spawn }, env] = await Promise.all([loadPty(), commandEnvironment()])
+    const env = await commandEnvironment()
     if (this.#open.get(terminalId) !== terminal) return
 
-    const pty = spawn(...ownShell(env), {
+    const pty = loadPty().spawn(...ownShell(env), {
       name: 'xterm-256color',
       cols: columns,
       rows,
       cwd: folder,
       env: { ...env, COLORTERM: 'truecolor' },
- // On Windows, the other ConPTY is ended by running Electron as Node, which a fuse forbids.
- useConptyDll: true,
+      // On Windows, the other ConPTY is ended by running Electron as Node, which a fuse forbids.
+      useConptyDll: true,
     })
     terminal.pty = pty
     pty.onData((text) => {

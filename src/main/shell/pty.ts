@@ -15,16 +15,18 @@ export function makeHelperRunnable(packageFolder: string): void {
   if (mode !== undefined && (mode & 0o100) === 0) chmodSync(helper, 0o755)
 }
 
-export async function loadPty() {
+/** Not `import()`: through a linked node_modules, that sometimes gives a module without exports. */
+export function loadPty(): typeof import('node-pty') {
+  const require = createRequire(import.meta.url)
   if (process.platform === 'darwin') {
-    makeHelperRunnable(dirname(createRequire(import.meta.url).resolve('node-pty/package.json')))
+    makeHelperRunnable(dirname(require.resolve('node-pty/package.json')))
   }
-  return import('node-pty')
+  return require('node-pty')
 }
 
 /** Its data events carry Buffers, whatever node-pty's types say. */
-export async function spawnTerminal(argv: string[], env: Environment): Promise<IPty> {
-  const { spawn } = await loadPty()
+export function spawnTerminal(argv: string[], env: Environment): IPty {
+  const { spawn } = loadPty()
   const [program = '', ...args] = argv
   return spawn(program, args, { cwd: '/', env, cols: COLUMNS, rows: ROWS, encoding: null })
 }

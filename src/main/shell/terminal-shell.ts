@@ -56,7 +56,7 @@ export class TerminalShell implements Shell {
     const argv = [bash, '--noprofile', '--norc', '-c', supervisorScript(isInit), 'bash', folder]
     let pty: IPty
     try {
-      pty = await spawnTerminal((await confine?.(argv)) ?? argv, env)
+      pty = spawnTerminal((await confine?.(argv)) ?? argv, env)
     } catch (error) {
       files.remove()
       throw error

@@ -3,8 +3,7 @@ import { useEffect } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCommand } from '../../state/commands.ts'
 import { useDesktop } from '../../state/desktop.ts'
-import { useProviders } from '../../state/providers.ts'
-import { Button } from '../../ui/Button.tsx'
+
 import { baseName } from '../../ui/format.ts'
 import { CommandButton } from '../palette/CommandButton.tsx'
 import { exportConversation, stepConversation, useSummary } from '../sidebar/conversation-list.ts'
@@ -37,7 +36,7 @@ export function Header({ folder, conversationId, shown }: HeaderProps) {
   const title = conversation?.title || t('untitled')
   const worktreeOf = conversation?.worktreeOf
   const place = worktreeOf ? t('worktreeOf', { name: baseName(worktreeOf) }) : baseName(folder)
-  const isOnTour = useProviders((state) => !state.hasProvider)
+
   useConversationCommands(folder, conversationId)
 
   useEffect(() => {
@@ -52,9 +51,7 @@ export function Header({ folder, conversationId, shown }: HeaderProps) {
         {place}
       </span>
       <h1 className="truncate">{title}</h1>
-      {isOnTour && (
-        <Button onPress={() => useDesktop.getState().show(null)}>{t('leaveTour')}</Button>
-      )}
+
       <CaptureProgress folder={folder} />
       <CommandButton command="changes" icon={FileDiff} />
       <CommandButton command="ledger" icon={ScrollText} />

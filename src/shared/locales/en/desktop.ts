@@ -2,7 +2,6 @@ export const desktop = {
   untitled: 'Untitled conversation',
   worktreeOf: '{{name}} (worktree)',
   files: 'Files',
-  leaveTour: 'Connect a provider',
   tryAgain: 'Try again',
   cannotStart: 'Countersign cannot start',
   cannotReveal: '{{folder}} cannot be opened in the file manager: {{detail}}',

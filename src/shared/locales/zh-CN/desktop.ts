@@ -4,7 +4,6 @@ export const desktop: typeof english = {
   untitled: '未命名对话',
   worktreeOf: '{{name}}（工作树）',
   files: '文件',
-  leaveTour: '连接服务商',
   tryAgain: '重试',
   cannotStart: 'Countersign 无法启动',
   cannotReveal: '无法在文件管理器中打开 {{folder}}：{{detail}}',
