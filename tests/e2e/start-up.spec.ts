@@ -95,6 +95,13 @@ test('settings from a newer version are reported and left untouched', async ({
   expect(readFileSync(join(dataDir, 'settings.json'), 'utf8')).toBe('{"v":99}')
 })
 
+test('a conversation that cannot be listed is reported', async ({ launch, dataDir }) => {
+  new Project(dataDir).write(`conversations/${crypto.randomUUID()}/about.json`, '{"v":99}')
+  const app = await launch()
+  await expect(app.page.getByRole('alert')).toContainText('newer version')
+  await expect(app.composer).toBeVisible()
+})
+
 test('quitting in mid-turn asks first, and Cancel keeps the turn', async ({ app, model }) => {
   model.willCall('bash', { command: 'touch made' }).willSay('Carried on.')
   await app.send('Make it')
