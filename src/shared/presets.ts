@@ -154,11 +154,15 @@ export const PRESETS: Preset[] = [
 export const presetById = (id: string): Preset =>
   PRESETS.find((preset) => preset.id === id) ?? CUSTOM
 
+const BY_HOST = new Map(
+  PRESETS.flatMap((preset) =>
+    preset.addresses.map(({ baseUrl }) => [new URL(baseUrl).host, preset]),
+  ),
+)
+
 /** The preset whose service is at this address's host, so that its quirks apply there too. */
 export function presetAt(baseUrl: string): Preset {
-  const host = URL.parse(baseUrl)?.host
-  const isThere = (address: PresetAddress) => new URL(address.baseUrl).host === host
-  return PRESETS.find((preset) => preset.addresses.some(isThere)) ?? CUSTOM
+  return BY_HOST.get(URL.parse(baseUrl)?.host ?? '') ?? CUSTOM
 }
 
 export const addressOf = (preset: Preset, baseUrl: string): PresetAddress | undefined =>

@@ -68,7 +68,7 @@ export class Providers {
     if (!provider) return null
     const named = isFromEnvironment(provider) ? provider.model : undefined
     if (last && lastChoice && (named ?? lastChoice.model) === lastChoice.model) return lastChoice
-    const model = named ?? this.#view(provider).models[0]?.id
+    const model = named ?? this.#modelIds(provider)[0]
     return model ? { providerId: provider.id, model } : null
   }
 
@@ -170,14 +170,17 @@ export class Providers {
 
   #view(provider: Provider): ProviderView {
     const connection = connectionOf(provider)
-    const own = this.#file.saved.models.filter(({ providerId }) => providerId === provider.id)
-    const ids = new Set([...this.#suggested(provider), ...own.map(({ facts }) => facts.id)])
-    const models = [...ids].map((id) => {
+    const models = this.#modelIds(provider).map((id) => {
       const stated = this.#own(provider.id, id)
       const { longPrice: _, ...facts } = factsAt(connection, stated ?? { id })
       return { ...facts, isOwn: stated !== undefined }
     })
     return { ...connection, name: provider.name, keyState: this.#keyState(provider), models }
+  }
+
+  #modelIds(provider: Provider): string[] {
+    const own = this.#file.saved.models.filter(({ providerId }) => providerId === provider.id)
+    return [...new Set([...this.#suggested(provider), ...own.map(({ facts }) => facts.id)])]
   }
 
   #suggested(provider: Provider): string[] {

@@ -10,6 +10,7 @@ import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { ChangedFiles } from '../undo/ChangedFiles.tsx'
 import { commandOf, inputTextOf, isBuiltIn, lookOf, titleOfTool } from './calls.ts'
+import { useIsCalmAt } from './calm.tsx'
 import { useChat } from './chat-context.ts'
 import type { Found } from './find.ts'
 import { SavedImage } from './PersonMessage.tsx'
@@ -105,9 +106,23 @@ function Status({ row: { decision, result } }: { row: CallRow }) {
   )
 }
 
+function Changes({
+  result: { seq, changes = [] },
+  showsDiff,
+}: {
+  result: EntryOf<'result'>
+  showsDiff: boolean
+}) {
+  const { ownerId } = useChat()
+  const isCalm = useIsCalmAt(seq)
+  if (changes.length === 0) return null
+  return (
+    <ChangedFiles conversationId={ownerId} changes={changes} isExpanded={showsDiff && isCalm} />
+  )
+}
+
 export function CallCard({ row, found }: { row: CallRow; found: Found | undefined }) {
   const { t } = useTranslation('chat')
-  const { ownerId } = useChat()
   const { call, decision, result } = row
   const [isOpen, setIsOpen] = useState(false)
   const [lastFound, setLastFound] = useState<Found>()
@@ -154,9 +169,7 @@ export function CallCard({ row, found }: { row: CallRow; found: Found | undefine
         <Progress callId={call.id} />
       )}
       {result?.details?.childId && <SubAgentButton childId={result.details.childId} />}
-      {result?.changes && result.changes.length > 0 && (
-        <ChangedFiles conversationId={ownerId} changes={result.changes} isExpanded={isPath} />
-      )}
+      {result?.changes && <Changes result={result} showsDiff={isPath} />}
     </div>
   )
 }

@@ -7,6 +7,7 @@ import { useDesktop } from '../../state/desktop.ts'
 import { Button } from '../../ui/Button.tsx'
 import { ApprovalDialog } from '../approval/ApprovalDialog.tsx'
 import { Composer } from '../composer/Composer.tsx'
+import { CalmProvider } from './calm.tsx'
 import { ChatContext } from './chat-context.ts'
 import { Checklist } from './Checklist.tsx'
 import { useLayout } from './Rows.tsx'
@@ -48,7 +49,9 @@ function Conversation({ conversationId }: { conversationId: string }) {
     <ChatContext value={chat}>
       <div className="conversation">
         {isTour && <TourBanner />}
-        <Transcript layout={layout} />
+        <CalmProvider>
+          <Transcript layout={layout} />
+        </CalmProvider>
         {approval && (
           <ApprovalDialog key={approval.id} conversationId={conversationId} approval={approval} />
         )}

@@ -6,14 +6,26 @@ import { useConversation } from '../../state/conversations.ts'
 import { isBuiltIn } from './calls.ts'
 import { useChat } from './chat-context.ts'
 
-function Countdown({ retry: { attempt, maxAttempts, resumesAt, cause } }: { retry: Retry }) {
-  const { t } = useTranslation('chat')
+function useNow(): number {
   const [now, setNow] = useState(Date.now)
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 500)
+    const timer = setInterval(() => setNow(Date.now()), 1000)
     return () => clearInterval(timer)
   }, [])
-  const seconds = Math.max(0, Math.ceil((resumesAt - now) / 1000))
+  return now
+}
+
+/** A sign of life that costs one frame a second, where an animation would cost sixty. */
+function Elapsed() {
+  const { t } = useTranslation('chat')
+  const [since] = useState(Date.now)
+  const seconds = Math.round((useNow() - since) / 1000)
+  return seconds > 0 && <span>{t('elapsed', { seconds })}</span>
+}
+
+function Countdown({ retry: { attempt, maxAttempts, resumesAt, cause } }: { retry: Retry }) {
+  const { t } = useTranslation('chat')
+  const seconds = Math.max(0, Math.ceil((resumesAt - useNow()) / 1000))
   return (
     <p className="chat-notice" data-level="warning">
       {say(cause)} {t('retrying', { seconds, attempt, maxAttempts })}
@@ -33,6 +45,7 @@ export function Working({ tool }: { tool: string | undefined }) {
       {tool
         ? t('preparing', { tool: isBuiltIn(tool) ? t(`call.tool.${tool}`) : tool })
         : t(`activity.${activity}`)}
+      <Elapsed />
     </p>
   )
 }

@@ -16,6 +16,7 @@ export const chat = {
   },
   thinking: 'Thinking',
   incomplete: 'This reply is incomplete.',
+  elapsed: '{{seconds}} s',
   activity: { working: 'Working…', compacting: 'Compacting the conversation…' },
   preparing: 'Preparing: {{tool}}…',
   retrying: 'Retrying in {{seconds}} s (attempt {{attempt}} of {{maxAttempts}}).',

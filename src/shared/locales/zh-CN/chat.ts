@@ -18,6 +18,7 @@ export const chat: typeof english = {
   },
   thinking: '思考过程',
   incomplete: '这条回复不完整。',
+  elapsed: '{{seconds}} 秒',
   activity: { working: '正在工作…', compacting: '正在压缩对话…' },
   preparing: '正在准备：{{tool}}…',
   retrying: '{{seconds}} 秒后重试（第 {{attempt}} 次，共 {{maxAttempts}} 次）。',
