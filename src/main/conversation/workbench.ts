@@ -8,6 +8,7 @@ import { systemPrompt } from '../agent/system-prompt.ts'
 import type { Model, ReplyObserver } from '../model/model.ts'
 import { Gate } from '../permissions/gate/gate.ts'
 import type { GateHost, Prompt } from '../permissions/gate/host.ts'
+import { isReadDenied } from '../permissions/policy.ts'
 import { warmPermissions } from '../permissions/warm.ts'
 import { AgentShell } from '../shell/agent-shell.ts'
 import type { ToolContext } from '../tools/tool.ts'
@@ -158,6 +159,13 @@ export class Workbench implements Agent {
     const { commons, transcript, feed, authority, delegate } = this.#parts
     const { workspace, checkpoints, secrets } = this.#project
     const { root } = workspace
+    const policy = () => ({
+      mode: authority.mode,
+      root,
+      dataDir: commons.dataDir,
+      readableRoots: [this.shell.outputDir, ...this.#outfit.skillFolders],
+      rules: commons.rules.applicable(root, authority.conversationId),
+    })
     return {
       checkpoints,
       secrets,
@@ -170,15 +178,10 @@ export class Workbench implements Agent {
         mode: authority.mode,
         fitImage: this.model().takesImages ? commons.fitImage : undefined,
         unmask: (text, realPath) => secrets.unmask(text, realPath),
+        isReadDenied: (realPath) => isReadDenied(realPath, policy()),
         delegate,
       }),
-      policy: () => ({
-        mode: authority.mode,
-        root,
-        dataDir: commons.dataDir,
-        readableRoots: [this.shell.outputDir, ...this.#outfit.skillFolders],
-        rules: commons.rules.applicable(root, authority.conversationId),
-      }),
+      policy,
       ask: (prompt, signal) => this.#ask(prompt, signal),
       commit: (decision) => {
         transcript.log.commit(decision)

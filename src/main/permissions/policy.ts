@@ -57,6 +57,14 @@ function judgeRead(path: string, context: PolicyContext): Verdict {
   return judgePath('read', path, context, isFree ? { action: 'allow', by: 'default' } : undefined)
 }
 
+/** For a search, which is judged by its folder but shows what the files in it hold. */
+export const isReadDenied = (path: string, context: PolicyContext): boolean =>
+  findRule(
+    context,
+    'deny',
+    (match) => match.kind === 'read' && matchesPath(match.pattern, path, context.root, 'deny'),
+  ) !== undefined
+
 function judgeWrite(path: string, context: PolicyContext): Verdict {
   const { mode, root } = context
   if (!isWithin(root, path)) {

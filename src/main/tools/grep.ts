@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { z } from 'zod'
 import { type ResolvedPath, resolvePath } from '../workspace/paths.ts'
 import type { GrepResult } from '../workspace/search/queries.ts'
@@ -105,7 +106,10 @@ export const grep = defineTool({
   }),
   isConcurrent: true,
 
-  prepare({ pattern, path, glob = '', files_only: isFirstOnly = false }, { workspace }) {
+  prepare(
+    { pattern, path, glob = '', files_only: isFirstOnly = false },
+    { workspace, isReadDenied },
+  ) {
     const start = resolvePath(workspace.root, path || '.')
     const { include, exclude } = globsOf(glob, start, workspace.root)
     const places =
@@ -121,7 +125,11 @@ export const grep = defineTool({
         for (const place of places) {
           const scope = { ...scopeOf(place, workspace), exclude: excludeFor(place, start, exclude) }
           const query = { ...scope, pattern, isFirstOnly, limit: LIMIT }
-          results.push({ ...place, ...(await workspace.index.grep(query, signal)) })
+          const found = await workspace.index.grep(query, signal)
+          const matches = found.matches.filter(
+            (match) => !isReadDenied?.(join(scope.base, match.path)),
+          )
+          results.push({ ...place, ...found, matches })
         }
         const isBinary = results.some((result) => result.isBinary)
         return { text: describe(results, isFirstOnly) || describeNothing(start, pattern, isBinary) }

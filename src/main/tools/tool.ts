@@ -21,6 +21,8 @@ export interface ToolContext {
   fitImage?: (image: Image) => Promise<Image>
   /** Puts the real secrets back where the model copied their masks into text for this file. */
   unmask: (text: string, realPath: string) => Promise<string>
+  /** Whether one of the person's rules forbids reading this file. */
+  isReadDenied?: (realPath: string) => boolean
   /** Runs a sub-agent. Left out within one. */
   delegate?: (job: { title: string; prompt: string }, context: RunContext) => Promise<ToolOutput>
   /** Earlier writes of a changeset under review, by real path. A later write builds on them. */

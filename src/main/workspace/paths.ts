@@ -1,6 +1,7 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs'
+import { readlinkSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, posix, relative, sep, win32 } from 'node:path'
+import { orUndefined, statsOf } from './look.ts'
 import { absoluteWindowsPath } from './windows-paths.ts'
 
 export interface ResolvedPath {
@@ -15,14 +16,6 @@ const MAX_LINKS = 40
 const MAX_LENGTH = 4096
 const HOME = sep === '/' ? /^~(?=$|\/)/ : /^~(?=$|[\\/])/
 
-function orUndefined<T>(look: () => T): T | undefined {
-  try {
-    return look()
-  } catch {
-    return undefined
-  }
-}
-
 /** Not `join`: that would cancel `link/..` by its spelling, where the system follows the link. */
 const append = (folder: string, path: string) => (isAbsolute(path) ? path : folder + sep + path)
 
@@ -33,7 +26,7 @@ function followLinks(path: string, budget: { links: number }): string {
 
   const parent = followLinks(dirname(path), budget)
   const child = join(parent, basename(path))
-  const stats = orUndefined(() => lstatSync(child, { throwIfNoEntry: false }))
+  const stats = statsOf(child)
   if (!stats) return child
   if (!stats.isSymbolicLink()) return orUndefined(() => realpathSync.native(child)) ?? child
   if (budget.links-- === 0) throw new Error('The path leads into a loop of symbolic links.')

@@ -3,7 +3,7 @@ import { useTranslation } from 'react-i18next'
 import type { StorageUse } from '../../../shared/ipc/desktop.ts'
 import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
-import { formatBytes } from '../../ui/format.ts'
+import { formatBytes } from '../../../shared/bytes.ts'
 import { showError } from '../../ui/Toasts.tsx'
 
 export function StorageSettings() {

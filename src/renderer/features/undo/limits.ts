@@ -1,6 +1,6 @@
 import { UNDO_LIMITS } from '../../../shared/changes.ts'
 import { i18next } from '../../i18n.ts'
-import { formatBytes } from '../../ui/format.ts'
+import { formatBytes } from '../../../shared/bytes.ts'
 
 export const formatCount = (count: number): string => count.toLocaleString(i18next.language)
 
