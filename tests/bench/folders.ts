@@ -27,6 +27,9 @@ export const foundBy = (search: number): string[] =>
     .filter((file) => searchFinding(file) === search)
     .map(pathOf)
 
+/** Beyond this, a folder has empty files and no git, or making it would take an hour. */
+const MOST_IN_GIT = 500_000
+
 /** A git repository of this many files, with a fifth as many again ignored, as it was first made. */
 export function folderOf(files: number): string {
   const root = join(CACHE, `folder-${files}`)
@@ -45,12 +48,18 @@ export function folderOf(files: number): string {
   }
 
   if (existsSync(`${root}.made`)) {
+    if (files > MOST_IN_GIT) return root
     git('checkout', '-q', '.')
     git('clean', '-qfd')
     return root
   }
   rmSync(root, { recursive: true, force: true })
   put('.gitignore', 'node_modules/\n')
+  if (files > MOST_IN_GIT) {
+    for (let file = 0; file < files; file++) put(pathOf(file), '')
+    writeFileSync(`${root}.made`, '')
+    return root
+  }
   for (let file = 0; file < files; file++) {
     const search = searchFinding(file)
     put(
