@@ -17,7 +17,7 @@ import { replaceFile } from '../storage/replace-file.ts'
 const NEWLINE = 0x0a
 const SYNC_DELAY_MS = 200
 
-export interface LogContents {
+interface LogContents {
   entries: Entry[]
   damagedLines: number
 }

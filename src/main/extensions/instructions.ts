@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { isWithin } from '../workspace/paths.ts'
 import { ConfigFiles, exists, type Loaded, type Place } from './config-files.ts'
 
-export interface InstructionFile {
+interface InstructionFile {
   path: string
   text: string
 }

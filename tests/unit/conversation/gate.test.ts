@@ -188,3 +188,14 @@ test('the system prompt and the built-in tools take under 5,000 bytes', async ()
   expect(JSON.stringify(system)).toContain(JSON.stringify(session.root).slice(1, -1))
   expect(Buffer.byteLength(JSON.stringify([system, tools]))).toBeLessThan(5000)
 })
+
+test('a secret where a long result is cut is masked, and no part of it is sent', async () => {
+  const secret = `k8Vq2mZx7LpR4tNw${'c3Hj9Ys5Bd6Fg1Ae'.repeat(4)}`
+  const session = await Session.start({ files: { '.env': `API_TOKEN=${secret}\n` } })
+  session.model.willCall('task', { title: 'Report', prompt: 'Report' })
+  session.model.willSay(`${'a '.repeat(12_470)}${secret}${' a'.repeat(20_000)}`)
+  await session.send('Go')
+  expect((await session.approve()).question.kind).toBe('secret')
+  await session.finished()
+  expect(session.model.lastToolResult()).not.toContain(secret.slice(0, 8))
+})

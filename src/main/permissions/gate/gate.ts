@@ -11,6 +11,8 @@ import { describeRevision } from './revision.ts'
 import { WriteReview } from './write-review.ts'
 
 const MAX_SIDE_BY_SIDE = 16
+/** Far more than is sent, because a secret that the cap cuts in two would not be recognised. */
+const MAX_SCANNED = 20 * RESULT_CAP
 
 const STOPPED = 'Interrupted: the user stopped the turn before this call ran. It did nothing.'
 const HOLDS_MASK =
@@ -106,7 +108,7 @@ export class Gate {
         ? { outcome: 'interrupted', text: STOPPED }
         : { outcome: 'failed', text: errorText(error) },
     )
-    const text = await this.screen(clip(result.text, RESULT_CAP), call.name, signal).catch(
+    const text = await this.screen(clip(result.text, MAX_SCANNED), call.name, signal).catch(
       (error) =>
         `The result was withheld, because it could not be scanned for secrets: ${errorText(error)}`,
     )
