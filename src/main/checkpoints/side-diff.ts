@@ -1,5 +1,5 @@
 import type { ChangeDiff } from '../../shared/changes.ts'
-import { diffBytes } from '../workspace/diff.ts'
+import { diffBytes } from '../workspace/text/diff.ts'
 import type { Side } from './state.ts'
 
 const bufferOf = (side: Side): Buffer | null => (side?.bytes ? Buffer.from(side.bytes) : null)

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { MAX_IMAGES, MAX_MESSAGE_LENGTH, type Outgoing } from '../../shared/ipc/conversation.ts'
 import type { PersonMessage } from '../../shared/log.ts'
 import { UserError } from '../../shared/phrase.ts'
-import { decodeText } from '../workspace/text.ts'
+import { decodeText } from '../workspace/text/text.ts'
 import type { Commons } from './commons.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, type Phrase, phrase } from '../../shared/phrase.ts'
 import { resolvePath } from '../workspace/paths.ts'
-import { decodeText } from '../workspace/text.ts'
+import { decodeText } from '../workspace/text/text.ts'
 
 const MAX_BYTES = 256 * 1024
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { applyEdit } from '../workspace/edits.ts'
+import { applyEdit } from '../workspace/text/edits.ts'
 import { notFound, resolveExisting } from '../workspace/near-names.ts'
 import { defineTool } from './tool.ts'
 import { failingCall, outsideCall, startingPoint, writeCall } from './write-call.ts'

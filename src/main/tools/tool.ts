@@ -4,8 +4,8 @@ import type { Effect, Mode } from '../../shared/effects.ts'
 import type { ResultDetails } from '../../shared/log.ts'
 import type { Image, ToolSpec, Usage } from '../../shared/models.ts'
 import type { AgentShell } from '../shell/agent-shell.ts'
-import type { PendingWrite } from '../workspace/pending-write.ts'
-import type { SeenFiles } from '../workspace/seen-files.ts'
+import type { PendingWrite } from '../workspace/write/pending-write.ts'
+import type { SeenFiles } from '../workspace/write/seen-files.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 
 /** The most characters that one result may hold. */

@@ -1,8 +1,8 @@
-import { revise } from '../workspace/edits.ts'
+import { revise } from '../workspace/text/edits.ts'
 import type { ResolvedPath } from '../workspace/paths.ts'
-import { commitWrite, loadForWrite, type PendingWrite } from '../workspace/pending-write.ts'
-import { versionOf } from '../workspace/seen-files.ts'
-import { EMPTY_FILE, type TextFile } from '../workspace/text.ts'
+import { commitWrite, loadForWrite, type PendingWrite } from '../workspace/write/pending-write.ts'
+import { versionOf } from '../workspace/write/seen-files.ts'
+import { EMPTY_FILE, type TextFile } from '../workspace/text/text.ts'
 import type { PreparedCall, ToolContext } from './tool.ts'
 
 /** The file that a write starts from: on disk, or as an earlier write of the changeset leaves it. */

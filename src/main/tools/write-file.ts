@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { rewrite } from '../workspace/edits.ts'
+import { rewrite } from '../workspace/text/edits.ts'
 import { nearPaths, spelledOut } from '../workspace/near-names.ts'
 import { resolvePath, type ResolvedPath } from '../workspace/paths.ts'
-import { EMPTY_FILE } from '../workspace/text.ts'
+import { EMPTY_FILE } from '../workspace/text/text.ts'
 import { defineTool } from './tool.ts'
 import { outsideCall, startingPoint, writeCall } from './write-call.ts'
 

@@ -1,7 +1,7 @@
-import { FileIndex } from './file-index.ts'
-import { PathLocks } from './path-locks.ts'
+import { FileIndex } from './index/file-index.ts'
+import { PathLocks } from './write/path-locks.ts'
 import { FolderWatcher } from './watcher.ts'
-import { recoverWrites } from './write-journal.ts'
+import { recoverWrites } from './write/write-journal.ts'
 
 /** An open folder. Every conversation in it shares this object. */
 export class Workspace {

@@ -2,8 +2,8 @@ import fc from 'fast-check'
 import iconv from 'iconv-lite'
 import { writeFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { applyEdit } from '../../../src/main/workspace/edits.ts'
-import { toTextFile } from '../../../src/main/workspace/text.ts'
+import { applyEdit } from '../../../src/main/workspace/text/edits.ts'
+import { toTextFile } from '../../../src/main/workspace/text/text.ts'
 import { hex, project, run } from './project.ts'
 
 test.each([

@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { editFile } from '../../../src/main/tools/edit-file.ts'
 import { readFile } from '../../../src/main/tools/read-file.ts'
 import { writeFile } from '../../../src/main/tools/write-file.ts'
-import { PathLocks } from '../../../src/main/workspace/path-locks.ts'
-import { SeenFiles } from '../../../src/main/workspace/seen-files.ts'
+import { PathLocks } from '../../../src/main/workspace/write/path-locks.ts'
+import { SeenFiles } from '../../../src/main/workspace/write/seen-files.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 export const hex = (digits) => Buffer.from(digits.replaceAll(' ', ''), 'hex')

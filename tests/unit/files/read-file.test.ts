@@ -3,8 +3,8 @@ import iconv from 'iconv-lite'
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
-import { LinePage } from '../../../src/main/workspace/line-page.ts'
-import { HASHED_BYTES } from '../../../src/main/workspace/seen-files.ts'
+import { LinePage } from '../../../src/main/workspace/read/line-page.ts'
+import { HASHED_BYTES } from '../../../src/main/workspace/write/seen-files.ts'
 import { hex, project, run } from './project.ts'
 
 const PNG = hex('89504e470d0a1a0a 0000000d 49484452 00000001 00000001 0806000000')

@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { safeWrite } from '../../../src/main/workspace/safe-write.ts'
-import { recoverWrites } from '../../../src/main/workspace/write-journal.ts'
+import { safeWrite } from '../../../src/main/workspace/write/safe-write.ts'
+import { recoverWrites } from '../../../src/main/workspace/write/write-journal.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
-const MODULE = new URL('../../../src/main/workspace/safe-write.ts', import.meta.url).href
+const MODULE = new URL('../../../src/main/workspace/write/safe-write.ts', import.meta.url).href
 const contentsOf = (folder) =>
   Object.fromEntries(
     fs.readdirSync(folder).map((name) => [name, fs.readFileSync(join(folder, name), 'utf8')]),

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { editFile } from '../../../src/main/tools/edit-file.ts'
 import { readFile } from '../../../src/main/tools/read-file.ts'
 import { writeFile } from '../../../src/main/tools/write-file.ts'
-import { applyHunks, diffTexts } from '../../../src/main/workspace/diff.ts'
+import { applyHunks, diffTexts } from '../../../src/main/workspace/text/diff.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { hex, project, run } from './project.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { viewFile } from '../../../src/main/workspace/file-view.ts'
+import { viewFile } from '../../../src/main/workspace/read/file-view.ts'
 import { resolvePath } from '../../../src/main/workspace/paths.ts'
 import { ENTRY } from '../../../src/shared/files.ts'
 import { openFolder } from './folder.ts'

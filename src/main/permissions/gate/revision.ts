@@ -1,5 +1,5 @@
 import type { PreparedCall } from '../../tools/tool.ts'
-import { diffTexts } from '../../workspace/diff.ts'
+import { diffTexts } from '../../workspace/text/diff.ts'
 
 /** Tells the model exactly what the person made of its call. */
 export async function describeRevision(

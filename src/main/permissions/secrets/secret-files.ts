@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { orUndefined, statsOf } from '../../workspace/look.ts'
-import { decodeText } from '../../workspace/text.ts'
+import { decodeText } from '../../workspace/text/text.ts'
 import type { FolderWatcher } from '../../workspace/watcher.ts'
 import { type KnownSecret, mayHoldSecrets, secretsIn } from './known.ts'
 

@@ -3,7 +3,7 @@ import { join, relative, resolve, sep } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import { repositoryOf } from '../git.ts'
-import { decodeText } from '../text.ts'
+import { decodeText } from '../text/text.ts'
 
 export const IGNORE_FILE = '.gitignore'
 const MAX_RULE_FILE_BYTES = 4 * 1024 * 1024

@@ -1,4 +1,4 @@
-import { countOf } from '../lines.ts'
+import { countOf } from '../text/lines.ts'
 import { compilePattern, type Pattern } from './pattern.ts'
 import type { GrepQuery, Match } from './queries.ts'
 import type { Passage } from './text-reader.ts'

@@ -3,8 +3,8 @@ import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 
 import { type FileEntry, UNSIGNABLE, UNSIGNED } from '../index/directory.ts'
 import type { Block, Sieve, Signatures, Span } from '../index/signatures.ts'
 import { blocksOf } from '../index/signer.ts'
-import { countOf, lineSeparator } from '../lines.ts'
-import { detectEncoding, type Encoding, UTF8 } from '../text.ts'
+import { countOf, lineSeparator } from '../text/lines.ts'
+import { detectEncoding, type Encoding, UTF8 } from '../text/text.ts'
 
 const READ_BYTES = 1024 * 1024
 /** A longer line is searched in pieces of this length. */

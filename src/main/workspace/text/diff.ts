@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { structuredPatch } from 'diff'
-import type { FileDiff, Hunk } from '../../shared/diff.ts'
+import type { FileDiff, Hunk } from '../../../shared/diff.ts'
 import type { DiffJob } from './diff.worker.ts'
 import workerPath from './diff.worker.ts?modulePath'
 import { countOf, sharedEnds } from './lines.ts'

@@ -2,9 +2,9 @@ import { isAscii } from 'node:buffer'
 import { read, readSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { LinePage, type PageRequest } from './line-page.ts'
-import { lineSeparator } from './lines.ts'
-import { HASHED_BYTES } from './seen-files.ts'
-import { detectEncoding, UTF8 } from './text.ts'
+import { lineSeparator } from '../text/lines.ts'
+import { HASHED_BYTES } from '../write/seen-files.ts'
+import { detectEncoding, UTF8 } from '../text/text.ts'
 
 const readAsync = promisify(read)
 /** Small enough that each piece's text dies young, which keeps the heap flat. */

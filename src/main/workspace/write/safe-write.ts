@@ -1,7 +1,7 @@
 import * as fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { codeOf } from '../../shared/phrase.ts'
+import { codeOf } from '../../../shared/phrase.ts'
 import {
   newRecord,
   overwrite,

@@ -3,7 +3,7 @@ import * as fs from 'node:fs'
 import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { UserError } from '../../shared/phrase.ts'
+import { UserError } from '../../../shared/phrase.ts'
 
 const VERSION = 1
 

@@ -1,17 +1,17 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import type { ResolvedPath } from './paths.ts'
+import type { ResolvedPath } from '../paths.ts'
 import {
   explained,
   READ_FLAGS,
   requireSamePlace,
   requireWritable,
   statRegular,
-} from './regular-file.ts'
+} from '../regular-file.ts'
 import { safeWrite } from './safe-write.ts'
 import { HASHED_BYTES } from './seen-files.ts'
-import { PIECE_SIZE, toTextFile, type TextFile } from './text.ts'
-import type { Workspace } from './workspace.ts'
+import { PIECE_SIZE, toTextFile, type TextFile } from '../text/text.ts'
+import type { Workspace } from '../workspace.ts'
 
 const MAX_MEGABYTES = 100
 

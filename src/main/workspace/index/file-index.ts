@@ -1,9 +1,9 @@
 import { Worker } from 'node:worker_threads'
-import type { DirectoryListing } from '../../shared/files.ts'
-import workerPath from './index/index.worker.ts?modulePath'
-import type { AnswerOf, ArgumentOf, FromWorker, Method, ToWorker } from './index/messages.ts'
-import type { GlobResult, GrepQuery, GrepResult, Scope } from './search/queries.ts'
-import type { FolderWatcher } from './watcher.ts'
+import type { DirectoryListing } from '../../../shared/files.ts'
+import workerPath from './index.worker.ts?modulePath'
+import type { AnswerOf, ArgumentOf, FromWorker, Method, ToWorker } from './messages.ts'
+import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
+import type { FolderWatcher } from '../watcher.ts'
 
 /** Unless something asks sooner, the index is built, and later caught up, after this much quiet. */
 const QUIET_MS = 1000

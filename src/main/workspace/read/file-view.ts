@@ -1,10 +1,10 @@
 import { constants } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { extname } from 'node:path'
-import type { FileView } from '../../shared/files.ts'
-import { codeOf, UserError } from '../../shared/phrase.ts'
-import type { ResolvedPath } from './paths.ts'
-import { decodeText } from './text.ts'
+import type { FileView } from '../../../shared/files.ts'
+import { codeOf, UserError } from '../../../shared/phrase.ts'
+import type { ResolvedPath } from '../paths.ts'
+import { decodeText } from '../text/text.ts'
 
 const MAX_TEXT_BYTES = 8 * 1024 * 1024
 const MAX_IMAGE_BYTES = 32 * 1024 * 1024

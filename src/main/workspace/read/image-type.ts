@@ -1,4 +1,4 @@
-import type { ImageType } from '../../shared/models.ts'
+import type { ImageType } from '../../../shared/models.ts'
 
 const SIGNATURES: [ImageType, RegExp][] = [
   ['image/png', /^\x89PNG\r\n/],
