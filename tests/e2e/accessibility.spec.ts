@@ -14,14 +14,14 @@ test.slow()
 
 test('the welcome screen, the tour and the way back', async ({ launch }) => {
   const app = await launch({ folder: null, dialect: 'none' })
-  await expect(app.page.getByRole('button', { name: /tour/ })).toBeVisible()
+  await expect(app.page.getByRole('button', { name: 'Take the tour' })).toBeVisible()
   await audit(app, 'welcome')
 
   await app.page.getByRole('button', { name: /tour/ }).click()
   await expect(app.approval).toBeVisible()
   await audit(app, 'tour')
-  await app.page.getByRole('button', { name: 'Connect a provider' }).click()
-  await expect(app.page.getByRole('button', { name: /tour/ })).toBeVisible()
+  await app.page.getByRole('button', { name: 'Leave the tour' }).click()
+  await expect(app.page.getByRole('button', { name: 'Take the tour' })).toBeVisible()
 })
 
 test('the start screen and Settings', async ({ launch }) => {
