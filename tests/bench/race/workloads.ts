@@ -77,17 +77,17 @@ const singly = (count: number, step: (n: number) => Step): Step[][] =>
   times(count, (n) => [step(n)])
 
 const STEPS = {
-  'bash echo': singly(20, echo),
-  read: singly(20, read),
-  write: singly(20, write),
+  'bash echo': singly(30, echo),
+  read: singly(30, read),
+  write: singly(30, write),
   // Some agents edit only what they have read.
-  edit: [...singly(20, read), ...singly(20, edit)],
+  edit: [...singly(30, read), ...singly(30, edit)],
   'eight reads': times(5, (turn) => times(8, (n) => read(turn * 8 + n))),
 }
 
 function stepWorkloads(place: string, files: number, lead: Step[][] = []): [string, Workload][] {
   return Object.entries(STEPS).map(([name, turns]) => {
-    const counted = Math.min(20, turns.length)
+    const counted = Math.min(30, turns.length)
     const figures = ({ stepMs }: Trial) => ({
       [`${place}: ${name} (ms)`]: median(stepMs.slice(-counted)),
     })
