@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { setFlagsFromString } from 'node:v8'
+
 import { app, Menu } from 'electron'
 import { Engine } from '../conversation/engine.ts'
 import { serve } from '../ipc/serve.ts'
@@ -51,8 +51,7 @@ export async function start(launch: LaunchRequest): Promise<void> {
   const page = new PageLink()
   process.on('uncaughtException', page.report).on('unhandledRejection', page.report)
   hardenApp()
-  // Optimising the shell grammar's one huge function takes a core for seconds, and gains nothing.
-  setFlagsFromString('--liftoff-only')
+
   // Windows shows notifications only under the id that the installer registered.
   if (process.platform === 'win32') app.setAppUserModelId('app.countersign.desktop')
   // Keeps Electron from building its default menu only to have it replaced.

@@ -30,7 +30,7 @@ export interface CapturedCall {
 }
 
 /** Unless a call comes sooner, the window gets this head start over the first copy. */
-const START_DELAY_MS = 250
+const START_DELAY_MS = 800
 const UNAVAILABLE: Uncovered[] = [{ path: '.', reason: 'unavailable' }]
 
 /** Records what calls change in a folder, and takes it back. The work is done in a worker. */

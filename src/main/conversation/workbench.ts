@@ -8,8 +8,10 @@ import { systemPrompt } from '../agent/system-prompt.ts'
 import type { Model, ReplyObserver } from '../model/model.ts'
 import { Gate } from '../permissions/gate/gate.ts'
 import type { GateHost, Prompt } from '../permissions/gate/host.ts'
+import { readCommandLine } from '../permissions/command/steps.ts'
 import { isReadDenied } from '../permissions/policy.ts'
-import { warmPermissions } from '../permissions/warm.ts'
+
+import { loadSecretlint } from '../permissions/secrets/secretlint.ts'
 import { AgentShell } from '../shell/agent-shell.ts'
 import type { ToolContext } from '../tools/tool.ts'
 import { SeenFiles } from '../workspace/write/seen-files.ts'
@@ -19,6 +21,9 @@ import type { Feed } from './feed.ts'
 import { Outfit } from './outfit.ts'
 import type { Project } from './project.ts'
 import type { Transcript } from './transcript.ts'
+
+/** Soon enough for any model's first command, and late enough for a new window to draw first. */
+const WARM_UP_AFTER_MS = 600
 
 interface Parts {
   commons: Commons
@@ -91,11 +96,8 @@ export class Workbench implements Agent {
     await this.#project.workspace.recovered
     await this.#outfit.beginTurn(signal)
     await this.#settleContext()
-    // These get ready while the model answers.
-    this.#warmUp = setTimeout(() => {
-      this.shell.warm(this.#parts.authority.mode)
-      warmPermissions()
-    })
+    clearTimeout(this.#warmUp)
+    this.#warmUp = setTimeout(() => this.#getReady(), WARM_UP_AFTER_MS)
   }
 
   async beginStep(signal: AbortSignal): Promise<void> {
@@ -148,6 +150,13 @@ export class Workbench implements Agent {
       this.history.context?.system ??
       systemPrompt({ folder, isSubAgent, shell: await this.shell.describe() })
     this.record({ type: 'context', system, tools })
+  }
+
+  /** Starts what the first call needs, while the model answers. A failure comes again at its use. */
+  #getReady(): void {
+    this.shell.warm(this.#parts.authority.mode)
+    const sample = readCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
+    void Promise.allSettled([sample, loadSecretlint()])
   }
 
   #ask(prompt: Prompt, signal: AbortSignal): Promise<Answer> {
