@@ -11,6 +11,8 @@ import { type Trial, type Workload, WORKLOADS } from './workloads.ts'
 
 /** The model's thinking time, which no figure counts. */
 const PAUSE_MS = 50
+/** The turns that only make the history long pass without it. */
+const PAUSED_TURNS = 60
 const PATIENCE_MS = 180_000
 
 function promptBytesOf({
@@ -46,7 +48,7 @@ async function runTrial(
         ended.reject(new Error(`wrong ${step.tool}: ${text.slice(0, 300)}`))
     }
     if (turn === turns.length) ended.resolve(peakMemoryMb(child.pid))
-    await sleep(PAUSE_MS)
+    if (turns.length - turn <= PAUSED_TURNS) await sleep(PAUSE_MS)
     const calls = (turns[turn] ?? []).map((step, index) => {
       const [name, input] = contestant.calls[step.tool](step, join(folder, step.path ?? ''))
       return { id: `step_${turn}_${index}`, name, input }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 
-const SLICE_MS = 3
+/** A step of the agent may be waiting behind a slice, and a pause costs only microseconds. */
+const SLICE_MS = 0.5
 
 /** Lets long work in the worker give way to new messages, a cancellation among them. */
 export class Pacer {

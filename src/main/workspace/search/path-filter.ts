@@ -16,8 +16,15 @@ const compile = (glob: string): RegExp =>
 /** A glob in two halves, so that a directory is judged once and a file only by its name. */
 interface SplitGlob {
   holds(directory: string): boolean
-  name: RegExp
+  names: (name: string) => boolean
   depth: number
+}
+
+/** Most names fail on their ending, which is far cheaper to compare than to match. */
+function nameTest(glob: string): (name: string) => boolean {
+  const regex = compile(glob.replaceAll(/\*+/g, '*'))
+  const ending = /^[\w.*?-]*$/.test(glob) ? (glob.split(/[*?]/).at(-1) ?? '') : ''
+  return (name) => name.endsWith(ending) && regex.test(name)
 }
 
 function split(written: string): SplitGlob {
@@ -26,7 +33,7 @@ function split(written: string): SplitGlob {
   const directories = parent === '' ? null : compile(`${parent}/x`)
   return {
     holds: (directory) => directories?.test(directory ? `${directory}/x` : 'x') ?? directory === '',
-    name: compile(nameOf(glob).replaceAll(/\*+/g, '*')),
+    names: nameTest(nameOf(glob)),
     depth: parent.includes('**') ? Infinity : glob.split('/').length - 1,
   }
 }
@@ -51,10 +58,10 @@ export class PathFilter {
   namesIn(directory: string): ((name: string) => boolean) | null {
     if (this.#takesAll) return () => true
     const [wanted = [], unwanted = []] = [this.#include, this.#exclude].map((globs) =>
-      globs.filter((glob) => glob.holds(directory)).map((glob) => glob.name),
+      globs.filter((glob) => glob.holds(directory)).map((glob) => glob.names),
     )
     if (wanted.length === 0) return null
-    return (name) =>
-      wanted.some((regex) => regex.test(name)) && !unwanted.some((regex) => regex.test(name))
+    if (wanted.length === 1 && unwanted.length === 0) return wanted[0] ?? null
+    return (name) => wanted.some((test) => test(name)) && !unwanted.some((test) => test(name))
   }
 }
