@@ -4,7 +4,7 @@ import { type App, expect, launchApp } from '../support/app.ts'
 import { ScriptedModel, type Turn } from '../support/scripted-model.ts'
 import { inNewHome } from './measure.ts'
 
-export const PATIENCE = { timeout: 900_000, intervals: [5] }
+export const PATIENCE = { timeout: 300_000, intervals: [5] }
 
 /** The real app, with what a benchmark needs to drive it. */
 export class BenchApp {
@@ -21,7 +21,7 @@ export class BenchApp {
     await this.app?.quit()
     const { home, dataDir, model } = this
     this.app = await launchApp({ home, dataDir, model, folder, args })
-    this.app.page.setDefaultTimeout(PATIENCE.timeout)
+
     if (!folder) return
     await this.app.composer.waitFor()
     this.conversationId = (await this.request('conversations:list', undefined))[0].id

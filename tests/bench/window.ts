@@ -1,5 +1,6 @@
 // What the person feels: how soon things show, and what an idle window costs.
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Locator } from '@playwright/test'
 import type { Turn } from '../support/scripted-model.ts'
 import { type BenchApp, withApp } from './bench-app.ts'
 import { folderOf, SMALL, sourceOf } from './folders.ts'
@@ -24,14 +25,14 @@ function shownAt({ app }: BenchApp, selector: string, text = ''): Promise<number
   )
 }
 
-/** From a click on `name` until the selector finds the text. */
+/** From a click until the selector finds the text. */
 async function clickToShownMs(
   bench: BenchApp,
-  name: string | RegExp,
+  target: Locator,
   selector: string,
   text: string,
 ): Promise<number> {
-  const button = await bench.app.page.getByRole('button', { name }).first().elementHandle()
+  const button = await target.first().elementHandle()
   const [shown, clicked] = await Promise.all([
     shownAt(bench, selector, text),
     button.evaluate((element) => (element.click(), performance.timeOrigin + performance.now())),
@@ -102,7 +103,7 @@ export const windowWorkbook: Workbook = {
       await sleep(2000)
       const openMs = await clickToShownMs(
         bench,
-        /^Long/,
+        bench.app.sidebar.getByRole('link', { name: 'Long' }),
         '[role=log]',
         `Part ${messages / 4 - 1} is done`,
       )
@@ -136,7 +137,12 @@ export const windowWorkbook: Workbook = {
       await bench.launch(null)
       await bench.app.willPick(folder)
       await sleep(1000)
-      const treeMs = await clickToShownMs(bench, /^Open folder/, '[role=tree]', 'src')
+      const treeMs = await clickToShownMs(
+        bench,
+        bench.app.page.getByRole('button', { name: /^Open folder/i }),
+        '[role=tree]',
+        'src',
+      )
       const mentionMs = await bench.requestMs('files:find', { folder, query: 'm123' })
       return {
         'open 200,000 files: tree and composer (ms)': treeMs,
