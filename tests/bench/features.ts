@@ -1,5 +1,6 @@
 // Each feature once, through the request or the tool call that reaches it.
 import { execFileSync } from 'node:child_process'
+import { realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { changeIdsIn } from '../../src/shared/change-ids.ts'
@@ -72,7 +73,7 @@ export const featureWorkbook: Workbook = {
         ? {}
         : prefixed(
             'node_modules',
-            await folderFigures(bench, join(PROJECT_ROOT, 'node_modules'), words),
+            await folderFigures(bench, realpathSync(join(PROJECT_ROOT, 'node_modules')), words),
           )
     }),
 
@@ -102,7 +103,7 @@ export const featureWorkbook: Workbook = {
         }),
         'fork (ms)': await bench.requestMs('conversation:fork', {
           conversationId,
-          seq: 1500 * scale - 4,
+          seq: 1500 * scale - 3,
         }),
         'compaction, to its request (ms)': await timed(async () => {
           const asked = new Promise((resolve) =>
@@ -197,8 +198,7 @@ export const featureWorkbook: Workbook = {
       await bench.app.approval.getByRole('button', { name: 'Always' }).click()
       await bench.app.approval.getByRole('button', { name: 'Save' }).click()
       const mcpMs = median((await steps).slice(1))
-      const script = (n: number) =>
-        times(100 * scale, (part) => `: part${part} "${n}"`).join(' && ')
+      const script = (n: number) => times(100 * scale, (part) => `: part${part} "${n}"`).join('\n')
       return {
         'MCP call with 1 KB (ms)': mcpMs,
         'parse and run a command of 100 parts (ms)': median(

@@ -43,7 +43,8 @@ export function saveConversation(
   messages: number,
 ): string {
   const files = new ConversationStore(dataDir).create({ folder, title })
-  const events = times(messages / 4, exchange).flat()
+  const context: ConversationEvent = { type: 'context', system: 'A saved conversation.', tools: [] }
+  const events = [context, ...times(messages / 4, exchange).flat()]
   writeLog(
     files.logPath,
     events.map((event, index) => ({
