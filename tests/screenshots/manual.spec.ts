@@ -73,12 +73,12 @@ for (const [language, words] of Object.entries(WORDS)) {
     await app.idle()
     await app.page.emulateMedia({ colorScheme: 'dark' })
     await app.page.waitForTimeout(500)
-    await picture(app, `turn.${language}`)
-  })
-
-  test(`the welcome screen (${language})`, async ({ launch }) => {
-    const app = await launch({ folder: null, dialect: 'none', env: { LANG: words.lang } })
-    await expect(app.page.getByRole('heading', { level: 1 })).toBeVisible()
-    await picture(app, `welcome.${language}`)
+    if (language === 'en') await picture(app, 'turn')
   })
 }
+
+test('the welcome screen', async ({ launch }) => {
+  const app = await launch({ folder: null, dialect: 'none' })
+  await expect(app.page.getByRole('heading', { level: 1 })).toBeVisible()
+  await picture(app, 'welcome')
+})
