@@ -1,3 +1,4 @@
+import { cleanEnd, cleanStart } from '../workspace/text/cut.ts'
 import { MAX_FILE_BYTES, type OutputFile, type OutputFolder } from './output-folder.ts'
 import { cleanBytes, decodeOutput, finishedLength, lastBytes, toBuffer } from './terminal-text.ts'
 
@@ -57,7 +58,8 @@ export class Output {
     const end = await decodeOutput(lastBytes((isWhole ? head : '') + tail.join(''), KEPT_BYTES))
     const notice = `\n[... cut: ${length} bytes in all. ${this.#finishFile(unread)} ...]\n`
     const half = Math.floor((limit - notice.length) / 2)
-    return firstLines(beginning, half) + notice + lastLines(end, half)
+    const first = beginning.slice(0, cleanEnd(beginning, half))
+    return first + notice + end.slice(cleanStart(end, end.length - half))
   }
 
   close(): void {
@@ -103,20 +105,4 @@ export class Output {
     const kept = lost > 0 ? `The first ${MAX_FILE_BYTES >> 20} MB and the end are` : 'All of it is'
     return `${kept} in ${file.path} (use grep or read_file)`
   }
-}
-
-/** A cut falls between lines where one ends nearby, so that no secret or number is cut in two. */
-const NEARBY = 2000
-
-function firstLines(text: string, length: number): string {
-  const lineEnd = text.lastIndexOf('\n', length)
-  const end = lineEnd > 0 && lineEnd > length - NEARBY ? lineEnd : length
-  return text.slice(0, end).replace(/[\ud800-\udbff]$/, '')
-}
-
-function lastLines(text: string, length: number): string {
-  const last = text.slice(-length)
-  const lineEnd = last.indexOf('\n')
-  const isNearby = lineEnd >= 0 && lineEnd < Math.min(NEARBY, last.length - 1)
-  return isNearby ? last.slice(lineEnd + 1) : last.replace(/^[\udc00-\udfff]/, '')
 }

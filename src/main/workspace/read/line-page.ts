@@ -1,3 +1,5 @@
+import { cleanEnd } from '../text/cut.ts'
+
 export interface PageRequest {
   /** The first line to show, from 1. */
   offset: number
@@ -91,9 +93,7 @@ export class LinePage {
   /** Only a line that no page could hold is cut. */
   #showStart(): void {
     const prefix = `${this.#number}\t`
-    const start = this.#kept
-      .slice(0, this.#room - prefix.length - 2)
-      .replace(/[\ud800-\udbff]$/, '')
+    const start = this.#kept.slice(0, cleanEnd(this.#kept, this.#room - prefix.length - 2))
     const shown = this.#skipped + start.length
     this.#cutNote = `(Line ${this.#number} has ${this.#length - shown} more characters. Go on with offset=${this.#number}, column=${shown + 1}.)`
     this.#lines.push(prefix + start.toWellFormed())

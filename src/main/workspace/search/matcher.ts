@@ -1,3 +1,4 @@
+import { cleanEnd, cleanStart } from '../text/cut.ts'
 import { countOf } from '../text/lines.ts'
 import { compilePattern, type Pattern } from './pattern.ts'
 import type { GrepQuery, Match } from './queries.ts'
@@ -6,16 +7,18 @@ import type { Watchdog } from './watchdog.ts'
 
 const SHOWN_LENGTH = 400
 const SHOWN_BEFORE = 120
+/** How much of an excerpt's end may be dropped so as not to break a word. */
+const END_REACH = 200
 const BATCH_LENGTH = 256 * 1024
 const MAX_SLOW_FILES = 3
 
 function excerpt(line: string, at: number): string {
-  const start = line.length <= SHOWN_LENGTH ? 0 : Math.max(0, at - SHOWN_BEFORE)
-  const after = line.length - start - SHOWN_LENGTH
+  const start = line.length <= SHOWN_LENGTH ? 0 : cleanStart(line, at - SHOWN_BEFORE, SHOWN_BEFORE)
+  const end = cleanEnd(line, start + SHOWN_LENGTH, END_REACH)
   // A copy, since a slice would keep the whole passage alive.
-  const shown = Buffer.from(line.slice(start, start + SHOWN_LENGTH)).toString()
+  const shown = Buffer.from(line.slice(start, end)).toString()
   const gap = (length: number): string => (length > 0 ? `[${length} characters left out]` : '')
-  return gap(start) + shown + gap(after)
+  return gap(start) + shown + gap(line.length - end)
 }
 
 function passes(stages: RegExp[], line: string): boolean {
