@@ -94,10 +94,17 @@ test.each([
   'echo "a',
   'printf -v PATH .',
   'echo $((A))',
+  'echo $((1+1))$((A))',
+  'echo $((A + $((1))))',
   'echo ${A@P}',
   'bash --rcfile a -ic ls',
 ])('%s is not passed off as harmless', async (line) => {
   expect((await explain(line)).kinds).toContain('unknown')
+})
+
+test('a part is called harmless or unknown, never both', async () => {
+  expect((await explain('echo begun$((1+1))')).said).toEqual(['Prints text'])
+  expect((await explain('echo $((A+1))')).kinds).toEqual(['unknown'])
 })
 
 test('a count that was cut short says so', async () => {

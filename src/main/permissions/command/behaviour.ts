@@ -34,6 +34,8 @@ const SIMPLE_SED =
   /^(?:[\d,$]*[pdq]|s([/|#])(?:(?!\1)[^\\\n]|\\.)*\1(?:(?!\1)[^\\\n]|\\.)*\1[gip\d]*)$/
 /** Arithmetic, subscripts and prompt expansion run commands that a variable's value holds. */
 const EVALUATES = /\$\(\(|\$\[|\$\{[^}]*[[@!:]/
+/** Arithmetic on numbers alone reads no variable. */
+const PLAIN_ARITHMETIC = /\$\(\([\d\s+*/%-]*\)\)/g
 /** Wrappers that do nothing but run their command. */
 const TRANSPARENT =
   /^(!|builtin|command|env|eval|exec|nice|setsid|stdbuf|timeout|xargs|(ba|da|z)?sh)$/
@@ -73,13 +75,16 @@ function filesOf(program: Program, args: Word[]): FileUse[] {
   ]
 }
 
+const evaluates = ({ text, isKnown }: Word): boolean =>
+  !isKnown && EVALUATES.test(text.replaceAll(PLAIN_ARITHMETIC, '0'))
+
 /** What the table cannot say, because it lies in an operand's own syntax. */
 function addParticulars(behaviour: Behaviour, name: string, args: Word[]): void {
   const { activities, files } = behaviour
   if (name === 'find' && hasOption(args, '-delete')) {
     files.push(...foundBy(args).map((target) => ({ action: 'deletes' as const, target })))
   }
-  if (args.some(({ text, isKnown }) => !isKnown && EVALUATES.test(text))) activities.push('unknown')
+  if (args.some(evaluates)) activities.push('unknown')
   if (name === 'sed') {
     const script = operandsOf(args).find(({ text }) => text !== '')?.text ?? ''
     const isSimple = SIMPLE_SED.test(script) && !hasOption(args, '-e -f --expression --file')
