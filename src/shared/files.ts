@@ -26,9 +26,11 @@ export const parentPath = (path: string): string =>
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
 
-/** The folders that lead to a path, nearest first, without the root. */
+/** The folders that hold `path`, outermost first, without the root. */
 export function ancestorsOf(path: string): string[] {
-  const ancestors = []
-  for (let at = parentPath(path); at !== ''; at = parentPath(at)) ancestors.push(at)
+  const ancestors: string[] = []
+  for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+    ancestors.push(path.slice(0, end))
+  }
   return ancestors
 }

@@ -7,12 +7,13 @@ import type {
   UndoChoice,
   UndoPlan,
 } from '../../shared/changes.ts'
+import { ancestorsOf } from '../../shared/files.ts'
 import { codeOf, phraseOf, UserError } from '../../shared/phrase.ts'
 import { look } from './capture/disk.ts'
 import { Recorder } from './capture/recorder.ts'
 import { type FolderOptions, Tracker } from './capture/tracker.ts'
 import { Queue } from './queue.ts'
-import { ancestorsOf, isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
+import { isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
 import { Store } from './store/store.ts'
 import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise } from './summary.ts'
 import { Plan } from './undo/plan.ts'

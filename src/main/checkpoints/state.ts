@@ -36,17 +36,6 @@ export function isSame(one: State, other: State): boolean {
 export const isStoredFile = (state: State): state is PathState =>
   state?.type === 'file' && !state.skipped
 
-/** The folders that hold `path`, outermost first. */
-export function ancestorsOf(path: string): string[] {
-  const ancestors: string[] = []
-  for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
-    ancestors.push(path.slice(0, end))
-  }
-  return ancestors
-}
-
-export const baseOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
-
 /** Puts every folder before what it holds. */
 export const byPath = (one: { path: string }, other: { path: string }): number =>
   Number(one.path > other.path) - Number(one.path < other.path)

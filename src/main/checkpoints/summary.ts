@@ -1,7 +1,8 @@
 import type { ChangedFile, ChangeSummary, Uncovered } from '../../shared/changes.ts'
+import { ancestorsOf } from '../../shared/files.ts'
 import { hashOf } from './store/blobs.ts'
 import type { History } from './store/records.ts'
-import { ancestorsOf, byPath, isSame, isStoredFile, type Step } from './state.ts'
+import { byPath, isSame, isStoredFile, type Step } from './state.ts'
 
 const FILES_IN_SUMMARY = 50
 export const MAX_UNCOVERED = 20

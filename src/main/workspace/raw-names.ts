@@ -6,13 +6,13 @@ const ESCAPE_BASE = 0x10ff00
 const ESCAPED = /[\u{10ff80}-\u{10ffff}]/u
 
 /** A name as text, from which `onDisk` gets the same bytes back. */
-export function nameOf(bytes: Buffer): string {
+export function decodeName(bytes: Buffer): string {
   const text = bytes.toString()
   if (isUtf8(bytes) && !ESCAPED.test(text)) return text
   return String.fromCodePoint(...Array.from(bytes, (b) => (b < 0x80 ? b : ESCAPE_BASE + b)))
 }
 
-/** What to hand to `fs` for text that came from `nameOf`. */
+/** What to hand to `fs` for text that came from `decodeName`. */
 export function rawName(text: string): string | Buffer {
   if (!ESCAPED.test(text)) return text
   const bytesOf = (character: string) =>

@@ -3,7 +3,7 @@ import { sep } from 'node:path'
 import { childPath, parentPath } from '../../shared/files.ts'
 import { codeOf } from '../../shared/phrase.ts'
 import { eventQueue } from './event-queue.ts'
-import { nameOf, onDisk } from './raw-names.ts'
+import { decodeName, onDisk } from './raw-names.ts'
 
 /** Gets a changed path, or null when events were lost. */
 export type ChangeListener = (path: string | null) => void
@@ -102,7 +102,7 @@ export class DirectoryWatches implements Watches {
   }
 
   #notice(directory: string, name: Buffer): void {
-    const path = childPath(directory, nameOf(name))
+    const path = childPath(directory, decodeName(name))
     if (this.#watches.has(path)) this.#reopenTree(path)
     this.#report(path)
   }
@@ -162,7 +162,7 @@ export class TreeWatch implements Watches {
   #notice(event: string, name: Buffer | null): void {
     // Windows reports an overflow as an event without a name.
     if (!name) return this.#report(null)
-    const path = nameOf(name).replaceAll(sep, '/')
+    const path = decodeName(name).replaceAll(sep, '/')
     // It also reports a directory as changed whenever something in it is.
     const isEcho = process.platform === 'win32' && event === 'change' && this.#wanted.has(path)
     if (!isEcho && this.#wanted.has(parentPath(path))) this.#report(path)

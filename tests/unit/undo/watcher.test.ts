@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync }
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
-import { nameOf, rawName } from '../../../src/main/workspace/raw-names.ts'
+import { decodeName, rawName } from '../../../src/main/workspace/raw-names.ts'
 import { FolderWatcher } from '../../../src/main/workspace/watcher.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
@@ -79,7 +79,7 @@ test('any bytes survive as a name', () => {
   const lookalike = fc.constant(Buffer.from('\u{10ff80}'))
   fc.assert(
     fc.property(fc.oneof(fc.uint8Array(), lookalike), (bytes) => {
-      const name = nameOf(Buffer.from(bytes))
+      const name = decodeName(Buffer.from(bytes))
       expect(name.isWellFormed()).toBe(true)
       expect(Buffer.from(rawName(name))).toEqual(Buffer.from(bytes))
     }),

@@ -1,9 +1,8 @@
 import { dirname, relative, sep } from 'node:path'
-import { childPath } from '../../../shared/files.ts'
+import { ancestorsOf, childPath, nameOf } from '../../../shared/files.ts'
 import type { Uncovered } from '../../../shared/changes.ts'
 import { credentialPaths, realOrSame } from '../../shell/protected-paths.ts'
 import { git, repositoryOf } from '../../workspace/git.ts'
-import { ancestorsOf, baseOf } from '../state.ts'
 import { lookListed } from './disk.ts'
 
 /** Nobody gives these names to their own work. */
@@ -90,7 +89,7 @@ export class Coverage {
   }
 
   async isGenerated(folder: string): Promise<boolean> {
-    const name = baseOf(folder)
+    const name = nameOf(folder)
     if (ALWAYS_GENERATED.has(name)) return true
     const marker = MARKERS.get(name)
     if (marker && typeof lookListed(this.#root, childPath(folder, marker)) !== 'string') return true
@@ -103,7 +102,7 @@ export class Coverage {
     if (repository === null || repository === path) return false
     try {
       // It fails for a folder that is not ignored, and for one with a tracked file.
-      await git(dirname(path), ['check-ignore', '--quiet', '--', baseOf(folder)])
+      await git(dirname(path), ['check-ignore', '--quiet', '--', nameOf(folder)])
       return true
     } catch {
       return false

@@ -1,9 +1,8 @@
 import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
 import { basename } from 'node:path'
-import { parentPath } from '../../../shared/files.ts'
+import { ancestorsOf, nameOf, parentPath } from '../../../shared/files.ts'
 import { codeOf } from '../../../shared/phrase.ts'
-import { nameOf, onDisk } from '../../workspace/raw-names.ts'
-import { ancestorsOf, baseOf } from '../state.ts'
+import { decodeName, onDisk } from '../../workspace/raw-names.ts'
 
 /** A socket, pipe or device counts as `absent`. Of a `hidden` path nothing can be learned. */
 export type Sight = Stats | 'absent' | 'hidden'
@@ -27,12 +26,12 @@ function isSpelledAsOnDisk(root: string, path: string, stats: Stats): boolean {
   if (IS_CASE_SENSITIVE || !path) return true
   try {
     if (!stats.isSymbolicLink()) {
-      return basename(realpathSync.native(onDisk(root, path))) === baseOf(path)
+      return basename(realpathSync.native(onDisk(root, path))) === nameOf(path)
     }
   } catch {
     // The listing can still tell.
   }
-  return list(root, parentPath(path))?.includes(baseOf(path)) ?? true
+  return list(root, parentPath(path))?.includes(nameOf(path)) ?? true
 }
 
 /** What lies at a path. Nothing lies beyond a link. */
@@ -54,7 +53,7 @@ export const isFolder = (sight: Sight): sight is Stats =>
 /** Null if the folder cannot be read. */
 export function list(root: string, folder: string): string[] | null {
   try {
-    return readdirSync(onDisk(root, folder), 'buffer').map(nameOf)
+    return readdirSync(onDisk(root, folder), 'buffer').map(decodeName)
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? [] : null
   }

@@ -1,9 +1,8 @@
 import { readdirSync } from 'node:fs'
-import { childPath, parentPath } from '../../../shared/files.ts'
+import { ancestorsOf, childPath, parentPath } from '../../../shared/files.ts'
 import type { Pacer } from '../../workspace/index/pacer.ts'
-import { nameOf, onDisk } from '../../workspace/raw-names.ts'
+import { decodeName, onDisk } from '../../workspace/raw-names.ts'
 import { FolderWatcher } from '../../workspace/watcher.ts'
-import { ancestorsOf } from '../state.ts'
 import { isGitHousekeeping } from './coverage.ts'
 import { isFolder, look } from './disk.ts'
 
@@ -120,7 +119,7 @@ export class FolderWatches {
     try {
       return readdirSync(onDisk(this.#root, folder), { encoding: 'buffer', withFileTypes: true })
         .filter((entry) => entry.isDirectory())
-        .map((entry) => childPath(folder, nameOf(entry.name)))
+        .map((entry) => childPath(folder, decodeName(entry.name)))
     } catch {
       return []
     }

@@ -1,6 +1,7 @@
 import type { CaptureStatus, ChangeSummary } from '../../../shared/changes.ts'
+import { ancestorsOf } from '../../../shared/files.ts'
 import { Queue } from '../queue.ts'
-import { ancestorsOf, type State, type Step } from '../state.ts'
+import type { State, Step } from '../state.ts'
 import type { OpenRecord } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'

@@ -1,7 +1,7 @@
 import { readlinkSync, type Stats } from 'node:fs'
 import type { Uncovered } from '../../../shared/changes.ts'
 import { codeOf } from '../../../shared/phrase.ts'
-import { nameOf, onDisk } from '../../workspace/raw-names.ts'
+import { decodeName, onDisk } from '../../workspace/raw-names.ts'
 import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
 import type { Store } from '../store/store.ts'
@@ -104,7 +104,7 @@ export class Snapshot {
     if (forbidden) return skippedFile(stats, forbidden)
     const place = onDisk(this.#root, path)
     if (stats.isSymbolicLink()) {
-      return { type: 'link', mode: 0, content: nameOf(readlinkSync(place, 'buffer')) }
+      return { type: 'link', mode: 0, content: decodeName(readlinkSync(place, 'buffer')) }
     }
     if (stats.size > this.#maxFileBytes) return skippedFile(stats, 'too-large')
     if (blobs.bytes + stats.size > ceiling) return skippedFile(stats, 'quota')

@@ -1,5 +1,5 @@
-import { childPath, parentPath } from '../../../shared/files.ts'
-import { baseOf, type PathState } from '../state.ts'
+import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
+import type { PathState } from '../state.ts'
 import type { Database } from './database.ts'
 
 export interface Entry {
@@ -37,7 +37,7 @@ export class Entries {
 
   get(path: string): Entry | undefined {
     const sql = 'SELECT stamp, state FROM entries WHERE folder = ? AND name = ?'
-    const row = this.#database.get<Row>(sql, parentPath(path), baseOf(path))
+    const row = this.#database.get<Row>(sql, parentPath(path), nameOf(path))
     return row && entryOf(row)
   }
 
@@ -70,13 +70,13 @@ export class Entries {
 
   set(path: string, { stamp, state }: Entry, isNew: boolean): void {
     const sql = 'INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)'
-    this.#database.write(sql, parentPath(path), baseOf(path), stamp, JSON.stringify(state))
+    this.#database.write(sql, parentPath(path), nameOf(path), stamp, JSON.stringify(state))
     if (isNew) this.#count++
   }
 
   delete(path: string): void {
     const sql = 'DELETE FROM entries WHERE folder = ? AND name = ?'
-    this.#count -= this.#database.write(sql, parentPath(path), baseOf(path)).changes
+    this.#count -= this.#database.write(sql, parentPath(path), nameOf(path)).changes
   }
 
   deleteBelow(folder: string): void {

@@ -4,10 +4,11 @@ import {
   type UndoChoice,
   type UndoPlan,
 } from '../../../shared/changes.ts'
+import { ancestorsOf } from '../../../shared/files.ts'
 import { UserError } from '../../../shared/phrase.ts'
 import type { Recorder } from '../capture/recorder.ts'
 import type { Pacer } from '../../workspace/index/pacer.ts'
-import { ancestorsOf, isSame, isStoredFile, type State, type Step } from '../state.ts'
+import { isSame, isStoredFile, type State, type Step } from '../state.ts'
 import type { History } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import {

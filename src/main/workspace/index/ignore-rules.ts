@@ -97,7 +97,7 @@ export async function inheritedRules(
   let source = await readRuleFile(await excludeFileOf(top))
   let rules = IgnoreRules.none.with(source)
   const steps = path === '' ? [] : path.split('/')
-  const parents = ['', ...ancestorsOf(path).reverse()]
+  const parents = ['', ...ancestorsOf(path)]
   for (const [depth, name] of steps.entries()) {
     const text = await readRuleFile(join(top, parents[depth] ?? '', IGNORE_FILE))
     rules = rules.with(text)
