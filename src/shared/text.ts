@@ -7,3 +7,7 @@ export function clip(text: string, length: number): string {
     text.slice(0, half) + mark(text.length - 2 * half) + text.slice(text.length - half)
   return clipped.toWellFormed()
 }
+
+/** The first `length` characters, and an ellipsis if there are more. */
+export const shorten = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text

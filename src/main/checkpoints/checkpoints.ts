@@ -14,6 +14,7 @@ import {
   type UndoPlan,
 } from '../../shared/changes.ts'
 import { UserError } from '../../shared/phrase.ts'
+import { unlessAborted } from '../workspace/abort.ts'
 import { isWithin } from '../workspace/paths.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { FolderOptions } from './capture/tracker.ts'
@@ -73,7 +74,7 @@ export class Checkpoints {
     const { inside, outside } = this.#split(paths ?? [])
     const begun = connection.call('begin', conversationId, callId, paths && inside)
     const end = (written: string[]) => begun.then((id) => connection.call('end', id, written))
-    await settledOrAborted(begun, signal)
+    await unlessAborted(begun, signal).catch(() => {})
     if (signal.aborted) {
       end([]).catch(() => {})
       throw signal.reason
@@ -164,15 +165,4 @@ export class Checkpoints {
     )
     return { inside: inside.map((path) => relative(root, path).replaceAll(sep, '/')), outside }
   }
-}
-
-function settledOrAborted(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const finish = () => {
-      signal.removeEventListener('abort', finish)
-      resolve()
-    }
-    signal.addEventListener('abort', finish)
-    work.then(finish, finish)
-  })
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { MAX_IMAGES, MAX_MESSAGE_LENGTH, type Outgoing } from '../../shared/ipc/conversation.ts'
 import type { PersonMessage } from '../../shared/log.ts'
 import { UserError } from '../../shared/phrase.ts'
+import { shorten } from '../../shared/text.ts'
 import { decodeText } from '../workspace/text/text.ts'
 import type { Commons } from './commons.ts'
 import type { ConversationFiles } from './conversation-files.ts'
@@ -41,5 +42,5 @@ export async function messageFrom(
 
 export function titleFrom({ text, files }: PersonMessage): string {
   const line = (text.trim() || (files?.[0]?.name ?? '')).split(/\r?\n/, 1)[0] ?? ''
-  return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH).toWellFormed()}…` : line
+  return shorten(line, TITLE_LENGTH)
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, type Phrase, phrase } from '../../shared/phrase.ts'
+import { orUndefined } from '../workspace/look.ts'
 import { resolvePath } from '../workspace/paths.ts'
 import { decodeText } from '../workspace/text/text.ts'
 
@@ -32,13 +33,9 @@ export function problemIn(path: string, error: unknown): Phrase {
   return phrase('extensions:badFile', { path, line, detail: messageOf(error) })
 }
 
-function statOf(path: string) {
-  try {
-    return statSync(path, { bigint: true, throwIfNoEntry: false })
-  } catch {
-    return undefined // a link loop or a closed folder holds nothing to load
-  }
-}
+/** A link loop or a closed folder holds nothing to load. */
+const statOf = (path: string) =>
+  orUndefined(() => statSync(path, { bigint: true, throwIfNoEntry: false }))
 
 export const exists = ({ path }: Place): boolean => statOf(path) !== undefined
 

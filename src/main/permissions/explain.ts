@@ -2,6 +2,7 @@ import { formatBytes } from '../../shared/bytes.ts'
 import type { CommandPart, Consequence } from '../../shared/approvals.ts'
 import type { CommandEffect } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { shorten } from '../../shared/text.ts'
 import { statsOf } from '../workspace/look.ts'
 import { isWithin } from '../workspace/paths.ts'
 import { behaviourOf, type FileUse } from './command/behaviour.ts'
@@ -16,6 +17,7 @@ const LOOK_MS = 15
 const ASSURED_ENTRIES = 500
 const MAX_PARTS = 200
 const MAX_NAMES = 4
+const MAX_NAME_LENGTH = 120
 const MAX_DESTROYED = 500
 const HOST = /^(?:[a-z][\w+]*:\/\/(?:[^/]*@)?|[\w.-]+@)([\w.-]+)(?:[:/?#]|$)/i
 
@@ -25,9 +27,7 @@ const say = (kind: Consequence['kind'], key: string, params?: Phrase['params']):
 })
 
 function listed(names: string[]): string {
-  const shown = names
-    .slice(0, MAX_NAMES)
-    .map((name) => (name.length > 120 ? `${name.slice(0, 120)}…` : name))
+  const shown = names.slice(0, MAX_NAMES).map((name) => shorten(name, MAX_NAME_LENGTH))
   return shown.join(', ') + (names.length > MAX_NAMES ? ` … (+${names.length - MAX_NAMES})` : '')
 }
 

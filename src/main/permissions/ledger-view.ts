@@ -2,6 +2,7 @@ import type { LedgerRow } from '../../shared/conversation.ts'
 import type { Effect } from '../../shared/effects.ts'
 import type { LedgerFilter, LedgerPage } from '../../shared/ipc/permissions.ts'
 import { describeMatch } from '../../shared/rule-text.ts'
+import { shorten } from '../../shared/text.ts'
 
 const EXPORT_VERSION = 1
 const MAX_SHOWN_LENGTH = 2000
@@ -30,8 +31,7 @@ function subjectOfEffect(effect: Effect, root: string): string {
 export const subjectOf = (effects: Effect[], root: string): string =>
   [...new Set(effects.map((effect) => subjectOfEffect(effect, root)))].join(', ')
 
-export const shortened = (subject: string): string =>
-  subject.length > MAX_SHOWN_LENGTH ? `${subject.slice(0, MAX_SHOWN_LENGTH)}…` : subject
+export const shortened = (subject: string): string => shorten(subject, MAX_SHOWN_LENGTH)
 
 /** A spreadsheet runs a cell that begins like a formula, even a quoted one. */
 const csvCell = (text: string) =>

@@ -1,7 +1,7 @@
-import { addAbortListener } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Confinement } from '../../shared/effects.ts'
+import { unlessAborted } from '../workspace/abort.ts'
 import { orUndefined } from '../workspace/look.ts'
 import { isWithin, resolvePath } from '../workspace/paths.ts'
 import { commandEnvironment, pathFolders, UNATTENDED } from './environment.ts'
@@ -68,10 +68,8 @@ export class ShellPool {
   async take(confinement: Confinement, signal: AbortSignal): Promise<Lease | null> {
     if (signal.aborted) return null
     const taking = this.#take(confinement)
-    const stopped = Promise.withResolvers<null>()
-    const listener = addAbortListener(signal, () => stopped.resolve(null))
-    const lease = await Promise.race([taking, stopped.promise]).finally(listener[Symbol.dispose])
-    if (!signal.aborted) return lease
+    await unlessAborted(taking, signal).catch(() => {})
+    if (!signal.aborted) return taking
     taking.then((late) => this.giveBack(late)).catch(() => {})
     return null
   }

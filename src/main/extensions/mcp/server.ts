@@ -1,8 +1,8 @@
-import { addAbortListener } from 'node:events'
 import type { CallToolResult, Client } from '@modelcontextprotocol/client'
 import type { ServerView } from '../../../shared/extensions.ts'
 import { messageOf, type Phrase, phrase, UserError } from '../../../shared/phrase.ts'
 import type { Tool } from '../../tools/tool.ts'
+import { unlessAborted } from '../../workspace/abort.ts'
 import { type ServerEntry, targetOf } from './config.ts'
 import { toolFrom } from './tool.ts'
 import type { Surroundings } from './transport.ts'
@@ -20,12 +20,6 @@ interface Connection {
   controller: AbortController
   /** Aborts when nobody should wait for the start any longer. */
   patience: AbortSignal
-}
-
-export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  const { promise: aborted, reject } = Promise.withResolvers<never>()
-  const listener = addAbortListener(signal, () => reject(signal.reason))
-  return Promise.race([work, aborted]).finally(() => listener[Symbol.dispose]())
 }
 
 /** One MCP server. Whatever goes wrong with it becomes its state, or one call's error. */

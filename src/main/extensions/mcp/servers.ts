@@ -6,6 +6,7 @@ import type { ServerView } from '../../../shared/extensions.ts'
 import { type Phrase, phrase, phraseOf } from '../../../shared/phrase.ts'
 import { JsonFile } from '../../storage/json-file.ts'
 import type { Tool } from '../../tools/tool.ts'
+import { unlessAborted } from '../../workspace/abort.ts'
 import type { Workspace } from '../../workspace/workspace.ts'
 import { ConfigFiles } from '../config-files.ts'
 import {
@@ -17,7 +18,7 @@ import {
   targetOf,
 } from './config.ts'
 import { parseProjectFile, type ProjectFile } from './project-file.ts'
-import { McpServer, unlessAborted } from './server.ts'
+import { McpServer } from './server.ts'
 import type { Surroundings } from './transport.ts'
 
 type Entries = ServerList['mcpServers']

@@ -20,7 +20,7 @@ export const hasOption = (words: readonly Word[], names: OptionNames = ''): bool
   names !== '' && names.split(' ').some((name) => words.some((w) => spellsOption(w.text, name)))
 
 /** Whether the word after this option is its value. */
-export function takesNext(text: string, valued: OptionNames = ''): boolean {
+function takesNext(text: string, valued: OptionNames = ''): boolean {
   const names = valued.split(' ')
   if (names.includes(text)) return true
   if (!/^-[a-z\d]+$/i.test(text)) return false

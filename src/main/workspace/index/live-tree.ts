@@ -1,6 +1,6 @@
-import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
+import { statsOf } from '../look.ts'
 import { type FileEntry, LINK, readDirectory } from './directory.ts'
 import { IgnoreRules, inheritedRules } from './ignore-rules.ts'
 import { Pacer } from './pacer.ts'
@@ -112,12 +112,8 @@ export class LiveTree {
   /** A write through one name of a file raises no event for its other names. */
   #hasHardLink(changed: Map<string, Set<string>>): boolean {
     const isShared = (path: string): boolean => {
-      try {
-        const stats = lstatSync(join(this.#root, path), { throwIfNoEntry: false })
-        return stats !== undefined && stats.isFile() && stats.nlink > 1
-      } catch {
-        return false
-      }
+      const stats = statsOf(join(this.#root, path))
+      return stats !== undefined && stats.isFile() && stats.nlink > 1
     }
     return changed
       .entries()
