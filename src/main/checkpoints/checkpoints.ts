@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { relative, sep } from 'node:path'
 import {
   type CaptureStatus,
   type ChangeDiff,
@@ -15,7 +14,7 @@ import {
 } from '../../shared/changes.ts'
 import { UserError } from '../../shared/phrase.ts'
 import { unlessAborted } from '../workspace/abort.ts'
-import { isWithin } from '../workspace/paths.ts'
+import { isWithin, pathFrom } from '../workspace/paths.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { FolderOptions } from './capture/tracker.ts'
 import { Connection } from './connection.ts'
@@ -163,6 +162,6 @@ export class Checkpoints {
     const { inside = [], outside = [] } = Object.groupBy(realPaths, (path) =>
       isWithin(root, path) ? 'inside' : 'outside',
     )
-    return { inside: inside.map((path) => relative(root, path).replaceAll(sep, '/')), outside }
+    return { inside: inside.map((path) => pathFrom(root, path)), outside }
   }
 }

@@ -57,7 +57,9 @@ class Explainer {
     const byAction = Map.groupBy(files, ({ action }) => action)
     const doesMore = files.length > 0 || activities.includes('unknown')
     const isRedundant = (activity: Activity) =>
-      activity === 'filters' ? byAction.has('reads') : ACTIVITIES[activity] === 'harmless' && doesMore
+      activity === 'filters'
+        ? byAction.has('reads')
+        : ACTIVITIES[activity] === 'harmless' && doesMore
     return [
       ...(step.assigns.length > 0
         ? [say('unknown', 'assigns', { names: listed(step.assigns) })]

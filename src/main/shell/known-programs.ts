@@ -1,11 +1,10 @@
-import { readdirSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
-import { orUndefined } from '../workspace/look.ts'
+import { namesIn, orUndefined } from '../workspace/look.ts'
 import { pathFolders, type Environment } from './environment.ts'
 
 const stampOf = (folder: string) =>
   orUndefined(() => statSync(folder, { throwIfNoEntry: false })?.ctimeMs)
-const namesIn = (folder: string) => orUndefined(() => readdirSync(folder)) ?? []
 
 /**
  * The programs on PATH at one moment. A command that is not confined can write to folders such as

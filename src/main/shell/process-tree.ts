@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { orUndefined } from '../workspace/look.ts'
+import { namesIn, orUndefined } from '../workspace/look.ts'
 import { findShell } from './environment.ts'
 
 /** Every process of a shell inherits this variable, which gives it away after a `setsid`. */
@@ -11,7 +11,7 @@ export const GRACE_MS = 300
 
 /** Linux only. Parents come before their children. */
 export function descendantsOf(pid: number): number[] {
-  const children = (orUndefined(() => readdirSync(`/proc/${pid}/task`)) ?? [])
+  const children = namesIn(`/proc/${pid}/task`)
     .map((task) => orUndefined(() => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8')))
     .flatMap((list) => list?.match(/\d+/g) ?? [])
     .map(Number)

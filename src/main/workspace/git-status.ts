@@ -1,6 +1,6 @@
-import { relative, sep } from 'node:path'
 import type { GitMark } from '../../shared/files.ts'
 import { git, repositoryOf } from './git.ts'
+import { pathFrom } from './paths.ts'
 
 const MAX_MARKS = 20_000
 
@@ -15,7 +15,7 @@ function markOf(code: string): GitMark {
 export async function gitStatus(folder: string): Promise<[string, GitMark][]> {
   const top = repositoryOf(folder)
   if (top === null) return []
-  const prefix = top === folder ? '' : `${relative(top, folder).replaceAll(sep, '/')}/`
+  const prefix = top === folder ? '' : `${pathFrom(top, folder)}/`
   const options = ['--porcelain', '-z', '--no-renames', '--untracked-files=normal']
   // Without git, or in a repository that it refuses, the tree simply has no marks.
   const output = await git(folder, ['status', ...options, '--', '.']).catch(() => '')

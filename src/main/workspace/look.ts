@@ -1,4 +1,4 @@
-import { lstatSync, type Stats } from 'node:fs'
+import { lstatSync, readdirSync, type Stats } from 'node:fs'
 
 /** A file or a process may be gone at any moment, which is no error. */
 export function orUndefined<T>(look: () => T): T | undefined {
@@ -12,3 +12,6 @@ export function orUndefined<T>(look: () => T): T | undefined {
 /** What is at this path itself, without following a link. */
 export const statsOf = (path: string): Stats | undefined =>
   orUndefined(() => lstatSync(path, { throwIfNoEntry: false }))
+
+/** Empty for a folder that cannot be listed. */
+export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder)) ?? []

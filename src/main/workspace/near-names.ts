@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join, parse } from 'node:path'
+import { namesIn } from './look.ts'
 import { resolvePath, type ResolvedPath } from './paths.ts'
 
 const CJK = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`
@@ -14,14 +15,6 @@ const looksOf = (name: string): string =>
     .replace(/[“”]/g, '"')
     .replace(SPACE_BESIDE_CJK, '')
     .trim()
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-  } catch {
-    return []
-  }
-}
 
 /** A path with what cannot be seen in it written as escapes. */
 export const spelledOut = (path: string): string =>

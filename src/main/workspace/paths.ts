@@ -33,6 +33,10 @@ function followLinks(path: string, budget: { links: number }): string {
   return followLinks(append(parent, readlinkSync(child)), budget)
 }
 
+/** The way from `base` to `path`, with forward slashes on every platform. */
+export const pathFrom = (base: string, path: string): string =>
+  relative(base, path).replaceAll(sep, '/')
+
 /** Where a path really leads. Throws for one that cannot name a file. `root` is a real path. */
 export function resolvePath(root: string, requested: string): ResolvedPath {
   if (requested.includes('\0')) throw new Error('A path cannot hold a NUL character.')
@@ -41,7 +45,7 @@ export function resolvePath(root: string, requested: string): ResolvedPath {
   const absolute = sep === '/' ? append(root, expanded) : absoluteWindowsPath(root, expanded)
   const real = followLinks(absolute, { links: MAX_LINKS })
   const isInside = isWithin(root, real)
-  const display = isInside ? relative(root, real).replaceAll(sep, '/') || '.' : real
+  const display = isInside ? pathFrom(root, real) || '.' : real
   return { real, display, isInside }
 }
 

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs'
-import { join, relative, sep } from 'node:path'
+import { join } from 'node:path'
 import { parentPath } from '../../shared/files.ts'
 import { eventQueue } from './event-queue.ts'
+import { pathFrom } from './paths.ts'
 import { WatchBarrier } from './watch-barrier.ts'
 import { type ChangeListener, DirectoryWatches, TreeWatch, type Watches } from './watches.ts'
 
@@ -28,7 +29,7 @@ export class FolderWatcher {
     const Kind = process.platform === 'linux' ? DirectoryWatches : TreeWatch
     this.#root = root
     this.#rootIdentity = identityOf(root)
-    this.#cookies = relative(root, cookies).replaceAll(sep, '/')
+    this.#cookies = pathFrom(root, cookies)
     this.#barrier = new WatchBarrier(cookies)
     this.#watches = new Kind(root, (path) => {
       if (path === null) this.#startOver()

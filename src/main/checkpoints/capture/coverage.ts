@@ -1,8 +1,9 @@
-import { dirname, relative, sep } from 'node:path'
+import { dirname, sep } from 'node:path'
 import { ancestorsOf, childPath, nameOf } from '../../../shared/files.ts'
 import type { Uncovered } from '../../../shared/changes.ts'
 import { credentialPaths, realOrSame } from '../../shell/protected-paths.ts'
 import { git, repositoryOf } from '../../workspace/git.ts'
+import { pathFrom } from '../../workspace/paths.ts'
 import { lookListed } from './disk.ts'
 
 /** Nobody gives these names to their own work. */
@@ -65,7 +66,7 @@ export class Coverage {
   readonly #credentials: Set<string>
 
   constructor(root: string, workspaceDataDir: string) {
-    const inFolder = (path: string) => relative(root, realOrSame(path)).replaceAll(sep, '/')
+    const inFolder = (path: string) => pathFrom(root, realOrSame(path))
     const appData = dirname(dirname(workspaceDataDir))
     this.#root = root
     this.#ownData = new Set([appData, workspaceDataDir].map(inFolder))

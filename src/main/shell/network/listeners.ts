@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
-import { orUndefined } from '../../workspace/look.ts'
+import { readFileSync, readlinkSync } from 'node:fs'
+import { namesIn, orUndefined } from '../../workspace/look.ts'
 
 export interface Listener {
   port: number
@@ -31,7 +31,7 @@ export function listenersOf(pid: number): Listener[] {
 
 /** The inodes of the sockets that a process holds. */
 export function socketsOf(pid: number): string[] {
-  return (orUndefined(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((name) => {
+  return namesIn(`/proc/${pid}/fd`).flatMap((name) => {
     const target = orUndefined(() => readlinkSync(`/proc/${pid}/fd/${name}`)) ?? ''
     return /^socket:\[(\d+)\]$/.exec(target)?.[1] ?? []
   })

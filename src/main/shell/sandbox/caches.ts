@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
@@ -32,7 +32,7 @@ const CACHE_VARIABLES = {
 
 /** One per workspace, so that what one project downloads cannot poison another. */
 export function ensureCaches(dataDir: string, root: string): string {
-  const name = createHash('sha256').update(root).digest('hex').slice(0, 16)
+  const name = hash('sha256', root).slice(0, 16)
   const folder = join(dataDir, 'caches', name)
   if (existsSync(folder)) return folder
   mkdirSync(join(folder, 'cargo'), { recursive: true, mode: 0o700 })

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, type Stats } from 'node:fs'
-import { orUndefined, statsOf } from '../../workspace/look.ts'
+import { readFileSync, type Stats } from 'node:fs'
+import { namesIn, orUndefined, statsOf } from '../../workspace/look.ts'
 import { realOrSame } from '../protected-paths.ts'
 
 const MAX_TEXT_BYTES = 1024 * 1024
@@ -44,7 +44,7 @@ export class Survey {
 
   list(folder: string): string[] {
     if (!this.stat(folder, true)?.isDirectory()) return []
-    return orUndefined(() => readdirSync(folder)) ?? []
+    return namesIn(folder)
   }
 
   isCurrent(): boolean {

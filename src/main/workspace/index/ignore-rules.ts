@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs'
-import { join, relative, resolve, sep } from 'node:path'
+import { join, resolve } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import { repositoryOf } from '../git.ts'
+import { pathFrom } from '../paths.ts'
 import { decodeText } from '../text/text.ts'
 
 export const IGNORE_FILE = '.gitignore'
@@ -93,7 +94,7 @@ export async function inheritedRules(
   fallbackTop = directory,
 ): Promise<InheritedRules> {
   const top = repositoryOf(directory) ?? fallbackTop
-  const path = relative(top, directory).replaceAll(sep, '/')
+  const path = pathFrom(top, directory)
   let source = await readRuleFile(await excludeFileOf(top))
   let rules = IgnoreRules.none.with(source)
   const steps = path === '' ? [] : path.split('/')

@@ -1,12 +1,12 @@
 import { realpathSync, statSync } from 'node:fs'
-import { join, relative, sep } from 'node:path'
+import { join } from 'node:path'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import { type FileEntry, type FileGroup, LINK, UNSIGNED, walk } from '../index/directory.ts'
 import { inheritedRules } from '../index/ignore-rules.ts'
 import type { LiveTree } from '../index/live-tree.ts'
 import { Pacer } from '../index/pacer.ts'
 import type { Signatures } from '../index/signatures.ts'
-import { isWithin } from '../paths.ts'
+import { isWithin, pathFrom } from '../paths.ts'
 import { Matcher } from './matcher.ts'
 import { PathFilter } from './path-filter.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from './queries.ts'
@@ -20,8 +20,6 @@ const SIGNED_PER_SEARCH = 32 * 1024 * 1024
 interface Selection extends FileGroup {
   isIndexed: boolean
 }
-
-const pathFrom = (base: string, path: string): string => relative(base, path).replaceAll(sep, '/')
 
 /** The real path of a plain file. */
 function realFileOf(path: string): string | null {
