@@ -199,6 +199,47 @@ test('F1: a word being composed never answers, and Y and N work once it is done'
   await expect(app.composer).toHaveValue('你有')
 })
 
+test('C3: a new prompt takes the focus from the tree or a field, and gives it back', async ({
+  app,
+  model,
+  project,
+}) => {
+  const filter = app.page.getByRole('textbox', { name: 'Filter files' })
+  for (const [name, place] of Object.entries({ one: app.tree, two: filter })) {
+    const answer = holdTurn(model, { calls: [touch(name)] })
+    model.willSay(`Made ${name}.`)
+    await app.send('Go')
+    await place.focus()
+    answer()
+    await app.answerByKey('y')
+    await expect(app.chat).toContainText(`Made ${name}.`)
+    await app.idle()
+    expect(project.has(name)).toBe(true)
+    await expect(place).toBeFocused()
+  }
+})
+
+test('C3: typing in another field answers nothing, before or after the prompt is ready', async ({
+  app,
+  model,
+  project,
+}) => {
+  const filter = app.page.getByRole('textbox', { name: 'Filter files' })
+  const answer = holdTurn(model, { calls: [touch('p')] })
+  await app.send('Go')
+  await filter.focus()
+  answer()
+  while (!(await app.approval.isVisible())) await app.page.keyboard.press('ArrowRight')
+  await app.page.keyboard.type('any-sync-any-sync-any', { delay: 50 })
+  await expect(app.approval).toBeFocused()
+  await expect(filter).toHaveValue('any-sync-any-sync-any')
+  await filter.clear()
+  await filter.press('y')
+  await expect(filter).toHaveValue('y')
+  await app.deny()
+  expect(project.has('p')).toBe(false)
+})
+
 test('a waiting prompt takes no keys from the terminal or another conversation', async ({
   app,
   model,

@@ -10,6 +10,8 @@ const COMPOSER = 'textarea[data-composer]'
 /** Where letters have a meaning of their own. */
 const OWN_KEYS =
   'input:not([type=checkbox], [type=radio]), textarea, select, [role=dialog], [role=menu], [role=listbox], [role=tree]'
+/** Where a Y may be the answer to another question, so a new prompt leaves the focus there. */
+const KEEPS_FOCUS = '.terminal-screen, [role=dialog], [role=menu], [role=listbox]'
 
 interface Actions {
   onApprove(): void
@@ -55,6 +57,8 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     const element = dialog.current
     const listening = new AbortController()
     let isArmed = false
+    let isNew = true
+    let takenFrom: HTMLElement | null = null
     let timer = 0
 
     function disarm(): void {
@@ -65,10 +69,14 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     function arm(): void {
       if (composingIn && composingIn === document.activeElement) return
       showArmed((isArmed = true))
+      const focused = document.activeElement as HTMLElement | null
+      // Whoever goes to another field with the prompt in sight means to type there.
+      const stays = matches(focused, isNew ? KEEPS_FOCUS : OWN_KEYS) && !matches(focused, COMPOSER)
+      isNew = false
+      if (stays || element?.contains(focused)) return
+      takenFrom = matches(focused, OWN_KEYS) ? focused : null
       // Away from a text field, an input method lets Y and N through.
-      const focused = document.activeElement
-      const isElsewhere = matches(focused, OWN_KEYS) && !matches(focused, COMPOSER)
-      if (!isElsewhere && !element?.contains(focused)) element?.focus()
+      element?.focus()
     }
 
     function armAfter(delay: number): void {
@@ -87,7 +95,10 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
       const isBehindDialog = matches(element, '[inert], [aria-hidden=true]')
       if (hasModifier || isBehindDialog || isComposing(event)) return
       const isInside = target instanceof Node && element?.contains(target)
-      if (matches(target, OWN_KEYS) && !(isInside && key === 'Escape')) return
+      if (matches(target, OWN_KEYS) && !(isInside && key === 'Escape')) {
+        if (isNew && !isInside) armAfter(QUIET_MS)
+        return
+      }
 
       const action = { y: approve, n: deny, escape: deny }[key.toLowerCase()]
       if (action && isArmed && !event.repeat) {
@@ -126,7 +137,8 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     return () => {
       listening.abort()
       clearTimeout(timer)
-      if (document.activeElement === document.body) findComposer()?.focus()
+      const next = takenFrom?.isConnected ? takenFrom : findComposer()
+      if (document.activeElement === document.body) next?.focus()
     }
   }, [dialog])
 
