@@ -165,3 +165,15 @@ test('a name that ends in .asar is a file like any other', async ({ launch, proj
   await row(app, 'notes.asar').click()
   await expect(viewer(app, 'notes.asar')).toContainText('second word')
 })
+
+test('links in a viewed document start at its own folder', async ({ launch, project }) => {
+  project.write('README.md', '[The guide](docs/guide.md)\n')
+  project.write('docs/guide.md', '[Its rules](rules.md#always)\n')
+  project.write('docs/rules.md', '[Back home](../README.md)\n')
+  const app = await launch()
+  await app.tree.getByText('README.md').click()
+  for (const name of ['The guide', 'Its rules', 'Back home']) {
+    await app.page.getByRole('link', { name }).click()
+  }
+  await expect(app.page.getByRole('region', { name: 'README.md' })).toContainText('The guide')
+})

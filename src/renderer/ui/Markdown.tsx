@@ -1,10 +1,10 @@
 import { decodeHTMLStrict } from 'entities/decode'
 import { Image, Square, SquareCheck } from 'lucide-react'
 import type { MarkedToken, Token, Tokens } from 'marked'
-import { createElement, memo, type ReactNode, useState } from 'react'
+import { createContext, createElement, memo, type ReactNode, use, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Code } from './Code.tsx'
-import { parseFileReference } from './file-references.ts'
+import { parseFileReference, resolveFileLink } from './file-references.ts'
 import { FileLink, LinkedText, WebLink } from './Links.tsx'
 import { parseMarkdown } from './markdown-blocks.ts'
 import './markdown.css'
@@ -12,11 +12,18 @@ import './markdown.css'
 const children = (tokens: Token[] = [], isInLink = false): ReactNode =>
   tokens.map((token, index) => <Node key={index} token={token} isInLink={isInLink} />)
 
+/** The folder of the document, where its relative links start. A reply's start at the root. */
+export const LinkBase = createContext('')
+
+function LocalLink({ target, content }: { target: string; content: ReactNode }) {
+  const file = resolveFileLink(target, use(LinkBase))
+  return file ? <FileLink {...file}>{content}</FileLink> : content
+}
+
 /** Only web addresses and files are followed. Any other target leaves plain text. */
 function linked(target: string, content: ReactNode): ReactNode {
   if (/^https?:\/\//i.test(target)) return <WebLink url={target}>{content}</WebLink>
-  const file = parseFileReference(target)
-  return file ? <FileLink {...file}>{content}</FileLink> : content
+  return <LocalLink target={target} content={content} />
 }
 
 function Table({ token: { header, rows } }: { token: Tokens.Table }) {

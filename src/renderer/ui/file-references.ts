@@ -38,3 +38,15 @@ export const splitAtFileReferences = (
     text,
     file: index % 2 === 1 && /[/:]/.test(text) ? parseFileReference(text) : null,
   }))
+
+/** The file that a Markdown link names, from a document in `directory`. Headings are not sought. */
+export function resolveFileLink(target: string, directory: string): FileReference | null {
+  const file = parseFileReference(target.replace(/#(?!L\d).*/, ''))
+  if (!file || directory === '' || /^(?:[a-z]:)?[\\/]/i.test(file.path)) return file
+  const names = directory.split('/')
+  for (const name of file.path.split('/')) {
+    if (name === '..' && names.length > 0 && names.at(-1) !== '..') names.pop()
+    else names.push(name)
+  }
+  return { ...file, path: names.join('/') }
+}

@@ -8,7 +8,7 @@ import { IconButton } from '../../ui/Button.tsx'
 import { CopyButton } from '../../ui/CopyButton.tsx'
 import { formatBytes } from '../../../shared/bytes.ts'
 import { FileLink } from '../../ui/Links.tsx'
-import { Markdown } from '../../ui/Markdown.tsx'
+import { LinkBase, Markdown } from '../../ui/Markdown.tsx'
 import { fileActions } from './file-actions.ts'
 import { SourceView } from './SourceView.tsx'
 import { useFileView } from './use-file-view.ts'
@@ -72,7 +72,9 @@ function Content(props: { view: FileView; path: string; line?: number; isPreview
     return picture(`data:image/svg+xml,${encodeURIComponent(view.text.toWellFormed())}`)
   return (
     <div role="group" aria-label={label} tabIndex={0} className="viewer-document">
-      <Markdown text={view.text} />
+      <LinkBase value={parentPath(path)}>
+        <Markdown text={view.text} />
+      </LinkBase>
     </div>
   )
 }

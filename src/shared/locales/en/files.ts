@@ -11,7 +11,7 @@ export const files = {
   actions: 'Actions for {{name}}',
   close: 'Close file',
   showSource: 'Show source',
-  showRendered: 'Show preview',
+  showRendered: 'Show rendered',
   contentOf: 'Content of {{name}}',
   emptyFile: 'This file is empty.',
   binary: 'This file cannot be shown as text ({{size}}).',
