@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs'
-import { dialog, shell } from 'electron'
+import { dirname } from 'node:path'
+import { app, dialog, shell } from 'electron'
 import type { Handlers } from '../../../shared/ipc/channel.ts'
 import type { desktopRequests } from '../../../shared/ipc/desktop.ts'
 import { phrase, UserError } from '../../../shared/phrase.ts'
@@ -37,8 +38,11 @@ export function desktopHandlers(services: Services): Handlers<typeof desktopRequ
     'desktop:storage': () => measureStorage(dataDir),
 
     async 'folder:pick'() {
+      const current = navigation.shown?.worktreeOf ?? navigation.shown?.folder
       const { filePaths } = await dialog.showOpenDialog(desktop.window, {
         title: desktop.translate(phrase('desktop:start.pickerTitle')),
+        // Electron would start in Downloads every time; projects tend to lie side by side.
+        defaultPath: current ? dirname(current) : app.getPath('home'),
         properties: ['openDirectory', 'createDirectory'],
       })
       return filePaths[0] ?? null
