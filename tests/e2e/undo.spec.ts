@@ -37,6 +37,12 @@ test('E5: one click undoes a turn of edits, the model is told, and Redo brings i
   await button(app.page, 'Redo').click()
   await expect.poll(() => project.has('new/b.txt')).toBe(true)
   await expect.poll(() => project.read('a.txt')).toBe('new\n')
+  await expect(app.chat).toContainText(/Undid the changes.*Brought back the changes/)
+  await expect(button(app.page, 'Redo')).toHaveCount(0)
+
+  await button(app.page, 'Undo again').click()
+  await expect(button(app.page, 'Redo')).toBeVisible()
+  expect(project.read('a.txt')).toBe('old\n')
 })
 
 test('a command’s files are listed first, and one can be left out', async ({

@@ -7,9 +7,9 @@ import { useConversation } from '../../state/conversations.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ChangedFiles } from '../undo/ChangedFiles.tsx'
-import { RedoButton } from '../undo/UndoButton.tsx'
+import { ReverseButton } from '../undo/UndoButton.tsx'
 import { CallCard } from './CallCard.tsx'
-import { useChat, useIsUndone } from './chat-context.ts'
+import { useChat, useIsRedo, useWasReversed } from './chat-context.ts'
 import type { Found } from './find.ts'
 import { Fold } from './Fold.tsx'
 import { PersonMessage } from './PersonMessage.tsx'
@@ -38,20 +38,22 @@ function Notice({ entry: { seq, level, words, canRetry } }: { entry: EntryOf<'no
   )
 }
 
-function Undone({ entry: { changes, conflicts } }: { entry: EntryOf<'undo'> }) {
+function Undone({ entry }: { entry: EntryOf<'undo'> }) {
+  const { changes, conflicts } = entry
   const { t } = useTranslation('chat')
   const { ownerId } = useChat()
-  const isRedone = useIsUndone([changes.id])
+  const isRedo = useIsRedo(entry)
+  const wasReversed = useWasReversed(entry)
   const names = changes.files.slice(0, NAMED_FILES).map(({ path }) => path)
   const files = [...names, ...(changes.total > names.length ? ['…'] : [])].join(', ')
   return (
     <div className="chat-notice" data-level={conflicts.length > 0 ? 'warning' : 'info'}>
       <p>
-        {changes.total > 0 && t('undone', { count: changes.total, files })}{' '}
+        {changes.total > 0 && t(isRedo ? 'redone' : 'undone', { count: changes.total, files })}{' '}
         {conflicts.length > 0 && t('conflicts', { files: conflicts.join(', ') })}
       </p>
-      {changes.total > 0 && !isRedone && (
-        <RedoButton conversationId={ownerId} changeId={changes.id} />
+      {changes.total > 0 && !wasReversed && (
+        <ReverseButton conversationId={ownerId} changeId={changes.id} isRedo={isRedo} />
       )}
     </div>
   )

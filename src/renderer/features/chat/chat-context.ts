@@ -1,5 +1,5 @@
 import { createContext, use } from 'react'
-import type { Entry } from '../../../shared/log.ts'
+import type { Entry, EntryOf } from '../../../shared/log.ts'
 import { useConversation } from '../../state/conversations.ts'
 
 interface Chat {
@@ -37,4 +37,19 @@ export const useIsUndone = (changeIds: string[]): boolean =>
   useConversation(
     useChat().ownerId,
     ({ entries }) => changeIds.length > 0 && changeIds.every((id) => undoneIn(entries).has(id)),
+  ) ?? false
+
+/** Whether an undo took back an undo, and so brought the agent's changes back. */
+function isRedoIn(entries: readonly Entry[], { undone }: EntryOf<'undo'>): boolean {
+  const target = entries.findLast((one) => one.type === 'undo' && undone.includes(one.changes.id))
+  return target?.type === 'undo' && !isRedoIn(entries, target)
+}
+
+export const useIsRedo = (entry: EntryOf<'undo'>): boolean =>
+  useConversation(useChat().ownerId, ({ entries }) => isRedoIn(entries, entry)) ?? false
+
+/** Of a chain of undos and redos, only the last can be reversed. */
+export const useWasReversed = ({ changes: { id } }: EntryOf<'undo'>): boolean =>
+  useConversation(useChat().ownerId, ({ entries }) =>
+    entries.some((one) => one.type === 'undo' && one.undone.includes(id)),
   ) ?? false

@@ -4,7 +4,9 @@ import { Button } from '../../ui/Button.tsx'
 import type { UndoTarget } from './selection.ts'
 import { useUndo } from './use-undo.tsx'
 
-function TakeBack({ target, verb }: { target: UndoTarget; verb: 'undo' | 'redo' }) {
+function TakeBack(props: { target: UndoTarget; label: 'undoTurn' | 'undoAgain' | 'redo' }) {
+  const { target, label } = props
+  const verb = label === 'redo' ? 'redo' : 'undo'
   const { t } = useTranslation('undo')
   const { start, isBusy, dialog } = useUndo(target, verb)
   const Icon = verb === 'undo' ? Undo2 : Redo2
@@ -12,7 +14,7 @@ function TakeBack({ target, verb }: { target: UndoTarget; verb: 'undo' | 'redo' 
     <>
       <Button variant="ghost" data-busy={isBusy || undefined} onPress={() => start()}>
         <Icon size={14} aria-hidden />
-        {t(verb === 'undo' ? 'undoTurn' : 'redo')}
+        {t(label)}
       </Button>
       {dialog}
     </>
@@ -20,13 +22,17 @@ function TakeBack({ target, verb }: { target: UndoTarget; verb: 'undo' | 'redo' 
 }
 
 export const UndoTurnButton = ({ conversationId, changeIds }: UndoTarget) => (
-  <TakeBack target={{ conversationId, changeIds }} verb="undo" />
+  <TakeBack target={{ conversationId, changeIds }} label="undoTurn" />
 )
 
-/** Undoes an undo. */
-export const RedoButton = (props: { conversationId: string; changeId: string }) => (
+/** Takes back an undo or a redo. */
+export const ReverseButton = (props: {
+  conversationId: string
+  changeId: string
+  isRedo: boolean
+}) => (
   <TakeBack
     target={{ conversationId: props.conversationId, changeIds: [props.changeId] }}
-    verb="redo"
+    label={props.isRedo ? 'undoAgain' : 'redo'}
   />
 )

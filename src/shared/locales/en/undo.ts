@@ -1,7 +1,8 @@
 export const undo = {
   undoTurn: 'Undo turn',
   undoCall: 'Undo this step',
-  undoFile: 'Undo {{path}}',
+  undoFile: 'Undo the change to {{path}}',
+  undoAgain: 'Undo again',
   redo: 'Redo',
   undoCount_one: 'Undo {{count}} file',
   undoCount_other: 'Undo {{count}} files',

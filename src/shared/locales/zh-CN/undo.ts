@@ -3,7 +3,8 @@ import type { undo as english } from '../en/undo.ts'
 export const undo: typeof english = {
   undoTurn: '撤销本轮',
   undoCall: '撤销这一步',
-  undoFile: '撤销 {{path}}',
+  undoFile: '撤销对 {{path}} 的改动',
+  undoAgain: '再次撤销',
   redo: '重做',
   undoCount_one: '撤销 {{count}} 个文件',
   undoCount_other: '撤销 {{count}} 个文件',
