@@ -9,8 +9,6 @@ import type { Environment } from '../environment.ts'
 const CACHE_VARIABLES = {
   XDG_CACHE_HOME: 'xdg',
   npm_config_cache: 'npm',
-  npm_config_devdir: 'node-gyp',
-  npm_config_store_dir: 'pnpm',
   pnpm_config_store_dir: 'pnpm',
   YARN_CACHE_FOLDER: 'yarn',
   YARN_GLOBAL_FOLDER: 'yarn-global',
@@ -42,8 +40,20 @@ export function ensureCaches(dataDir: string, root: string): string {
   return folder
 }
 
-export function cacheVariables(folder: string, inherited: Environment): Environment {
-  const moved = Object.entries(CACHE_VARIABLES).map(([name, part]) => [name, join(folder, part)])
+/** Other tools' settings under npm's prefix. npm warns of each at every run, so few are set. */
+function borrowedVariables(root: string): Record<string, string> {
+  const has = (name: string): boolean => existsSync(join(root, name))
+  const usesNpm = has('package-lock.json') && !has('pnpm-lock.yaml')
+  return {
+    // On Linux node-gyp follows XDG_CACHE_HOME.
+    ...(process.platform !== 'linux' && { npm_config_devdir: 'node-gyp' }),
+    ...(!usesNpm && { npm_config_store_dir: 'pnpm' }),
+  }
+}
+
+export function cacheVariables(folder: string, root: string, inherited: Environment): Environment {
+  const parts = { ...CACHE_VARIABLES, ...borrowedVariables(root) }
+  const moved = Object.entries(parts).map(([name, part]) => [name, join(folder, part)])
   const browsers = join(inherited.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'ms-playwright')
   const maven = `-Dmaven.repo.local=${join(folder, 'maven')}`
   return {

@@ -64,7 +64,7 @@ export class Enclosure {
     const temporary = this.backend.hasNamespaces ? '/tmp' : this.#own('tmp')
     return {
       ...withoutCredentials(filterVariables(inherited, (name) => !HOST_VARIABLE.test(name))),
-      ...cacheVariables(this.#caches, inherited),
+      ...cacheVariables(this.#caches, this.#options.root, inherited),
       TMPDIR: temporary,
       TMP: temporary,
       TEMP: temporary,
