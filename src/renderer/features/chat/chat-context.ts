@@ -1,4 +1,5 @@
 import { createContext, use } from 'react'
+import { undoneIn } from '../../../shared/change-ids.ts'
 import type { Entry, EntryOf } from '../../../shared/log.ts'
 import { useConversation } from '../../state/conversations.ts'
 
@@ -19,19 +20,6 @@ export function useChat(): Chat & { isOwn: boolean } {
 
 export const useIsIdle = (): boolean =>
   useConversation(useChat().conversationId, ({ status }) => status.activity === 'idle') ?? false
-
-const undoneByEntries = new WeakMap<readonly Entry[], Set<string>>()
-
-/** The changes that are undone now. An undo that was itself undone counts for nothing. */
-function undoneIn(entries: readonly Entry[]): Set<string> {
-  const undone = undoneByEntries.get(entries) ?? new Set<string>()
-  if (undoneByEntries.has(entries)) return undone
-  for (const entry of entries.filter((one) => one.type === 'undo').reverse()) {
-    if (!undone.has(entry.changes.id)) for (const id of entry.undone) undone.add(id)
-  }
-  undoneByEntries.set(entries, undone)
-  return undone
-}
 
 export const useIsUndone = (changeIds: string[]): boolean =>
   useConversation(

@@ -1,4 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'react'
+import { undoneIn } from '../../../shared/change-ids.ts'
 import { ancestorsOf, type GitMark } from '../../../shared/files.ts'
 import type { Entry } from '../../../shared/log.ts'
 import { request } from '../../bridge.ts'
@@ -16,13 +17,9 @@ export interface Marks {
 
 /** What the conversation's calls changed and no undo took back. A string, so that it compares by value. */
 function changedByAgent(entries: readonly Entry[]): string {
-  const undone = new Set<string>()
+  const undone = undoneIn(entries)
   const paths = new Set<string>()
-  // Backwards, because a redo is an undo of an undo.
-  for (const entry of entries.toReversed()) {
-    if (entry.type === 'undo' && !undone.has(entry.changes.id)) {
-      for (const id of entry.undone) undone.add(id)
-    }
+  for (const entry of entries) {
     if (entry.type !== 'result') continue
     for (const { id, files } of entry.changes ?? []) {
       if (!undone.has(id)) for (const { path } of files) paths.add(path)
