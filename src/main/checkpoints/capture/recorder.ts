@@ -62,6 +62,7 @@ export class Recorder {
 
   /** It needs no scan, so it waits for none. */
   async beginWrite(conversationId: string, callId: string, paths: string[]): Promise<OpenRecord> {
+    this.#tracker.giveWay()
     if (this.#sweepers().length > 0) await this.#tracker.watches.sync()
     for (const path of paths) this.inspect(path)
     const record = this.claim(conversationId, callId, paths)
