@@ -40,23 +40,30 @@ async function clickToShownMs(
   return shown - clicked
 }
 
-/** From each key press until the frame that shows it has been drawn. */
-async function keyLatencyMs(bench: BenchApp, busyWith: Turn): Promise<number> {
+/** From each key press until the frame that shows it begins, and until it has been drawn. */
+async function keyFigures(bench: BenchApp, when: string, busyWith: Turn) {
   const { app, model, conversationId } = bench
   model.will(busyWith)
   await bench.request('turn:send', { conversationId, text: 'Go' })
   await sleep(1000)
   const latencies = await app.composer.evaluateHandle((field) => {
-    const seen = []
+    const seen = { begun: [], drawn: [] }
     field.addEventListener('keydown', ({ timeStamp }) =>
-      requestAnimationFrame(() => setTimeout(() => seen.push(performance.now() - timeStamp))),
+      requestAnimationFrame(() => {
+        seen.begun.push(performance.now() - timeStamp)
+        setTimeout(() => seen.drawn.push(performance.now() - timeStamp))
+      }),
     )
     return seen
   })
   await app.composer.pressSequentially('the quick brown fox '.repeat(5), { delay: 40 })
   await bench.request('turn:stop', { conversationId })
   await bench.untilActivity('idle')
-  return percentile(await latencies.jsonValue(), 0.95)
+  const { begun, drawn } = await latencies.jsonValue()
+  return {
+    [`key to its frame's start ${when}, p95 (ms)`]: percentile(begun, 0.95),
+    [`key to its frame drawn ${when}, p95 (ms)`]: percentile(drawn, 0.95),
+  }
 }
 
 async function promptFigures(bench: BenchApp) {
@@ -120,14 +127,14 @@ export const windowWorkbook: Workbook = {
         (n) => `Step ${n} has **a few** words.\n\n\`\`\`ts\n${sourceOf(n, 6)}\`\`\``,
       ).join('\n\n')
       return {
-        'key to frame while a reply streams, p95 (ms)': await keyLatencyMs(bench, {
+        ...(await keyFigures(bench, 'while a reply streams', {
           text,
           chunk: 12,
           paceMs: 10,
-        }),
-        'key to frame while a command floods, p95 (ms)': await keyLatencyMs(bench, {
+        })),
+        ...(await keyFigures(bench, 'while a command floods', {
           calls: [{ name: 'bash', input: { command: 'yes' } }],
-        }),
+        })),
       }
     }),
 

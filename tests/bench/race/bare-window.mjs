@@ -5,7 +5,7 @@ import { spawn } from 'node-pty'
 function run(command) {
   let tail = Buffer.alloc(0)
   const terminal = spawn('bash', ['-c', command], { encoding: null })
-  terminal.onData((bytes) => (tail = bytes))
+  terminal.onData((bytes) => (tail = Buffer.concat([tail.subarray(-100), bytes.subarray(-100)])))
   return new Promise((resolve) => terminal.onExit(() => resolve(`${tail.toString()}.`)))
 }
 
