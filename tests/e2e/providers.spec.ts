@@ -49,6 +49,7 @@ test('D3: model, effort and provider change in mid-conversation', async ({ app, 
   }
   await turn('one')
   await pick(page, /^Model:/, 'claude-opus-5-6')
+  await expect(page.getByRole('button', { name: 'Model: claude-opus-5-6' })).toBeVisible()
   await pick(page, /^Effort:/, 'Maximum')
   const second = await turn('two')
   expect(second.body).toMatchObject({ model: 'claude-opus-5-6', output_config: { effort: 'max' } })

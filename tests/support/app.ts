@@ -153,6 +153,7 @@ export class App {
 export const appEnvironment = (home) => ({
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
   HOME: home,
+  ...(process.platform !== 'win32' && { SHELL: '/bin/bash' }),
   USERPROFILE: home,
   LANG: 'en_US.UTF-8',
 })

@@ -154,8 +154,10 @@ export class Conversation {
     })
   }
 
-  configure(settings: { mode?: Mode; model?: ModelChoice }): Promise<void> {
-    return this.authority.configure(settings)
+  async configure(settings: { mode?: Mode; model?: ModelChoice }): Promise<void> {
+    await this.authority.configure(settings)
+    // The person's next choice builds on what the window shows.
+    this.#feed.flush()
   }
 
   approval(id: string): Approval | undefined {

@@ -14,6 +14,8 @@ const HEAD_START_MS = 16
  * milliseconds, and drawing each would cost more than taking it.
  */
 const PACE_MS = { text: 50, steps: 250 }
+/** Any other entry is the person's doing, or news for them. */
+const STEP_ENTRIES = new Set<Entry['type']>(['assistant', 'decision', 'result'])
 const SHOWN_RESULT_LENGTH = 4000
 
 /** The window's copy of an entry, without the bulk that it does not show. */
@@ -80,7 +82,8 @@ export class Feed {
       this.running.delete(entry.callId)
     }
     ;(this.#pending.entries ??= []).push(entry)
-    this.statusChanged()
+    if (STEP_ENTRIES.has(entry.type)) this.statusChanged()
+    else this.activityChanged()
   }
 
   addToReply(more: Partial<LiveReply>): void {
@@ -124,7 +127,7 @@ export class Feed {
     this.#schedule(PACE_MS.steps)
   }
 
-  /** A turn or a question has begun or ended, which the person should see at once. */
+  /** For what the person should see at once, such as a turn or a question beginning or ending. */
   activityChanged(): void {
     this.#isStatusStale = true
     this.#schedule(0)
