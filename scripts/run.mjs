@@ -100,7 +100,8 @@ const tasks = {
   },
   installed(args) {
     setUpForTests(system.VIRTUAL_DISPLAY)
-    run(playwright(['--config', 'tests/package', ...args]))
+    // One test installs from a git URL, which compiles node-pty.
+    run(playwright(['--config', 'tests/package', ...args]), { env: system.ensureCompiler() })
   },
   test() {
     setUpForTests(system.VIRTUAL_DISPLAY)
