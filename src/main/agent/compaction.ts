@@ -1,8 +1,9 @@
 import { phrase, UserError } from '../../shared/phrase.ts'
+import { textIn } from '../../shared/replies.ts'
 import { clip } from '../../shared/text.ts'
 import type { Message, ModelRequest, Reply } from '../model/model.ts'
 import { type Agent, requestFrom } from './agent.ts'
-import { callsIn, type History, textIn } from './history.ts'
+import { callsIn, type History } from './history.ts'
 
 /** The share of the context at which compaction runs by itself. */
 const NEARLY_FULL = 0.8

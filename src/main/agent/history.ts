@@ -1,5 +1,6 @@
 import type { Entry, EntryOf, StoredImage } from '../../shared/log.ts'
 import type { Block, Image, ToolCall } from '../../shared/models.ts'
+import { textIn } from '../../shared/replies.ts'
 import type { Message } from '../model/model.ts'
 import * as notes from './notes.ts'
 
@@ -8,8 +9,6 @@ const TOKENS_PER_IMAGE = 1500
 
 const isCall = (block: Block): block is ToolCall => block.type === 'call'
 export const callsIn = (blocks: readonly Block[]): ToolCall[] => blocks.filter(isCall)
-export const textIn = (blocks: readonly Block[]): string =>
-  blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
 
 const tokensOf = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
 

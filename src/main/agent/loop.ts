@@ -1,9 +1,10 @@
 import type { Origin } from '../../shared/models.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
+import { textIn } from '../../shared/replies.ts'
 import type { Reply } from '../model/model.ts'
 import { type Agent, requestFrom } from './agent.ts'
 import { compact, isNearlyFull } from './compaction.ts'
-import { callsIn, textIn } from './history.ts'
+import { callsIn } from './history.ts'
 import * as notes from './notes.ts'
 import { RepeatDetector } from './repeats.ts'
 

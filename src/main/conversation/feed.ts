@@ -6,6 +6,7 @@ import type {
 } from '../../shared/conversation.ts'
 import type { Entry } from '../../shared/log.ts'
 import type { Retry } from '../../shared/models.ts'
+import { extendReply } from '../../shared/replies.ts'
 
 /** Long enough for the next request to leave before the window starts to paint. */
 const HEAD_START_MS = 16
@@ -24,14 +25,6 @@ function slim(entry: Entry): Entry {
   if (entry.type !== 'result' || entry.text.length <= SHOWN_RESULT_LENGTH) return entry
   const text = entry.text.slice(0, SHOWN_RESULT_LENGTH).toWellFormed()
   return { ...entry, text, fullLength: entry.text.length }
-}
-
-function joined(reply: LiveReply | null | undefined, more: Partial<LiveReply>): LiveReply {
-  return {
-    thinking: (reply?.thinking ?? '') + (more.thinking ?? ''),
-    text: (reply?.text ?? '') + (more.text ?? ''),
-    calls: [...(reply?.calls ?? []), ...(more.calls ?? [])],
-  }
 }
 
 type Update = Omit<ConversationUpdate, 'conversationId'>
@@ -87,8 +80,8 @@ export class Feed {
   }
 
   addToReply(more: Partial<LiveReply>): void {
-    this.#reply = joined(this.#reply, more)
-    this.#pending.reply = joined(this.#pending.reply, more)
+    this.#reply = extendReply(this.#reply, more)
+    this.#pending.reply = extendReply(this.#pending.reply, more)
     this.#schedule(more.calls ? PACE_MS.steps : PACE_MS.text)
   }
 

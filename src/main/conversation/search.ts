@@ -1,6 +1,7 @@
 import type { ConversationSummary, SearchHit } from '../../shared/conversation.ts'
 import type { Entry } from '../../shared/log.ts'
-import { callsIn, textIn } from '../agent/history.ts'
+import { textIn } from '../../shared/replies.ts'
+import { callsIn } from '../agent/history.ts'
 import { peekLog } from './log-file.ts'
 import { branchOf } from './log.ts'
 

@@ -1,6 +1,7 @@
 import type { ChangeSummary } from '../../shared/changes.ts'
 import type { Entry } from '../../shared/log.ts'
-import { callsIn, textIn } from '../agent/history.ts'
+import { textIn } from '../../shared/replies.ts'
+import { callsIn } from '../agent/history.ts'
 import { inEnglish } from '../tools/english.ts'
 import type { ToolOutput } from '../tools/tool.ts'
 import type { Transcript } from './transcript.ts'

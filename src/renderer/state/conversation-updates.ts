@@ -1,17 +1,5 @@
-import type {
-  ConversationSnapshot,
-  ConversationUpdate,
-  LiveReply,
-} from '../../shared/conversation.ts'
-
-const extend = (reply: LiveReply | null, more: LiveReply): LiveReply =>
-  reply
-    ? {
-        thinking: reply.thinking + more.thinking,
-        text: reply.text + more.text,
-        calls: more.calls.length > 0 ? [...reply.calls, ...more.calls] : reply.calls,
-      }
-    : more
+import type { ConversationSnapshot, ConversationUpdate } from '../../shared/conversation.ts'
+import { extendReply } from '../../shared/replies.ts'
 
 /** What an update leaves alone keeps its identity, so that nothing else is drawn again. */
 export function applyUpdate(
@@ -26,7 +14,7 @@ export function applyUpdate(
   }
   if (update.entries) entries = entries.concat(update.entries)
   if (update.clearReply) reply = null
-  if (update.reply) reply = extend(reply, update.reply)
+  if (update.reply) reply = extendReply(reply, update.reply)
   if (update.output) output = { ...output, ...update.output }
   for (const entry of update.entries ?? []) {
     if (entry.type !== 'result' || !Object.hasOwn(output, entry.callId)) continue

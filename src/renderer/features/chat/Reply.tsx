@@ -1,11 +1,11 @@
 import { Brain } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { EntryOf } from '../../../shared/log.ts'
+import { textIn } from '../../../shared/replies.ts'
 import { useConversation } from '../../state/conversations.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { useChat } from './chat-context.ts'
 import { Fold } from './Fold.tsx'
-import { textOfReply } from './rows.ts'
 import { Working } from './Working.tsx'
 
 function Words({ thinking, text }: { thinking: string; text: string }) {
@@ -27,7 +27,7 @@ export function Reply({ entry }: { entry: EntryOf<'assistant'> }) {
   const thoughts = entry.blocks.flatMap((block) => (block.type === 'thinking' ? block.text : []))
   return (
     <>
-      <Words thinking={thoughts.join('\n\n')} text={textOfReply(entry)} />
+      <Words thinking={thoughts.join('\n\n')} text={textIn(entry.blocks)} />
       {entry.isPartial && <p className="chat-aside">{t('incomplete')}</p>}
     </>
   )

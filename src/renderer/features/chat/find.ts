@@ -1,5 +1,6 @@
+import { textIn } from '../../../shared/replies.ts'
 import { inputTextOf } from './calls.ts'
-import { type Row, textOfReply } from './rows.ts'
+import { type Row } from './rows.ts'
 
 export interface Found {
   row: number
@@ -18,7 +19,7 @@ function searchableText(row: Row, wholeResult: string | undefined): string {
     case 'user':
       return row.text
     case 'assistant':
-      return textOfReply(row)
+      return textIn(row.blocks)
     case 'call':
       return `${inputTextOf(row)}\n${wholeResult ?? row.result?.text ?? ''}`
     case 'compaction':

@@ -1,5 +1,6 @@
 import type { Entry, EntryOf } from '../../../shared/log.ts'
 import type { ToolCall } from '../../../shared/models.ts'
+import { textIn } from '../../../shared/replies.ts'
 
 export interface CallRow {
   type: 'call'
@@ -32,9 +33,6 @@ export interface Layout {
   /** The latest call of the checklist tool that succeeded. */
   checklist: ToolCall | undefined
 }
-
-export const textOfReply = ({ blocks }: EntryOf<'assistant'>): string =>
-  blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
 
 /** Turns log entries into rows. Given the same log with more entries, it reads only those. */
 export class RowBuilder {
@@ -109,7 +107,7 @@ export class RowBuilder {
     const { seq, blocks } = entry
     this.#isBetweenSteps = blocks.some(({ type }) => type === 'call')
     this.#extendTurn(seq, [], {
-      text: textOfReply(entry),
+      text: textIn(entry.blocks),
       isPlan: this.#isPlanning && !entry.isPartial,
     })
     if (blocks.some((block) => block.type !== 'call' && block.text.trim())) this.#rows.push(entry)

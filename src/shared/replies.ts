@@ -1,0 +1,16 @@
+import type { LiveReply } from './conversation.ts'
+import type { Block } from './models.ts'
+
+/** What a reply says, without its thinking and its calls. */
+export const textIn = (blocks: readonly Block[]): string =>
+  blocks.map((block) => (block.type === 'text' ? block.text : '')).join('')
+
+/** A live reply with more of it added. */
+export const extendReply = (
+  reply: LiveReply | null | undefined,
+  more: Partial<LiveReply>,
+): LiveReply => ({
+  thinking: (reply?.thinking ?? '') + (more.thinking ?? ''),
+  text: (reply?.text ?? '') + (more.text ?? ''),
+  calls: [...(reply?.calls ?? []), ...(more.calls ?? [])],
+})
