@@ -141,6 +141,7 @@ test('Changes shows the conversation as one diff, and a rewind takes it back', a
   await expect(app.composer).toHaveValue('Step two')
   await expect(app.chat).not.toContainText('Step two')
   expect(project.read('a.txt')).toBe('second\n')
+  await expect(button(app.chat, 'Redo')).toBeVisible()
 })
 
 test('Preview shows what a command would do, to me alone', async ({ launch, model, project }) => {
