@@ -1,4 +1,4 @@
-import { PassThrough } from 'node:stream'
+import { PassThrough, Readable } from 'node:stream'
 import { app, net, type Session, session } from 'electron'
 import { UserError } from '../../shared/phrase.ts'
 import { isCertificateError } from '../model/failure.ts'
@@ -34,7 +34,7 @@ async function sendByChromium(
     })
     outgoing.on('error', fail)
     outgoing.on('redirect', (status, _method, location) => {
-      resolve({ status, headers: { location }, body: [] })
+      resolve({ status, headers: { location }, body: Readable.from([]) })
     })
     outgoing.on('response', (incoming) => {
       incoming.on('error', fail)

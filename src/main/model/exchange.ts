@@ -1,13 +1,13 @@
 import type { StreamReader } from './dialects/dialect.ts'
 import { type Endpoint, headersOf, replyUrl } from './endpoint.ts'
 import { brokenStream, Failure, failureOfResponse, failureOfText, StreamError } from './failure.ts'
-import { eventsOf } from './http/events.ts'
+import { readEvents } from './http/events.ts'
 import { type HttpResponse, send, type Transport } from './http/transport.ts'
 import type { Ending } from './model.ts'
 
 /** How long a body may stay open after its last event before its connection is given up. */
 const DRAIN_MS = 2000
-const HEAD_BYTES = 4096
+const HEAD_LENGTH = 4096
 
 export interface Exchange {
   transport: Transport
@@ -18,17 +18,6 @@ export interface Exchange {
   signal: AbortSignal
 }
 
-/** Reads what is left of a body, so that its connection can be used again. */
-async function drain(events: AsyncIterator<unknown>, connection: AbortController): Promise<void> {
-  const limit = setTimeout(() => connection.abort(), DRAIN_MS).unref()
-  try {
-    while (!(await events.next()).done);
-  } catch {
-    // The reply is already whole.
-  }
-  clearTimeout(limit)
-}
-
 async function readReply(
   { body }: HttpResponse,
   { reader, endpoint }: Exchange,
@@ -36,15 +25,18 @@ async function readReply(
   onProgress: () => void,
 ): Promise<Ending> {
   let head = ''
-  const events = eventsOf(body, (chunk) => {
-    onProgress()
-    if (head.length < HEAD_BYTES) head += chunk.toString('utf8', 0, HEAD_BYTES)
-  })[Symbol.asyncIterator]()
   try {
-    for (let next = await events.next(); !next.done; next = await events.next()) {
-      if (next.value.data && reader.read(next.value.data)) break
+    await readEvents(body, {
+      onText(text) {
+        onProgress()
+        if (head.length < HEAD_LENGTH) head += text.slice(0, HEAD_LENGTH)
+      },
+      onEvent: (data) => reader.read(data),
+    })
+    if (!body.closed) {
+      const limit = setTimeout(() => connection.abort(), DRAIN_MS).unref()
+      body.on('close', () => clearTimeout(limit))
     }
-    void drain(events, connection)
   } catch (error) {
     if (error instanceof StreamError) throw error
     // Without the event that could not be read, the reply has a hole.

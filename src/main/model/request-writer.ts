@@ -1,4 +1,5 @@
 import type { ToolSpec } from '../../shared/models.ts'
+import { BodyBuffer } from './body-buffer.ts'
 import type { DialectAdapter, Encoded } from './dialects/dialect.ts'
 import { ADAPTERS } from './dialects/index.ts'
 import { toJson } from './json.ts'
@@ -9,14 +10,15 @@ import type { Target } from './target.ts'
 const CLOSE = Buffer.from('}')
 
 /**
- * Writes request bodies. Each message is serialised once, so a step costs little more than a copy
- * of the bytes, and the history comes last, so each body begins with the one before.
+ * Writes request bodies. Each message is serialised once, and the history comes last, so each body
+ * begins with the one before.
  */
 export class RequestWriter {
   readonly target: Target
   readonly #adapter: DialectAdapter
   readonly #messages = new WeakMap<Message, Encoded | null>()
   readonly #tools = new WeakMap<readonly ToolSpec[], Buffer>()
+  readonly #bodies = new WeakMap<readonly Message[], BodyBuffer>()
   readonly #withoutImages = new WeakSet<Message>()
 
   constructor(target: Target) {
@@ -29,7 +31,9 @@ export class RequestWriter {
     const messages = request.messages
       .map((message) => this.#encoded(message))
       .filter((encoded) => encoded !== null)
-    return Buffer.concat([
+    const body = this.#bodies.get(request.messages) ?? new BodyBuffer()
+    this.#bodies.set(request.messages, body)
+    return body.join([
       Buffer.from(`${settings.slice(0, -1)},`),
       this.#toolsField(request.tools),
       ...this.#adapter.history(messages, request, this.target),

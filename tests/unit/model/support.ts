@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream'
 import { onTestFinished } from 'vitest'
 import { endpointOf } from '../../../src/main/model/endpoint.ts'
 import { factsAt } from '../../../src/main/model/facts.ts'
@@ -37,7 +38,8 @@ export function presetModel(presetId, id, { effort, answers = [], ...changes } =
   const sent = []
   async function send({ url, headers, body }) {
     sent.push({ url: url.href, headers, raw: body.toString(), body: JSON.parse(body) })
-    return { headers: {}, ...(answers.shift() ?? errorOf(401, 'end of script')) }
+    const answer = answers.shift() ?? errorOf(401, 'end of script')
+    return { headers: {}, ...answer, body: Readable.from(answer.body) }
   }
   const target = {
     providerId: presetId,

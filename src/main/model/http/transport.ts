@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream'
 import { UserError } from '../../../shared/phrase.ts'
 
 export interface HttpRequest {
@@ -11,7 +12,7 @@ export interface HttpRequest {
 export interface HttpResponse {
   status: number
   headers: Record<string, string | string[] | undefined>
-  body: AsyncIterable<Buffer> | Buffer[]
+  body: Readable
 }
 
 export interface Transport {
@@ -25,7 +26,7 @@ const MAX_TEXT_BYTES = 16 * 1024 * 1024
 export async function readText({ body }: HttpResponse): Promise<string> {
   const chunks: Buffer[] = []
   let size = 0
-  for await (const chunk of body) {
+  for await (const chunk of body as AsyncIterable<Buffer>) {
     chunks.push(chunk)
     if ((size += chunk.length) > MAX_TEXT_BYTES) break
   }
