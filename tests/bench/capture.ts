@@ -32,7 +32,9 @@ async function addedMs(root: string, dataDir: string): Promise<number> {
     let ownMs = 0
     const write = async () =>
       (ownMs = await timed(() => writeFileSync(join(root, pathOf(step)), sourceOf('changed', 20))))
-    const totalMs = await timed(() => checkpoints.capture(call, write))
+    const totalMs = await timed(
+      async () => (await checkpoints.capture(call, (undoReady) => undoReady.then(write))).changes,
+    )
     added.push(totalMs - ownMs)
     await sleep(10)
   }

@@ -12,11 +12,13 @@ export interface Agent {
   record(event: ConversationEvent): void
   /** The same blocks, with call ids that the conversation has never had. */
   claimCallIds(blocks: readonly Block[]): Block[]
-  /** Lets waiting messages and notes join the history, and sees that all of it is saved. */
+  /** Lets waiting messages and notes join the history. Throws if the log cannot be saved. */
   beginStep(signal: AbortSignal): Promise<void>
   hasWaitingMessages(): boolean
   /** Records exactly one result for each call, in their order, even after Stop. */
   runCalls(calls: ToolCall[], signal: AbortSignal): Promise<{ text: string }[]>
+  /** The last of them may reach the log only after the next request has left. */
+  resultsLogged(): Promise<void> | undefined
   showCompacting(isCompacting: boolean): void
 }
 

@@ -54,6 +54,7 @@ async function summarise(agent: Agent, mayFit: boolean, signal: AbortSignal): Pr
 
 /** Replaces the history with a summary of it. Throws if the model gives none. */
 export async function compact(agent: Agent, mayFit: boolean, signal: AbortSignal): Promise<void> {
+  await agent.resultsLogged()
   agent.showCompacting(true)
   const reply = await summarise(agent, mayFit, signal).finally(() => agent.showCompacting(false))
   signal.throwIfAborted()

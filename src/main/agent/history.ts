@@ -1,4 +1,4 @@
-import type { Entry, EntryOf, StoredImage } from '../../shared/log.ts'
+import type { ConversationEvent, Entry, EntryOf, StoredImage } from '../../shared/log.ts'
 import type { Block, Image, ToolCall } from '../../shared/models.ts'
 import { textIn } from '../../shared/replies.ts'
 import type { Message } from '../model/model.ts'
@@ -58,7 +58,7 @@ export class History {
       case 'assistant':
         return this.#addReply(entry)
       case 'result':
-        return this.#addResult(entry)
+        return this.addResult(entry)
       case 'note':
         if (entry.about === 'mode') this.modeNote = entry.text
         if (entry.about === 'message')
@@ -81,6 +81,26 @@ export class History {
       case 'rewind':
         return
     }
+  }
+
+  /** Only a call's first result counts. */
+  addResult({
+    callId,
+    text,
+    outcome,
+    images,
+  }: Extract<ConversationEvent, { type: 'result' }>): void {
+    const index = this.openCalls.findIndex((call) => call.id === callId)
+    if (index < 0) return
+    this.#closeCalls(index)
+    this.openCalls = this.openCalls.slice(1)
+    this.#push({
+      role: 'tool',
+      callId,
+      text,
+      isError: outcome !== 'done',
+      images: this.#images(images),
+    })
   }
 
   #setContext(entry: EntryOf<'context'>): void {
@@ -106,20 +126,6 @@ export class History {
     if (this.#request) this.#request.isAnswered = true
     const counted = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0
     if (usage && counted > 0) this.tokens = counted + usage.output
-  }
-
-  #addResult({ callId, text, outcome, images }: EntryOf<'result'>): void {
-    const index = this.openCalls.findIndex((call) => call.id === callId)
-    if (index < 0) return
-    this.#closeCalls(index)
-    this.openCalls = this.openCalls.slice(1)
-    this.#push({
-      role: 'tool',
-      callId,
-      text,
-      isError: outcome !== 'done',
-      images: this.#images(images),
-    })
   }
 
   #restartFrom(summary: string): void {

@@ -32,6 +32,7 @@ async function nextReply(agent: Agent, signal: AbortSignal): Promise<Reply> {
   for (;;) {
     const model = agent.model()
     const reply = await model.reply(requestFrom(history), agent.observer, signal)
+    await agent.resultsLogged()
     if (reply.stop === 'overflow') {
       if (!history.canShrink) throw new UserError('conversation:tooLong')
       await compact(agent, false, signal)

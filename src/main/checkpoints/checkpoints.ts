@@ -61,26 +61,31 @@ export class Checkpoints {
   }
 
   /**
-   * Runs a call once what it may change is safe; a stop before then rejects. With a broken store
-   * the call still runs, since it may be the one that frees the disk, and its summary says so.
+   * Records what a call changes. It must change nothing until `undoReady` resolves, which a stop
+   * rejects. With a broken store the call still runs, since it may be the one that frees the disk,
+   * and its summary says so. The summary follows the call's value, so that nobody has to wait for it.
    */
   async capture<T>(
     { conversationId, callId, paths, signal }: CapturedCall,
-    run: () => Promise<T>,
-  ): Promise<{ value: T; changes: ChangeSummary | null }> {
+    run: (undoReady: Promise<void>) => Promise<T>,
+  ): Promise<{ value: T; changes: Promise<ChangeSummary | null> }> {
     signal.throwIfAborted()
     const connection = this.#connect()
     const { inside, outside } = this.#split(paths ?? [])
     const begun = connection.call('begin', conversationId, callId, paths && inside)
     const end = (written: string[]) => begun.then((id) => connection.call('end', id, written))
-    await unlessAborted(begun, signal).catch(() => {})
-    if (signal.aborted) {
+    const checkStop = () => signal.throwIfAborted()
+    const undoReady = unlessAborted(begun, signal).then(checkStop, checkStop)
+    undoReady.catch(() => {})
+    try {
+      const value = await run(undoReady)
+      await undoReady
+      const unrecorded = () => ({ id: randomUUID(), files: [], total: 0, uncovered: UNAVAILABLE })
+      return { value, changes: end(outside).catch(unrecorded) }
+    } catch (error) {
       end([]).catch(() => {})
-      throw signal.reason
+      throw error
     }
-    const value = await run()
-    const unrecorded = () => ({ id: randomUUID(), files: [], total: 0, uncovered: UNAVAILABLE })
-    return { value, changes: await end(outside).catch(unrecorded) }
   }
 
   /** What a call that a crash interrupted had changed. */

@@ -67,6 +67,10 @@ export class Outfit {
     return this.#skills.map(({ directory }) => directory)
   }
 
+  get hasUnreadFolders(): boolean {
+    return this.#unreadFolders.length > 0
+  }
+
   async beginTurn(signal: AbortSignal): Promise<void> {
     const { skills, servers } = this.#project.extensions
     const isSubAgent = this.#transcript.files.about.parent !== undefined
@@ -119,7 +123,7 @@ export class Outfit {
 
   /** Gives the model the instruction files that are new to it or have changed. */
   async deliverInstructions(signal: AbortSignal): Promise<void> {
-    if (this.#unreadFolders.length === 0) return
+    if (!this.hasUnreadFolders) return
     const { workspace, extensions } = this.#project
     const { values, problems } = await extensions.instructions.load(this.#unreadFolders.splice(0))
     this.#report(problems)

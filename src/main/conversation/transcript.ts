@@ -1,6 +1,7 @@
 import type { ConversationEvent, Entry, EntryOf } from '../../shared/log.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
 import { callsIn, History } from '../agent/history.ts'
+import type { Finished } from '../permissions/gate/host.ts'
 import { CallIds } from './call-ids.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { ConversationLog } from './log.ts'
@@ -15,6 +16,8 @@ export class Transcript {
   readonly standing: Standing
   readonly callIds: CallIds
   history: History
+  /** Set while the history has a result that the log lacks. Nothing may join the history meanwhile. */
+  resultLogged: Promise<void> | undefined
 
   constructor(files: ConversationFiles, onEntry: (entry: Entry) => void) {
     this.files = files
@@ -40,6 +43,19 @@ export class Transcript {
     )
     if (count === 0 || isReported) return
     this.log.append({ type: 'notice', level: 'warning', words: phrase(DAMAGE_NOTICE, { count }) })
+  }
+
+  /**
+   * The model need not wait while undo works out what a call changed, so the history gets the
+   * result first. A crash in between leaves the call open, like one during the call.
+   */
+  addResult({ result, captured }: Finished): void {
+    if (!captured) return void this.log.append(result)
+    this.history.addResult(result)
+    this.resultLogged = captured.then((changes) => {
+      this.resultLogged = undefined
+      this.log.append(changes ? { ...result, changes: [changes] } : result)
+    })
   }
 
   /** Lets the messages that waited join the history. */

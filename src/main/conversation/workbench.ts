@@ -102,34 +102,31 @@ export class Workbench implements Agent {
 
   async beginStep(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted()
-    const { transcript, authority } = this.#parts
+    const { transcript } = this.#parts
     await this.#settleContext()
-    await this.#outfit.deliverInstructions(signal)
-    transcript.admitQueued()
-    await this.#outfit.deliverEnclosures(signal)
-    const isPlanning = authority.mode === 'plan'
-    if (isPlanning !== (this.history.modeNote === notes.PLAN_MODE_ON)) {
-      this.record({
-        type: 'note',
-        about: 'mode',
-        text: isPlanning ? notes.PLAN_MODE_ON : notes.PLAN_MODE_OFF,
-      })
-    }
+    const hasNews = this.#outfit.hasUnreadFolders || this.hasWaitingMessages() || this.#modeNote()
+    if (hasNews || !transcript.resultLogged) await this.#deliverNews(signal)
     transcript.log.flush()
   }
 
   async runCalls(calls: ToolCall[], signal: AbortSignal): Promise<{ text: string }[]> {
+    const { transcript } = this.#parts
     const results: { text: string }[] = []
     await this.#outfit.reloadTools()
-    for await (const result of this.#gate.execute(calls, signal)) {
-      this.record(result)
-      results.push(result)
+    for await (const finished of this.#gate.execute(calls, signal)) {
+      transcript.addResult(finished)
+      if (results.push(finished.result) < calls.length) await transcript.resultLogged
     }
     return results
   }
 
+  resultsLogged(): Promise<void> | undefined {
+    return this.#parts.transcript.resultLogged
+  }
+
   async endTurn(): Promise<void> {
     const { files } = this.#parts.transcript
+    await this.resultsLogged()
     if (files.about.parent) return // the parent's turn ends later, and sweeps then
     const changes = await this.#project.checkpoints.endTurn(files.id)
     if (changes) this.record({ type: 'swept', changes })
@@ -138,6 +135,22 @@ export class Workbench implements Agent {
   async dispose(): Promise<void> {
     clearTimeout(this.#warmUp)
     await this.shell.dispose()
+  }
+
+  async #deliverNews(signal: AbortSignal): Promise<void> {
+    await this.resultsLogged()
+    await this.#outfit.deliverInstructions(signal)
+    this.#parts.transcript.admitQueued()
+    await this.#outfit.deliverEnclosures(signal)
+    const text = this.#modeNote()
+    if (text) this.record({ type: 'note', about: 'mode', text })
+  }
+
+  /** What to tell a model that has not heard of the last change to or from plan mode. */
+  #modeNote(): string | undefined {
+    const isPlanning = this.#parts.authority.mode === 'plan'
+    if (isPlanning === (this.history.modeNote === notes.PLAN_MODE_ON)) return undefined
+    return isPlanning ? notes.PLAN_MODE_ON : notes.PLAN_MODE_OFF
   }
 
   /** The head of every request is logged, and changes only when the person's tools have. */

@@ -27,6 +27,8 @@ interface AgentShellOptions {
 /** Long enough to see a command fail at once, or a small server come up. */
 const BACKGROUND_START_MS = 700
 const MAX_BACKGROUND = 16
+/** A shell that has waited longer than this is checked again. */
+const CHECK_HOLDS_MS = 5
 
 /** The shell of one conversation. */
 export class AgentShell {
@@ -81,7 +83,7 @@ export class AgentShell {
     if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
-    const lease = await this.#pool.take(effect.confinement, signal)
+    const lease = await this.#lease(request)
     if (!lease) return { text: 'Stopped before it started.', isError: true }
     const running = this.#start(lease, request)
     if (!effect.isBackground) return this.#runInForeground(running, request)
@@ -119,6 +121,22 @@ export class AgentShell {
   }
 
   #running = () => [...this.#background.values()].filter(({ summary }) => summary.isRunning)
+
+  /** The shell is started, or its sandbox checked, while undo gets ready. */
+  async #lease({ effect, signal, undoReady }: CommandRun): Promise<Lease | null> {
+    const lease = await this.#pool.take(effect.confinement, signal)
+    if (!lease) return null
+    const checkedAt = performance.now()
+    try {
+      await undoReady
+    } catch {
+      await this.#pool.giveBack(lease)
+      return null
+    }
+    if (!signal.aborted && performance.now() - checkedAt < CHECK_HOLDS_MS) return lease
+    await this.#pool.giveBack(lease)
+    return this.#pool.take(effect.confinement, signal)
+  }
 
   #start(lease: Lease, request: CommandRun): RunningCommand {
     const { effect, argv } = request

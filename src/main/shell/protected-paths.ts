@@ -1,7 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { isAbsolute, join, resolve } from 'node:path'
+import { realOrSame } from '../workspace/look.ts'
 import { isWithin } from '../workspace/paths.ts'
+import { Survey } from '../workspace/survey.ts'
 
 /** One or more names on a line, separated by commas. */
 const names = (list: string) => list.trim().split(/\s*[,\n]\s*/)
@@ -55,15 +56,6 @@ const RELOCATIONS = names(`
   GNUPGHOME, PASSWORD_STORE_DIR, XAUTHORITY, DOCKER_CONFIG, GH_CONFIG_DIR, KUBECONFIG
   AWS_SHARED_CREDENTIALS_FILE, GOOGLE_APPLICATION_CREDENTIALS`)
 
-/** The path with links resolved, or as it is where it does not exist. */
-export function realOrSame(path: string): string {
-  try {
-    return existsSync(path) ? realpathSync.native(path) : path
-  } catch {
-    return path
-  }
-}
-
 /** Where credentials are kept, the app's own data included. Some may be links, or not exist. */
 export function credentialPaths(dataDir: string): string[] {
   const home = realOrSame(homedir())
@@ -75,25 +67,34 @@ export function credentialPaths(dataDir: string): string[] {
   ]
 }
 
-/** The calls of one reply share a look at where the stores' links lead. */
-const RESOLVED_FOR_MS = 200
-let resolved = { key: '', at: 0, stores: [] as { path: string; folded: string }[] }
-
 const fold = (path: string): string => path.normalize().toLowerCase()
 
-export function isCredentialPath(realPath: string, dataDir: string): boolean {
+let known: { key: string; disk: Survey; stores: { path: string; folded: string }[] } | undefined
+
+/** Where the stores' links lead now. They are followed again only when one of them has changed. */
+function resolvedStores(dataDir: string) {
   const key = `${dataDir}\0${homedir()}`
-  if (resolved.key !== key || performance.now() - resolved.at > RESOLVED_FOR_MS) {
-    const paths = credentialPaths(dataDir).map((path) => resolve(realOrSame(path)))
-    resolved = {
-      key,
-      at: performance.now(),
-      stores: paths.map((path) => ({ path, folded: fold(path) })),
-    }
+  if (known?.key !== key || !known.disk.isCurrent()) {
+    const disk = new Survey()
+    disk.resolve(homedir())
+    const paths = credentialPaths(dataDir).map((path) => resolve(disk.resolve(path) ?? path))
+    known = { key, disk, stores: paths.map((path) => ({ path, folded: fold(path) })) }
   }
+  return known.stores
+}
+
+/** The real paths of the stores that lie in a folder. */
+export function credentialsWithin(folder: string, dataDir: string): string[] {
+  const start = fold(folder)
+  return resolvedStores(dataDir)
+    .filter(({ path, folded }) => folded.startsWith(start) && isWithin(folder, path))
+    .map(({ path }) => path)
+}
+
+export function isCredentialPath(realPath: string, dataDir: string): boolean {
   // The loose comparison rules nearly all out, at a hundredth of the cost of the exact one.
   const asked = fold(resolve(realPath))
-  return resolved.stores.some(
+  return resolvedStores(dataDir).some(
     ({ path, folded }) => asked.startsWith(folded) && isWithin(path, realPath),
   )
 }

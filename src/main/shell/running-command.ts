@@ -19,6 +19,8 @@ export interface CommandRun {
   /** The most characters that the report may have. */
   limit: number
   signal: AbortSignal
+  /** The command starts only once this resolves. */
+  undoReady?: Promise<void>
   showOutput(tail: () => string): void
 }
 

@@ -1,8 +1,7 @@
 import { statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
-import { orUndefined } from '../workspace/look.ts'
+import { orUndefined, realOrSame } from '../workspace/look.ts'
 import { type Environment, filterVariables } from './environment.ts'
-import { realOrSame } from './protected-paths.ts'
 import { type Completion, isCarried, type Variables } from './shell.ts'
 
 /** What carries over from one command to the next. It lives here, so no shell's death loses it. */

@@ -44,6 +44,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
   return {
     effects: [effect],
     revise: program ? undefined : (edited) => prepare({ ...input, command: edited }, context),
+    awaitsUndo: true,
     async run(run) {
       const { text, isError, exitCode } = await shell.run({
         effect,
@@ -52,6 +53,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
         timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
         limit: RESULT_CAP - reset.length,
         signal: run.signal,
+        undoReady: run.undoReady,
         showOutput: (tail) => run.showOutput(tail),
       })
       return { text: reset + text, isError, details: { exitCode } }

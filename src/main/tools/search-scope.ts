@@ -2,8 +2,8 @@ import { statSync } from 'node:fs'
 import { isAbsolute, sep } from 'node:path'
 import { expand } from 'brace-expansion'
 import type { Effect } from '../../shared/effects.ts'
-import { credentialPaths, realOrSame } from '../shell/protected-paths.ts'
-import { isWithin, type ResolvedPath, resolvePath } from '../workspace/paths.ts'
+import { credentialsWithin } from '../shell/protected-paths.ts'
+import { type ResolvedPath, resolvePath } from '../workspace/paths.ts'
 import type { Scope } from '../workspace/search/queries.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { RESULT_CAP } from './tool.ts'
@@ -83,9 +83,7 @@ export function scopeOf({ base, include }: Place, workspace: Workspace): Scope {
     throw new Error(`${base.display} has become a link meanwhile. Search again.`)
   }
   const bound = base.isInside ? workspace.root : base.real
-  const hidden = credentialPaths(workspace.appDataDir)
-    .map(realOrSame)
-    .filter((store) => isWithin(bound, store))
+  const hidden = credentialsWithin(bound, workspace.appDataDir)
   return { base: base.real, include, exclude: [], hidden }
 }
 

@@ -34,6 +34,8 @@ export interface RunContext {
   signal: AbortSignal
   /** True when a rule allowed the call: its words must then mean what they would in a new shell. */
   isByRule: boolean
+  /** Set for a call that `awaitsUndo`. It rejects if the turn is stopped first. */
+  undoReady?: Promise<void>
   /** Shows the end of the output so far on the call's card. Cheap to call often. */
   showOutput(tail: () => string): void
 }
@@ -54,6 +56,8 @@ export interface PreparedCall {
   write?: PendingWrite
   /** The same call with the person's own command, or their own text for the file. */
   revise?(replacement: string): Promise<PreparedCall>
+  /** `run` begins while undo gets ready, and changes nothing before `undoReady` resolves. */
+  awaitsUndo?: boolean
   /** Does exactly what was shown, or fails. */
   run(context: RunContext): Promise<ToolOutput>
 }

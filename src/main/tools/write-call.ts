@@ -45,14 +45,15 @@ export function writeCall(plan: Plan, context: ToolContext): PreparedCall {
   return {
     effects: [{ kind: 'write', path: path.real }],
     write,
+    awaitsUndo: true,
     async revise(text) {
       const revised = await revise(file ?? EMPTY_FILE, text, result.text)
       if (revised.text === result.text) return writeCall(plan, context)
       const changed = `Wrote ${path.display} with the user's changes.`
       return writeCall({ ...plan, result: revised, isSeen: false, report: changed }, context)
     },
-    async run({ signal }) {
-      await commitWrite(context.workspace, write, signal)
+    async run({ signal, undoReady }) {
+      await commitWrite(context.workspace, write, signal, undoReady)
       if (write.isSeen) context.seenFiles.note(path.real, versionOf(path.real, result.bytes))
       return { text: report }
     },

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, type Stats } from 'node:fs'
+import { existsSync, lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
 
 /** A file or a process may be gone at any moment, which is no error. */
 export function orUndefined<T>(look: () => T): T | undefined {
@@ -15,3 +15,19 @@ export const statsOf = (path: string): Stats | undefined =>
 
 /** Empty for a folder that cannot be listed. */
 export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder)) ?? []
+
+/** The path with links resolved, or as it is where it does not exist. */
+export function realOrSame(path: string): string {
+  try {
+    return existsSync(path) ? realpathSync.native(path) : path
+  } catch {
+    return path
+  }
+}
+
+/**
+ * Whether the file changed so lately that another write could leave its timestamps as they are.
+ * Whole seconds betray a coarse file system; FAT counts in twos.
+ */
+export const isRacy = ({ ctimeMs }: Stats): boolean =>
+  Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2100 : 50)

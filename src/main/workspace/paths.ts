@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, posix, relative, sep, win32 } from 'node:path'
 import { orUndefined, statsOf } from './look.ts'
@@ -21,7 +21,8 @@ const append = (folder: string, path: string) => (isAbsolute(path) ? path : fold
 
 /** Like realpath, but what is missing at the end, or behind a dangling link, is kept by name. */
 function followLinks(path: string, budget: { links: number }): string {
-  const real = orUndefined(() => realpathSync.native(path))
+  // Asking first spares a new file's path an exception, which costs more than the rest.
+  const real = existsSync(path) ? orUndefined(() => realpathSync.native(path)) : undefined
   if (real !== undefined || dirname(path) === path) return real ?? path
 
   const parent = followLinks(dirname(path), budget)

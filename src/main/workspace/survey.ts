@@ -1,25 +1,35 @@
 import { readFileSync, type Stats } from 'node:fs'
-import { namesIn, orUndefined, statsOf } from '../../workspace/look.ts'
-import { realOrSame } from '../protected-paths.ts'
+import { dirname } from 'node:path'
+import { isRacy, namesIn, orUndefined, realOrSame, statsOf } from './look.ts'
 
 const MAX_TEXT_BYTES = 1024 * 1024
 
-const signatureOf = (stats: Stats | undefined, withContent: boolean) =>
-  stats ? `${stats.ino} ${stats.birthtimeMs} ${withContent && stats.ctimeMs}` : ''
+function signatureOf(path: string, stats: Stats | undefined, withContent: boolean): string {
+  if (!stats) return ''
+  const target = stats.isSymbolicLink() && realOrSame(path)
+  return `${stats.ino} ${stats.birthtimeMs} ${withContent && stats.ctimeMs} ${target}`
+}
 
-/**
- * Reads the disk and remembers what it saw. A mount holds only while the file under it is the
- * same one, and git and editors save by replacing, so this is checked before every command.
- */
+/** Changes whenever an entry is made in the folder. Undefined where that cannot be relied on. */
+function entriesStampOf(folder: string): string | undefined {
+  const stats = statsOf(folder)
+  const isReliable = stats?.isDirectory() && !isRacy(stats)
+  return isReliable ? `${stats?.dev} ${stats?.ino} ${stats?.ctimeMs}` : undefined
+}
+
+/** Reads the disk and remembers what it saw, so that it can tell cheaply whether that still holds. */
 export class Survey {
-  readonly #seen = new Map<string, { signature: string; withContent: boolean; inode?: number }>()
+  readonly #seen = new Map<string, { signature: string; withContent: boolean; inode: number }>()
+  /** By the nearest folder that exists, so that one look at it vouches for them all. */
+  readonly #missing = new Map<string, { paths: Set<string>; stamp?: string }>()
 
   stat(path: string, withContent = false): Stats | undefined {
     const stats = statsOf(path)
     const seen = this.#seen.get(path)
-    if (!seen || (withContent && !seen.withContent)) {
-      const inode = seen?.inode ?? stats?.ino
-      this.#seen.set(path, { signature: signatureOf(stats, withContent), withContent, inode })
+    if (!stats) this.#noteMissing(path)
+    else if (!seen || (withContent && !seen.withContent)) {
+      const signature = signatureOf(path, stats, withContent)
+      this.#seen.set(path, { signature, withContent, inode: seen?.inode ?? stats.ino })
     }
     return stats
   }
@@ -49,8 +59,23 @@ export class Survey {
 
   isCurrent(): boolean {
     for (const [path, { signature, withContent }] of this.#seen) {
-      if (signatureOf(statsOf(path), withContent) !== signature) return false
+      if (signatureOf(path, statsOf(path), withContent) !== signature) return false
+    }
+    for (const [folder, missing] of this.#missing) {
+      const stamp = entriesStampOf(folder)
+      if (stamp && stamp === missing.stamp) continue
+      if (missing.paths.values().some(statsOf)) return false
+      missing.stamp = stamp
     }
     return true
+  }
+
+  #noteMissing(path: string): void {
+    const folder = dirname(path)
+    if (folder !== path && !this.#missing.has(folder) && !statsOf(folder)) {
+      return this.#noteMissing(folder)
+    }
+    const paths = this.#missing.get(folder)?.paths ?? new Set()
+    this.#missing.set(folder, { paths: paths.add(path) })
   }
 }

@@ -1,13 +1,7 @@
 import { statSync } from 'node:fs'
-import { join } from 'node:path'
-import { parentPath } from '../../shared/files.ts'
-import { eventQueue } from './event-queue.ts'
-import { pathFrom } from './paths.ts'
-import { WatchBarrier } from './watch-barrier.ts'
-import { type ChangeListener, DirectoryWatches, TreeWatch, type Watches } from './watches.ts'
-
-// Windows hands over a watch's first event at once and the rest when asked again.
-const BARRIER_ROUNDS = process.platform === 'win32' ? 2 : 1
+import { DirectoryWatches } from './directory-watches.ts'
+import { TreeWatch } from './tree-watch.ts'
+import type { ChangeListener, Watches } from './watches.ts'
 
 /**
  * Reports which paths of a folder change. A report is a hint to look: the path may be unchanged or
@@ -16,25 +10,17 @@ const BARRIER_ROUNDS = process.platform === 'win32' ? 2 : 1
 export class FolderWatcher {
   readonly #root: string
   readonly #watches: Watches
-  readonly #barrier: WatchBarrier
-  /** Where the cookies lie, seen from the folder, which may hold the app's data. */
-  readonly #cookies: string
   readonly #users = new Map<string, number>()
   readonly #listeners = new Set<ChangeListener>()
   #rootIdentity: string | undefined
   #isDisposed = false
 
   constructor(root: string, dataDir: string) {
-    const cookies = join(dataDir, 'cookies')
     const Kind = process.platform === 'linux' ? DirectoryWatches : TreeWatch
+    const report: ChangeListener = (path) => (path === null ? this.#startOver() : this.#tell(path))
     this.#root = root
     this.#rootIdentity = identityOf(root)
-    this.#cookies = pathFrom(root, cookies)
-    this.#barrier = new WatchBarrier(cookies)
-    this.#watches = new Kind(root, (path) => {
-      if (path === null) this.#startOver()
-      else if (parentPath(path) !== this.#cookies) this.#tell(path)
-    })
+    this.#watches = new Kind(root, report, dataDir)
   }
 
   /** True while the system has no watch left for some directory, and every barrier means a rescan. */
@@ -64,17 +50,10 @@ export class FolderWatcher {
   /** Resolves once every earlier change has been delivered. */
   async sync(): Promise<void> {
     if (this.#isDisposed) return
-    let isComplete = !this.#watches.isBlind
-    for (let round = 0; isComplete && round < BARRIER_ROUNDS; round++) {
-      isComplete = await this.#barrier.pass()
-    }
+    const isComplete = !this.#watches.isBlind && (await this.#watches.flush())
     if (this.#isDisposed) return
     if (identityOf(this.#root) !== this.#rootIdentity) return this.#startOver()
-    if (isComplete && !this.#watches.isBlind) {
-      // An overflow is announced at the end of the loop's turn.
-      if (eventQueue.mayHaveOverflowed) await new Promise(setImmediate)
-      return
-    }
+    if (isComplete && !this.#watches.isBlind) return
     this.#watches.retry()
     this.#tell(null)
   }
@@ -84,7 +63,6 @@ export class FolderWatcher {
     this.#listeners.clear()
     this.#users.clear()
     this.#watches.dispose()
-    this.#barrier.close()
   }
 
   #release(directory: string): void {

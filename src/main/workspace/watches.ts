@@ -1,10 +1,3 @@
-import { type FSWatcher, lstatSync, watch } from 'node:fs'
-import { sep } from 'node:path'
-import { childPath, parentPath } from '../../shared/files.ts'
-import { codeOf } from '../../shared/phrase.ts'
-import { eventQueue } from './event-queue.ts'
-import { decodeName, onDisk } from './raw-names.ts'
-
 /** Gets a changed path, or null when events were lost. */
 export type ChangeListener = (path: string | null) => void
 
@@ -14,6 +7,8 @@ export interface Watches {
   readonly isBlind: boolean
   add(directory: string): void
   remove(directory: string): void
+  /** Resolves once every earlier event has been reported. False if some may have been lost. */
+  flush(): Promise<boolean>
   /** Watches afresh whatever lies at the paths now. */
   renew(): void
   /** Asks again for the watches that were refused. */
@@ -21,150 +16,4 @@ export interface Watches {
   dispose(): void
 }
 
-const OPTIONS = { persistent: false, encoding: 'buffer' } as const
-// The parent's watch tells when such a directory becomes watchable.
-const NOTHING_TO_WATCH = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP', 'ENAMETOOLONG'])
-
-/** Linux: an inotify watch for each directory. */
-export class DirectoryWatches implements Watches {
-  readonly #root: string
-  readonly #report: ChangeListener
-  readonly #watches = new Map<string, FSWatcher | null>()
-  readonly #children = new Map<string, Set<string>>()
-  readonly #refused = new Set<string>()
-  readonly #unsubscribe: () => void
-
-  constructor(root: string, report: ChangeListener) {
-    this.#root = root
-    this.#report = report
-    this.#unsubscribe = eventQueue.onOverflow(() => report(null))
-  }
-
-  get isBlind(): boolean {
-    return this.#refused.size > 0
-  }
-
-  add(directory: string): void {
-    const parent = parentPath(directory)
-    const siblings = this.#children.get(parent) ?? new Set()
-    if (directory) this.#children.set(parent, siblings.add(directory))
-    this.#open(directory)
-  }
-
-  remove(directory: string): void {
-    const siblings = this.#children.get(parentPath(directory))
-    if (siblings?.delete(directory) && siblings.size === 0) {
-      this.#children.delete(parentPath(directory))
-    }
-    const opened = this.#watches.get(directory)
-    if (opened) eventQueue.close(opened, true)
-    this.#refused.delete(directory)
-    this.#watches.delete(directory)
-  }
-
-  renew(): void {
-    for (const directory of this.#watches.keys()) this.#open(directory)
-  }
-
-  retry(): void {
-    for (const directory of Array.from(this.#refused)) {
-      this.#open(directory)
-      if (this.#refused.has(directory)) return
-    }
-  }
-
-  dispose(): void {
-    this.#unsubscribe()
-    for (const directory of this.#watches.keys()) this.remove(directory)
-  }
-
-  #open(directory: string): void {
-    const previous = this.#watches.get(directory)
-    this.#refused.delete(directory)
-    const opened = this.#watch(directory)
-    this.#watches.set(directory, opened)
-    if (previous) eventQueue.close(previous, !opened)
-  }
-
-  #watch(directory: string): FSWatcher | null {
-    const path = onDisk(this.#root, directory)
-    try {
-      if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return null
-      const opened = watch(path, OPTIONS, (_, name) => {
-        eventQueue.count()
-        if (name && this.#watches.get(directory) === opened) this.#notice(directory, name)
-      })
-      return opened.on('error', () => this.#report(null))
-    } catch (error) {
-      if (!NOTHING_TO_WATCH.has(codeOf(error) ?? '')) this.#refused.add(directory)
-      return null
-    }
-  }
-
-  #notice(directory: string, name: Buffer): void {
-    const path = childPath(directory, decodeName(name))
-    if (this.#watches.has(path)) this.#reopenTree(path)
-    this.#report(path)
-  }
-
-  /** A watch follows its inode, so one on a directory that was moved or replaced is astray. */
-  #reopenTree(directory: string): void {
-    this.#open(directory)
-    for (const child of this.#children.get(directory) ?? []) this.#reopenTree(child)
-  }
-}
-
-/** macOS and Windows: one watch on the whole tree, narrowed to the directories that are wanted. */
-export class TreeWatch implements Watches {
-  readonly #root: string
-  readonly #report: ChangeListener
-  readonly #wanted = new Set<string>()
-  #watch: FSWatcher | undefined
-
-  constructor(root: string, report: ChangeListener) {
-    this.#root = root
-    this.#report = report
-    this.retry()
-  }
-
-  get isBlind(): boolean {
-    return !this.#watch
-  }
-
-  add(directory: string): void {
-    this.#wanted.add(directory)
-  }
-
-  remove(directory: string): void {
-    this.#wanted.delete(directory)
-  }
-
-  renew(): void {
-    this.dispose()
-    this.retry()
-  }
-
-  retry(): void {
-    try {
-      this.#watch ??= watch(this.#root, { ...OPTIONS, recursive: true }, (event, name) =>
-        this.#notice(event, name),
-      ).on('error', () => this.dispose())
-    } catch {
-      // It stays blind, and every barrier asks for a rescan.
-    }
-  }
-
-  dispose(): void {
-    this.#watch?.close()
-    this.#watch = undefined
-  }
-
-  #notice(event: string, name: Buffer | null): void {
-    // Windows reports an overflow as an event without a name.
-    if (!name) return this.#report(null)
-    const path = decodeName(name).replaceAll(sep, '/')
-    // It also reports a directory as changed whenever something in it is.
-    const isEcho = process.platform === 'win32' && event === 'change' && this.#wanted.has(path)
-    if (!isEcho && this.#wanted.has(parentPath(path))) this.#report(path)
-  }
-}
+export const WATCH_OPTIONS = { persistent: false, encoding: 'buffer' } as const

@@ -1,7 +1,7 @@
 import { FileIndex } from './index/file-index.ts'
 import { PathLocks } from './write/path-locks.ts'
 import { FolderWatcher } from './watcher.ts'
-import { recoverWrites } from './write/write-journal.ts'
+import { recoverWrites, WriteJournal } from './write/write-journal.ts'
 
 /** An open folder. Every conversation in it shares this object. */
 export class Workspace {
@@ -14,6 +14,7 @@ export class Workspace {
   readonly watcher: FolderWatcher
   readonly index: FileIndex
   readonly locks = new PathLocks()
+  readonly journal: WriteJournal
   /** Resolves once the writes that a crash interrupted are rolled back, with any failures. */
   readonly recovered: Promise<unknown[]>
 
@@ -22,6 +23,7 @@ export class Workspace {
     this.dataDir = dataDir
     this.appDataDir = appDataDir
     this.recovered = recoverWrites(dataDir)
+    this.journal = new WriteJournal(dataDir)
     this.watcher = new FolderWatcher(root, dataDir)
     this.index = new FileIndex(root, this.watcher)
   }
@@ -29,5 +31,6 @@ export class Workspace {
   async dispose(): Promise<void> {
     await this.index.dispose()
     this.watcher.dispose()
+    this.journal.close()
   }
 }

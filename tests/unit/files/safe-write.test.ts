@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { safeWrite } from '../../../src/main/workspace/write/safe-write.ts'
-import { recoverWrites } from '../../../src/main/workspace/write/write-journal.ts'
+import { recoverWrites, WriteJournal } from '../../../src/main/workspace/write/write-journal.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
-const MODULE = new URL('../../../src/main/workspace/write/safe-write.ts', import.meta.url).href
+const MODULES = new URL('../../../src/main/workspace/write/', import.meta.url).href
 const contentsOf = (folder) =>
   Object.fromEntries(
     fs.readdirSync(folder).map((name) => [name, fs.readFileSync(join(folder, name), 'utf8')]),
@@ -15,12 +16,16 @@ const contentsOf = (folder) =>
 /** Writes in another process, which is killed just before the file would change. */
 function crashWhileWriting(path, text, dataDir) {
   const script = `
-    const { safeWrite } = await import(${JSON.stringify(MODULE)})
+    const { safeWrite } = await import(${JSON.stringify(`${MODULES}safe-write.ts`)})
+    const { WriteJournal } = await import(${JSON.stringify(`${MODULES}write-journal.ts`)})
     const [path, text, dataDir] = process.argv.slice(1)
+    const journal = new WriteJournal(dataDir)
+    // It leaves a longer record for the next write to reuse.
+    await safeWrite(dataDir + '/a folder with a long name/earlier', Buffer.from(text), { journal })
     const guard = () => process.kill(process.pid, 'SIGKILL')
-    await safeWrite(path, Buffer.from(text), { dataDir, guard })`
+    await safeWrite(path, Buffer.from(text), { journal, guard })`
   spawnSync(process.execPath, ['--input-type=module', '-e', script, path, text, dataDir])
-  expect(fs.readdirSync(join(dataDir, 'writes'))).toHaveLength(1)
+  expect(fs.readdirSync(join(dataDir, 'writes'))).not.toEqual([])
 }
 
 test('after a crash the file is whole, and opening the folder removes the temporary', async () => {
@@ -52,6 +57,24 @@ test('a torn or damaged record is dropped, and one of a newer version is left al
   expect(fs.readdirSync(join(dataDir, 'writes'))).toEqual(['newer'])
 })
 
+test.each(['plain', 'linked', 'new', 'new/folder/f'])(
+  'a write to %s that undo never gets ready for leaves no trace',
+  async (name) => {
+    const [root, dataDir] = [tempFolder({ plain: 'old', linked: 'old' }), tempFolder()]
+    fs.linkSync(join(root, 'linked'), join(root, 'twin'))
+    const untouched = { plain: 'old', linked: 'old', twin: 'old' }
+    const { promise: ready, reject } = Promise.withResolvers()
+    const journal = new WriteJournal(dataDir)
+    const write = safeWrite(join(root, name), Buffer.from('new'), { journal, ready })
+    await sleep(50)
+    const meanwhile = Object.entries(contentsOf(root)).filter(([each]) => !each.endsWith('.tmp'))
+    expect(Object.fromEntries(meanwhile)).toEqual(untouched)
+    reject(new Error('stopped'))
+    await expect(write).rejects.toThrow('stopped')
+    expect(contentsOf(root)).toEqual(untouched)
+  },
+)
+
 function smallDisk(skip) {
   const disk = tempFolder()
   const { status } = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=64k', 'tmpfs', disk])
@@ -66,7 +89,9 @@ test.for(['plain', 'linked', 'new/folder/f'])(
     const [root, dataDir] = [smallDisk(skip), tempFolder()]
     writeFiles(root, { plain: 'old', linked: 'old' })
     fs.linkSync(join(root, 'linked'), join(root, 'twin'))
-    const write = safeWrite(join(root, name), Buffer.alloc(100_000, 'x'), { dataDir })
+    const write = safeWrite(join(root, name), Buffer.alloc(100_000, 'x'), {
+      journal: new WriteJournal(dataDir),
+    })
     await expect(write).rejects.toThrow('ENOSPC')
     expect(contentsOf(root)).toEqual({ plain: 'old', linked: 'old', twin: 'old' })
     expect(contentsOf(join(dataDir, 'writes'))).toEqual({})
@@ -76,7 +101,9 @@ test.for(['plain', 'linked', 'new/folder/f'])(
 test('with no room to keep its old bytes, a hard-linked file is not touched', async ({ skip }) => {
   const [root, dataDir] = [tempFolder({ f: 'old' }), smallDisk(skip)]
   fs.linkSync(join(root, 'f'), join(root, 'g'))
-  const write = safeWrite(join(root, 'f'), Buffer.alloc(100_000, 'x'), { dataDir })
+  const write = safeWrite(join(root, 'f'), Buffer.alloc(100_000, 'x'), {
+    journal: new WriteJournal(dataDir),
+  })
   await expect(write).rejects.toThrow('ENOSPC')
   expect(contentsOf(root)).toEqual({ f: 'old', g: 'old' })
 })

@@ -52,12 +52,15 @@ export function openShell(options = {}) {
   onTestFinished(() => shell.dispose())
 
   const context = (mode = 'ask') => ({ shell, mode, workspace: { root } })
-  const start = (call, { signal = new AbortController().signal, isByRule = false, showOutput }) =>
-    call.run({ callId: 'call', signal, isByRule, showOutput: showOutput ?? (() => {}) })
+  const start = (
+    call,
+    { signal = new AbortController().signal, isByRule = false, showOutput, undoReady },
+  ) =>
+    call.run({ callId: 'call', signal, isByRule, undoReady, showOutput: showOutput ?? (() => {}) })
 
-  async function run(command, { mode, signal, isByRule, showOutput, ...input } = {}) {
+  async function run(command, { mode, signal, isByRule, showOutput, undoReady, ...input } = {}) {
     const call = await bash.prepare({ command, ...input }, context(mode))
-    const result = await start(call, { signal, isByRule, showOutput })
+    const result = await start(call, { signal, isByRule, showOutput, undoReady })
     return { ...result, effect: call.effects[0] }
   }
   const text = async (command, options?) => (await run(command, options)).text

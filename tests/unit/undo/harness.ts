@@ -77,7 +77,8 @@ export class Folder {
   async call(run, { paths, conversationId = 'one', callId = randomUUID(), signal } = {}) {
     signal ??= new AbortController().signal
     const call = { conversationId, callId, paths, signal }
-    return (await this.checkpoints.capture(call, async () => run())).changes
+    return (await this.checkpoints.capture(call, (undoReady) => undoReady.then(() => run())))
+      .changes
   }
 
   command = (script, options?) => this.call(() => this.person(script), options)

@@ -74,10 +74,3 @@ export const versionIn = (stamp: string): string => stamp.split(':', 3).join(':'
 
 export const stampOf = (stats: Stats): string =>
   `${versionOf(stats)}:${stats.ctimeMs}:${stats.mode}`
-
-/**
- * Whether the file changed so lately that another write could leave its timestamps as they are.
- * Whole seconds betray a coarse file system; FAT counts in twos.
- */
-export const isRacy = ({ ctimeMs }: Stats): boolean =>
-  Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2100 : 50)

@@ -1,12 +1,13 @@
 import { readlinkSync, type Stats } from 'node:fs'
 import type { Uncovered } from '../../../shared/changes.ts'
 import { codeOf } from '../../../shared/phrase.ts'
+import { isRacy } from '../../workspace/look.ts'
 import { decodeName, onDisk } from '../../workspace/raw-names.ts'
 import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
 import type { Store } from '../store/store.ts'
 import type { Coverage } from './coverage.ts'
-import { identityOf, isRacy, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
+import { identityOf, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
 
 /** The stamp of a folder whose entries are all known. */
 export const LISTED = 'listed'

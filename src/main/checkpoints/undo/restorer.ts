@@ -5,6 +5,7 @@ import { ancestorsOf, parentPath } from '../../../shared/files.ts'
 import { codeOf } from '../../../shared/phrase.ts'
 import { onDisk, rawName } from '../../workspace/raw-names.ts'
 import { safeWrite } from '../../workspace/write/safe-write.ts'
+import { WriteJournal } from '../../workspace/write/write-journal.ts'
 import { inodeOf, isFolder, look, versionIn, versionOf } from '../capture/disk.ts'
 import type { FolderOptions } from '../capture/tracker.ts'
 import { byPath, isSame, type PathState } from '../state.ts'
@@ -21,6 +22,7 @@ const OWNER_ALL = 0o700
 export class Restorer {
   readonly #options: FolderOptions
   readonly #store: Store
+  readonly #journal: WriteJournal
   /** The version that each path must still have. Where there is none, nothing may lie. */
   readonly #expected = new Map<string, string>()
   /** The modes to give folders at the end: their old ones, or their own after being opened up. */
@@ -32,6 +34,7 @@ export class Restorer {
   constructor(options: FolderOptions, store: Store) {
     this.#options = options
     this.#store = store
+    this.#journal = new WriteJournal(options.dataDir)
   }
 
   /** Gives the paths that stayed as they were, each with the error if there was one. */
@@ -51,6 +54,7 @@ export class Restorer {
       }
     }
     await this.#writeAll(writes, pathsToRewriteInPlace(moves))
+    this.#journal.close()
     const written = writes.filter(({ path }) => !this.#failures.has(path))
     for (const [path, source] of linkSources(this.#options.root, this.#store.entries, written)) {
       // The content is back either way, so a file system without hard links is no failure.
@@ -127,7 +131,8 @@ export class Restorer {
   }
 
   async #write({ path, now, target }: Move, isInPlace: boolean): Promise<void> {
-    const { root, dataDir } = this.#options
+    const { root } = this.#options
+    const journal = this.#journal
     const { content, mode, inode } = target as PathState
     this.#openFolders(path, true)
     const place = this.#placeOf(path)
@@ -142,11 +147,11 @@ export class Restorer {
       return fs.chmodSync(place, mode)
     const bytes = this.#store.blobs.read(content)
     if (typeof place === 'string' && !isForeign) {
-      await safeWrite(place, bytes, { dataDir, mode, guard })
+      await safeWrite(place, bytes, { journal, mode, guard })
       if (linkedAs) this.#rewritten.set(linkedAs, content)
       return
     }
-    await this.#replace(path, (staged) => safeWrite(staged, bytes, { dataDir, mode }).then(guard))
+    await this.#replace(path, (staged) => safeWrite(staged, bytes, { journal, mode }).then(guard))
   }
 
   /** Puts a file that was made under a name of our own in the path's place. */

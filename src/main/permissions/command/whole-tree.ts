@@ -1,5 +1,5 @@
 import { outerRepository, worktreeAround } from '../../shell/sandbox/git-paths.ts'
-import { Survey } from '../../shell/sandbox/survey.ts'
+import { Survey } from '../../workspace/survey.ts'
 import { hasOption, operandsOf, programName, skipOptions, valuesOf } from './options.ts'
 import { GLOBAL_OPTIONS } from './programs.ts'
 import type { Step } from './steps.ts'

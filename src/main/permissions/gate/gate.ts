@@ -4,7 +4,7 @@ import { clip } from '../../../shared/text.ts'
 import { errorText } from '../../tools/english.ts'
 import { type PreparedCall, RESULT_CAP, type ToolOutput } from '../../tools/tool.ts'
 import { judge, type Verdict } from '../policy.ts'
-import type { Decision, GateHost, Result, Ruling } from './host.ts'
+import type { Decision, Finished, GateHost, Result, Ruling } from './host.ts'
 import { prepareCall } from './prepare.ts'
 import { questionAbout } from './questions.ts'
 import { describeRevision } from './revision.ts'
@@ -18,7 +18,8 @@ const STOPPED = 'Interrupted: the user stopped the turn before this call ran. It
 const HOLDS_MASK =
   'This call holds the mask of a secret, which is not its real value. Refer to the variable or file that holds the secret, or use edit_file, which puts the real value back.'
 
-type Unscreened = Omit<Result, 'type' | 'callId'>
+type Captured = Pick<Finished, 'captured'>
+type Unscreened = Omit<Result, 'type' | 'callId'> & Captured
 
 /** A call as it may run, or why it may not. */
 interface Clearance extends Omit<Decision, 'type' | 'callId' | 'effects'> {
@@ -53,9 +54,9 @@ export class Gate {
   }
 
   /** One result for each call, in their order. Consecutive concurrent calls run side by side. */
-  async *execute(calls: readonly ToolCall[], signal: AbortSignal): AsyncGenerator<Result> {
+  async *execute(calls: readonly ToolCall[], signal: AbortSignal): AsyncGenerator<Finished> {
     const review = new WriteReview(this.#host, calls)
-    let started: Promise<Result>[] = []
+    let started: Promise<Finished>[] = []
     for (const call of calls) {
       const isConcurrent = this.#host
         .tools()
@@ -102,22 +103,19 @@ export class Gate {
     })
   }
 
-  async #resultOf(call: ToolCall, review: WriteReview, signal: AbortSignal): Promise<Result> {
-    const result = await this.#attempt(call, review, signal).catch((error): Unscreened =>
-      signal.aborted
-        ? { outcome: 'interrupted', text: STOPPED }
-        : { outcome: 'failed', text: errorText(error) },
+  async #resultOf(call: ToolCall, review: WriteReview, signal: AbortSignal): Promise<Finished> {
+    const { captured, ...result } = await this.#attempt(call, review, signal).catch(
+      (error): Unscreened =>
+        signal.aborted
+          ? { outcome: 'interrupted', text: STOPPED }
+          : { outcome: 'failed', text: errorText(error) },
     )
     const text = await this.screen(clip(result.text, MAX_SCANNED), call.name, signal).catch(
       (error) =>
         `The result was withheld, because it could not be scanned for secrets: ${errorText(error)}`,
     )
-    return {
-      type: 'result',
-      callId: call.id,
-      ...result,
-      text: clip(text, RESULT_CAP).trimEnd() || '(no output)',
-    }
+    const sent = clip(text, RESULT_CAP).trimEnd() || '(no output)'
+    return { result: { type: 'result', callId: call.id, ...result, text: sent }, captured }
   }
 
   async #attempt(call: ToolCall, review: WriteReview, signal: AbortSignal): Promise<Unscreened> {
@@ -189,14 +187,17 @@ export class Gate {
     callId: string,
     { prepared, by }: Clearance,
     signal: AbortSignal,
-  ): Promise<ToolOutput> {
+  ): Promise<ToolOutput & Captured> {
     const host = this.#host
     const showOutput = (tail: () => string): void => host.showOutput(callId, tail)
-    const run = (): Promise<ToolOutput> =>
-      prepared.run({ callId, signal, isByRule: by === 'rule', showOutput }).catch((error) => ({
+    const context = { callId, signal, isByRule: by === 'rule', showOutput }
+    async function run(undoReady?: Promise<void>): Promise<ToolOutput> {
+      if (!prepared.awaitsUndo) await undoReady
+      return prepared.run({ ...context, undoReady }).catch((error) => ({
         isError: true,
         text: signal.aborted ? 'Interrupted by the user.' : errorText(error),
       }))
+    }
 
     host.onRunning(callId)
     if (prepared.effects.every(({ kind }) => kind === 'read')) return run()
@@ -205,6 +206,6 @@ export class Gate {
       { ...host.captureOwner(callId), paths, signal },
       run,
     )
-    return changes ? { ...value, changes: [changes] } : value
+    return { ...value, captured: changes }
   }
 }

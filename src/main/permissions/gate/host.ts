@@ -1,4 +1,5 @@
 import type { Answer, Approval } from '../../../shared/approvals.ts'
+import type { ChangeSummary } from '../../../shared/changes.ts'
 import type { ConversationEvent, StoredImage } from '../../../shared/log.ts'
 import type { Image } from '../../../shared/models.ts'
 import type { Checkpoints } from '../../checkpoints/checkpoints.ts'
@@ -10,6 +11,12 @@ import type { Secrets } from '../secrets.ts'
 export type Prompt = Pick<Approval, 'question' | 'cautions' | 'suggestions'>
 export type Decision = Extract<ConversationEvent, { type: 'decision' }>
 export type Result = Extract<ConversationEvent, { type: 'result' }>
+
+/** A call's result. Undo may still be working out what the call changed. */
+export interface Finished {
+  result: Result
+  captured?: Promise<ChangeSummary | null>
+}
 
 /** The person's answer about one call. `replacement` is their own command, or text for the file. */
 export type Ruling =

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
+import { realOrSame } from '../../workspace/look.ts'
 import { isWithin } from '../../workspace/paths.ts'
-import { realOrSame } from '../protected-paths.ts'
-import type { Survey } from './survey.ts'
+import type { Survey } from '../../workspace/survey.ts'
 
 const MAX_DEPTH = 8
 

@@ -1,13 +1,13 @@
 import { readlinkSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
-import { orUndefined } from '../../workspace/look.ts'
+import { orUndefined, realOrSame } from '../../workspace/look.ts'
 import { isWithin } from '../../workspace/paths.ts'
 import { pathFolders } from '../environment.ts'
-import { credentialPaths, isCredentialPath, realOrSame } from '../protected-paths.ts'
+import { credentialPaths, isCredentialPath } from '../protected-paths.ts'
 import { gitControlPaths, outerRepository } from './git-paths.ts'
 import { canBeReached } from './host-sockets.ts'
-import { Survey } from './survey.ts'
+import { Survey } from '../../workspace/survey.ts'
 
 export interface Mount {
   path: string
@@ -27,6 +27,7 @@ export interface Layout {
   credentials: string[]
   /** The mounts that lie where commands can write, each with the file that it should show. */
   movable: { path: string; inode?: number }[]
+  /** A mount holds only while the file under it is the same one, and git and editors save by replacing. */
   isCurrent(): boolean
 }
 

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { readlinkSync, renameSync, symlinkSync, watch, type FSWatcher } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { orUndefined, statsOf } from '../../workspace/look.ts'
-import { realOrSame } from '../protected-paths.ts'
+import { orUndefined, realOrSame, statsOf } from '../../workspace/look.ts'
 import type { Layout } from './layout.ts'
 
 export interface Reverted {

@@ -80,8 +80,13 @@ function requireUnchanged(root: string, { path, requested, expected }: PendingWr
 }
 
 /** Writes exactly the previewed bytes over exactly the previewed file, or changes nothing. */
-export function commitWrite(workspace: Workspace, write: PendingWrite, signal: AbortSignal) {
-  const { root, dataDir, locks } = workspace
+export function commitWrite(
+  workspace: Workspace,
+  write: PendingWrite,
+  signal: AbortSignal,
+  ready?: Promise<void>,
+) {
+  const { root, journal, locks } = workspace
   const { path, requested, result } = write
   const guard = () => {
     signal.throwIfAborted()
@@ -90,7 +95,7 @@ export function commitWrite(workspace: Workspace, write: PendingWrite, signal: A
   return locks.hold(path.real, async () => {
     try {
       requireSamePlace(root, requested, path)
-      await safeWrite(path.real, result.bytes, { dataDir, guard })
+      await safeWrite(path.real, result.bytes, { journal, ready, guard })
     } catch (error) {
       throw explained(error, 'write', path)
     }

@@ -1,18 +1,14 @@
+import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { codeOf } from '../../../shared/phrase.ts'
-import {
-  newRecord,
-  overwrite,
-  recordOverwrite,
-  recordTemporary,
-  rollBack,
-} from './write-journal.ts'
+import { overwrite, type WriteJournal } from './write-journal.ts'
 
 interface SafeWriteOptions {
-  /** The workspace's place in the app's data, where unfinished writes are recorded. */
-  dataDir: string
+  journal: WriteJournal
+  /** Until this resolves, nothing but a temporary file is written. */
+  ready?: Promise<void>
   /** Left out, a file keeps its permissions and a new one gets the usual ones. */
   mode?: number
   /** Runs at the last moment before the file changes, and throws to call the write off. */
@@ -34,22 +30,9 @@ function copyOwnership(fd: number, old: fs.Stats | undefined, mode: number | und
   if (wanted !== undefined && wanted !== made.mode) fs.fchmodSync(fd, wanted & 0o7777)
 }
 
-/** Runs a write that `record` describes. If the rollback fails too, the next opening finishes it. */
-async function journaled(dataDir: string, write: (record: string) => Promise<void>) {
-  const record = newRecord(dataDir)
-  try {
-    await write(record)
-  } catch (error) {
-    await rollBack(record).catch(() => {})
-    throw error
-  }
-  fs.unlinkSync(record)
-}
-
 function writeBeside(path: string, bytes: Buffer, options: SafeWriteOptions, old?: fs.Stats) {
-  return journaled(options.dataDir, async (record) => {
-    const temporary = join(dirname(path), `.countersign-${basename(record)}.tmp`)
-    recordTemporary(record, temporary)
+  const temporary = join(dirname(path), `.countersign-${randomUUID()}.tmp`)
+  return options.journal.withTemporary(temporary, async () => {
     const fd = fs.openSync(temporary, 'wx', (options.mode ?? old?.mode ?? 0o666) & 0o777)
     try {
       if (bytes.length <= SYNC_BYTES) fs.writeFileSync(fd, bytes)
@@ -59,33 +42,30 @@ function writeBeside(path: string, bytes: Buffer, options: SafeWriteOptions, old
     } finally {
       fs.closeSync(fd)
     }
+    await options.ready
     options.guard?.()
     fs.renameSync(temporary, path)
   })
 }
 
-function writeInPlace(path: string, bytes: Buffer, options: SafeWriteOptions) {
-  return journaled(options.dataDir, async (record) => {
-    await recordOverwrite(record, path, await fs.promises.readFile(path), bytes)
-    try {
-      options.guard?.()
-    } catch (error) {
-      // Whatever the file now holds is not ours to roll back.
-      fs.unlinkSync(record)
-      throw error
-    }
+async function writeInPlace(path: string, bytes: Buffer, options: SafeWriteOptions) {
+  const { journal, ready, mode, guard = () => {} } = options
+  await ready
+  await journal.overwriting(path, bytes, guard, async () => {
     await overwrite(path, bytes)
-    if (options.mode !== undefined) fs.chmodSync(path, options.mode & 0o7777)
+    if (mode !== undefined) fs.chmodSync(path, mode & 0o7777)
   })
 }
 
 async function create(path: string, bytes: Buffer, options: SafeWriteOptions): Promise<void> {
+  if (fs.existsSync(dirname(path))) return writeBeside(path, bytes, options)
+  await options.ready
   const missing: string[] = []
   for (let at = dirname(path); !fs.existsSync(at) && at !== dirname(at); at = dirname(at)) {
     missing.push(at)
   }
   try {
-    if (missing.length > 0) fs.mkdirSync(dirname(path), { recursive: true })
+    fs.mkdirSync(dirname(path), { recursive: true })
     await writeBeside(path, bytes, options)
   } catch (error) {
     for (const folder of missing) await fs.promises.rmdir(folder).catch(() => {})

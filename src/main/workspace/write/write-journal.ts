@@ -16,16 +16,74 @@ const header = z.union([
 const journalOf = (dataDir: string) => join(dataDir, 'writes')
 const lineOf = (fields: z.infer<typeof header>) => `${JSON.stringify({ v: VERSION, ...fields })}\n`
 
-export function newRecord(dataDir: string): string {
-  fs.mkdirSync(journalOf(dataDir), { recursive: true, mode: 0o700 })
-  return join(journalOf(dataDir), randomUUID())
+/** Where one folder's unfinished writes are recorded, each in a file of its own. */
+export class WriteJournal {
+  readonly #directory: string
+  /** Making a file costs far more than writing over one, and these name only what is gone. */
+  readonly #spent: string[] = []
+
+  constructor(dataDir: string) {
+    this.#directory = journalOf(dataDir)
+  }
+
+  /** Runs a write that makes this temporary file, and renames it unless it fails. */
+  async withTemporary(temporary: string, write: () => Promise<void>): Promise<void> {
+    const record = this.#spent.pop() ?? this.#newRecord()
+    await this.#run(record, () => {
+      recordTemporary(record, temporary)
+      return write()
+    })
+    this.#spent.push(record)
+  }
+
+  /** Runs a write in place, once both versions are safe on the disk. `guard` may call it off. */
+  async overwriting(path: string, next: Buffer, guard: () => void, write: () => Promise<void>) {
+    const record = this.#newRecord()
+    await this.#run(record, async () => {
+      await recordOverwrite(record, path, await fs.promises.readFile(path), next)
+      try {
+        guard()
+      } catch (error) {
+        // Whatever the file now holds is not ours to roll back.
+        fs.unlinkSync(record)
+        throw error
+      }
+      await write()
+    })
+    fs.unlinkSync(record)
+  }
+
+  close(): void {
+    for (const record of this.#spent.splice(0)) fs.rmSync(record, { force: true })
+  }
+
+  #newRecord(): string {
+    return join(this.#directory, randomUUID())
+  }
+
+  /** If the rollback fails too, the next opening finishes it. */
+  async #run(record: string, write: () => Promise<void>): Promise<void> {
+    fs.mkdirSync(this.#directory, { recursive: true, mode: 0o700 })
+    try {
+      await write()
+    } catch (error) {
+      await rollBack(record).catch(() => {})
+      throw error
+    }
+  }
 }
 
-export function recordTemporary(record: string, temporary: string): void {
-  fs.writeFileSync(record, lineOf({ temporary }))
+/** Emptying the record first would make some file systems flush. Only its first line counts. */
+function recordTemporary(record: string, temporary: string): void {
+  const fd = fs.openSync(record, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600)
+  try {
+    fs.writeFileSync(fd, lineOf({ temporary }))
+  } finally {
+    fs.closeSync(fd)
+  }
 }
 
-export async function recordOverwrite(record: string, path: string, old: Buffer, next: Buffer) {
+async function recordOverwrite(record: string, path: string, old: Buffer, next: Buffer) {
   const line = lineOf({ path, oldSize: old.length, newSize: next.length })
   const file = await open(record, 'w', 0o600)
   try {
@@ -68,7 +126,7 @@ function readHeader(record: string, line: string) {
 }
 
 /** Takes back what the write of this record left unfinished, then drops the record. */
-export async function rollBack(record: string): Promise<void> {
+async function rollBack(record: string): Promise<void> {
   const bytes = await fs.promises.readFile(record)
   const body = bytes.indexOf('\n') + 1
   const fields = readHeader(record, bytes.toString('utf8', 0, body))
