@@ -14,14 +14,15 @@ const SAVE_STATE = `__save() {
   set -- "$?";
   { builtin pwd \${__pwd:--P} || builtin echo; builtin printf '\\0'; builtin export -p; builtin printf '\\0\\n';
     [ -z "\${__plain-}" ] || builtin declare -p "\${__plain[@]}"; builtin printf '\\0'; } 1<>"$__folder/state";
-  builtin return "$1";
+  __unsaved=; builtin return "$1";
 };`
 
 const READ_JOB = `{ IFS= read -r -d '' __setup; IFS= read -r -d '' __command; } <"$__folder/job";`
 
-/** The command may replace the trap or never reach the last line, so both save its state. */
-const RUN_JOB = `eval "$__setup";
-  trap '{ __save; } 2>/dev/null' EXIT;
+/** The command may replace the trap or never reach the last line, so either saves its state. */
+const SAVE_AT_EXIT = `trap '{ [ -z "\${__unsaved-}" ] || __save; } 2>/dev/null' EXIT;`
+
+const RUN_JOB = `eval "$__setup"; __unsaved=1;
   eval "$__command";
   { __save && builtin exit 0 || builtin exit; } 2>/dev/null;`
 
@@ -38,6 +39,12 @@ export const MARKER_START = '\x1b]7770;'
 /** Arrives changed if a command has changed how the terminal treats output. */
 export const PROBE = 'a\n'
 
+/** What the app writes to the FIFO, before the secret. Forking ahead spares a command the wait. */
+export const ORDERS = { fork: 'fork', run: 'run' }
+
+const awaitOrder = (order: string) =>
+  `while read -r __line <&3 || exit; [ "$__line" != "${order}$__secret" ]; do :; done;`
+
 /**
  * The long-lived shell. It runs each job in a fork, so no command can touch it, and acts only on
  * the secret that it first read from the FIFO, never on what the terminal holds. As a sandbox's
@@ -53,10 +60,11 @@ export const supervisorScript = (isInit: boolean): string =>
   read -r __secret <&3; __mark 0 0;
   ${isInit ? '' : END_JOB_ON_SIGNAL}
   set -m;
-  while read -r __line <&3; do
-    [ "$__line" = "$__secret" ] || continue;
-    ${READ_JOB}
-    ( ${LEAVE_JOB_CONTROL} unset __secret __line; trap '' TTIN TTOU; ${RUN_JOB} ) 3<&- </dev/null >/dev/stdout 2>&1 &
+  while :; do
+    ${awaitOrder(ORDERS.fork)}
+    ( ${LEAVE_JOB_CONTROL} trap '' TTIN TTOU; ${SAVE_AT_EXIT}
+      ${awaitOrder(ORDERS.run)}
+      exec 3<&-; unset __secret __line; ${READ_JOB} ${RUN_JOB} ) </dev/null >/dev/stdout 2>&1 &
     __job=$!; wait "$__job"; __status=$?;
     if __alive && sleep 0.05 && __alive; then
       __mark "$__status" 1;
@@ -70,7 +78,7 @@ export const supervisorScript = (isInit: boolean): string =>
 export const oneOffScript = (isGitBash: boolean): string =>
   oneLine(`__folder=$1; shift; ${isGitBash ? '__pwd=-W;' : ''}
   ${SAVE_STATE} ${READ_JOB}
-  ( eval "$__setup"; export -p >"$__folder/before"; __setup=; ${RUN_JOB} ) 2>&1;
+  ( eval "$__setup"; export -p >"$__folder/before"; __setup=; ${SAVE_AT_EXIT} ${RUN_JOB} ) 2>&1;
   __status=$?;
   ${isGitBash ? `IFS= read -r __end <"$__folder/state"; rm -f ./nul; cd "$__end" 2>/dev/null && rm -f ./nul;` : ''}
   exit "$__status"`)

@@ -9,6 +9,7 @@ import { orUndefined } from '../workspace/look.ts'
 import {
   bashJob,
   type Declared,
+  ORDERS,
   parseDeclarations,
   splitState,
   supervisorScript,
@@ -32,6 +33,8 @@ export interface TerminalOptions {
 
 const MAX_STATE_BYTES = 512 * 1024
 const START_TIMEOUT_MS = 20_000
+/** By then the last command's result has left for the model. */
+const FORK_AFTER_MS = 10
 
 /** A long-lived bash on a pty. See `supervisorScript` for its side. */
 export class TerminalShell implements Shell {
@@ -47,6 +50,9 @@ export class TerminalShell implements Shell {
   #onOutput: (bytes: Buffer) => void = () => {}
   #onMarker: ((marker: Marker | null) => void) | undefined
   #lastDeclared: { bytes: Buffer; parsed: Declared } | undefined
+  #forkTimer: NodeJS.Timeout | undefined
+  /** A fork waits for the next job. */
+  #hasForked = false
   #hasExited = false
 
   static async start(options: TerminalOptions): Promise<TerminalShell> {
@@ -75,7 +81,10 @@ export class TerminalShell implements Shell {
     const read = markerReader(
       this.#secret,
       (bytes) => this.#onOutput(bytes),
-      (marker) => this.#onMarker?.(marker),
+      (marker) => {
+        this.#hasForked = false
+        this.#onMarker?.(marker)
+      },
     )
     pty.onData((data) => read(data as unknown as Buffer))
     this.ended = new Promise((resolve) => pty.onExit(resolve)).then(() => this.#cleanUp())
@@ -93,11 +102,14 @@ export class TerminalShell implements Shell {
     }
     writeSync(this.#files.state, '\0', 0)
     orUndefined(() => this.#pty.resize(COLUMNS, ROWS))
-    const marker = await this.#trigger(onOutput)
+    this.#fork()
+    this.#order(ORDERS.run)
+    const marker = await this.#nextMarker(onOutput)
     if (!marker) return { exitCode: null, hasLeftovers: false }
 
     const { exitCode, hasLeftovers, isTerminalIntact } = marker
     if (hasLeftovers || !isTerminalIntact) this.isReusable = false
+    this.#forkSoon()
     return { exitCode, hasLeftovers, state: this.#readState(job) }
   }
 
@@ -119,15 +131,31 @@ export class TerminalShell implements Shell {
   async #greet(): Promise<void> {
     let said = ''
     const timer = setTimeout(() => void this.end(), START_TIMEOUT_MS)
-    const marker = await this.#trigger((bytes) => (said += bytes.toString()))
+    writeSync(this.#files.trigger, `${this.#secret}\n`)
+    const marker = await this.#nextMarker((bytes) => (said += bytes.toString()))
     clearTimeout(timer)
     if (!marker) throw new Error(`The shell could not start, so nothing was run. ${said.trim()}`)
+    this.#fork()
   }
 
-  #trigger(onOutput: (bytes: Buffer) => void): Promise<Marker | null> {
+  #forkSoon(): void {
+    this.#forkTimer = setTimeout(() => this.#fork(), FORK_AFTER_MS)
+  }
+
+  #fork(): void {
+    clearTimeout(this.#forkTimer)
+    if (this.#hasForked || !this.isReusable) return
+    this.#hasForked = true
+    this.#order(ORDERS.fork)
+  }
+
+  /** A line break first ends whatever a command may have written there. */
+  #order(order: string): void {
+    writeSync(this.#files.trigger, `\n${order}${this.#secret}\n`)
+  }
+
+  #nextMarker(onOutput: (bytes: Buffer) => void): Promise<Marker | null> {
     this.#onOutput = onOutput
-    // After the greeting, a line break first ends whatever a command may have written there.
-    writeSync(this.#files.trigger, `${this.#onMarker ? '\n' : ''}${this.#secret}\n`)
     return new Promise((resolve) => (this.#onMarker = resolve))
   }
 
