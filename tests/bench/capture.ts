@@ -4,6 +4,7 @@ import { registerHooks } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
+import { Lull } from '../../src/main/workspace/lull.ts'
 import { folderOf, LARGE, pathOf, SMALL, sourceOf } from './folders.ts'
 import { inNewHome, median, timed, type Workbook } from './measure.ts'
 
@@ -21,7 +22,7 @@ registerHooks({
 
 async function addedMs(root: string, dataDir: string): Promise<number> {
   const { Checkpoints } = await import('../../src/main/checkpoints/checkpoints.ts')
-  const checkpoints = new Checkpoints({ root, dataDir })
+  const checkpoints = new Checkpoints({ root, dataDir, lull: new Lull() })
   const added: number[] = []
   for (let step = 0; step < 100; step++) {
     const call = {

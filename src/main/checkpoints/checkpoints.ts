@@ -44,12 +44,14 @@ export class Checkpoints {
   #isDisposed = false
 
   constructor(
-    { root, dataDir }: Pick<Workspace, 'root' | 'dataDir'>,
+    { root, dataDir, lull }: Pick<Workspace, 'root' | 'dataDir' | 'lull'>,
     limits: UndoLimits = UNDO_LIMITS,
   ) {
-    this.#options = { root, dataDir, limits }
+    this.#options = { root, dataDir, limits, lull: lull.memory }
     this.#databasePath = databasePathOf(dataDir)
-    this.#startTimer = setTimeout(() => this.#connect(), START_DELAY_MS)
+    this.#startTimer = setTimeout(() => {
+      void lull.wait().then(() => this.#isDisposed || this.#connection || this.#connect())
+    }, START_DELAY_MS)
   }
 
   get status(): CaptureStatus {

@@ -97,7 +97,7 @@ export class Workbench implements Agent {
     await this.#outfit.beginTurn(signal)
     await this.#settleContext()
     clearTimeout(this.#warmUp)
-    this.#warmUp = setTimeout(() => this.#getReady(), WARM_UP_AFTER_MS)
+    this.#warmUp = setTimeout(() => void this.#getReady(), WARM_UP_AFTER_MS)
   }
 
   async beginStep(signal: AbortSignal): Promise<void> {
@@ -112,8 +112,10 @@ export class Workbench implements Agent {
   async runCalls(calls: ToolCall[], signal: AbortSignal): Promise<{ text: string }[]> {
     const { transcript } = this.#parts
     const results: { text: string }[] = []
+    this.#project.workspace.lull.interrupt()
     await this.#outfit.reloadTools()
     for await (const finished of this.#gate.execute(calls, signal)) {
+      this.#project.workspace.lull.interrupt()
       transcript.addResult(finished)
       if (results.push(finished.result) < calls.length) await transcript.resultLogged
     }
@@ -166,10 +168,11 @@ export class Workbench implements Agent {
   }
 
   /** Starts what the first call needs, while the model answers. A failure comes again at its use. */
-  #getReady(): void {
+  async #getReady(): Promise<void> {
+    await this.#project.workspace.lull.wait()
     this.shell.warm(this.#parts.authority.mode)
     const sample = readCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
-    void Promise.allSettled([sample, loadSecretlint()])
+    await Promise.allSettled([sample, loadSecretlint()])
   }
 
   #ask(prompt: Prompt, signal: AbortSignal): Promise<Answer> {

@@ -1,4 +1,5 @@
 import { FileIndex } from './index/file-index.ts'
+import { Lull } from './lull.ts'
 import { PathLocks } from './write/path-locks.ts'
 import { FolderWatcher } from './watcher.ts'
 import { recoverWrites, WriteJournal } from './write/write-journal.ts'
@@ -14,6 +15,7 @@ export class Workspace {
   readonly watcher: FolderWatcher
   readonly index: FileIndex
   readonly locks = new PathLocks()
+  readonly lull = new Lull()
   readonly journal: WriteJournal
   /** Resolves once the writes that a crash interrupted are rolled back, with any failures. */
   readonly recovered: Promise<unknown[]>
@@ -25,7 +27,7 @@ export class Workspace {
     this.recovered = recoverWrites(dataDir)
     this.journal = new WriteJournal(dataDir)
     this.watcher = new FolderWatcher(root, dataDir)
-    this.index = new FileIndex(root, this.watcher)
+    this.index = new FileIndex(root, this.watcher, this.lull)
   }
 
   async dispose(): Promise<void> {

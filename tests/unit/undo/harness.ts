@@ -4,6 +4,7 @@ import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { Checkpoints } from '../../../src/main/checkpoints/checkpoints.ts'
+import { Lull } from '../../../src/main/workspace/lull.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
@@ -48,6 +49,7 @@ export class Folder {
   root
   dataDir
   limits
+  lull = new Lull()
   #checkpoints
 
   constructor(files = {}, { setUp = '', limits = {}, dataInside = false } = {}) {

@@ -45,7 +45,7 @@ export class Recorder {
       this.#close(record, 'interrupted')
     }
     return this.#scans.run(async () => {
-      await this.#tracker.open(this.#attribute, onProgress)
+      await this.#tracker.open(this.#attribute, onProgress, () => this.#scans.length > 1)
       for (const record of interrupted) if (!record.claims) this.#close(record, 'interrupted')
       this.#store.database.flush()
     })
@@ -62,7 +62,6 @@ export class Recorder {
 
   /** It needs no scan, so it waits for none. */
   async beginWrite(conversationId: string, callId: string, paths: string[]): Promise<OpenRecord> {
-    this.#tracker.giveWay()
     if (this.#sweepers().length > 0) await this.#tracker.watches.sync()
     for (const path of paths) this.inspect(path)
     const record = this.claim(conversationId, callId, paths)

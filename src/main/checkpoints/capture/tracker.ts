@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { CaptureStatus, UndoLimits } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
 import { Pacer } from '../../workspace/index/pacer.ts'
+import { Lull } from '../../workspace/lull.ts'
 import { storeDirOf } from '../layout.ts'
 import type { State, Step } from '../state.ts'
 import type { Store } from '../store/store.ts'
@@ -15,35 +15,12 @@ export interface FolderOptions {
   root: string
   dataDir: string
   limits: UndoLimits
+  lull: Lull['memory']
 }
 
 type StepListener = (step: Step) => void
 
 const COMMIT_EVERY_MS = 200
-/** Writes come in runs, so the first copy holds back this long after each. */
-const GIVE_WAY_MS = 150
-
-/** Commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
-class CommittingPacer extends Pacer {
-  readonly #commit: () => void
-  readonly #waitMs: () => number
-  #committedAt = performance.now()
-
-  constructor(signal: AbortSignal, commit: () => void, waitMs: () => number) {
-    super(signal)
-    this.#waitMs = waitMs
-    this.#commit = commit
-  }
-
-  override async pause(): Promise<void> {
-    if (performance.now() - this.#committedAt > COMMIT_EVERY_MS) {
-      this.#commit()
-      this.#committedAt = performance.now()
-    }
-    while (this.#waitMs() > 0) await sleep(this.#waitMs())
-    return super.pause()
-  }
-}
 
 /** Follows the folder: it finds each change once, keeps the content, and says what changed. */
 export class Tracker {
@@ -54,7 +31,6 @@ export class Tracker {
   readonly #snapshot: Snapshot
   readonly #scanner: Scanner
   readonly #closing = new AbortController()
-  #givesWayUntil = 0
 
   constructor(options: FolderOptions, store: Store) {
     const { root, dataDir, limits } = options
@@ -69,19 +45,27 @@ export class Tracker {
     this.#scanner = new Scanner({ root, entries, snapshot, coverage, watches, maxEntries })
   }
 
-  pacer(waitMs = () => 0): Pacer {
-    return new CommittingPacer(this.#closing.signal, () => this.#store.database.commit(), waitMs)
-  }
-
-  /** The first copy shares the disk with a file tool's write, and would make it many times slower. */
-  giveWay(): void {
-    this.#givesWayUntil = performance.now() + GIVE_WAY_MS
+  /** It commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
+  pacer(giveWay?: () => Promise<void>): Pacer {
+    let committedAt = performance.now()
+    return new Pacer(this.#closing.signal, async () => {
+      if (performance.now() - committedAt > COMMIT_EVERY_MS) {
+        this.#store.database.commit()
+        committedAt = performance.now()
+      }
+      await giveWay?.()
+    })
   }
 
   /** The first copy, or at a later opening whatever changed since. */
-  async open(onStep: StepListener, onProgress: (status: CaptureStatus) => void): Promise<void> {
+  async open(
+    onStep: StepListener,
+    onProgress: (status: CaptureStatus) => void,
+    isAwaited: () => boolean,
+  ): Promise<void> {
     const status: CaptureStatus = { isCopying: true, files: 0 }
-    const pacer = this.pacer(() => this.#givesWayUntil - performance.now())
+    const lull = new Lull(this.#options.lull)
+    const pacer = this.pacer(() => lull.wait(isAwaited))
     const scan = { ...this.#scan(onStep, this.#options.limits.quotaBytes / 2), pacer }
     const retried = this.#store.entries.skippedBelow('', this.#options.limits.entries)
     await this.#scanner.update(new Set(['']), {

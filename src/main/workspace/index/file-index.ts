@@ -1,7 +1,8 @@
 import { Worker } from 'node:worker_threads'
 import type { DirectoryListing } from '../../../shared/files.ts'
 import workerPath from './index.worker.ts?modulePath'
-import type { AnswerOf, ArgumentOf, FromWorker, Method, ToWorker } from './messages.ts'
+import type { AnswerOf, ArgumentOf, FromWorker, Method, ToWorker, WorkerData } from './messages.ts'
+import type { Lull } from '../lull.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
 import type { FolderWatcher } from '../watcher.ts'
 
@@ -14,7 +15,7 @@ const STUCK_MS = 5000
 
 /** The folder's files and their signatures. They live in a worker; this is the way to it. */
 export class FileIndex {
-  readonly #root: string
+  readonly #workerData: WorkerData
   readonly #watcher: FolderWatcher
   readonly #unsubscribe: () => void
   readonly #quiet: NodeJS.Timeout
@@ -26,11 +27,15 @@ export class FileIndex {
   #nextId = 0
   #isDisposed = false
 
-  constructor(root: string, watcher: FolderWatcher) {
-    this.#root = root
+  constructor(root: string, watcher: FolderWatcher, lull: Lull) {
+    this.#workerData = { root, lull: lull.memory }
     this.#watcher = watcher
     // A failure here comes again with the next search, which reports it.
-    const catchUp = (): void => void this.#call('catchUp', undefined).catch(() => {})
+    const catchUp = (): void =>
+      void lull
+        .wait()
+        .then(() => this.#call('catchUp', undefined))
+        .catch(() => {})
     this.#quiet = setTimeout(catchUp, QUIET_MS).unref()
     this.#unsubscribe = watcher.subscribe((path) => this.#noteChange(path))
   }
@@ -100,7 +105,7 @@ export class FileIndex {
 
   #start(): Worker {
     const worker = new Worker(workerPath, {
-      workerData: this.#root,
+      workerData: this.#workerData,
       // Text is garbage as soon as it is searched; a small nursery keeps it from piling up.
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
     })

@@ -1,6 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { messageOf } from '../../../shared/phrase.ts'
-import type { FromWorker, ToWorker } from './messages.ts'
+import { Lull } from '../lull.ts'
+import type { FromWorker, ToWorker, WorkerData } from './messages.ts'
 import { IndexService } from './service.ts'
 
 const send = (message: FromWorker): void => parentPort?.postMessage(message)
@@ -8,7 +9,8 @@ const send = (message: FromWorker): void => parentPort?.postMessage(message)
 const awaitedWatches: (() => void)[] = []
 const running = new Map<number, AbortController>()
 
-const service = new IndexService(workerData as string, {
+const { root, lull } = workerData as WorkerData
+const service = new IndexService(root, new Lull(lull), {
   add: (directories) =>
     new Promise((resolve) => {
       awaitedWatches.push(resolve)

@@ -1,4 +1,10 @@
+import type { Lull } from '../lull.ts'
 import type { IndexService } from './service.ts'
+
+export interface WorkerData {
+  root: string
+  lull: Lull['memory']
+}
 
 export type Method = 'list' | 'find' | 'glob' | 'grep' | 'catchUp'
 export type ArgumentOf<M extends Method> = Parameters<IndexService[M]>[0]

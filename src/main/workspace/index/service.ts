@@ -1,4 +1,5 @@
 import { childPath, type DirectoryListing } from '../../../shared/files.ts'
+import type { Lull } from '../lull.ts'
 import { findFuzzy } from '../search/fuzzy.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
 import { Searcher } from '../search/searcher.ts'
@@ -18,6 +19,7 @@ const FEW_FILES = 5000
 export class IndexService {
   readonly tree: LiveTree
   readonly #root: string
+  readonly #lull: Lull
   readonly #signatures = new Signatures()
   readonly #searcher: Searcher
   readonly #searches = new Set<Promise<unknown>>()
@@ -25,8 +27,9 @@ export class IndexService {
   #sweptAt = performance.now()
   #isSweepDue = false
 
-  constructor(root: string, watches: Watches) {
+  constructor(root: string, lull: Lull, watches: Watches) {
     this.#root = root
+    this.#lull = lull
     this.tree = new LiveTree(root, watches, this.#signatures)
     this.#searcher = new Searcher(root, this.tree, this.#signatures)
   }
@@ -78,7 +81,7 @@ export class IndexService {
     if (isSweep) this.#sweptAt = performance.now()
     this.#isSweepDue = false
     const reader = new TextReader(this.#signatures)
-    const pacer = new Pacer()
+    const pacer = new Pacer(undefined, () => this.#lull.wait())
     for (const directory of this.tree.below('') ?? []) {
       for (const file of directory.files) {
         const isDue =
