@@ -10,7 +10,7 @@ export class Queue {
 
   run<T>(work: () => T | Promise<T>): Promise<T> {
     const result = this.#last.then(work)
-    const leave = (): void => void this.#length--
+    const leave = (): number => this.#length--
     this.#length++
     this.#last = result.then(leave, leave)
     return result

@@ -1,4 +1,6 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Answer } from '../../shared/approvals.ts'
+import type { Effect } from '../../shared/effects.ts'
 import type { ConversationEvent } from '../../shared/log.ts'
 import type { Block, ToolCall } from '../../shared/models.ts'
 import type { Agent } from '../agent/agent.ts'
@@ -8,9 +10,9 @@ import { systemPrompt } from '../agent/system-prompt.ts'
 import type { Model, ReplyObserver } from '../model/model.ts'
 import { Gate } from '../permissions/gate/gate.ts'
 import type { GateHost, Prompt } from '../permissions/gate/host.ts'
+import { runsUnknownCode } from '../permissions/command/opaque.ts'
 import { readCommandLine } from '../permissions/command/steps.ts'
 import { isReadDenied } from '../permissions/policy.ts'
-
 import { loadSecretlint } from '../permissions/secrets/secretlint.ts'
 import { AgentShell } from '../shell/agent-shell.ts'
 import type { ToolContext } from '../tools/tool.ts'
@@ -24,6 +26,12 @@ import type { Transcript } from './transcript.ts'
 
 /** Soon enough for any model's first command, and late enough for a new window to draw first. */
 const WARM_UP_AFTER_MS = 600
+
+/** It is worked out after the step's request has left. */
+async function mayWriteUnseen(effects: Effect[]): Promise<boolean> {
+  await setImmediate()
+  return (await Promise.all(effects.map(runsUnknownCode)).catch(() => [true])).includes(true)
+}
 
 interface Parts {
   commons: Commons
@@ -93,7 +101,10 @@ export class Workbench implements Agent {
   }
 
   async beginTurn(signal: AbortSignal): Promise<void> {
-    await this.#project.workspace.recovered
+    const { workspace } = this.#project
+    // Since the last turn, the person's own programs have run.
+    workspace.index.doubt()
+    await workspace.recovered
     await this.#outfit.beginTurn(signal)
     await this.#settleContext()
     clearTimeout(this.#warmUp)
@@ -216,6 +227,7 @@ export class Workbench implements Agent {
       captureOwner: (callId) => transcript.files.captureOwner(callId),
       storeImage: (image) => transcript.files.storeImage(image),
       onRunning: (callId) => feed.showRunning(callId),
+      onRan: (effects) => workspace.index.doubt(mayWriteUnseen(effects)),
       showOutput: (callId, tail) => feed.showOutput(callId, tail),
     }
   }

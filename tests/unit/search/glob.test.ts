@@ -1,8 +1,10 @@
 import { linkSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { glob } from '../../../src/main/tools/glob.ts'
 import { grep } from '../../../src/main/tools/grep.ts'
+import { PathFilter } from '../../../src/main/workspace/search/path-filter.ts'
 import { findings, openFolder } from './folder.ts'
 
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']))
@@ -131,6 +133,26 @@ test('a directory that is moved, replaced or reached by a hard link is never sta
     'two',
     'z/b/one',
   ])
+})
+
+test('a directory is never ruled out while one of its names would match', () => {
+  const written = (parts) => fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 4 })
+  const letters = Array.from('ab.-+^$|(){}1" 章')
+  fc.assert(
+    fc.property(written([...letters, '*', '?', '[ab]', '@(a|b)', '!(a)', '\\*']), (parts) => {
+      const pattern = parts.join('')
+      const filter = new PathFilter({ include: [pattern], exclude: [] })
+      const matches = filter.namesIn('', `${pattern}/`)
+      const spellings = parts.reduce(
+        (starts, part) => starts.flatMap((start) => [start, start + part, `${start}a`]),
+        [''],
+      )
+      for (const name of spellings.filter((each) => each && matches(each))) {
+        expect(filter.namesIn('', `${name}/`), `${pattern} and ${name}`).not.toBeNull()
+      }
+    }),
+    { seed: 1, numRuns: 3000 },
+  )
 })
 
 test('a long list is cut and says how much is missing', async () => {

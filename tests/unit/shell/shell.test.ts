@@ -1,6 +1,8 @@
-import { spawn } from 'node:child_process'
-import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs'
-import { join } from 'node:path'
+import { spawn, spawnSync } from 'node:child_process'
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { rmSync, statSync, symlinkSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
 import { bash, prepareProgram } from '../../../src/main/tools/bash.ts'
 import { backgroundProcess } from '../../../src/main/tools/process.ts'
@@ -41,6 +43,43 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(result.effect.cwd).toBe(join(root, '中 文'))
     expect(await text('cd - >/dev/null; pwd')).toBe(ok(root))
   })
+
+  test('starts no command before undo is ready, and none at all after a stop', async () => {
+    const { run, text, root } = open()
+    await text('true')
+    const [first, second] = [Promise.withResolvers(), Promise.withResolvers()]
+    const stopped = run('touch stopped', { undoReady: first.promise })
+    await sleep(100)
+    first.reject(new Error('Stopped'))
+    expect((await stopped).text).toBe('Stopped before it started.')
+    const waiting = run('touch waited', { undoReady: second.promise })
+    await sleep(100)
+    expect(readdirSync(root)).toEqual([])
+    second.resolve()
+    await waiting
+    expect(readdirSync(root)).toEqual(['waited'])
+  })
+
+  test.runIf(process.platform === 'linux')(
+    'runs each command once, even after the fork that waited for it was killed',
+    async () => {
+      const { text, root, shell } = open()
+      await text('echo first >>log')
+      const folder = dirname(shell.outputDir)
+      const shells = () =>
+        spawnSync('pgrep', ['-f', `^\\S*bash --noprofile.* ${folder}/shell-`])
+          .stdout.toString()
+          .match(/\d+/g)
+      await vi.waitUntil(() => shells().length === 2, PATIENCE)
+      const isFork = (pid) =>
+        shells().includes(readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ')[3])
+      process.kill(Number(shells().find(isFork)), 'SIGKILL')
+      await vi.waitUntil(() => shells().length === 1, PATIENCE)
+      await sleep(100)
+      expect(await text('echo second >>log; echo done')).toBe(ok('done'))
+      expect(readFileSync(join(root, 'log'), 'utf8')).toBe('first\nsecond\n')
+    },
+  )
 
   test('carries unexported variables over, and keeps them from programs', async () => {
     const { run, text } = open()

@@ -1,8 +1,19 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
+import {
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  watch,
+  writeFileSync,
+} from 'node:fs'
+import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import { decodeName, rawName } from '../../../src/main/workspace/raw-names.ts'
+import { WatchBarrier } from '../../../src/main/workspace/watch-barrier.ts'
 import { FolderWatcher } from '../../../src/main/workspace/watcher.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
@@ -27,6 +38,31 @@ test('the barrier delivers every earlier change and leaves nothing in the folder
     expect(await changes()).toContain(`d/${round}`)
   }
   expect(readdirSync(root)).toEqual(['d'])
+})
+
+test('it does so wherever in a turn of the event loop it is called', async () => {
+  const { root, changes, write } = watching({}, [''])
+  const phases = { timer: () => sleep(1), check: () => setImmediate(), poll: () => stat(root) }
+  for (const [name, reach] of Object.entries(phases)) {
+    for (let round = 0; round < 20; round++) {
+      await reach()
+      write(`${name}${round}`)
+      expect(await changes()).toContain(`${name}${round}`)
+    }
+  }
+})
+
+test('the cookie that macOS and Windows use comes back after every earlier event', async () => {
+  const [root, cookies] = [tempFolder(), tempFolder()]
+  const seen = []
+  const [barrier, watcher] = [new WatchBarrier(cookies), watch(root, (_, name) => seen.push(name))]
+  onTestFinished(() => [barrier, watcher].forEach((each) => each.close()))
+  for (let round = 0; round < 20; round++) {
+    writeFileSync(join(root, `${round}`), '')
+    expect(await barrier.pass()).toBe(true)
+    expect(seen).toContain(`${round}`)
+  }
+  expect(readdirSync(cookies)).toEqual([])
 })
 
 test('a directory stays watched until its last user lets go', async () => {

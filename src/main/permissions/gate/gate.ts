@@ -206,6 +206,7 @@ export class Gate {
       { ...host.captureOwner(callId), paths, signal },
       run,
     )
+    if (!prepared.write) host.onRan(prepared.effects)
     return { ...value, captured: changes }
   }
 }

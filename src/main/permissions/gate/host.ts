@@ -1,5 +1,6 @@
 import type { Answer, Approval } from '../../../shared/approvals.ts'
 import type { ChangeSummary } from '../../../shared/changes.ts'
+import type { Effect } from '../../../shared/effects.ts'
 import type { ConversationEvent, StoredImage } from '../../../shared/log.ts'
 import type { Image } from '../../../shared/models.ts'
 import type { Checkpoints } from '../../checkpoints/checkpoints.ts'
@@ -40,5 +41,6 @@ export interface GateHost {
   captureOwner(callId: string): { conversationId: string; callId: string }
   storeImage(image: Image): StoredImage
   onRunning(callId: string): void
+  onRan(effects: Effect[]): void
   showOutput(callId: string, tail: () => string): void
 }

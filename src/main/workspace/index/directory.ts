@@ -22,7 +22,11 @@ export interface FileGroup {
   /** From the base of the search or the index. */
   readonly path: string
   readonly files: readonly FileEntry[]
+  /** Each file's name and a slash. One look in here can rule all of them out. */
+  readonly names: string
 }
+
+export const namesOf = (files: FileEntry[]): string => `${files.map(({ name }) => name).join('/')}/`
 
 interface DirectoryContent {
   files: FileEntry[]
@@ -73,7 +77,7 @@ export async function* walk(
   path = '',
 ): AsyncGenerator<FileGroup> {
   const { files, subdirectories, rules } = await readDirectory(join(base, path), inherited)
-  yield { path, files }
+  yield { path, files, names: namesOf(files) }
   for (const name of subdirectories) {
     const child = childPath(path, name)
     if (shouldEnter(child)) yield* walk(base, rules.enter(name), shouldEnter, child)

@@ -23,6 +23,7 @@ export class FileIndex {
   readonly #calls = new Map<number, PromiseWithResolvers<unknown>>()
   readonly #stopping = new Map<number, NodeJS.Timeout>()
   #changes: Set<string> | null = new Set()
+  #doubts: Promise<unknown> = Promise.resolve()
   #worker: Worker | undefined
   #nextId = 0
   #isDisposed = false
@@ -57,9 +58,17 @@ export class FileIndex {
   }
 
   async grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
-    await this.#watcher.sync()
+    await Promise.all([this.#watcher.sync(), this.#doubts])
     this.#quiet.refresh()
     return this.#call('grep', query, signal)
+  }
+
+  /** If `isDue`, the next grep does not rely on events alone, which a write through `mmap` lacks. */
+  doubt(isDue: Promise<boolean> | boolean = true): void {
+    const tell = async () => {
+      if ((await isDue) && this.#worker) this.#call('doubt', undefined).catch(() => {})
+    }
+    this.#doubts = this.#doubts.then(tell)
   }
 
   async dispose(): Promise<void> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
 import { statsOf } from '../look.ts'
-import { type FileEntry, LINK, readDirectory } from './directory.ts'
+import { type FileEntry, LINK, namesOf, readDirectory } from './directory.ts'
 import { IgnoreRules, inheritedRules } from './ignore-rules.ts'
 import { Pacer } from './pacer.ts'
 import type { Signatures } from './signatures.ts'
@@ -20,6 +20,7 @@ interface Directory {
   inherited: IgnoreRules
   ignoreText: string
   files: FileEntry[]
+  names: string
   children: Map<string, Directory>
 }
 
@@ -34,6 +35,7 @@ const newDirectory = (path: string): Directory => ({
   inherited: IgnoreRules.none,
   ignoreText: '',
   files: [],
+  names: '',
   children: new Map(),
 })
 
@@ -45,6 +47,7 @@ export class LiveTree {
   readonly #top = newDirectory('')
   /** The names that changed, by their directory. */
   #changed = new Map<string, Set<string>>()
+  #lastBelow: Directory[] | undefined
   #isLost = true
   #inheritedSource = ''
   #refreshing: Promise<void> = Promise.resolve()
@@ -71,16 +74,17 @@ export class LiveTree {
   }
 
   /** The directory at `path` and all below it, in order. Null if the tree has no such directory. */
-  below(path: string): Directory[] | null {
+  below(path: string): readonly Directory[] | null {
     const start = this.#find(path)
     if (!start) return null
+    if (this.#lastBelow?.[0] === start) return this.#lastBelow
     const found: Directory[] = []
     const collect = (directory: Directory): void => {
       found.push(directory)
       directory.children.forEach(collect)
     }
     collect(start)
-    return found
+    return (this.#lastBelow = found)
   }
 
   #find(path: string): Directory | undefined {
@@ -147,11 +151,13 @@ export class LiveTree {
       !changedNames?.has(file.name) &&
       (!isDeep || this.#signatures.isCurrent(file, join(absolute, file.name)))
     directory.files = this.#merge(directory.files, content.files, isUnchanged)
+    directory.names = namesOf(directory.files)
 
     const areAllUnsure = isDeep || content.ignoreText !== directory.ignoreText
     directory.ignoreText = content.ignoreText
     const former = directory.children
     directory.children = new Map()
+    this.#lastBelow = undefined
     const visits: Visit[] = []
     for (const name of content.subdirectories) {
       const known = former.get(name)

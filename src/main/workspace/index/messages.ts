@@ -6,7 +6,7 @@ export interface WorkerData {
   lull: Lull['memory']
 }
 
-export type Method = 'list' | 'find' | 'glob' | 'grep' | 'catchUp'
+export type Method = 'list' | 'find' | 'glob' | 'grep' | 'doubt' | 'catchUp'
 export type ArgumentOf<M extends Method> = Parameters<IndexService[M]>[0]
 export type AnswerOf<M extends Method> = Awaited<ReturnType<IndexService[M]>>
 

@@ -1,5 +1,6 @@
 import { childPath, type DirectoryListing } from '../../../shared/files.ts'
 import type { Lull } from '../lull.ts'
+import { pathFrom } from '../paths.ts'
 import { findFuzzy } from '../search/fuzzy.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
 import { Searcher } from '../search/searcher.ts'
@@ -9,11 +10,7 @@ import { listDirectory } from './listing.ts'
 import { LiveTree, type Watches } from './live-tree.ts'
 import { Pacer } from './pacer.ts'
 import { Signatures } from './signatures.ts'
-
-/** The least time between two looks at every file for changes that raised no event. */
-const SWEEP_MS = 30_000
-/** Up to this many files, that look is cheap enough to take before every grep. */
-const FEW_FILES = 5000
+import { Sweeper } from './sweeper.ts'
 
 /** What the index's worker can be asked. Each method takes one argument and a signal. */
 export class IndexService {
@@ -23,15 +20,17 @@ export class IndexService {
   readonly #signatures = new Signatures()
   readonly #searcher: Searcher
   readonly #searches = new Set<Promise<unknown>>()
-  #isSigning = false
-  #sweptAt = performance.now()
-  #isSweepDue = false
+  readonly #sweeper: Sweeper
+  #isCatchingUp = false
+  #isBehind = false
+  #hasGrepped = false
 
   constructor(root: string, lull: Lull, watches: Watches) {
     this.#root = root
     this.#lull = lull
     this.tree = new LiveTree(root, watches, this.#signatures)
     this.#searcher = new Searcher(root, this.tree, this.#signatures)
+    this.#sweeper = new Sweeper(root, this.tree, this.#signatures)
   }
 
   list(directory: string): Promise<DirectoryListing> {
@@ -48,58 +47,59 @@ export class IndexService {
   }
 
   grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
-    this.#isSweepDue ||= performance.now() - this.#sweptAt > SWEEP_MS
-    return this.#first(this.#sweepIfSmall().then(() => this.#searcher.grep(query, signal)))
+    this.#hasGrepped = true
+    const swept = this.#sweeper.sweep(pathFrom(this.#root, query.base), new Pacer(signal))
+    return this.#first(swept.then(() => this.#searcher.grep(query, signal)))
   }
 
-  /**
-   * Signs every file that has no signature, ahead of the searches that would have to. Now and then
-   * it also looks for what no watcher sees, such as a write through a memory map.
-   */
+  /** Files may have changed without an event. Where grep is in use, the look for them starts soon. */
+  async doubt(): Promise<void> {
+    this.#sweeper.doubt()
+    if (this.#hasGrepped) await this.catchUp()
+  }
+
+  /** Does, in the lulls between steps, what the next grep would otherwise have to. */
   async catchUp(): Promise<void> {
-    await this.tree.refresh()
-    if (this.#isSigning) return
-    this.#isSigning = true
-    await this.#signAll().finally(() => (this.#isSigning = false))
-  }
-
-  async #sweepIfSmall(): Promise<void> {
-    await this.tree.refresh()
-    const directories = this.tree.below('') ?? []
-    if (directories.reduce((sum, { files }) => sum + files.length, 0) > FEW_FILES) return
-    for (const directory of directories) {
-      for (const file of directory.files) {
-        const path = childPath(directory.path, file.name)
-        if (this.#signatures.hasChanged(file, `${this.#root}/${path}`))
-          this.tree.noteChanges([path])
+    this.#isBehind = true
+    if (this.#isCatchingUp) return
+    this.#isCatchingUp = true
+    const pacer = new Pacer(undefined, async () => {
+      await this.#lull.wait()
+      while (this.#searches.size > 0) await Promise.allSettled(this.#searches)
+    })
+    try {
+      while (this.#isBehind) {
+        await pacer.pause()
+        this.#isBehind = false
+        if (this.#hasGrepped) await this.#sweeper.sweep('', pacer)
+        await this.#signAll(pacer)
       }
+    } finally {
+      this.#isCatchingUp = false
     }
   }
 
-  async #signAll(): Promise<void> {
-    const isSweep = this.#isSweepDue
-    if (isSweep) this.#sweptAt = performance.now()
-    this.#isSweepDue = false
+  async #signAll(pacer: Pacer): Promise<void> {
+    await this.tree.refresh()
     const reader = new TextReader(this.#signatures)
-    const pacer = new Pacer(undefined, () => this.#lull.wait())
     for (const directory of this.tree.below('') ?? []) {
       for (const file of directory.files) {
-        const isDue =
-          file.signature === UNSIGNED ? !this.#signatures.isFull : isSweep && file.signature >= 0
-        if (!isDue) continue
-        const path = childPath(directory.path, file.name)
-        const absolute = `${this.#root}/${path}`
-        // A file that turns out to be unsignable is not worth reading to its end.
-        const take = (): boolean => file.signature === UNSIGNED
-        if (file.signature === UNSIGNED) await reader.read(absolute, file, take)
-        else if (!this.#signatures.isCurrent(file, absolute)) this.tree.noteChanges([path])
+        if (file.signature !== UNSIGNED || this.#signatures.isFull) continue
+        await reader.read(
+          `${this.#root}/${childPath(directory.path, file.name)}`,
+          file,
+          async () => {
+            if (pacer.isDue) await pacer.pause()
+            // A file that turns out to be unsignable is not worth reading to its end.
+            return file.signature === UNSIGNED
+          },
+        )
         if (pacer.isDue) await pacer.pause()
-        while (this.#searches.size > 0) await Promise.allSettled(this.#searches)
       }
     }
   }
 
-  /** Signing waits for a search. */
+  /** Catching up waits for a search. */
   async #first<T>(search: Promise<T>): Promise<T> {
     this.#searches.add(search)
     try {

@@ -1,10 +1,9 @@
-import { lstatSync, type Stats } from 'node:fs'
+import type { Stats } from 'node:fs'
+import { statsOf } from '../look.ts'
 import { type FileEntry, LINK, UNSIGNABLE, UNSIGNED } from './directory.ts'
 import { gramsOf, type Need } from './grams.ts'
 
 const BUDGET_BYTES = 128 * 1024 * 1024
-/** A file changed this recently may change again without its times showing it. */
-const RACY_MS = 2000
 
 // A signature is a chain of records, one for each block: these words, then the block's filter.
 const LENGTH = 0
@@ -62,12 +61,12 @@ export class Signatures {
   }
 
   /**
-   * `stats` were taken before the file was read. A file without blocks holds no text. Blocks of
+   * `stats` and `wasRacy` are from before the file was read. A file without blocks holds no text. Blocks of
    * size 0 cannot be read on their own.
    */
-  store(file: FileEntry, blocks: Block[], stats: Stats): void {
+  store(file: FileEntry, blocks: Block[], stats: Stats, wasRacy: boolean): void {
     if (file.signature !== UNSIGNED) return
-    const stamp = [stampOf(stats), Number(Date.now() - stats.ctimeMs < RACY_MS)]
+    const stamp = [stampOf(stats), Number(wasRacy)]
     for (const { filter, start, size, firstLine } of blocks.length
       ? blocks.toReversed()
       : [BINARY]) {
@@ -90,19 +89,11 @@ export class Signatures {
     if (file.signature !== LINK) file.signature = UNSIGNABLE
   }
 
-  /** Whether a signature still holds, for when events were lost. */
-  isCurrent(file: FileEntry, path: string): boolean {
-    if (file.signature < 0 || this.#words[file.signature + IS_RACY]) return false
-    return !this.hasChanged(file, path)
-  }
-
-  /** Whether a signed file's size or times are no longer what they were. */
-  hasChanged({ signature }: FileEntry, path: string): boolean {
-    try {
-      return signature >= 0 && stampOf(lstatSync(path)) !== this.#words[signature + STAMP]
-    } catch {
-      return true
-    }
+  /** Whether a file's size and times show that its signature still holds. */
+  isCurrent({ signature }: FileEntry, path: string): boolean {
+    if (signature < 0 || this.#words[signature + IS_RACY]) return false
+    const stats = statsOf(path)
+    return stats !== undefined && stampOf(stats) === this.#words[signature + STAMP]
   }
 
   sieve(need: Need): Sieve {

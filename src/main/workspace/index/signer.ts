@@ -13,7 +13,7 @@ function withFoldedTwin(bytes: Buffer): Buffer {
 
 function countLineEnds(bytes: Buffer): number {
   let count = 0
-  for (let at = 0; at < bytes.length; at++) if (bytes[at] === 0x0a) count++
+  for (let at = bytes.indexOf(0x0a); at >= 0; at = bytes.indexOf(0x0a, at + 1)) count++
   return count
 }
 

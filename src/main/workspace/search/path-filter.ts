@@ -17,23 +17,26 @@ const compile = (glob: string): RegExp =>
 interface SplitGlob {
   holds(directory: string): boolean
   names: (name: string) => boolean
+  /** What every matching name holds, once a slash is put after it. */
+  clue: string
   depth: number
 }
 
-/** Most names fail on their ending, which is far cheaper to compare than to match. */
-function nameTest(glob: string): (name: string) => boolean {
-  const regex = compile(glob.replaceAll(/\*+/g, '*'))
-  const ending = /^[\w.*?-]*$/.test(glob) ? (glob.split(/[*?]/).at(-1) ?? '') : ''
-  return (name) => name.endsWith(ending) && regex.test(name)
+function clueOf(nameGlob: string): string {
+  if (/[\\[(]/.test(nameGlob)) return ''
+  const literals = `${nameGlob}/`.split(/[^\p{L}\d_./-]/u)
+  return literals.reduce((best, next) => (next.length > best.length ? next : best))
 }
 
 function split(written: string): SplitGlob {
   const glob = nameOf(written) === '**' ? `${written}/*` : written
   const parent = parentPath(glob)
   const directories = parent === '' ? null : compile(`${parent}/x`)
+  const names = compile(nameOf(glob).replaceAll(/\*+/g, '*'))
   return {
     holds: (directory) => directories?.test(directory ? `${directory}/x` : 'x') ?? directory === '',
-    names: nameTest(nameOf(glob)),
+    names: (name) => names.test(name),
+    clue: clueOf(nameOf(glob)),
     depth: parent.includes('**') ? Infinity : glob.split('/').length - 1,
   }
 }
@@ -55,8 +58,9 @@ export class PathFilter {
   }
 
   /** The test for the names in one directory. Null if none can match. */
-  namesIn(directory: string): ((name: string) => boolean) | null {
+  namesIn(directory: string, names: string): ((name: string) => boolean) | null {
     if (this.#takesAll) return () => true
+    if (!this.#include.some(({ clue }) => names.includes(clue))) return null
     const [wanted = [], unwanted = []] = [this.#include, this.#exclude].map((globs) =>
       globs.filter((glob) => glob.holds(directory)).map((glob) => glob.names),
     )

@@ -17,7 +17,7 @@ import { Watchdog } from './watchdog.ts'
 const SIGNED_PER_SEARCH = 32 * 1024 * 1024
 
 /** Files that are in scope, with their directory's path from the base. */
-interface Selection extends FileGroup {
+interface Selection extends Omit<FileGroup, 'names'> {
   isIndexed: boolean
 }
 
@@ -117,8 +117,8 @@ export class Searcher {
     const filter = new PathFilter(scope)
     const pacer = new Pacer(signal)
     const hidden = new Set(scope.hidden.map((path) => pathFrom(scope.base, path)))
-    const pick = (path: string, files: readonly FileEntry[]): FileEntry[] => {
-      const matches = filter.namesIn(path)
+    const pick = (path: string, { files, names }: FileGroup): FileEntry[] => {
+      const matches = filter.namesIn(path, names)
       if (!matches) return []
       if (hidden.size > 0 && [path, ...ancestorsOf(path)].some((at) => hidden.has(at))) return []
       const picked = files.filter((file) => isWanted(file) && matches(file.name))
@@ -131,7 +131,7 @@ export class Searcher {
     const indexed = isInside ? this.#tree.below(start) : null
     for (const directory of indexed ?? []) {
       const path = start === '' ? directory.path : directory.path.slice(start.length + 1)
-      const files = pick(path, directory.files)
+      const files = pick(path, directory)
       if (files.length > 0) yield { path, files, isIndexed: true }
       if (pacer.isDue) await pacer.pause()
     }
@@ -139,8 +139,8 @@ export class Searcher {
 
     const { rules } = await inheritedRules(scope.base)
     const shouldEnter = (path: string): boolean => filter.reaches(path) && !hidden.has(path)
-    for await (const { path, files } of walk(scope.base, rules, shouldEnter)) {
-      yield { path, files: pick(path, files), isIndexed: false }
+    for await (const directory of walk(scope.base, rules, shouldEnter)) {
+      yield { path: directory.path, files: pick(directory.path, directory), isIndexed: false }
       if (pacer.isDue) await pacer.pause()
     }
   }

@@ -3,6 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 
 import { type FileEntry, UNSIGNABLE, UNSIGNED } from '../index/directory.ts'
 import type { Block, Sieve, Signatures, Span } from '../index/signatures.ts'
 import { blocksOf } from '../index/signer.ts'
+import { isRacy } from '../look.ts'
 import { countOf, lineSeparator } from '../text/lines.ts'
 import { detectEncoding, type Encoding, UTF8 } from '../text/text.ts'
 
@@ -76,6 +77,7 @@ export class TextReader {
     stats: Stats,
     take: Take,
   ): Promise<ReadOutcome> {
+    const wasRacy = isRacy(stats)
     const blocks: Block[] = []
     let size = 0
     let isWhole = true
@@ -90,7 +92,7 @@ export class TextReader {
     })
     // Where the text is not the file's own bytes, the blocks' places mean nothing on the disk.
     if (!isVerbatim || size !== stats.size) for (const block of blocks) block.size = 0
-    if (isWhole) this.#signatures.store(entry, blocks, stats)
+    if (isWhole) this.#signatures.store(entry, blocks, stats, wasRacy)
     return outcome
   }
 
