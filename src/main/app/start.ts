@@ -4,6 +4,7 @@ import { app, Menu } from 'electron'
 import { Engine } from '../conversation/engine.ts'
 import { serve } from '../ipc/serve.ts'
 import type { LaunchRequest } from './command-line.ts'
+import { tuneCompiler } from './compiler.ts'
 import { Desktop } from './desktop.ts'
 import { fitImage } from './images.ts'
 import { Navigation } from './navigation.ts'
@@ -51,6 +52,7 @@ export async function start(launch: LaunchRequest): Promise<void> {
   const page = new PageLink()
   process.on('uncaughtException', page.report).on('unhandledRejection', page.report)
   hardenApp()
+  tuneCompiler()
 
   // Windows shows notifications only under the id that the installer registered.
   if (process.platform === 'win32') app.setAppUserModelId('app.countersign.desktop')
