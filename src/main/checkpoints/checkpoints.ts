@@ -16,6 +16,7 @@ import { UserError } from '../../shared/phrase.ts'
 import { unlessAborted } from '../workspace/abort.ts'
 import { isWithin, pathFrom } from '../workspace/paths.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+import readerPath from './capture/read-ahead.worker.ts?modulePath'
 import type { FolderOptions } from './capture/tracker.ts'
 import { Connection } from './connection.ts'
 import { databasePathOf } from './layout.ts'
@@ -47,7 +48,7 @@ export class Checkpoints {
     { root, dataDir, lull }: Pick<Workspace, 'root' | 'dataDir' | 'lull'>,
     limits: UndoLimits = UNDO_LIMITS,
   ) {
-    this.#options = { root, dataDir, limits, lull: lull.memory }
+    this.#options = { root, dataDir, limits, lull: lull.memory, readerPath }
     this.#databasePath = databasePathOf(dataDir)
     this.#startTimer = setTimeout(() => {
       void lull.wait().then(() => this.#isDisposed || this.#connection || this.#connect())

@@ -23,7 +23,11 @@ export interface Scan extends Observation {
   pacer: Pacer
   /** Called for each folder that is left out, and each one listed with its number of entries. */
   onFolder?(entries: number, skipped?: Uncovered['reason']): void
+  /** Called for a folder a little before it is looked at. */
+  onUpcoming?(folder: string): void
 }
+
+const UPCOMING_FOLDERS = 100
 
 interface Visit {
   folder: string
@@ -51,7 +55,13 @@ export class Scanner {
       if (scan.pacer.isDue) await scan.pacer.pause()
     }
     // Outer folders come first, so a limit cuts off the deepest.
-    for (const visit of queue) await this.#visit(visit, queue)
+    let announced = 0
+    for (const [at, visit] of queue.entries()) {
+      for (; announced < Math.min(queue.length, at + UPCOMING_FOLDERS); announced++) {
+        scan.onUpcoming?.(queue[announced]!.folder)
+      }
+      await this.#visit(visit, queue)
+    }
   }
 
   /** The files that differ from their stamps. It changes nothing, so it can run beside a call. */

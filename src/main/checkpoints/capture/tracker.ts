@@ -8,6 +8,7 @@ import type { Store } from '../store/store.ts'
 import { Coverage } from './coverage.ts'
 import { look } from './disk.ts'
 import { FolderWatches } from './folder-watches.ts'
+import { ReadAhead } from './read-ahead.ts'
 import { type Scan, Scanner } from './scanner.ts'
 import { Snapshot } from './snapshot.ts'
 
@@ -16,11 +17,14 @@ export interface FolderOptions {
   dataDir: string
   limits: UndoLimits
   lull: Lull['memory']
+  /** The file of the worker that reads ahead. */
+  readerPath: string
 }
 
 type StepListener = (step: Step) => void
 
-const COMMIT_EVERY_MS = 200
+/** Each commit writes much of the hashes' index anew. */
+const COMMIT_EVERY_MS = 1000
 
 /** Follows the folder: it finds each change once, keeps the content, and says what changed. */
 export class Tracker {
@@ -47,10 +51,12 @@ export class Tracker {
 
   /** It commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
   pacer(giveWay?: () => Promise<void>): Pacer {
+    const { database, entries } = this.#store
     let committedAt = performance.now()
     return new Pacer(this.#closing.signal, async () => {
       if (performance.now() - committedAt > COMMIT_EVERY_MS) {
-        this.#store.database.commit()
+        database.commit()
+        database.makeRoomFor(entries.count)
         committedAt = performance.now()
       }
       await giveWay?.()
@@ -68,15 +74,19 @@ export class Tracker {
     const pacer = this.pacer(() => lull.wait(isAwaited))
     const scan = { ...this.#scan(onStep, this.#options.limits.quotaBytes / 2), pacer }
     const retried = this.#store.entries.skippedBelow('', this.#options.limits.entries)
-    await this.#scanner.update(new Set(['']), {
+    // A later opening reads hardly any file.
+    const readAhead = this.#store.entries.count === 0 ? new ReadAhead(this.#options) : undefined
+    const opening: Scan = {
       ...scan,
       isOpening: true,
+      onUpcoming: (folder) => readAhead?.offer(folder, status.files),
       onFolder(entries, skipped) {
         status.files += entries
         if (skipped === 'too-many') status.shortfall = skipped
         onProgress(status)
       },
-    })
+    }
+    await this.#scanner.update(new Set(['']), opening).finally(() => readAhead?.dispose())
     for (const [path, { state }] of retried) {
       if (state.skipped !== 'quota' || this.#store.blobs.bytes >= scan.ceiling) continue
       this.#snapshot.observe(path, look(this.#options.root, path), scan)

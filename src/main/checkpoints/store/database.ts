@@ -21,6 +21,9 @@ const SCHEMA = `
   ) WITHOUT ROWID;
   PRAGMA user_version = ${VERSION};`
 
+const USUAL_CACHE_KB = 2000
+const INDEX_KB_PER_HASH = 0.1
+
 // With these a commit is a plain write, which outlives a crash of the app; `flush` waits for the disk.
 const SETTINGS = `
   PRAGMA auto_vacuum = INCREMENTAL;
@@ -96,10 +99,17 @@ export class Database {
     if (this.#connection.isTransaction) this.#prepared('COMMIT').run()
   }
 
+  /** Hashes go in at random places, so adding many is quick only with their index in memory. */
+  makeRoomFor(hashes: number): void {
+    const kilobytes = Math.ceil(USUAL_CACHE_KB + hashes * INDEX_KB_PER_HASH)
+    this.#connection.exec(`PRAGMA cache_size = -${kilobytes}`)
+  }
+
   /** Makes everything so far outlive a loss of power. */
   flush(): void {
     this.commit()
     this.#connection.exec('PRAGMA wal_checkpoint(TRUNCATE)')
+    this.makeRoomFor(0)
   }
 
   /** Runs deletions so that what they delete leaves the disk. */
