@@ -38,6 +38,13 @@ async function folderFigures(bench: BenchApp, folder: string, words: string[]) {
     'glob (ms)': median(
       await bench.stepsMs(calls(words.length, (n) => ['glob', { pattern: `**/*${words[n]}*` }])),
     ),
+    'grep right after a script (ms)': (
+      await bench.stepsMs([
+        ...calls(1, () => ['bash', { command: 'awk "BEGIN {}"' }]),
+        ...calls(1, () => ['grep', { pattern: words[0] }]),
+      ])
+    )[1],
+    'grep without a literal (ms)': await bench.stepMs('grep', { pattern: '\\d{7}-\\d' }),
     '@ mention (ms)': await bench.requestMs('files:find', { folder, query: 'indx' }),
     'git status (ms)': await bench.requestMs('files:git-status', { folder }),
   }
@@ -146,9 +153,9 @@ export const featureWorkbook: Workbook = {
       const { conversationId } = bench
       const command = `for n in {1..${files}}; do echo $n > file$n; done`
       const commandMs = await bench.stepMs('bash', { command })
-      const changeIds = changeIdsIn(
-        (await bench.request('conversation:open', { conversationId })).entries,
-      )
+      const { entries } = await bench.request('conversation:open', { conversationId })
+      const loggedAt = (type: string) => entries.findLast((entry) => entry.type === type).at
+      const changeIds = changeIdsIn(entries)
       const only = times(files, (n) => `file${n + 1}`)
       const undoMs = await bench.requestMs('undo:apply', {
         conversationId,
@@ -170,7 +177,8 @@ export const featureWorkbook: Workbook = {
         command,
       })
       return prefixed('1,000 new files', {
-        'the command, captured (ms)': commandMs,
+        'the command (ms)': commandMs,
+        'the command, until its capture is logged (ms)': loggedAt('result') - loggedAt('decision'),
         'undo (ms)': undoMs,
         'preview (ms)': previewMs,
       })

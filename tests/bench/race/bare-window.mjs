@@ -1,7 +1,11 @@
-// An empty window, and the least loop that runs commands on a pty and discards most of their output.
+// An empty window, and the least loop that takes the race's steps: no log, check, sandbox or undo.
+import { closeSync, fsync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { request } from 'node:http'
+import { promisify } from 'node:util'
 import { app, BrowserWindow } from 'electron'
 import { spawn } from 'node-pty'
 
+/** It discards most of the output. */
 function run(command) {
   let tail = Buffer.alloc(0)
   const terminal = spawn('bash', ['-c', command], { encoding: null })
@@ -9,24 +13,60 @@ function run(command) {
   return new Promise((resolve) => terminal.onExit(() => resolve(`${tail.toString()}.`)))
 }
 
+/** Like the app's writes, it leaves the old file or the new one after a loss of power. */
+async function write(path, content) {
+  const fd = openSync(`${path}.tmp`, 'wx')
+  writeFileSync(fd, content)
+  await promisify(fsync)(fd)
+  closeSync(fd)
+  renameSync(`${path}.tmp`, path)
+  return 'Written.'
+}
+
+const TOOLS = {
+  bash: ({ command }) => run(command),
+  read_file: ({ path }) => readFileSync(path, 'utf8'),
+  write_file: ({ path, content }) => write(path, content),
+  edit_file: ({ path, old_text, new_text }) =>
+    write(path, readFileSync(path, 'utf8').replace(old_text, new_text)),
+}
+
+const HEAD = Buffer.from(
+  '{"model":"scripted","max_tokens":1,"stream":true,"tools":[{"name":"bash"}],"messages":[{"role":"user","content":"Go"}',
+)
+
+function post(history) {
+  return new Promise((resolve) => {
+    let text = ''
+    const url = `${process.env.ANTHROPIC_BASE_URL}/v1/messages`
+    request(url, { method: 'POST' }, (response) => {
+      response.on('data', (chunk) => (text += chunk)).on('end', () => resolve(text))
+    }).end(Buffer.concat([HEAD, ...history, Buffer.from(']}')]))
+  })
+}
+
+function callsIn(text) {
+  const events = text.match(/(?<=^data: ).*/gm).map((data) => JSON.parse(data))
+  const argumentsAt = (index) =>
+    events.map((event) => (event.index === index && event.delta?.partial_json) || '').join('')
+  return events
+    .filter((event) => event.content_block?.type === 'tool_use')
+    .map(({ content_block, index }) => ({
+      ...content_block,
+      input: JSON.parse(argumentsAt(index)),
+    }))
+}
+
 async function converse() {
-  const messages = [{ role: 'user', content: 'Go' }]
-  const tools = [{ name: 'bash', input_schema: { type: 'object' } }]
-  for (;;) {
-    const body = JSON.stringify({ model: 'scripted', max_tokens: 1, stream: true, messages, tools })
-    const response = await fetch(`${process.env.ANTHROPIC_BASE_URL}/v1/messages`, {
-      method: 'POST',
-      body,
-    })
-    const events = (await response.text()).match(/(?<=^data: ).*/gm).map((data) => JSON.parse(data))
-    const call = events.find((event) => event.content_block?.type === 'tool_use')?.content_block
-    if (!call) return
-    const input = JSON.parse(events.map((event) => event.delta?.partial_json ?? '').join(''))
-    const result = { type: 'tool_result', tool_use_id: call.id, content: await run(input.command) }
-    messages.push(
-      { role: 'assistant', content: [{ ...call, input }] },
-      { role: 'user', content: [result] },
-    )
+  const history = []
+  const add = (role, content) => history.push(Buffer.from(`,${JSON.stringify({ role, content })}`))
+  for (let calls; (calls = callsIn(await post(history))).length > 0;) {
+    const results = []
+    for (const { id, name, input } of calls) {
+      results.push({ type: 'tool_result', tool_use_id: id, content: await TOOLS[name](input) })
+    }
+    add('assistant', calls)
+    add('user', results)
   }
 }
 

@@ -44,7 +44,7 @@ export const countersign: Contestant = {
     electron(PROJECT_ROOT, ['--mode', 'auto', '--prompt', PROMPT, setting.folder], setting),
 }
 
-/** The floor for launch time, memory and the rate of output. */
+/** The floor for launch time, memory, the rate of output and the steps on files. */
 export const bareWindow: Contestant = {
   calls: countersign.calls,
   prepare: (setting) => electron(join(import.meta.dirname, 'bare-window.mjs'), [], setting),

@@ -13,6 +13,7 @@ import { type Trial, type Workload, WORKLOADS } from './workloads.ts'
 const PAUSE_MS = 50
 /** The turns that only make the history long pass without it. */
 const PAUSED_TURNS = 60
+const WITH_BARE_WINDOW = /^(launch|flood|small: (read|write|edit|eight reads))$/
 const PATIENCE_MS = 180_000
 
 function promptBytesOf({
@@ -115,7 +116,7 @@ export async function race(peers: string[], only: RegExp, runs: number): Promise
       const field = {
         Countersign: countersign,
         ...Object.fromEntries(peers.map((peer) => [peer, PEERS[peer]])),
-        ...((name === 'launch' || name === 'flood') && { 'bare window': bareWindow }),
+        ...(WITH_BARE_WINDOW.test(name) && { 'bare window': bareWindow }),
       }
       for (const [column, contestant] of Object.entries(field)) {
         const figures = await figuresOf(contestant, workload)
