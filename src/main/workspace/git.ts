@@ -43,17 +43,19 @@ function environment(): NodeJS.ProcessEnv {
   }
 }
 
-async function run(cwd: string, settings: string[], args: string[]): Promise<string> {
+async function run(cwd: string, settings: string[], args: string[], input = ''): Promise<string> {
   const argv = ['--no-pager', '-C', cwd, ...settings.flatMap((each) => ['-c', each]), ...args]
   try {
-    const { stdout } = await promisify(execFile)('git', argv, {
+    const running = promisify(execFile)('git', argv, {
       // Never the folder itself, where Windows would look for a git.exe first.
       cwd: dirname(process.execPath),
       env: environment(),
       maxBuffer: MAX_OUTPUT_BYTES,
       windowsHide: true,
     })
-    return stdout
+    // Git may end before it has read all of it.
+    running.child.stdin?.on('error', () => {}).end(input)
+    return (await running).stdout
   } catch (cause) {
     if (codeOf(cause) === 'ENOENT') throw new UserError('files:gitMissing', undefined, { cause })
     const { stderr, message } = cause as Error & { stderr?: string }
@@ -62,7 +64,7 @@ async function run(cwd: string, settings: string[], args: string[]): Promise<str
 }
 
 /** Runs git without any hook or program that the repository configures, and without a network. */
-export async function git(cwd: string, args: string[]): Promise<string> {
+export async function git(cwd: string, args: string[], input?: string): Promise<string> {
   const names = await run(cwd, SWITCHED_OFF, ['config', '--list', '--name-only', '-z'])
   const programs = names.split('\0').filter((name) => PROGRAM_SETTING.test(name))
   // `-c` splits at the first `=`, so such a setting cannot be overridden.
@@ -71,7 +73,7 @@ export async function git(cwd: string, args: string[]): Promise<string> {
 
   const [command = '', ...rest] = args
   const settings = [...SWITCHED_OFF, ...programs.map((name) => `${name}=`)]
-  return run(cwd, settings, [command, ...(OWN_SWITCHES[command] ?? []), ...rest])
+  return run(cwd, settings, [command, ...(OWN_SWITCHES[command] ?? []), ...rest], input)
 }
 
 /** The top of the repository that holds `folder`, found without starting git. */

@@ -163,6 +163,34 @@ test('build, dist and vendor are left out only where git ignores all of them', a
   expect(changes.uncovered).toEqual([{ path: 'dist', reason: 'dependency-folder' }])
 })
 
+test('among many such folders, each is judged by itself and by its own repository', async () => {
+  const [tracked, ignored] = [
+    ['[id]', ':top', '包 一', 'a*'],
+    ['[x]', ':(glob)b', '包 二', 'ab'],
+  ]
+  const names = [...tracked, ...ignored, 'inner']
+  const files = Object.fromEntries(names.map((name) => [`${name}/dist/f`, name]))
+  const add = tracked.map((name) => `'./${name}/dist/f'`).join(' ')
+  const setUp = `git init -q; git init -q inner; echo dist >.gitignore; git --literal-pathspecs add -f ${add}`
+  const changes = await new Folder(files, { setUp }).command('rm -r ./*/dist')
+  const deleted = [...tracked, 'inner'].map((name) => `deleted ${name}/dist/f`)
+  expect(linesOf(changes).sort()).toEqual(deleted.sort())
+  expect(changes.uncovered.map(({ path }) => path).sort()).toEqual(
+    ignored.map((name) => `${name}/dist`).sort(),
+  )
+})
+
+test('a first copy that reads ahead misses no file', async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 3000 }, (_, n) => [`d${n % 150}/e/${n}`, `${n}`]),
+  )
+  const folder = new Folder(files, { setUp: 'mkfifo d149/e/pipe' })
+  const changes = await folder.command('rm d*/e/[0-9]*')
+  expect(changes.total).toBe(3000)
+  await folder.undo(changes)
+  for (const [name, content] of Object.entries(files)) expect(folder.read(name)).toBe(content)
+})
+
 test('the app’s data inside the folder is neither copied nor named', async () => {
   const folder = new Folder({ a: 'a' }, { dataInside: true })
   const changes = await folder.call(() => {

@@ -1,11 +1,11 @@
-import { dirname, sep } from 'node:path'
+import { dirname } from 'node:path'
 import { ancestorsOf, childPath, nameOf } from '../../../shared/files.ts'
 import type { Uncovered } from '../../../shared/changes.ts'
 import { credentialPaths } from '../../shell/protected-paths.ts'
 import { realOrSame } from '../../workspace/look.ts'
-import { git, repositoryOf } from '../../workspace/git.ts'
 import { pathFrom } from '../../workspace/paths.ts'
 import { lookListed } from './disk.ts'
+import { IgnoredFolders } from './ignored-folders.ts'
 
 /** Nobody gives these names to their own work. */
 const ALWAYS_GENERATED = new Set([
@@ -54,6 +54,8 @@ const MARKERS = new Map([
   ['target', 'CACHEDIR.TAG'],
 ])
 
+export const isOftenGenerated = (folder: string): boolean => OFTEN_GENERATED.has(nameOf(folder))
+
 export const isInGit = (path: string): boolean => /(^|\/)\.git(\/|$)/i.test(path)
 
 /** Git writes these even when it only reads. */
@@ -90,24 +92,11 @@ export class Coverage {
     return [...ancestorsOf(path), path].map((part) => this.forbids(part)).find(Boolean)
   }
 
-  async isGenerated(folder: string): Promise<boolean> {
+  async isGenerated(folder: string, ignored = new IgnoredFolders(this.#root)): Promise<boolean> {
     const name = nameOf(folder)
     if (ALWAYS_GENERATED.has(name)) return true
     const marker = MARKERS.get(name)
     if (marker && typeof lookListed(this.#root, childPath(folder, marker)) !== 'string') return true
-    return OFTEN_GENERATED.has(name) && this.#isIgnoredAndUntracked(folder)
-  }
-
-  async #isIgnoredAndUntracked(folder: string): Promise<boolean> {
-    const path = this.#root + sep + folder
-    const repository = repositoryOf(path)
-    if (repository === null || repository === path) return false
-    try {
-      // It fails for a folder that is not ignored, and for one with a tracked file.
-      await git(dirname(path), ['check-ignore', '--quiet', '--', nameOf(folder)])
-      return true
-    } catch {
-      return false
-    }
+    return isOftenGenerated(folder) && ignored.has(folder)
   }
 }

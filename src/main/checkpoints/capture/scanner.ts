@@ -3,9 +3,10 @@ import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import type { Uncovered } from '../../../shared/changes.ts'
 import type { Pacer } from '../../workspace/index/pacer.ts'
 import type { Entries } from '../store/entries.ts'
-import type { Coverage } from './coverage.ts'
+import { type Coverage, isOftenGenerated } from './coverage.ts'
 import { isFolder, list, look, lookListed, type Sight, stampOf } from './disk.ts'
 import type { FolderWatches } from './folder-watches.ts'
+import { IgnoredFolders } from './ignored-folders.ts'
 import { LISTED, type Observation, type Snapshot } from './snapshot.ts'
 
 export interface ScanParts {
@@ -55,12 +56,14 @@ export class Scanner {
       if (scan.pacer.isDue) await scan.pacer.pause()
     }
     // Outer folders come first, so a limit cuts off the deepest.
+    const upcoming = () => queue.map(({ folder }) => folder).filter(isOftenGenerated)
+    const ignored = new IgnoredFolders(root, upcoming)
     let announced = 0
     for (const [at, visit] of queue.entries()) {
       for (; announced < Math.min(queue.length, at + UPCOMING_FOLDERS); announced++) {
         scan.onUpcoming?.(queue[announced]!.folder)
       }
-      await this.#visit(visit, queue)
+      await this.#visit(visit, queue, ignored)
     }
   }
 
@@ -84,10 +87,10 @@ export class Scanner {
     return stale
   }
 
-  async #visit({ folder, scan }: Visit, queue: Visit[]): Promise<void> {
+  async #visit({ folder, scan }: Visit, queue: Visit[], ignored: IgnoredFolders): Promise<void> {
     const { root, entries, snapshot, coverage } = this.#parts
     const wasSkipped = Boolean(entries.get(folder)?.state.skipped)
-    const names = await this.#enter(folder, scan)
+    const names = await this.#enter(folder, scan, ignored)
     if (!names) return
     // What a folder held while it was left out is new to us, but nobody's change.
     const inside: Scan = wasSkipped ? { ...scan, onStep() {} } : scan
@@ -109,9 +112,9 @@ export class Scanner {
   }
 
   /** Watches and lists a folder. Null if it is left out, or is a folder no longer. */
-  async #enter(folder: string, scan: Scan): Promise<string[] | null> {
+  async #enter(folder: string, scan: Scan, ignored: IgnoredFolders): Promise<string[] | null> {
     const { root, entries, snapshot, watches, maxEntries } = this.#parts
-    let skipped = folder ? await this.#reasonToSkip(folder, scan) : undefined
+    let skipped = folder ? await this.#reasonToSkip(folder, scan, ignored) : undefined
     const sight = look(root, folder)
     if (folder && !isFolder(sight)) {
       snapshot.observe(folder, sight, scan)
@@ -131,7 +134,11 @@ export class Scanner {
     return skipped ? null : names
   }
 
-  async #reasonToSkip(folder: string, scan: Scan): Promise<Uncovered['reason'] | undefined> {
+  async #reasonToSkip(
+    folder: string,
+    scan: Scan,
+    ignored: IgnoredFolders,
+  ): Promise<Uncovered['reason'] | undefined> {
     const { entries, coverage, maxEntries } = this.#parts
     const known = entries.get(folder)
     // A decision stands, or the records made under it could not be undone.
@@ -141,7 +148,7 @@ export class Scanner {
     }
     const forbidden = coverage.forbids(folder)
     if (forbidden) return forbidden
-    if (await coverage.isGenerated(folder)) return 'dependency-folder'
+    if (await coverage.isGenerated(folder, ignored)) return 'dependency-folder'
     return entries.count >= maxEntries ? 'too-many' : undefined
   }
 }
