@@ -1,4 +1,5 @@
 import { cleanEnd, cleanStart } from '../workspace/text/cut.ts'
+import { ByteTail } from './byte-tail.ts'
 import { MAX_FILE_BYTES, type OutputFile, type OutputFolder } from './output-folder.ts'
 import { cleanBytes, decodeOutput, finishedLength, lastBytes, toBuffer } from './terminal-text.ts'
 
@@ -10,16 +11,15 @@ const LIVE_BYTES = 8000
 /** What has been printed since the last read. All of its strings hold bytes. */
 interface Unread {
   head: string
-  /** The newest batches after `head`. */
-  tail: string[]
+  /** The end of what came after `head`. One byte more than is shown tells that it was cut. */
+  tail?: ByteTail
   length: number
   file?: OutputFile
   /** How much of the start is in the file. */
   filed: number
 }
 
-const nothingUnread = (): Unread => ({ head: '', tail: [], length: 0, filed: 0 })
-const lengthOf = (parts: string[]) => parts.reduce((sum, part) => sum + part.length, 0)
+const nothingUnread = (): Unread => ({ head: '', length: 0, filed: 0 })
 
 /** A command's output in bounded memory: its beginning, its end, and a file for what is between. */
 export class Output {
@@ -42,7 +42,9 @@ export class Output {
   live(): string {
     const { head, tail } = this.#unread
     const pending = cleanBytes(this.#pending.slice(0, finishedLength(this.#pending)))
-    return toBuffer(lastBytes((tail.at(-1) ?? head) + pending, LIVE_BYTES)).toString()
+    return toBuffer(
+      lastBytes((tail?.last(LIVE_BYTES + 1) ?? head) + pending, LIVE_BYTES),
+    ).toString()
   }
 
   /** The text since the last read, in at most `limit` characters. */
@@ -52,10 +54,9 @@ export class Output {
     this.#unread = nothingUnread()
     const { head, tail, length } = unread
     const beginning = await decodeOutput(head)
-    if (tail.length === 0 && beginning.length <= limit) return beginning
+    if (!tail && beginning.length <= limit) return beginning
 
-    const isWhole = head.length + lengthOf(tail) === length
-    const end = await decodeOutput(lastBytes((isWhole ? head : '') + tail.join(''), KEPT_BYTES))
+    const end = await decodeOutput(lastBytes(head + (tail?.last() ?? ''), KEPT_BYTES))
     const notice = `\n[... cut: ${length} bytes in all. ${this.#finishFile(unread)} ...]\n`
     const half = Math.floor((limit - notice.length) / 2)
     const first = beginning.slice(0, cleanEnd(beginning, half))
@@ -81,8 +82,8 @@ export class Output {
       file.append(bytes)
       unread.filed += bytes.length
     }
-    unread.tail.push(bytes)
-    while (lengthOf(unread.tail.slice(1)) > KEPT_BYTES) unread.tail.shift()
+    unread.tail ??= new ByteTail(KEPT_BYTES + 1)
+    unread.tail.append(bytes)
   }
 
   #fileOf(unread: Unread): OutputFile {
@@ -97,7 +98,8 @@ export class Output {
   #finishFile(unread: Unread): string {
     const file = this.#fileOf(unread)
     const unfiled = unread.length - unread.filed
-    const end = unfiled > 0 ? lastBytes(unread.tail.join(''), unfiled) : ''
+    const end =
+      unfiled > 0 ? lastBytes(unread.tail?.last() ?? '', Math.min(unfiled, KEPT_BYTES)) : ''
     const lost = unfiled - end.length
     file.append(lost > 0 ? `\n[... ${lost} bytes were not kept ...]\n${end}` : end)
     file.close()

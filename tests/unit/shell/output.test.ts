@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { ByteTail } from '../../../src/main/shell/byte-tail.ts'
 import { parseDeclarations, quoteForBash } from '../../../src/main/shell/bash-script.ts'
 import { findShell } from '../../../src/main/shell/environment.ts'
 import { markerReader } from '../../../src/main/shell/markers.ts'
@@ -124,4 +125,16 @@ test.each(['C', 'C.UTF-8'])('any value survives quoting, bash and parsing under 
   )
   expect(parseDeclarations(printed).exported).toMatchObject(variables)
   expect(parseDeclarations(printed).exported.B).toBeUndefined()
+})
+
+test('a tail holds the end of whatever passed through it', () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 9 }), fc.array(fc.string()), (kept, parts) => {
+      const tail = new ByteTail(kept)
+      for (const part of parts) tail.append(part)
+      expect(tail.last()).toBe(parts.join('').slice(-kept))
+      expect(tail.last(1)).toBe(parts.join('').slice(-1))
+    }),
+    { seed: 1 },
+  )
 })
