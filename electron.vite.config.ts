@@ -12,7 +12,13 @@ export default defineConfig({
   preload: { plugins: [notices], build: { rolldownOptions: { output: { format: 'cjs' } } } },
   renderer: {
     plugins: [react(), notices],
-    build: { minify: true },
+    build: {
+      minify: true,
+      // Each file that the page asks for at its start costs the main thread a millisecond or two.
+      rolldownOptions: {
+        output: { codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] } },
+      },
+    },
     worker: { format: 'es', plugins: () => [notices] },
   },
 })
