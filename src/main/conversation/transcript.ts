@@ -16,7 +16,7 @@ export class Transcript {
   readonly standing: Standing
   readonly callIds: CallIds
   history: History
-  /** Set while the history has a result that the log lacks. Nothing may join the history meanwhile. */
+  /** Set while the history has a result that the log lacks. No message may be logged meanwhile. */
   resultLogged: Promise<void> | undefined
 
   constructor(files: ConversationFiles, onEntry: (entry: Entry) => void) {

@@ -50,6 +50,7 @@ export class Workbench implements Agent {
   readonly #gate: Gate
   readonly #seenFiles = new SeenFiles()
   readonly #outfit: Outfit
+  readonly #stopDoubting: () => void
   #warmUp: NodeJS.Timeout | undefined
 
   constructor(parts: Parts) {
@@ -62,12 +63,17 @@ export class Workbench implements Agent {
         (await this.#ask({ question, cautions: [], suggestions: [] }, signal)).action === 'approve',
       screen: (text, source, signal) => this.#gate.screen(text, source, signal),
     })
+    const { index } = this.#project.workspace
     this.shell = new AgentShell({
       root: this.#project.workspace.root,
       sandbox: commons.sandbox,
       askHost: (host, port, signal) => this.#gate.allowsHost(host, port, signal),
-      onProcessesChange: () => feed.statusChanged(),
+      onProcessesChange() {
+        index.doubt()
+        feed.statusChanged()
+      },
     })
+    this.#stopDoubting = index.doubtWhile(() => this.shell.hasBackground)
     this.observer = {
       onText: (text) => feed.addToReply({ text }),
       onThinking: (thinking) => feed.addToReply({ thinking }),
@@ -115,8 +121,8 @@ export class Workbench implements Agent {
     signal.throwIfAborted()
     const { transcript } = this.#parts
     await this.#settleContext()
-    const hasNews = this.#outfit.hasUnreadFolders || this.hasWaitingMessages() || this.#modeNote()
-    if (hasNews || !transcript.resultLogged) await this.#deliverNews(signal)
+    // Only a request with nothing but results in it may leave before the last of them is logged.
+    if (!transcript.resultLogged || this.#hasNews()) await this.#deliverNews(signal)
     transcript.log.flush()
   }
 
@@ -128,7 +134,8 @@ export class Workbench implements Agent {
     for await (const finished of this.#gate.execute(calls, signal)) {
       this.#project.workspace.lull.interrupt()
       transcript.addResult(finished)
-      if (results.push(finished.result) < calls.length) await transcript.resultLogged
+      results.push(finished.result)
+      if (results.length < calls.length) await transcript.resultLogged
     }
     return results
   }
@@ -147,7 +154,12 @@ export class Workbench implements Agent {
 
   async dispose(): Promise<void> {
     clearTimeout(this.#warmUp)
+    this.#stopDoubting()
     await this.shell.dispose()
+  }
+
+  #hasNews(): boolean {
+    return this.#outfit.hasUnreadFolders || this.hasWaitingMessages() || Boolean(this.#modeNote())
   }
 
   async #deliverNews(signal: AbortSignal): Promise<void> {

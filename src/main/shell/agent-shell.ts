@@ -41,6 +41,7 @@ export class AgentShell {
   readonly #state: ShellState
   readonly #background = new Map<string, BackgroundCommand>()
   #backgroundCount = 0
+  #isRunning = false
 
   constructor(options: AgentShellOptions) {
     const { root, sandbox, program = findShell() } = options
@@ -58,7 +59,12 @@ export class AgentShell {
     return `${this.program.name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}`
   }
 
+  get hasBackground(): boolean {
+    return this.#running().length > 0
+  }
+
   warm(mode: Mode): void {
+    if (this.#isRunning) return
     void this.confinement(mode, false).then((confinement) => this.#pool.warm(confinement))
   }
 
@@ -78,20 +84,9 @@ export class AgentShell {
     return isAmbiguous ? { cwd: root, lost: place.cwd } : place
   }
 
-  async run(request: CommandRun): Promise<Report> {
-    const { effect, signal } = request
-    if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
-      throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
-    }
-    const lease = await this.#lease(request)
-    if (!lease) return { text: 'Stopped before it started.', isError: true }
-    const running = this.#start(lease, request)
-    if (!effect.isBackground) return this.#runInForeground(running, request)
-
-    const background = this.#keep(running, effect)
-    const started = delay(BACKGROUND_START_MS, undefined, { signal }).catch(() => background.stop())
-    await Promise.race([background.ended, started])
-    return reportOnBackground(background, request.limit)
+  run(request: CommandRun): Promise<Report> {
+    this.#isRunning = true
+    return this.#run(request).finally(() => (this.#isRunning = false))
   }
 
   processes(): BackgroundProcess[] {
@@ -121,6 +116,22 @@ export class AgentShell {
   }
 
   #running = () => [...this.#background.values()].filter(({ summary }) => summary.isRunning)
+
+  async #run(request: CommandRun): Promise<Report> {
+    const { effect, signal } = request
+    if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
+      throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
+    }
+    const lease = await this.#lease(request)
+    if (!lease) return { text: 'Stopped before it started.', isError: true }
+    const running = this.#start(lease, request)
+    if (!effect.isBackground) return this.#runInForeground(running, request)
+
+    const background = this.#keep(running, effect)
+    const started = delay(BACKGROUND_START_MS, undefined, { signal }).catch(() => background.stop())
+    await Promise.race([background.ended, started])
+    return reportOnBackground(background, request.limit)
+  }
 
   /** The shell is started, or its sandbox checked, while undo gets ready. */
   async #lease({ effect, signal, undoReady }: CommandRun): Promise<Lease | null> {

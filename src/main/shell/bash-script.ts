@@ -19,8 +19,11 @@ const SAVE_STATE = `__save() {
 
 const READ_JOB = `{ IFS= read -r -d '' __setup; IFS= read -r -d '' __command; } <"$__folder/job";`
 
-/** The command may replace the trap or never reach the last line, so either saves its state. */
-const SAVE_AT_EXIT = `trap '{ [ -z "\${__unsaved-}" ] || __save; } 2>/dev/null' EXIT;`
+/**
+ * For a command that never reaches the last line of RUN_JOB, which in turn serves one that replaces
+ * this trap. It must not fail: under `set -e` that would replace the command's status.
+ */
+const SAVE_AT_EXIT = `trap '{ [ -z "\${__unsaved-}" ] || __save || :; } 2>/dev/null' EXIT;`
 
 const RUN_JOB = `eval "$__setup"; __unsaved=1;
   eval "$__command";

@@ -34,7 +34,7 @@ export interface RunContext {
   signal: AbortSignal
   /** True when a rule allowed the call: its words must then mean what they would in a new shell. */
   isByRule: boolean
-  /** Set for a call that `awaitsUndo`. It rejects if the turn is stopped first. */
+  /** Resolves once what the call may change is safe, or rejects if the turn is stopped first. */
   undoReady?: Promise<void>
   /** Shows the end of the output so far on the call's card. Cheap to call often. */
   showOutput(tail: () => string): void

@@ -3,6 +3,8 @@ import { dirname } from 'node:path'
 import { isRacy, namesIn, orUndefined, realOrSame, statsOf } from './look.ts'
 
 const MAX_TEXT_BYTES = 1024 * 1024
+/** A few file systems leave a folder's times alone when an entry is made, so they vouch only this long. */
+const VOUCHES_MS = 2000
 
 function signatureOf(path: string, stats: Stats | undefined, withContent: boolean): string {
   if (!stats) return ''
@@ -22,6 +24,7 @@ export class Survey {
   readonly #seen = new Map<string, { signature: string; withContent: boolean; inode: number }>()
   /** By the nearest folder that exists, so that one look at it vouches for them all. */
   readonly #missing = new Map<string, { paths: Set<string>; stamp?: string }>()
+  #vouchesUntil = 0
 
   stat(path: string, withContent = false): Stats | undefined {
     const stats = statsOf(path)
@@ -61,12 +64,14 @@ export class Survey {
     for (const [path, { signature, withContent }] of this.#seen) {
       if (signatureOf(path, statsOf(path), withContent) !== signature) return false
     }
+    const mayVouch = performance.now() < this.#vouchesUntil
     for (const [folder, missing] of this.#missing) {
       const stamp = entriesStampOf(folder)
-      if (stamp && stamp === missing.stamp) continue
+      if (mayVouch && stamp && stamp === missing.stamp) continue
       if (missing.paths.values().some(statsOf)) return false
       missing.stamp = stamp
     }
+    if (!mayVouch) this.#vouchesUntil = performance.now() + VOUCHES_MS
     return true
   }
 

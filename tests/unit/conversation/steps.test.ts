@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { Session } from '../../support/engine.ts'
 import { FLIP_THROUGH_MMAP } from '../undo/harness.ts'
 
@@ -67,24 +67,59 @@ test('Stop, while the model answers a result that is not logged yet, loses nothi
   expect(existsSync(join(session.root, 'file1500'))).toBe(true)
 })
 
-test.runIf(process.platform === 'linux')(
-  'in a large folder grep finds what a command, or the person between turns, wrote through mmap',
-  async () => {
-    const files = Object.fromEntries(
-      Array.from({ length: 5100 }, (_, n) => [`d${n % 50}/${n}`, '']),
-    )
-    const session = await Session.start({ files: { ...files, a: 'bright\n', b: 'bloudy\n' } })
-    // A file that has only just changed would be read again anyway.
-    await sleep(100)
-    session.model.will(grep('bright'), { calls: [bash(`${FLIP_THROUGH_MMAP} a`)] }, grep('cright'))
-    await session.send('Go')
-    await session.approve()
-    await session.finished()
-    expect(session.model.lastToolResult()).toBe('a:1:cright')
+describe.runIf(process.platform === 'linux')(
+  'in a large folder, grep finds a write through mmap',
+  () => {
+    /** Its signatures say that `a` holds "bright". Flipping a bit makes that "cright". */
+    async function indexedSession() {
+      const files = Object.fromEntries(
+        Array.from({ length: 5100 }, (_, n) => [`d${n % 50}/${n}`, '']),
+      )
+      const session = await Session.start({ files: { ...files, a: 'bright\n' } })
+      // A file that has only just changed would be read again anyway.
+      await sleep(100)
+      session.model.will(grep('bright'))
+      return session
+    }
 
-    execFileSync('bash', ['-c', `${FLIP_THROUGH_MMAP} b`], { cwd: session.root })
-    session.model.will(grep('cloudy'))
-    await session.turn()
-    expect(session.model.lastToolResult()).toBe('b:1:cloudy')
+    test('by a command', async () => {
+      const session = await indexedSession()
+      session.model.will({ calls: [bash(`${FLIP_THROUGH_MMAP} a`)] }, grep('cright'))
+      await session.send('Go')
+      await session.approve()
+      await session.finished()
+      expect(session.model.lastToolResult()).toBe('a:1:cright')
+    })
+
+    test('by the person, between turns', async () => {
+      const session = await indexedSession()
+      await session.turn()
+      execFileSync('bash', ['-c', `${FLIP_THROUGH_MMAP} a`], { cwd: session.root })
+      session.model.will(grep('cright'))
+      await session.turn()
+      expect(session.model.lastToolResult()).toBe('a:1:cright')
+    })
+
+    test.each([
+      ['still runs', 'sleep 100', true],
+      ['has ended', 'true', false],
+    ])('by a background process that %s', async (_, ending, isRunning) => {
+      const session = await indexedSession()
+      const command = `until [ -e go ]; do sleep 0.05; done; ${FLIP_THROUGH_MMAP} a; ${ending}`
+      session.model.will(
+        { calls: [{ name: 'bash', input: { command, background: true } }] },
+        grep('right'),
+        async () => {
+          session.write({ go: '' })
+          await session.until(() => session.read('a') === 'cright\n')
+          await session.until(() => session.status.processes[0].isRunning === isRunning)
+          return grep('cright')
+        },
+      )
+      await session.send('Go')
+      await session.approve()
+      await session.finished()
+      expect(session.model.lastToolResult()).toBe('a:1:cright')
+    })
   },
 )

@@ -49,6 +49,15 @@ test.each([
   expect(contentsOf(root)).toEqual({ f: left, g: left })
 })
 
+test('the record of a finished write does no harm after a crash, whatever became of its folder', async () => {
+  const [root, dataDir] = [tempFolder(), tempFolder()]
+  await safeWrite(join(root, 'd/x'), Buffer.from('x'), { journal: new WriteJournal(dataDir) })
+  fs.rmSync(join(root, 'd'), { recursive: true })
+  writeFiles(root, { d: 'now a file' })
+  expect(await recoverWrites(dataDir)).toEqual([])
+  expect([contentsOf(root), contentsOf(join(dataDir, 'writes'))]).toEqual([{ d: 'now a file' }, {}])
+})
+
 test('a torn or damaged record is dropped, and one of a newer version is left alone', async () => {
   const dataDir = tempFolder({ 'writes/torn': '{"v":1,"pa', 'writes/damaged': '\0\0\n' })
   await recoverWrites(dataDir)

@@ -44,6 +44,20 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('cd - >/dev/null; pwd')).toBe(ok(root))
   })
 
+  test.each([
+    ['set -e; if true; then exit 0; fi', 0],
+    ['set -euo pipefail; (exit 7)', 7],
+    ['set -e; no-such-program 2>/dev/null', 127],
+    ['set -e; true', 0],
+    ['trap "echo trapped" ERR; exit 0', 0],
+    ['set -E; trap "echo trapped" ERR; exit 3', 3],
+    ['set -a; exit 4', 4],
+  ])('keeps the status and the directory of `%s`, and adds nothing', async (command, status) => {
+    const { text, root } = open()
+    expect(await text(`mkdir d; cd d; ${command}`)).toBe(`[exit status ${status}]`)
+    expect(await text('pwd')).toBe(ok(`${root}/d`))
+  })
+
   test('starts no command before undo is ready, and none at all after a stop', async () => {
     const { run, text, root } = open()
     await text('true')

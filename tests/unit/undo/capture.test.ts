@@ -180,6 +180,15 @@ test('among many such folders, each is judged by itself and by its own repositor
   )
 })
 
+test('a folder that git refuses to judge does not decide for the others', async () => {
+  const files = { 'a/dist/f': '', 'sub/dist/f': '', 'z/dist/f': '' }
+  const gitlink = `git update-index --add --cacheinfo 160000,${'1'.repeat(40)},sub`
+  const folder = new Folder(files, { setUp: `git init -q; echo dist >.gitignore; ${gitlink}` })
+  const changes = await folder.command('rm -r */dist')
+  expect(linesOf(changes)).toEqual(['deleted sub/dist/f'])
+  expect(changes.uncovered.map(({ path }) => path).sort()).toEqual(['a/dist', 'z/dist'])
+})
+
 test('a first copy that reads ahead misses no file', async () => {
   const files = Object.fromEntries(
     Array.from({ length: 3000 }, (_, n) => [`d${n % 150}/e/${n}`, `${n}`]),

@@ -2,6 +2,10 @@ import { join } from 'node:path'
 import { git, repositoryOf } from '../../workspace/git.ts'
 import { pathFrom } from '../../workspace/paths.ts'
 
+const FATAL = 128
+
+const exitStatusOf = (error: unknown) => (error as { cause?: { code?: unknown } }).cause?.code
+
 /** Asks git, for one scan, which folders are ignored and hold nothing tracked. */
 export class IgnoredFolders {
   readonly #root: string
@@ -30,9 +34,16 @@ export class IgnoredFolders {
     )
     named.delete('./')
     const input = [...named.keys()].map((name) => `${name}\0`).join('')
-    // It fails if none is ignored. After any other failure too, they are kept like the person's own.
-    const output = await git(top, ['check-ignore', '-z', '--stdin'], input).catch(() => '')
-    const ignored = new Set(output.split('\0'))
-    for (const [name, folder] of named) this.#answers.set(folder, ignored.has(name))
+    try {
+      const ignored = new Set(
+        (await git(top, ['check-ignore', '-z', '--stdin'], input)).split('\0'),
+      )
+      for (const [name, folder] of named) this.#answers.set(folder, ignored.has(name))
+    } catch (error) {
+      // One path that git refuses fails them all. That one is kept like the person's own.
+      if (folders.length === 1 || exitStatusOf(error) !== FATAL) return
+      const half = folders.length >> 1
+      for (const some of [folders.slice(0, half), folders.slice(half)]) await this.#ask(top, some)
+    }
   }
 }

@@ -53,8 +53,7 @@ export class Restorer {
         await this.#attempt(move, () => this.#make(move))
       }
     }
-    await this.#writeAll(writes, pathsToRewriteInPlace(moves))
-    this.#journal.close()
+    await this.#writeAll(writes, pathsToRewriteInPlace(moves)).finally(() => this.#journal.close())
     const written = writes.filter(({ path }) => !this.#failures.has(path))
     for (const [path, source] of linkSources(this.#options.root, this.#store.entries, written)) {
       // The content is back either way, so a file system without hard links is no failure.

@@ -3,11 +3,11 @@ import { homedir, tmpdir } from 'node:os'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { orUndefined, realOrSame } from '../../workspace/look.ts'
 import { isWithin } from '../../workspace/paths.ts'
+import { Survey } from '../../workspace/survey.ts'
 import { pathFolders } from '../environment.ts'
 import { credentialPaths, isCredentialPath } from '../protected-paths.ts'
 import { gitControlPaths, outerRepository } from './git-paths.ts'
 import { canBeReached } from './host-sockets.ts'
-import { Survey } from '../../workspace/survey.ts'
 
 export interface Mount {
   path: string

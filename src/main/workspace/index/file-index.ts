@@ -21,6 +21,7 @@ export class FileIndex {
   readonly #quiet: NodeJS.Timeout
   readonly #watches = new Map<string, () => void>()
   readonly #calls = new Map<number, PromiseWithResolvers<unknown>>()
+  readonly #suspects = new Set<() => boolean>()
   readonly #stopping = new Map<number, NodeJS.Timeout>()
   #changes: Set<string> | null = new Set()
   #doubts: Promise<unknown> = Promise.resolve()
@@ -58,6 +59,7 @@ export class FileIndex {
   }
 
   async grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
+    if (this.#suspects.values().some((isActive) => isActive())) this.doubt()
     await Promise.all([this.#watcher.sync(), this.#doubts])
     this.#quiet.refresh()
     return this.#call('grep', query, signal)
@@ -69,6 +71,12 @@ export class FileIndex {
       if ((await isDue) && this.#worker) this.#call('doubt', undefined).catch(() => {})
     }
     this.#doubts = this.#doubts.then(tell)
+  }
+
+  /** The same for every grep while `isActive`, until the returned function is called. */
+  doubtWhile(isActive: () => boolean): () => void {
+    this.#suspects.add(isActive)
+    return () => void this.#suspects.delete(isActive)
   }
 
   async dispose(): Promise<void> {

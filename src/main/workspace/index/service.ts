@@ -12,6 +12,9 @@ import { Pacer } from './pacer.ts'
 import { Signatures } from './signatures.ts'
 import { Sweeper } from './sweeper.ts'
 
+/** Other people's programs may write unseen at any time, so a grep this late is followed by a sweep. */
+const TRUSTED_MS = 30_000
+
 /** What the index's worker can be asked. Each method takes one argument and a signal. */
 export class IndexService {
   readonly tree: LiveTree
@@ -24,6 +27,7 @@ export class IndexService {
   #isCatchingUp = false
   #isBehind = false
   #hasGrepped = false
+  #doubtedAt = performance.now()
 
   constructor(root: string, lull: Lull, watches: Watches) {
     this.#root = root
@@ -46,14 +50,18 @@ export class IndexService {
     return this.#first(this.#searcher.glob(query, query.limit, signal))
   }
 
-  grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
+  async grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
     this.#hasGrepped = true
     const swept = this.#sweeper.sweep(pathFrom(this.#root, query.base), new Pacer(signal))
-    return this.#first(swept.then(() => this.#searcher.grep(query, signal)))
+    const result = await this.#first(swept.then(() => this.#searcher.grep(query, signal)))
+    // A failure comes again with the next search, which reports it.
+    if (performance.now() - this.#doubtedAt > TRUSTED_MS) this.doubt().catch(() => {})
+    return result
   }
 
   /** Files may have changed without an event. Where grep is in use, the look for them starts soon. */
   async doubt(): Promise<void> {
+    this.#doubtedAt = performance.now()
     this.#sweeper.doubt()
     if (this.#hasGrepped) await this.catchUp()
   }
@@ -65,7 +73,7 @@ export class IndexService {
     this.#isCatchingUp = true
     const pacer = new Pacer(undefined, async () => {
       await this.#lull.wait()
-      while (this.#searches.size > 0) await Promise.allSettled(this.#searches)
+      await this.#searchesOver()
     })
     try {
       while (this.#isBehind) {
@@ -82,21 +90,24 @@ export class IndexService {
   async #signAll(pacer: Pacer): Promise<void> {
     await this.tree.refresh()
     const reader = new TextReader(this.#signatures)
+    // No file stays open while the agent works, which may want to replace it.
+    const withinFile = new Pacer(undefined, () => this.#searchesOver())
     for (const directory of this.tree.below('') ?? []) {
       for (const file of directory.files) {
         if (file.signature !== UNSIGNED || this.#signatures.isFull) continue
-        await reader.read(
-          `${this.#root}/${childPath(directory.path, file.name)}`,
-          file,
-          async () => {
-            if (pacer.isDue) await pacer.pause()
-            // A file that turns out to be unsignable is not worth reading to its end.
-            return file.signature === UNSIGNED
-          },
-        )
+        const take = async (): Promise<boolean> => {
+          if (withinFile.isDue) await withinFile.pause()
+          // A file that turns out to be unsignable is not worth reading to its end.
+          return file.signature === UNSIGNED
+        }
+        await reader.read(`${this.#root}/${childPath(directory.path, file.name)}`, file, take)
         if (pacer.isDue) await pacer.pause()
       }
     }
+  }
+
+  async #searchesOver(): Promise<void> {
+    while (this.#searches.size > 0) await Promise.allSettled(this.#searches)
   }
 
   /** Catching up waits for a search. */

@@ -1,5 +1,5 @@
 import { childPath } from '../../../shared/files.ts'
-import type { FileGroup } from './directory.ts'
+import { type FileGroup, UNSIGNED } from './directory.ts'
 import type { LiveTree } from './live-tree.ts'
 import type { Pacer } from './pacer.ts'
 import type { Signatures } from './signatures.ts'
@@ -37,6 +37,7 @@ export class Sweeper {
     for (const directory of directories) {
       const doubts = this.#doubts
       if (!areFew && this.#swept.get(directory) === doubts) continue
+      const isSigned = directory.files.every(({ signature }) => signature !== UNSIGNED)
       for (const file of directory.files) {
         if (file.signature < 0) continue
         const inside = childPath(directory.path, file.name)
@@ -44,7 +45,8 @@ export class Sweeper {
         if (!isCurrent) this.#tree.noteChanges([inside])
         if (pacer.isDue) await pacer.pause()
       }
-      this.#swept.set(directory, doubts)
+      // A file that is being signed may have been read before the write that is in doubt.
+      if (isSigned) this.#swept.set(directory, doubts)
     }
   }
 }

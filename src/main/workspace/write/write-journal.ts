@@ -4,6 +4,7 @@ import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { UserError } from '../../../shared/phrase.ts'
+import { statsOf } from '../look.ts'
 
 const VERSION = 1
 
@@ -130,8 +131,10 @@ async function rollBack(record: string): Promise<void> {
   const bytes = await fs.promises.readFile(record)
   const body = bytes.indexOf('\n') + 1
   const fields = readHeader(record, bytes.toString('utf8', 0, body))
-  if (fields && 'temporary' in fields) fs.rmSync(fields.temporary, { force: true })
-  else if (fields && bytes.length === body + fields.oldSize + fields.newSize) {
+  if (fields && 'temporary' in fields) {
+    // The write may be long over, and its folder something else by now.
+    if (statsOf(fields.temporary)) fs.unlinkSync(fields.temporary)
+  } else if (fields && bytes.length === body + fields.oldSize + fields.newSize) {
     const split = body + fields.oldSize
     await mend(fields.path, bytes.subarray(body, split), bytes.subarray(split))
   }
