@@ -13,7 +13,7 @@ import { type Trial, type Workload, WORKLOADS } from './workloads.ts'
 const PAUSE_MS = 50
 /** The turns that only make the history long pass without it. */
 const PAUSED_TURNS = 60
-const WITH_BARE_WINDOW = /^(launch|flood|small: (read|write|edit|eight reads))$/
+const WITH_BARE_WINDOW = /^(launch|flood|(small|step 300): (read|write|edit|eight reads))$/
 const PATIENCE_MS = 180_000
 
 function promptBytesOf({
