@@ -21,10 +21,11 @@ async function openAndCopyMs(bench: BenchApp, folder: string): Promise<number> {
 
 async function folderFigures(bench: BenchApp, folder: string, words: string[]) {
   const firstMs = await openAndCopyMs(bench, folder)
+  const secondMs = await openAndCopyMs(bench, folder)
+  // Not sooner: right after the first copy, much of the store is also in its write-ahead log.
   const storeMb = Number.parseInt(
     execFileSync('du', ['-sm', join(bench.dataDir, 'folders')], { encoding: 'utf8' }),
   )
-  const secondMs = await openAndCopyMs(bench, folder)
   const firstGrepMs = await bench.stepMs('grep', { pattern: 'never_written_anywhere' })
   await sleep(firstGrepMs * 3 + 2000)
   return {
