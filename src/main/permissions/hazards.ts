@@ -10,7 +10,7 @@ import { Survey } from '../workspace/survey.ts'
 import type { Behaviour, FileUse } from './command/behaviour.ts'
 import { ACTIVITIES } from './command/programs.ts'
 import { judgingBudget, nameMatcher, walk } from './command/targets.ts'
-import { grantsPower, isCredential, isPowerName, type Places, POWER_NAMES } from './places.ts'
+import { credentialsFor, grantsPower, isPowerName, type Places, POWER_NAMES } from './places.ts'
 
 /** A use of a file, with the real paths that it comes to now; null where they cannot be known. */
 export type Touch = FileUse & { paths: string[] | null }
@@ -26,12 +26,9 @@ function mayNamePower({ target, paths }: Touch): boolean {
   })
 }
 
-function placeHazard(touch: Touch, isConfined: boolean, places: Places): Phrase | undefined {
-  const { root } = places
+function placeHazard(touch: Touch, isConfined: boolean, root: string): Phrase | undefined {
   const { action, target } = touch
   const paths = touch.paths ?? []
-  const credential = !isConfined && paths.find((path) => isCredential(path, places))
-  if (credential) return caution('credentials', credential)
   if (action === 'reads') return undefined
   const powerful = mayNamePower(touch)
     ? target.text
@@ -107,9 +104,13 @@ export async function hazardsOf(
 ): Promise<Phrase[]> {
   if (confinement === 'read-only') return []
   const touches = steps.flatMap((step) => step.touches)
-  const hazards = touches.flatMap(
-    (touch) => placeHazard(touch, confinement === 'sandboxed', places) ?? [],
-  )
+  const isConfined = confinement === 'sandboxed'
+  const isExposedCredential = isConfined ? () => false : credentialsFor(places)
+  const hazards = touches.flatMap((touch) => {
+    const credential = touch.paths?.find(isExposedCredential)
+    if (credential) return caution('credentials', credential)
+    return placeHazard(touch, isConfined, places.root) ?? []
+  })
   if (
     steps.some(({ behaviour }) =>
       behaviour.activities.some((name) => ACTIVITIES[name] === 'irreversible'),

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path'
-import { isCredentialPath } from '../shell/protected-paths.ts'
+import { credentialTest } from '../shell/protected-paths.ts'
 import { statsOf } from '../workspace/look.ts'
 import { isWithin } from '../workspace/paths.ts'
 import { realPathOf } from './command/targets.ts'
@@ -33,8 +33,10 @@ export interface Places {
   readableRoots: string[]
 }
 
-export function isCredential(realPath: string, { root, dataDir }: Places): boolean {
+/** Tells, for one verdict, which real paths hold credentials. */
+export function credentialsFor({ root, dataDir }: Places): (realPath: string) => boolean {
+  const isInStore = credentialTest(dataDir)
   // A conversation's worktree lies within the app's data.
-  const isOwnFolder = root !== dataDir && isWithin(dataDir, root) && isWithin(root, realPath)
-  return !isOwnFolder && isCredentialPath(realPath, dataDir)
+  const isWorktree = root !== dataDir && isWithin(dataDir, root)
+  return (realPath) => !(isWorktree && isWithin(root, realPath)) && isInStore(realPath)
 }

@@ -5,7 +5,7 @@ import { partyOf } from '../shell/network/network.ts'
 import { isWithin } from '../workspace/paths.ts'
 import { judgeCommand } from './judge-command.ts'
 import { type Decision, matchesHost, matchesPath, suggestForPath } from './matching.ts'
-import { grantsPower, isCredential } from './places.ts'
+import { credentialsFor, grantsPower } from './places.ts'
 import {
   allowBy,
   ask,
@@ -52,7 +52,7 @@ const refuseCredentials = (path: string) =>
 
 function judgeRead(path: string, context: PolicyContext): Verdict {
   const isLent = context.readableRoots.some((root) => isWithin(root, path))
-  if (!isLent && isCredential(path, context)) return refuseCredentials(path)
+  if (!isLent && credentialsFor(context)(path)) return refuseCredentials(path)
   const isFree = isLent || isWithin(context.root, path)
   return judgePath('read', path, context, isFree ? { action: 'allow', by: 'default' } : undefined)
 }
@@ -70,7 +70,7 @@ function judgeWrite(path: string, context: PolicyContext): Verdict {
   if (!isWithin(root, path)) {
     return refuse('policy', `${path} is outside the folder ${root}. Write only inside the folder.`)
   }
-  if (isCredential(path, context)) return refuseCredentials(path)
+  if (credentialsFor(context)(path)) return refuseCredentials(path)
   if (mode === 'plan') return refuseInPlan('nothing can be written')
   if (grantsPower(path, root)) {
     const caution = phrase('permissions:caution.grantsPower', { path })

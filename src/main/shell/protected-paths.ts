@@ -91,10 +91,12 @@ export function credentialsWithin(folder: string, dataDir: string): string[] {
     .map(({ path }) => path)
 }
 
-export function isCredentialPath(realPath: string, dataDir: string): boolean {
-  // The loose comparison rules nearly all out, at a hundredth of the cost of the exact one.
-  const asked = fold(resolve(realPath))
-  return resolvedStores(dataDir).some(
-    ({ path, folded }) => asked.startsWith(folded) && isWithin(path, realPath),
-  )
+/** Tells whether a real path lies in a store. One look at the disk serves every path that it is given. */
+export function credentialTest(dataDir: string): (realPath: string) => boolean {
+  const stores = resolvedStores(dataDir)
+  return (realPath) => {
+    // The loose comparison rules nearly all out, at a hundredth of the cost of the exact one.
+    const asked = fold(resolve(realPath))
+    return stores.some(({ path, folded }) => asked.startsWith(folded) && isWithin(path, realPath))
+  }
 }

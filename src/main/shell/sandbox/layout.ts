@@ -5,7 +5,7 @@ import { orUndefined, realOrSame } from '../../workspace/look.ts'
 import { isWithin } from '../../workspace/paths.ts'
 import { Survey } from '../../workspace/survey.ts'
 import { pathFolders } from '../environment.ts'
-import { credentialPaths, isCredentialPath } from '../protected-paths.ts'
+import { credentialPaths, credentialTest } from '../protected-paths.ts'
 import { gitControlPaths, outerRepository } from './git-paths.ts'
 import { canBeReached } from './host-sockets.ts'
 
@@ -139,7 +139,7 @@ function openRepository(plan: Planner, { root, dataDir }: LayoutRequest, access:
   if (worktree !== root) {
     plan.reveal(worktree)
     // Git would take the files that it cannot see for deleted, and commit that.
-    if (isCovered(plan.at(worktree)) || isCredentialPath(worktree, dataDir)) return []
+    if (isCovered(plan.at(worktree)) || credentialTest(dataDir)(worktree)) return []
   }
   plan.add({ path: gitFolder, access })
   return [worktree]
