@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
+import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
 
 /** A file or a process may be gone at any moment, which is no error. */
 export function orUndefined<T>(look: () => T): T | undefined {
@@ -15,6 +15,10 @@ export const statsOf = (path: string): Stats | undefined =>
 
 /** Empty for a folder that cannot be listed. */
 export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder)) ?? []
+
+/** The same, with each entry's type. */
+export const entriesIn = (folder: string): Dirent[] =>
+  orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []
 
 /** The path with links resolved, or as it is where it does not exist. */
 export function realOrSame(path: string): string {

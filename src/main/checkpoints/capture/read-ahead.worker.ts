@@ -1,8 +1,8 @@
-import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs'
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import { parentPort, workerData } from 'node:worker_threads'
 import { childPath } from '../../../shared/files.ts'
-import { orUndefined } from '../../workspace/look.ts'
+import { entriesIn, orUndefined } from '../../workspace/look.ts'
 import { READ_FLAGS } from '../../workspace/regular-file.ts'
 import { Coverage } from './coverage.ts'
 import type { FolderOptions } from './tracker.ts'
@@ -23,8 +23,7 @@ function touch(path: string): void {
 
 parentPort?.on('message', (folder: string) => {
   if (coverage.forbidsAlong(folder)) return
-  const entries = orUndefined(() => readdirSync(join(root, folder), { withFileTypes: true }))
-  for (const entry of entries ?? []) {
+  for (const entry of entriesIn(join(root, folder))) {
     const path = childPath(folder, entry.name)
     if (entry.isFile() && !coverage.forbids(path)) orUndefined(() => touch(join(root, path)))
   }

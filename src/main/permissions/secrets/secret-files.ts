@@ -1,7 +1,7 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
-import { orUndefined, statsOf } from '../../workspace/look.ts'
+import { entriesIn, orUndefined, statsOf } from '../../workspace/look.ts'
 import { decodeText } from '../../workspace/text/text.ts'
 import type { FolderWatcher } from '../../workspace/watcher.ts'
 import { type KnownSecret, mayHoldSecrets, secretsIn } from './known.ts'
@@ -100,8 +100,7 @@ export class SecretFiles {
         if (this.#watches.size >= MAX_FOLDERS) continue
         this.#watches.set(folder, this.#watcher.watch(folder))
       }
-      const list = (): Dirent[] => readdirSync(join(this.#root, folder), { withFileTypes: true })
-      for (const entry of orUndefined(list) ?? []) {
+      for (const entry of entriesIn(join(this.#root, folder))) {
         if (entry.isDirectory()) {
           if (!SKIPPED.test(entry.name)) folders.push(posix.join(folder, entry.name))
         } else if (mayHoldSecrets(entry.name)) {

@@ -1,6 +1,6 @@
-import { readdirSync, type Dirent } from 'node:fs'
 import { join } from 'node:path'
 import { childPath } from '../../../shared/files.ts'
+import { entriesIn } from '../look.ts'
 import { IGNORE_FILE, type IgnoreRules, readRuleFile } from './ignore-rules.ts'
 
 /** `signature` when the file has not been read yet. */
@@ -35,15 +35,6 @@ interface DirectoryContent {
   rules: IgnoreRules
 }
 
-/** A directory that is gone or may not be read has no entries. */
-export function entriesOf(directory: string): Dirent[] {
-  try {
-    return readdirSync(directory, { withFileTypes: true })
-  } catch {
-    return []
-  }
-}
-
 export const byName = (a: { name: string }, b: { name: string }): number =>
   a.name < b.name ? -1 : 1
 
@@ -52,7 +43,7 @@ export async function readDirectory(
   directory: string,
   inherited: IgnoreRules,
 ): Promise<DirectoryContent> {
-  const entries = entriesOf(directory).sort(byName)
+  const entries = entriesIn(directory).sort(byName)
   const hasRules = entries.some((entry) => entry.name === IGNORE_FILE && entry.isFile())
   const ignoreText = hasRules ? await readRuleFile(join(directory, IGNORE_FILE)) : ''
   const rules = inherited.with(ignoreText)

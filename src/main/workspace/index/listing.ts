@@ -1,8 +1,9 @@
 import { statSync, type Dirent } from 'node:fs'
 import { join } from 'node:path'
 import { type DirectoryListing, ENTRY } from '../../../shared/files.ts'
+import { entriesIn } from '../look.ts'
 import { resolvePath } from '../paths.ts'
-import { byName, entriesOf } from './directory.ts'
+import { byName } from './directory.ts'
 import { IGNORE_FILE, inheritedRules, readRuleFile } from './ignore-rules.ts'
 
 /** Natural order costs too much for a directory larger than this. */
@@ -32,7 +33,7 @@ export async function listDirectory(root: string, directory: string): Promise<Di
       (isAllIgnored || isIgnored(entry.name, entry.isDirectory()) ? ENTRY.ignored : 0)
     )
   }
-  const entries = entriesOf(directory)
+  const entries = entriesIn(directory)
     .filter(({ name }) => name !== '.git')
     .map((entry) => ({ name: entry.name, flags: flagsOf(entry) }))
   const collator = new Intl.Collator(undefined, { numeric: true })

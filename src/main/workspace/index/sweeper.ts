@@ -33,10 +33,9 @@ export class Sweeper {
     const directories = this.#tree.below(path) ?? []
     let count = 0
     const areFew = directories.every(({ files }) => (count += files.length) <= FEW_FILES)
-    if (!areFew && this.#doubts === 0) return
     for (const directory of directories) {
       const doubts = this.#doubts
-      if (!areFew && this.#swept.get(directory) === doubts) continue
+      if (!areFew && (this.#swept.get(directory) ?? 0) === doubts) continue
       const isSigned = directory.files.every(({ signature }) => signature !== UNSIGNED)
       for (const file of directory.files) {
         if (file.signature < 0) continue

@@ -5,7 +5,7 @@ const REACH = 2000
 /** Best first: a line's end, a space or quote, then anything that a token is not written with. */
 const BREAKS = [/\n/, /[\s"'`]/, /[^\w+/=.~\ud800-\udfff-]/]
 
-const splitsCharacter = (text: string, at: number): boolean =>
+export const splitsCharacter = (text: string, at: number): boolean =>
   (text.codePointAt(at - 1) ?? 0) > 0xffff
 
 /** Where to end a piece of `text`: at `end`, or less than `reach` before it. */

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { splitsCharacter } from './cut.ts'
 import { hunksBetween } from './diff.ts'
 import { sharedEnds, splitLines, toLf } from './lines.ts'
 import { decodeBody, type Encoding, PIECE_SIZE, type TextFile } from './text.ts'
@@ -13,14 +14,13 @@ export interface Splice {
 const UNDECODABLE = '\ufffd'
 const WIDEST_CHARACTER = 4
 
-const isInsidePair = (text: string, at: number) => (text.codePointAt(at - 1) ?? 0) > 0xffff
 const endOf = (line: string) => /\r?\n$|\r$/.exec(line.slice(-2))?.[0] ?? ''
 
 /** The one splice that turns `old`, which begins at `offset`, into `next`. */
 function narrowSplice(old: string, next: string, offset: number): Splice {
   let { head, tail } = sharedEnds(old, next)
-  if (isInsidePair(old, head)) head--
-  if (isInsidePair(old, old.length - tail)) tail--
+  if (splitsCharacter(old, head)) head--
+  if (splitsCharacter(old, old.length - tail)) tail--
   const text = next.slice(head, next.length - tail)
   return { start: offset + head, end: offset + old.length - tail, text }
 }
@@ -90,7 +90,7 @@ async function skipText(file: TextFile, at: number, text: string): Promise<numbe
   }
 
   const half = text.length >> 1
-  const middle = isInsidePair(text, half) ? half + 1 : half
+  const middle = splitsCharacter(text, half) ? half + 1 : half
   if (middle > 0 && middle < text.length) {
     return skipText(file, await skipText(file, at, text.slice(0, middle)), text.slice(middle))
   }
