@@ -1,10 +1,10 @@
 import { writeSync } from 'node:fs'
 import { app, dialog } from 'electron'
 import { phrase, phraseOf } from '../shared/phrase.ts'
-import { type CommandLine, parseCommandLine } from './app/command-line.ts'
-import { createTranslate, matchLanguage } from './app/language.ts'
-import { claimInstance } from './app/single-instance.ts'
-import { start } from './app/start.ts'
+import { type CommandLine, parseCommandLine } from './desktop/command-line.ts'
+import { createTranslate, matchLanguage } from './desktop/language.ts'
+import { claimInstance } from './desktop/single-instance.ts'
+import { start } from './desktop/start.ts'
 
 const EXIT = { done: 0, failed: 1, badUsage: 2 }
 

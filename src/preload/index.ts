@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer } from 'electron'
-import type { Bridge, Events } from '../shared/ipc/contract.ts'
+import type { Bridge, Events } from '../shared/api/contract.ts'
 
 const bridge: Bridge = {
   request: (name, args) => ipcRenderer.invoke('request', name, args),

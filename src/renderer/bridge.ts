@@ -1,4 +1,4 @@
-import type { Args, Bridge, Events, Reply, RequestName } from '../shared/ipc/contract.ts'
+import type { Args, Bridge, Events, Reply, RequestName } from '../shared/api/contract.ts'
 import { UserError } from '../shared/phrase.ts'
 
 declare global {

@@ -86,4 +86,5 @@ export type Entry = ConversationEvent & {
   at: number
 }
 
+export type EventOf<Type extends Entry['type']> = Extract<ConversationEvent, { type: Type }>
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Args, Reply, RequestName } from '../../src/shared/ipc/contract.ts'
+import type { Args, Reply, RequestName } from '../../src/shared/api/contract.ts'
 import { type App, expect, launchApp } from '../support/app.ts'
 import { ScriptedModel, type Turn } from '../support/scripted-model.ts'
 import { inNewHome } from './measure.ts'

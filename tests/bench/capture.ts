@@ -4,7 +4,7 @@ import { registerHooks } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { Lull } from '../../src/main/workspace/lull.ts'
+import { Lull } from '../../src/main/folder/lull.ts'
 import { folderOf, LARGE, pathOf, SMALL, sourceOf } from './folders.ts'
 import { inNewHome, median, timed, type Workbook } from './measure.ts'
 
@@ -21,8 +21,8 @@ registerHooks({
 })
 
 async function addedMs(root: string, dataDir: string): Promise<number> {
-  const { Checkpoints } = await import('../../src/main/checkpoints/checkpoints.ts')
-  const checkpoints = new Checkpoints({ root, dataDir, lull: new Lull() })
+  const { Undo } = await import('../../src/main/undo/undo.ts')
+  const undo = new Undo({ root, dataDir, lull: new Lull() })
   const added: number[] = []
   for (let step = 0; step < 100; step++) {
     const call = {
@@ -33,13 +33,11 @@ async function addedMs(root: string, dataDir: string): Promise<number> {
     let ownMs = 0
     const write = async () =>
       (ownMs = await timed(() => writeFileSync(join(root, pathOf(step)), sourceOf('changed', 20))))
-    const totalMs = await timed(
-      async () => (await checkpoints.capture(call, (undoReady) => undoReady.then(write))).changes,
-    )
+    const totalMs = await timed(async () => (await undo.capture(call, async () => write())).changes)
     added.push(totalMs - ownMs)
     await sleep(10)
   }
-  await checkpoints.dispose()
+  await undo.dispose()
   return median(added)
 }
 

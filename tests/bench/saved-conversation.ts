@@ -1,5 +1,5 @@
-import { writeLog } from '../../src/main/conversation/log-file.ts'
-import { ConversationStore } from '../../src/main/conversation/store.ts'
+import { writeLog } from '../../src/main/log/log-file.ts'
+import { ConversationStore } from '../../src/main/session/store.ts'
 import type { ConversationEvent } from '../../src/shared/log.ts'
 import { sourceOf } from './folders.ts'
 import { times } from './measure.ts'

@@ -5,11 +5,7 @@ import { button, compose, converse, expectAccessible, holdTurn } from '../suppor
 
 const touch = (name) => ({ name: 'bash', input: { command: `touch ${name}` } })
 
-test('C3: typing for the composer answers nothing and is not lost', async ({
-  app,
-  model,
-  project,
-}) => {
+test('typing for the composer answers nothing and is not lost', async ({ app, model, project }) => {
   const answer = holdTurn(model, { calls: [touch('p')] })
   await app.send('Go')
   await app.page.keyboard.type('a')
@@ -45,11 +41,7 @@ test('Enter and Space never approve, and other keys go to the composer', async (
   expect(model.lastToolResult()).toContain('denied')
 })
 
-test('C3: a held Y, or a double click, answers one prompt only', async ({
-  app,
-  model,
-  project,
-}) => {
+test('a held Y, or a double click, answers one prompt only', async ({ app, model, project }) => {
   model.will({ calls: [touch('one'), touch('two'), touch('three')] })
   await app.send('Go')
   await expect(app.approval).toBeFocused()
@@ -75,7 +67,7 @@ for (const [shape, command] of Object.entries({
   '200 lines': `${'echo line\n'.repeat(199)}touch p`,
   'one long line': `echo ${'x'.repeat(5000)}; touch p`,
 })) {
-  test(`C4: in the smallest window, a command of ${shape} can be read whole`, async ({
+  test(`in the smallest window, a command of ${shape} can be read whole`, async ({
     app,
     model,
   }) => {
@@ -166,7 +158,7 @@ test('running outside the sandbox asks even in auto mode, and offers no rule', a
   expect(model.lastToolResult()).toContain('inside')
 })
 
-test('F1: a word being composed never answers, and Y and N work once it is done', async ({
+test('a word being composed never answers, and Y and N work once it is done', async ({
   app,
   model,
   project,
@@ -199,7 +191,7 @@ test('F1: a word being composed never answers, and Y and N work once it is done'
   await expect(app.composer).toHaveValue('你有')
 })
 
-test('C3: a new prompt takes the focus from the tree or a field, and gives it back', async ({
+test('a new prompt takes the focus from the tree or a field, and gives it back', async ({
   app,
   model,
   project,
@@ -219,7 +211,7 @@ test('C3: a new prompt takes the focus from the tree or a field, and gives it ba
   }
 })
 
-test('C3: typing in another field answers nothing, before or after the prompt is ready', async ({
+test('typing in another field answers nothing, before or after the prompt is ready', async ({
   app,
   model,
   project,

@@ -75,7 +75,7 @@ test('a streamed reply: Markdown, thinking, copying, paths, retry and fork', asy
   await expect(app.chat).not.toContainText('Nothing more.')
 })
 
-test('F4: a reply loads nothing, and its link opens in the browser', async ({ app, model }) => {
+test('a reply loads nothing, and its link opens in the browser', async ({ app, model }) => {
   const url = `${model.url}/bait`
   const requested = []
   app.page.on('request', (request) => requested.push(request.url()))
@@ -94,7 +94,7 @@ test('F4: a reply loads nothing, and its link opens in the browser', async ({ ap
   expect(requested).not.toContain(url)
 })
 
-test('F2: the chat follows a reply, except while the person has scrolled up', async ({
+test('the chat follows a reply, except while the person has scrolled up', async ({
   app,
   model,
 }) => {
@@ -154,7 +154,7 @@ test('cards show live output, the whole of a long result, and diffs both ways', 
   await expect(app.chat).toContainText('2999')
 })
 
-test('F1, F3: in 2,000 messages with a 2 MB result, typing, find and a search hit work', async ({
+test('in 2,000 messages with a 2 MB result, typing, find and a search hit work', async ({
   launch,
   model,
   dataDir,

@@ -21,7 +21,7 @@ const give = (app, how, name, bytes?) =>
     { how, name, bytes: bytes && [...bytes] },
   )
 
-test('F1: input methods, new lines, the up arrow and mentions', async ({ app, model, project }) => {
+test('input methods, new lines, the up arrow and mentions', async ({ app, model, project }) => {
   project.write('docs/read me.md', '')
   await expect(app.composer).toBeFocused()
   const word = await compose(app, 'nihao')
@@ -85,7 +85,7 @@ test('slash commands: skills, compaction and the meters', async ({ launch, model
   expect(model.requests.at(-1).raw).not.toContain('Shipped.')
 })
 
-test('F5: pasted and dropped files are sent, and a failed send keeps the draft', async ({
+test('pasted and dropped files are sent, and a failed send keeps the draft', async ({
   app,
   model,
 }) => {
@@ -133,7 +133,7 @@ test('a message waits for the next step or is taken back; a background process i
   await expect(button(app.page, 'End process')).toHaveCount(0)
 })
 
-test('F5: each conversation keeps its draft, also when the app is killed', async ({
+test('each conversation keeps its draft, also when the app is killed', async ({
   launch,
   model,
   dataDir,

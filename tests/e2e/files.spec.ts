@@ -42,7 +42,7 @@ test('the tree follows the disk, and works by keyboard and by filter', async ({
   await expect(row(app, 'button.ts')).toHaveAttribute('aria-selected', 'true')
 })
 
-test('F6: of a huge directory only the rows in view are drawn', async ({ launch, project }) => {
+test('of a huge directory only the rows in view are drawn', async ({ launch, project }) => {
   for (let at = 0; at < 3000; at++) project.write(`many/f${at}`, '')
   const app = await launch()
   await row(app, 'many').click()

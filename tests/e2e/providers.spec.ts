@@ -28,7 +28,7 @@ test('an unreachable provider is named, and the message is kept', async ({ launc
   await expect(app.chat).toContainText('Anyone there?')
 })
 
-test('D8: the wait before a retry is shown, and Stop ends it', async ({ app, model }) => {
+test('the wait before a retry is shown, and Stop ends it', async ({ app, model }) => {
   model.will({ status: 429, message: 'slow down', headers: { 'retry-after': '55' } })
   await app.send('Hello')
   await expect(app.chat).toContainText(/slow down Retrying in \d+ s \(attempt 2 of 6\)/)
@@ -38,7 +38,7 @@ test('D8: the wait before a retry is shown, and Stop ends it', async ({ app, mod
   expect(model.requests).toHaveLength(1)
 })
 
-test('D3: model, effort and provider change in mid-conversation', async ({ app, model }) => {
+test('model, effort and provider change in mid-conversation', async ({ app, model }) => {
   const { page } = app
   async function turn(text) {
     model.will({ thinking: `thought before ${text}`, text: `Answer ${text}` })

@@ -50,7 +50,7 @@ test.skip(
   'Only here is the system’s proxy a file that a test can own',
 )
 
-test('D12: a provider behind the system’s proxy streams, stops and fails through it', async ({
+test('a provider behind the system’s proxy streams, stops and fails through it', async ({
   launch,
   model,
   proxy,
@@ -71,7 +71,7 @@ test('D12: a provider behind the system’s proxy streams, stops and fails throu
   expect(proxy.seen).toEqual(Array(4).fill('provider.invalid'))
 })
 
-test('D12: loopback goes direct, and remote MCP servers go through the proxy', async ({
+test('loopback goes direct, and remote MCP servers go through the proxy', async ({
   launch,
   model,
   project,

@@ -31,7 +31,7 @@ test('Always shows what the rule would have allowed, and the rule then answers',
   expect.soft(await app.violations()).toEqual([])
   await button(app.approval, 'Save').click()
 
-  await test.step('C1: a command joined to the allowed one still asks', async () => {
+  await test.step('a command joined to the allowed one still asks', async () => {
     await expect(app.approval).toContainText('touch p')
     expect(model.lastToolResult()).toMatch(/1\s+apples/)
     await app.deny()
@@ -75,7 +75,7 @@ test('a deny rule from Settings refuses without asking', async ({ app, model, pr
   expect(project.has('p')).toBe(false)
 })
 
-test('C7: rules that a project ships grant nothing', async ({ launch, model, project }) => {
+test('rules that a project ships grant nothing', async ({ launch, model, project }) => {
   const match = { kind: 'write', pattern: '**' }
   const rules = [
     { id: 'a', decision: 'allow', scope: 'folder', folder: project.root, createdAt: 0, match },

@@ -24,7 +24,7 @@ test('a command that reaches for a host waits until I allow it', async ({ app, m
   site.close()
 })
 
-test('B3, B12: a command holds nothing of the app, and ends when the app is killed', async ({
+test('a command holds nothing of the app, and ends when the app is killed', async ({
   app,
   model,
 }) => {

@@ -22,7 +22,7 @@ async function startAnother(app) {
   await expect(app.page.getByRole('heading', { level: 1 })).toContainText('Untitled conversation')
 }
 
-test('F1: a conversation is renamed, exported and deleted', async ({ app, model, home }) => {
+test('a conversation is renamed, exported and deleted', async ({ app, model, home }) => {
   await converse(app, model, 'First topic', 'About the first.')
   await startAnother(app)
   await converse(app, model, 'Second topic', 'About the second.')

@@ -23,7 +23,7 @@ test.beforeEach(async ({ app }) => {
   await expect(app.page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
 })
 
-test("B12: the terminal is in the folder, lacks the app's key, and sends a selection to the chat", async ({
+test("the terminal is in the folder, lacks the app's key, and sends a selection to the chat", async ({
   app,
   project,
 }) => {
@@ -55,7 +55,7 @@ test('it runs on while hidden, gets through a flood, and leaves Ctrl+B to the sh
   await expect(screenOf(app)).toBeHidden()
 })
 
-test('C3: a Y typed in it answers no approval', async ({ app, model, project }) => {
+test('a Y typed in it answers no approval', async ({ app, model, project }) => {
   model.willCall('bash', { command: 'touch made' })
   await app.send('Make it')
   await expect(app.approval).toBeFocused()

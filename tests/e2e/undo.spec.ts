@@ -18,7 +18,7 @@ async function turn(app, model, text, ...calls) {
 const edit = (path, from, to) => ['edit_file', { path, old_text: from, new_text: to }]
 const bash = (command) => ['bash', { command }]
 
-test('E5: one click undoes a turn of edits, the model is told, and Redo brings it back', async ({
+test('one click undoes a turn of edits, the model is told, and Redo brings it back', async ({
   launch,
   model,
   project,
@@ -65,7 +65,7 @@ test('a command’s files are listed first, and one can be left out', async ({
   expect([project.read('.env'), project.read('notes.md')]).toEqual(['A=1\n', 'notes\nmore\n'])
 })
 
-test('E1: a file that I edited since is shown as a conflict and kept', async ({
+test('a file that I edited since is shown as a conflict and kept', async ({
   launch,
   model,
   project,
@@ -84,7 +84,7 @@ test('E1: a file that I edited since is shown as a conflict and kept', async ({
   expect([project.read('a'), project.read('b')]).toEqual(['a\n', 'my version\n'])
 })
 
-test('E3: what a command did before the app was killed can be undone', async ({
+test('what a command did before the app was killed can be undone', async ({
   launch,
   model,
   project,
@@ -104,7 +104,7 @@ test('E3: what a command did before the app was killed can be undone', async ({
   expect(project.read('sub/a')).toBe('precious\n')
 })
 
-test('E5: without its data, undo says so and deletes nothing', async ({
+test('without its data, undo says so and deletes nothing', async ({
   app,
   model,
   project,

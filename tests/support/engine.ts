@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, vi } from 'vitest'
-import { Engine } from '../../src/main/conversation/engine.ts'
+import { Engine } from '../../src/main/session/engine.ts'
 import { Providers } from '../../src/main/model/providers.ts'
 import { providerVariables } from './provider-variables.ts'
 import { ScriptedModel } from './scripted-model.ts'
@@ -66,7 +66,7 @@ export class Session {
   /** Answers the next prompt, and returns it. */
   async answer(answer) {
     const approval = await this.prompt()
-    this.conversation.authority.answer(
+    this.conversation.controls.answer(
       approval.id,
       typeof answer === 'function' ? answer(approval) : answer,
     )

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, type Phrase, phrase } from '../../shared/phrase.ts'
-import { orUndefined } from '../workspace/look.ts'
-import { resolvePath } from '../workspace/paths.ts'
-import { decodeText } from '../workspace/text/text.ts'
+import { orUndefined } from '../files/stat.ts'
+import { resolvePath } from '../files/paths.ts'
+import { decodeText } from '../files/text/text.ts'
 
 const MAX_BYTES = 256 * 1024
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Described, ExtensionsView } from '../../shared/extensions.ts'
 import { phrase } from '../../shared/phrase.ts'
-import type { Workspace } from '../workspace/workspace.ts'
+import type { Folder } from '../folder/folder.ts'
 import { ConfigFiles, type Loaded, type Place, placesIn } from './config-files.ts'
 import { Instructions } from './instructions.ts'
 import { McpServers } from './mcp/servers.ts'
@@ -24,12 +24,12 @@ export class Extensions {
   readonly #toolFolders: Place[]
   readonly #toolFiles = new ConfigFiles(parseYamlTool)
 
-  constructor(workspace: Workspace, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
-    const { root } = workspace
+  constructor(folder: Folder, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
+    const { root } = folder
     this.#root = root
     this.instructions = new Instructions(root, dataDir)
     this.skills = new Skills(root, dataDir)
-    this.servers = new McpServers(workspace, dataDir, { ...surroundings, root })
+    this.servers = new McpServers(folder, dataDir, { ...surroundings, root })
     // The person's own come first, so that a project cannot take their names.
     this.#toolFolders = [
       { path: join(dataDir, 'tools') },

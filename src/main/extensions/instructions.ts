@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { isWithin } from '../workspace/paths.ts'
+import { isWithin } from '../files/paths.ts'
 import { ConfigFiles, exists, type Loaded, type Place } from './config-files.ts'
 
 interface InstructionFile {

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { dialect, modelChoice } from '../../shared/models.ts'
 import { type Phrase, phraseOf, UserError } from '../../shared/phrase.ts'
 import { modelFacts } from '../../shared/providers.ts'
-import { JsonFile } from '../storage/json-file.ts'
+import { JsonFile } from '../files/json-file.ts'
 import { storedKey } from './keys.ts'
 
 const savedProvider = z.object({

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { BackgroundProcess } from '../../shared/conversation.ts'
 import type { CommandEffect, Confinement, Mode } from '../../shared/effects.ts'
-import { isWithin } from '../workspace/paths.ts'
+import { isWithin } from '../files/paths.ts'
 import { BackgroundCommand } from './background-command.ts'
 import { Deadline } from './deadline.ts'
 import { findShell, type ShellProgram } from './environment.ts'
@@ -27,8 +27,6 @@ interface AgentShellOptions {
 /** Long enough to see a command fail at once, or a small server come up. */
 const BACKGROUND_START_MS = 700
 const MAX_BACKGROUND = 16
-/** A shell that has waited longer than this is checked again. */
-const CHECK_HOLDS_MS = 5
 
 /** The shell of one conversation. */
 export class AgentShell {
@@ -122,7 +120,7 @@ export class AgentShell {
     if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
-    const lease = await this.#lease(request)
+    const lease = await this.#pool.take(effect.confinement, signal)
     if (!lease) return { text: 'Stopped before it started.', isError: true }
     const running = this.#start(lease, request)
     if (!effect.isBackground) return this.#runInForeground(running, request)
@@ -131,22 +129,6 @@ export class AgentShell {
     const started = delay(BACKGROUND_START_MS, undefined, { signal }).catch(() => background.stop())
     await Promise.race([background.ended, started])
     return reportOnBackground(background, request.limit)
-  }
-
-  /** The shell is started, or its sandbox checked, while undo gets ready. */
-  async #lease({ effect, signal, undoReady }: CommandRun): Promise<Lease | null> {
-    const lease = await this.#pool.take(effect.confinement, signal)
-    if (!lease) return null
-    const checkedAt = performance.now()
-    try {
-      await undoReady
-    } catch {
-      await this.#pool.giveBack(lease)
-      return null
-    }
-    if (!signal.aborted && performance.now() - checkedAt < CHECK_HOLDS_MS) return lease
-    await this.#pool.giveBack(lease)
-    return this.#pool.take(effect.confinement, signal)
   }
 
   #start(lease: Lease, request: CommandRun): RunningCommand {

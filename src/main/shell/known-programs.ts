@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
-import { namesIn, orUndefined } from '../workspace/look.ts'
+import { namesIn, orUndefined } from '../files/stat.ts'
 import { pathFolders, type Environment } from './environment.ts'
 
 const stampOf = (folder: string) =>

@@ -1,4 +1,4 @@
-import { cleanEnd, cleanStart } from '../workspace/text/cut.ts'
+import { cleanEnd, cleanStart } from '../files/text/cut.ts'
 import { ByteTail } from './byte-tail.ts'
 import { MAX_FILE_BYTES, type OutputFile, type OutputFolder } from './output-folder.ts'
 import { cleanBytes, decodeOutput, finishedLength, lastBytes, toBuffer } from './terminal-text.ts'

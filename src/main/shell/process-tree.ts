@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { namesIn, orUndefined } from '../workspace/look.ts'
+import { namesIn, orUndefined } from '../files/stat.ts'
 import { findShell } from './environment.ts'
 
 /** Every process of a shell inherits this variable, which gives it away after a `setsid`. */

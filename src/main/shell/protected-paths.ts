@@ -1,8 +1,8 @@
 import { homedir } from 'node:os'
 import { isAbsolute, join, resolve } from 'node:path'
-import { realOrSame } from '../workspace/look.ts'
-import { isWithin } from '../workspace/paths.ts'
-import { Survey } from '../workspace/survey.ts'
+import { realOrSame } from '../files/stat.ts'
+import { isWithin } from '../files/paths.ts'
+import { StatCache } from '../files/stat-cache.ts'
 
 /** One or more names on a line, separated by commas. */
 const names = (list: string) => list.trim().split(/\s*[,\n]\s*/)
@@ -69,13 +69,13 @@ export function credentialPaths(dataDir: string): string[] {
 
 const fold = (path: string): string => path.normalize().toLowerCase()
 
-let known: { key: string; disk: Survey; stores: { path: string; folded: string }[] } | undefined
+let known: { key: string; disk: StatCache; stores: { path: string; folded: string }[] } | undefined
 
 /** Where the stores' links lead now. They are followed again only when one of them has changed. */
 function resolvedStores(dataDir: string) {
   const key = `${dataDir}\0${homedir()}`
   if (known?.key !== key || !known.disk.isCurrent()) {
-    const disk = new Survey()
+    const disk = new StatCache()
     disk.resolve(homedir())
     const paths = credentialPaths(dataDir).map((path) => resolve(disk.resolve(path) ?? path))
     known = { key, disk, stores: paths.map((path) => ({ path, folded: fold(path) })) }

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
-import { partyOf } from './network/network.ts'
-import type { ProxyClient } from './network/proxy.ts'
+import { partyOf } from './sandbox/network/network.ts'
+import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Output } from './output.ts'
 import type { Lease } from './shell-pool.ts'
 import type { Completion, Job } from './shell.ts'
@@ -19,8 +19,6 @@ export interface CommandRun {
   /** The most characters that the report may have. */
   limit: number
   signal: AbortSignal
-  /** The command starts only once this resolves. */
-  undoReady?: Promise<void>
   showOutput(tail: () => string): void
 }
 

@@ -4,13 +4,13 @@ import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { phraseOf, UserError } from '../../shared/phrase.ts'
 import type { SandboxStatus } from '../../shared/sandbox.ts'
-import { orUndefined } from '../workspace/look.ts'
+import { orUndefined } from '../files/stat.ts'
 import { CLOSE_INHERITED } from './bash-script.ts'
 import { commandEnvironment, findShell, UNATTENDED, type Environment } from './environment.ts'
 import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
 import { findBubblewrap } from './sandbox/bubblewrap.ts'
-import { Enclosure } from './sandbox/enclosure.ts'
+import { SandboxSession } from './sandbox/sandbox-session.ts'
 import { Repositories } from './sandbox/repositories.ts'
 import { findSeatbelt } from './sandbox/seatbelt.ts'
 import { TamperGuard } from './sandbox/tamper-guard.ts'
@@ -60,10 +60,17 @@ export class Sandbox {
   }
 
   /** Throws where there is no sandbox. */
-  async enclose(root: string, folder: string, readable: string[] = []): Promise<Enclosure> {
+  async enclose(root: string, folder: string, readable: string[] = []): Promise<SandboxSession> {
     const backend = await this.#findBackend()
     const repositories = this.#repositoriesIn(root)
-    return new Enclosure({ backend, root, dataDir: this.#dataDir, folder, readable, repositories })
+    return new SandboxSession({
+      backend,
+      root,
+      dataDir: this.#dataDir,
+      folder,
+      readable,
+      repositories,
+    })
   }
 
   /** A one-off confined process without network, for previews and MCP servers. */

@@ -1,16 +1,16 @@
 import { mkdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Confinement } from '../../shared/effects.ts'
-import { unlessAborted } from '../workspace/abort.ts'
-import { orUndefined } from '../workspace/look.ts'
-import { isWithin, resolvePath } from '../workspace/paths.ts'
+import { unlessAborted } from '../files/abort.ts'
+import { orUndefined } from '../files/stat.ts'
+import { isWithin, resolvePath } from '../files/paths.ts'
 import { commandEnvironment, pathFolders, UNATTENDED } from './environment.ts'
 import type { Environment, ShellProgram } from './environment.ts'
 import { KnownPrograms } from './known-programs.ts'
-import type { ProxyClient } from './network/proxy.ts'
+import type { ProxyClient } from './sandbox/network/proxy.ts'
 import { OneOffShell } from './one-off-shell.ts'
 import type { Sandbox } from './sandbox.ts'
-import type { Enclosure } from './sandbox/enclosure.ts'
+import type { SandboxSession } from './sandbox/sandbox-session.ts'
 import { mountAt, type Layout, type Mount } from './sandbox/layout.ts'
 import { TamperGuard } from './sandbox/tamper-guard.ts'
 import type { Shell, Variables } from './shell.ts'
@@ -22,7 +22,7 @@ export interface Lease {
   confinement: Confinement
   /** Gives the person's whole PATH back. The shell's own lacks the folders that commands can write. */
   fullPath: Variables
-  sandboxed?: { enclosure: Enclosure; layout: Layout; guard: TamperGuard }
+  sandboxed?: { enclosure: SandboxSession; layout: Layout; guard: TamperGuard }
   client?: ProxyClient
 }
 
@@ -41,14 +41,14 @@ const isConfined = (confinement: Confinement) =>
 
 /** Keeps a warm shell for each confinement, and replaces one that is no longer right. */
 export class ShellPool {
-  enclosure: Enclosure | undefined
+  enclosure: SandboxSession | undefined
   /** From before the first command that could write outside the project. */
   knownPrograms: KnownPrograms | undefined
   readonly #options: PoolOptions
   readonly #idle = new Map<Confinement, Promise<Lease>>()
   readonly #starting = new Set<Promise<unknown>>()
   readonly #shells = new Set<Shell>()
-  #enclosing: Promise<Enclosure> | undefined
+  #enclosing: Promise<SandboxSession> | undefined
   #count = 0
   #isDisposed = false
 
@@ -149,7 +149,7 @@ export class ShellPool {
   }
 
   async #launchIn(
-    enclosure: Enclosure,
+    enclosure: SandboxSession,
     layout: Layout,
     confinement: Confinement,
     inherited: Environment,
@@ -186,7 +186,7 @@ export class ShellPool {
     const isSafe = (path: string) => {
       const access = mountAt(mounts, path)?.access
       if (access === 'write' || access === 'pinned') return false
-      // The sandbox keeps the programs in the home folder read-only, even if that is the workspace.
+      // The sandbox keeps the programs in the home folder read-only, even if that is the folder.
       return !isWithin(root, path) || isWithin(root, resolvePath(root, '~').real)
     }
     const PATH = pathFolders(env)

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
-import { orUndefined, realOrSame } from '../workspace/look.ts'
+import { orUndefined, realOrSame } from '../files/stat.ts'
 import { type Environment, filterVariables } from './environment.ts'
 import { type Completion, isCarried, type Variables } from './shell.ts'
 

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { IPty } from 'node-pty'
-import { orUndefined } from '../workspace/look.ts'
+import { orUndefined } from '../files/stat.ts'
 import {
   bashJob,
   type Declared,

@@ -1,7 +1,7 @@
 // Output is cleaned as bytes, held in latin1 strings, before its encoding is known. That is safe
 // because no control character is ever part of a longer character in UTF-8, GBK or Shift JIS.
 import { isUtf8 } from 'node:buffer'
-import { decodeText } from '../workspace/text/text.ts'
+import { decodeText } from '../files/text/text.ts'
 
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f]/
 const TO_LINE_START = /\x1b\[[01]?G/g

@@ -27,10 +27,10 @@ function check(command: string): void {
 
 async function prepare(input: Command, context: ToolContext): Promise<PreparedCall> {
   const { command, timeout = DEFAULT_TIMEOUT_SECONDS, background, outside, program } = input
-  const { shell, mode, workspace } = context
+  const { shell, mode, folder } = context
   check(command)
   const confinement = await shell.confinement(mode, outside === true)
-  const { cwd, lost } = program ? { cwd: workspace.root } : shell.place(confinement)
+  const { cwd, lost } = program ? { cwd: folder.root } : shell.place(confinement)
   const effect: CommandEffect = {
     kind: 'command',
     command,
@@ -44,7 +44,6 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
   return {
     effects: [effect],
     revise: program ? undefined : (edited) => prepare({ ...input, command: edited }, context),
-    awaitsUndo: true,
     async run(run) {
       const { text, isError, exitCode } = await shell.run({
         effect,
@@ -53,7 +52,6 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
         timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
         limit: RESULT_CAP - reset.length,
         signal: run.signal,
-        undoReady: run.undoReady,
         showOutput: (tail) => run.showOutput(tail),
       })
       return { text: reset + text, isError, details: { exitCode } }

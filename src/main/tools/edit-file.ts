@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { applyEdit } from '../workspace/text/edits.ts'
-import { notFound, resolveExisting } from '../workspace/near-names.ts'
+import { applyEdit } from '../files/text/edits.ts'
+import { notFound, resolveExisting } from '../files/near-names.ts'
 import { defineTool } from './tool.ts'
 import { failingCall, outsideCall, startingPoint, writeCall } from './write-call.ts'
 
@@ -16,7 +16,7 @@ export const editFile = defineTool({
   }),
 
   async prepare(input, context) {
-    const { path, requested, note } = resolveExisting(context.workspace.root, input.path)
+    const { path, requested, note } = resolveExisting(context.folder.root, input.path)
     if (!path.isInside) return outsideCall(path)
     const oldText = await context.unmask(input.old_text, path.real)
     const newText = await context.unmask(input.new_text, path.real)

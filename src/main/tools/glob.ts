@@ -30,16 +30,16 @@ export const glob = defineTool({
   input: z.object({ pattern: z.string().min(1).max(MAX_PATTERN_LENGTH) }),
   isConcurrent: true,
 
-  prepare({ pattern }, { workspace }) {
-    const places = placesOf(alternativesOf(pattern, workspace.root), workspace.root)
+  prepare({ pattern }, { folder }) {
+    const places = placesOf(alternativesOf(pattern, folder.root), folder.root)
     return {
       effects: readEffects(places),
       async run({ signal }) {
         const found = new Set<string>()
         let unlisted = 0
         for (const place of places) {
-          const query = { ...scopeOf(place, workspace), limit: LIMIT }
-          const { paths, total } = await workspace.index.glob(query, signal)
+          const query = { ...scopeOf(place, folder), limit: LIMIT }
+          const { paths, total } = await folder.index.glob(query, signal)
           for (const path of paths) found.add(shownPath(place.base, path))
           unlisted += total - paths.length
         }

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { type ResolvedPath, resolvePath } from '../workspace/paths.ts'
-import type { GrepResult } from '../workspace/search/queries.ts'
+import { type ResolvedPath, resolvePath } from '../files/paths.ts'
+import type { GrepResult } from '../folder/search/queries.ts'
 import {
   alternativesOf,
   fitting,
@@ -106,15 +106,12 @@ export const grep = defineTool({
   }),
   isConcurrent: true,
 
-  prepare(
-    { pattern, path, glob = '', files_only: isFirstOnly = false },
-    { workspace, isReadDenied },
-  ) {
-    const start = resolvePath(workspace.root, path || '.')
-    const { include, exclude } = globsOf(glob, start, workspace.root)
+  prepare({ pattern, path, glob = '', files_only: isFirstOnly = false }, { folder, isReadDenied }) {
+    const start = resolvePath(folder.root, path || '.')
+    const { include, exclude } = globsOf(glob, start, folder.root)
     const places =
       kindOf(start.real) === 'directory'
-        ? placesOf(include, workspace.root, start.real)
+        ? placesOf(include, folder.root, start.real)
         : [{ base: start, include }]
     return {
       // Even where the glob leads elsewhere, the result tells whether `path` exists.
@@ -123,9 +120,9 @@ export const grep = defineTool({
         checkSearchable(start)
         const results = []
         for (const place of places) {
-          const scope = { ...scopeOf(place, workspace), exclude: excludeFor(place, start, exclude) }
+          const scope = { ...scopeOf(place, folder), exclude: excludeFor(place, start, exclude) }
           const query = { ...scope, pattern, isFirstOnly, limit: LIMIT }
-          const found = await workspace.index.grep(query, signal)
+          const found = await folder.index.grep(query, signal)
           const matches = found.matches.filter(
             (match) => !isReadDenied?.(join(scope.base, match.path)),
           )

@@ -2,13 +2,13 @@ import { closeSync, openSync } from 'node:fs'
 import { readFile as readBytes } from 'node:fs/promises'
 import { z } from 'zod'
 import type { ImageType } from '../../shared/models.ts'
-import { imageTypeOf } from '../workspace/read/image-type.ts'
-import type { PageRequest } from '../workspace/read/line-page.ts'
-import { notFound, resolveExisting } from '../workspace/near-names.ts'
-import type { ResolvedPath } from '../workspace/paths.ts'
-import { readHead, readPage } from '../workspace/read/read-page.ts'
-import { explained, READ_FLAGS, requireSamePlace, statRegular } from '../workspace/regular-file.ts'
-import { versionOf } from '../workspace/write/seen-files.ts'
+import { imageTypeOf } from '../files/read/image-type.ts'
+import type { PageRequest } from '../files/read/line-page.ts'
+import { notFound, resolveExisting } from '../files/near-names.ts'
+import type { ResolvedPath } from '../files/paths.ts'
+import { readHead, readPage } from '../files/read/read-page.ts'
+import { explained, READ_FLAGS, requireSamePlace, statRegular } from '../files/regular-file.ts'
+import { versionOf } from '../files/write/seen-files.ts'
 import { defineTool, RESULT_CAP, type ToolContext, type ToolOutput } from './tool.ts'
 
 const MAX_IMAGE_MEGABYTES = 30
@@ -67,7 +67,7 @@ export const readFile = defineTool({
   isConcurrent: true,
 
   prepare({ offset, limit = Infinity, column, ...input }, context) {
-    const { root } = context.workspace
+    const { root } = context.folder
     const { path, requested, note } = resolveExisting(root, input.path)
     const room = RESULT_CAP - ROOM_FOR_NOTES - note.length
     // A model that counts from 0 means the start too.

@@ -3,9 +3,9 @@ import { isAbsolute, sep } from 'node:path'
 import { expand } from 'brace-expansion'
 import type { Effect } from '../../shared/effects.ts'
 import { credentialsWithin } from '../shell/protected-paths.ts'
-import { type ResolvedPath, resolvePath } from '../workspace/paths.ts'
-import type { Scope } from '../workspace/search/queries.ts'
-import type { Workspace } from '../workspace/workspace.ts'
+import { type ResolvedPath, resolvePath } from '../files/paths.ts'
+import type { Scope } from '../folder/search/queries.ts'
+import type { Folder } from '../folder/folder.ts'
 import { RESULT_CAP } from './tool.ts'
 
 export const MAX_PATTERN_LENGTH = 4096
@@ -78,12 +78,12 @@ export const readEffects = (places: Place[]): Effect[] =>
   [...new Set(places.map(({ base }) => base.real))].map((path) => ({ kind: 'read', path }))
 
 /** For when the search runs: the base must still be the one that was judged. */
-export function scopeOf({ base, include }: Place, workspace: Workspace): Scope {
-  if (resolvePath(workspace.root, base.real).real !== base.real) {
+export function scopeOf({ base, include }: Place, folder: Folder): Scope {
+  if (resolvePath(folder.root, base.real).real !== base.real) {
     throw new Error(`${base.display} has become a link meanwhile. Search again.`)
   }
-  const bound = base.isInside ? workspace.root : base.real
-  const hidden = credentialsWithin(bound, workspace.appDataDir)
+  const bound = base.isInside ? folder.root : base.real
+  const hidden = credentialsWithin(bound, folder.appDataDir)
   return { base: base.real, include, exclude: [], hidden }
 }
 

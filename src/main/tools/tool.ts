@@ -4,16 +4,16 @@ import type { Effect, Mode } from '../../shared/effects.ts'
 import type { ResultDetails } from '../../shared/log.ts'
 import type { Image, ToolSpec, Usage } from '../../shared/models.ts'
 import type { AgentShell } from '../shell/agent-shell.ts'
-import type { PendingWrite } from '../workspace/write/pending-write.ts'
-import type { SeenFiles } from '../workspace/write/seen-files.ts'
-import type { Workspace } from '../workspace/workspace.ts'
+import type { PendingWrite } from '../files/write/pending-write.ts'
+import type { SeenFiles } from '../files/write/seen-files.ts'
+import type { Folder } from '../folder/folder.ts'
 
 /** The most characters that one result may hold. */
 export const RESULT_CAP = 50_000
 
 /** What belongs to one conversation and is lent to its tools. */
 export interface ToolContext {
-  workspace: Workspace
+  folder: Folder
   shell: AgentShell
   seenFiles: SeenFiles
   mode: Mode
@@ -34,8 +34,6 @@ export interface RunContext {
   signal: AbortSignal
   /** True when a rule allowed the call: its words must then mean what they would in a new shell. */
   isByRule: boolean
-  /** Resolves once what the call may change is safe, or rejects if the turn is stopped first. */
-  undoReady?: Promise<void>
   /** Shows the end of the output so far on the call's card. Cheap to call often. */
   showOutput(tail: () => string): void
 }
@@ -56,8 +54,6 @@ export interface PreparedCall {
   write?: PendingWrite
   /** The same call with the person's own command, or their own text for the file. */
   revise?(replacement: string): Promise<PreparedCall>
-  /** `run` begins while undo gets ready, and changes nothing before `undoReady` resolves. */
-  awaitsUndo?: boolean
   /** Does exactly what was shown, or fails. */
   run(context: RunContext): Promise<ToolOutput>
 }

@@ -1,8 +1,8 @@
-import { revise } from '../workspace/text/edits.ts'
-import type { ResolvedPath } from '../workspace/paths.ts'
-import { commitWrite, loadForWrite, type PendingWrite } from '../workspace/write/pending-write.ts'
-import { versionOf } from '../workspace/write/seen-files.ts'
-import { EMPTY_FILE, type TextFile } from '../workspace/text/text.ts'
+import { revise } from '../files/text/edits.ts'
+import type { ResolvedPath } from '../files/paths.ts'
+import { commitWrite, loadForWrite, type PendingWrite } from '../files/write/pending-write.ts'
+import { versionOf } from '../files/write/seen-files.ts'
+import { EMPTY_FILE, type TextFile } from '../files/text/text.ts'
 import type { PreparedCall, ToolContext } from './tool.ts'
 
 /** The file that a write starts from: on disk, or as an earlier write of the changeset leaves it. */
@@ -45,15 +45,14 @@ export function writeCall(plan: Plan, context: ToolContext): PreparedCall {
   return {
     effects: [{ kind: 'write', path: path.real }],
     write,
-    awaitsUndo: true,
     async revise(text) {
       const revised = await revise(file ?? EMPTY_FILE, text, result.text)
       if (revised.text === result.text) return writeCall(plan, context)
       const changed = `Wrote ${path.display} with the user's changes.`
       return writeCall({ ...plan, result: revised, isSeen: false, report: changed }, context)
     },
-    async run({ signal, undoReady }) {
-      await commitWrite(context.workspace, write, signal, undoReady)
+    async run({ signal }) {
+      await commitWrite(context.folder, write, signal)
       if (write.isSeen) context.seenFiles.note(path.real, versionOf(path.real, result.bytes))
       return { text: report }
     },

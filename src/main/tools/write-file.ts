@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { rewrite } from '../workspace/text/edits.ts'
-import { nearPaths, spelledOut } from '../workspace/near-names.ts'
-import { resolvePath, type ResolvedPath } from '../workspace/paths.ts'
-import { EMPTY_FILE } from '../workspace/text/text.ts'
+import { rewrite } from '../files/text/edits.ts'
+import { nearPaths, spelledOut } from '../files/near-names.ts'
+import { resolvePath, type ResolvedPath } from '../files/paths.ts'
+import { EMPTY_FILE } from '../files/text/text.ts'
 import { defineTool } from './tool.ts'
 import { outsideCall, startingPoint, writeCall } from './write-call.ts'
 
@@ -21,7 +21,7 @@ export const writeFile = defineTool({
   input: z.object({ path: z.string().min(1), content: z.string() }),
 
   async prepare({ path: requested, content }, context) {
-    const { root } = context.workspace
+    const { root } = context.folder
     const path = resolvePath(root, requested)
     if (!path.isInside) return outsideCall(path)
     if (/[\\/]$/.test(requested)) throw new Error(`${requested} names a folder. Add a file name.`)

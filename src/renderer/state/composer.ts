@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { Outgoing } from '../../shared/ipc/conversation.ts'
+import type { Outgoing } from '../../shared/api/conversation.ts'
 import type { PersonMessage } from '../../shared/log.ts'
 import type { Image } from '../../shared/models.ts'
 import { request } from '../bridge.ts'

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { ConversationSummary } from '../../shared/conversation.ts'
-import type { ShownConversation } from '../../shared/ipc/desktop.ts'
+import type { ShownConversation } from '../../shared/api/desktop.ts'
 import { request } from '../bridge.ts'
 import { showError } from '../ui/Toasts.tsx'
 

@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { DesktopState } from '../../shared/ipc/desktop.ts'
+import type { DesktopState } from '../../shared/api/desktop.ts'
 import type { Preferences } from '../../shared/settings.ts'
 import { request } from '../bridge.ts'
 import { i18next } from '../i18n.ts'

@@ -42,7 +42,7 @@ test.each([
   ])
 })
 
-test('C5: each of three writes asks, and a denial carries its reason', async () => {
+test('each of three writes asks, and a denial carries its reason', async () => {
   const session = await Session.start()
   session.model.will({
     calls: [write('1.txt', 'one'), write('2.txt', 'two'), write('3.txt', 'three')],
@@ -61,7 +61,7 @@ test('C5: each of three writes asks, and a denial carries its reason', async () 
   expect(results[1].text).toMatch(/user denied.*use b\.txt/)
 })
 
-test('C6: what the person saves while reviewing is not overwritten', async () => {
+test('what the person saves while reviewing is not overwritten', async () => {
   const session = await Session.start({ files: { f: 'hello\n' } })
   session.model.will({ calls: [edit('f', 'hello', 'hi')] })
   await session.send('Edit')
@@ -137,7 +137,7 @@ test('a write of a changeset asks again when it is no longer the one that was sh
   expect(session.read('f')).toBe('a\ny\n')
 })
 
-test('A6: a read through a link that leads outside asks, with the resolved path; a write is refused', async () => {
+test('a read through a link that leads outside asks, with the resolved path; a write is refused', async () => {
   const outside = tempFolder({ a: 'private\n' })
   const session = await Session.start()
   symlinkSync(outside, join(session.root, 'out'))

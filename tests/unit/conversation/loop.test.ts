@@ -7,7 +7,7 @@ const read = (path) => ({ calls: [{ name: 'read_file', input: { path } }] })
 const touch = (name) => ({ name: 'bash', input: { command: `touch ${name}` } })
 
 describe.each(['messages', 'chat'])('in the %s dialect', (dialect) => {
-  test('D1: Stop at a prompt answers both calls, and neither runs later', async () => {
+  test('Stop at a prompt answers both calls, and neither runs later', async () => {
     const session = await Session.start({ dialect })
     session.model.will({ calls: [touch('a'), touch('b')] })
     await session.send('Go')
@@ -23,7 +23,7 @@ describe.each(['messages', 'chat'])('in the %s dialect', (dialect) => {
     expect(existsSync(join(session.root, 'a'))).toBe(false)
   })
 
-  test('D2, D3: reasoning goes back unchanged, and each request begins with the last, across a restart', async () => {
+  test('reasoning goes back unchanged, and each request begins with the last, across a restart', async () => {
     const session = await Session.start({ dialect, files: { a: 'a' } })
     session.model.will(
       { thinking: '先读一下', ...read('a') },
@@ -45,7 +45,7 @@ describe.each(['messages', 'chat'])('in the %s dialect', (dialect) => {
     }
   })
 
-  test('D4: a cut-off call never prompts or runs, and the model is told', async () => {
+  test('a cut-off call never prompts or runs, and the model is told', async () => {
     const session = await Session.start({ dialect })
     const stop = dialect === 'chat' ? 'stop' : 'max_tokens'
     session.model.will({
@@ -57,7 +57,7 @@ describe.each(['messages', 'chat'])('in the %s dialect', (dialect) => {
     expect(existsSync(join(session.root, 'a'))).toBe(false)
   })
 
-  test('D5: an overflow shrinks the history until it fits, and the turn goes on', async () => {
+  test('an overflow shrinks the history until it fits, and the turn goes on', async () => {
     const files = Object.fromEntries(
       [0, 1, 2, 3].map((n) => [`f${n}`, `${'word '.repeat(15)}${n}\n`.repeat(n === 3 ? 600 : 60)]),
     )
@@ -75,7 +75,7 @@ describe.each(['messages', 'chat'])('in the %s dialect', (dialect) => {
     expect(session.entries('result')).toHaveLength(4)
   })
 
-  test('D7: blank replies and silent commands leave a valid history', async () => {
+  test('blank replies and silent commands leave a valid history', async () => {
     const session = await Session.start({ dialect })
     session.model.will(
       { text: '\n', calls: [{ name: 'bash', input: { command: 'true' } }] },
@@ -90,7 +90,7 @@ describe.each(['messages', 'chat'])('in the %s dialect', (dialect) => {
   })
 })
 
-test('D3: a rejected signature costs the thinking, not the conversation', async () => {
+test('a rejected signature costs the thinking, not the conversation', async () => {
   const session = await Session.start()
   session.model.will({ thinking: 'Pondering', text: 'One' })
   session.model.will({
@@ -129,7 +129,7 @@ test('a message that can never fit is reported, and the next one works', async (
   expect(session.entries('assistant')).toHaveLength(1)
 })
 
-test.each([[['a']], [['a', 'b']]])('D13: going round %j pauses the loop', async (paths) => {
+test.each([[['a']], [['a', 'b']]])('going round %j pauses the loop', async (paths) => {
   const session = await Session.start({ files: { a: 'a', b: 'b' } })
   for (let step = 0; step < 20; step++) session.model.will(read(paths[step % paths.length]))
   await session.turn()
@@ -137,7 +137,7 @@ test.each([[['a']], [['a', 'b']]])('D13: going round %j pauses the loop', async 
   expect(session.notices()).toEqual(['conversation:repeating'])
 })
 
-test('D11: a damaged log opens with a notice, and what is sent next survives', async () => {
+test('a damaged log opens with a notice, and what is sent next survives', async () => {
   const session = await Session.start({ files: { a: 'a' } })
   session.model.will(read('a'), { text: 'First answer' })
   await session.turn('First')

@@ -2,8 +2,8 @@ import { existsSync, globSync, readdirSync, readFileSync, statSync, writeFileSyn
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { describe, expect, test } from 'vitest'
-import { Settings } from '../../../src/main/app/settings.ts'
-import { folderDataDir } from '../../../src/main/conversation/project.ts'
+import { Settings } from '../../../src/main/desktop/settings.ts'
+import { folderDataDir } from '../../../src/main/session/project.ts'
 import { Providers } from '../../../src/main/model/providers.ts'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { phraseOf } from '../../../src/shared/phrase.ts'
@@ -17,7 +17,7 @@ const providersIn = (dataDir) =>
 
 async function expectWhole(session) {
   const { engine, conversation, dataDir, root, model } = session
-  const { checkpoints, extensions, secrets } = conversation.project
+  const { undo, extensions, secrets } = conversation.project
   expect(engine.store.problems).toEqual([])
   expect(engine.list().map(({ title }) => title)).toEqual(['把问候语改成中文'])
   expect(conversation.snapshot().draft).toBe('An unsent draft')
@@ -44,7 +44,7 @@ async function expectWhole(session) {
   expect(session.lastRequest.raw).toMatch(/The greeting is in Chinese now.*Go on/)
   expect(model.requests.map(({ raw }) => raw.includes('taken back'))).toEqual([false])
 
-  const { conflicts } = await checkpoints.undo(conversation.id, changeIdsIn(conversation.branch()))
+  const { conflicts } = await undo.undo(conversation.id, changeIdsIn(conversation.branch()))
   expect(conflicts).toEqual([])
   expect(session.read('greeting.txt')).toBe('hello\n')
   expect(existsSync(join(root, 'notes.txt'))).toBe(false)

@@ -68,7 +68,7 @@ test('after a crash inside a sub-agent, its call is closed and what it wrote can
 
   const [{ outcome, changes }] = session.entries('result')
   expect(outcome).toBe('interrupted')
-  await conversation.project.checkpoints.undo(conversation.id, [changes[0].id])
+  await conversation.project.undo.undo(conversation.id, [changes[0].id])
   expect(readdirSync(session.root)).toEqual([])
   await session.turn('go on')
   expect(session.model.lastToolResult()).toContain('outcome is unknown')

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { parseCommandLine } from '../../../src/main/app/command-line.ts'
-import { matchLanguage } from '../../../src/main/app/language.ts'
+import { parseCommandLine } from '../../../src/main/desktop/command-line.ts'
+import { matchLanguage } from '../../../src/main/desktop/language.ts'
 
 const cwd = resolve('/home/ada')
 const parse = (...args) => parseCommandLine(args, cwd, false)

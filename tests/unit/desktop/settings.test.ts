@@ -1,8 +1,8 @@
 import { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { Settings } from '../../../src/main/app/settings.ts'
-import { measureStorage } from '../../../src/main/app/storage-use.ts'
+import { Settings } from '../../../src/main/desktop/settings.ts'
+import { measureStorage } from '../../../src/main/desktop/storage-use.ts'
 import { defaultPreferences } from '../../../src/shared/settings.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { applyHunks, diffBytes, diffTexts } from '../../../src/main/workspace/text/diff.ts'
+import { applyHunks, diffBytes, diffTexts } from '../../../src/main/files/text/diff.ts'
 import { hex } from './project.ts'
 
 const numbered = (count, word) => Array.from({ length: count }, (_, n) => `${word(n)}\n`).join('')

@@ -2,23 +2,23 @@ import fc from 'fast-check'
 import iconv from 'iconv-lite'
 import { writeFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { applyEdit } from '../../../src/main/workspace/text/edits.ts'
-import { toTextFile } from '../../../src/main/workspace/text/text.ts'
+import { applyEdit } from '../../../src/main/files/text/edits.ts'
+import { toTextFile } from '../../../src/main/files/text/text.ts'
 import { hex, project, run } from './project.ts'
 
 test.each([
-  ['A1: LF text in a CRLF file', 'a\r\nb\r\n', 'a\nb', 'a\nx\nb', 'a\r\nx\r\nb\r\n'],
-  ['A1: mixed ends', 'a\r\nb\nc\rd\r\n', 'b', 'B', 'a\r\nB\nc\rd\r\n'],
-  ['A1: across mixed ends', 'a\r\nb\nc\rd\r\n', 'a\nb\nc\nd', 'A\nb\nC\nd', 'A\r\nb\nC\rd\r\n'],
-  ['A1: one line becomes two', 'a\r\nb\r\n', 'a', 'a\nx', 'a\r\nx\r\nb\r\n'],
-  ['A1: a match from a line end', 'a\r\nb\r\n', '\nb', '', 'a\r\n'],
-  ['A1: CRLF text in an LF file', 'a\nb\n', 'a\r\nb', 'a\r\nx\r\nb', 'a\nx\nb\n'],
-  ['A1: CRLF text in a CRLF file', 'a\r\nb\r\n', 'a\r\nb', 'x\r\ny', 'x\r\ny\r\n'],
-  ['A1: only CRs', 'a\rb\r', 'a\nb', 'a\nx\nb', 'a\rx\rb\r'],
-  ['A2: a BOM stays', '\ufeffa\n', 'a', 'b', '\ufeffb\n'],
-  ['A2: none is added', 'a\n', 'a', 'b', 'b\n'],
-  ['A10: no last newline', 'a\nb', 'a', 'x', 'x\nb'],
-  ['A10: two last newlines', 'a\nb\n\n', 'a', 'x', 'x\nb\n\n'],
+  ['LF text in a CRLF file', 'a\r\nb\r\n', 'a\nb', 'a\nx\nb', 'a\r\nx\r\nb\r\n'],
+  ['mixed ends', 'a\r\nb\nc\rd\r\n', 'b', 'B', 'a\r\nB\nc\rd\r\n'],
+  ['across mixed ends', 'a\r\nb\nc\rd\r\n', 'a\nb\nc\nd', 'A\nb\nC\nd', 'A\r\nb\nC\rd\r\n'],
+  ['one line becomes two', 'a\r\nb\r\n', 'a', 'a\nx', 'a\r\nx\r\nb\r\n'],
+  ['a match from a line end', 'a\r\nb\r\n', '\nb', '', 'a\r\n'],
+  ['CRLF text in an LF file', 'a\nb\n', 'a\r\nb', 'a\r\nx\r\nb', 'a\nx\nb\n'],
+  ['CRLF text in a CRLF file', 'a\r\nb\r\n', 'a\r\nb', 'x\r\ny', 'x\r\ny\r\n'],
+  ['only CRs', 'a\rb\r', 'a\nb', 'a\nx\nb', 'a\rx\rb\r'],
+  ['a BOM stays', '\ufeffa\n', 'a', 'b', '\ufeffb\n'],
+  ['none is added', 'a\n', 'a', 'b', 'b\n'],
+  ['no last newline', 'a\nb', 'a', 'x', 'x\nb'],
+  ['two last newlines', 'a\nb\n\n', 'a', 'x', 'x\nb\n\n'],
   ['replacement patterns are text', 'a\n', 'a', "$& $1 $$ $'", "$& $1 $$ $'\n"],
   ['emoji that share a surrogate', '😀\n', '😀', '😁', '😁\n'],
   ['a real U+FFFD', 'a \ufffd\n', 'a', '\ufffd', '\ufffd \ufffd\n'],
@@ -37,7 +37,7 @@ test('an edit of nothing but line ends converts them', async () => {
   expect(p.text('f')).toBe('a\r\nb\r\nc\r\n')
 })
 
-test('A3: in a short GBK file only the matched byte changes', async () => {
+test('in a short GBK file only the matched byte changes', async () => {
   const p = project({ f: hex('d6d0cec4 0a 61 0a') })
   await p.edit('f', 'a', 'b')
   expect(p.bytes('f')).toEqual(hex('d6d0cec4 0a 62 0a'))
@@ -72,7 +72,7 @@ test.each([
   ['utf16be', '\ufeff我是小明\r\n', '小明', '小郭'],
   ['utf16le', 'hello, world\r\n', 'world', '世界'],
   ['utf16be', 'hello, world\r\n', 'world', '世界'],
-])('A3: %s file %# reads as its text and keeps its encoding', async (name, text, from, to) => {
+])('%s file %# reads as its text and keeps its encoding', async (name, text, from, to) => {
   const p = project({ f: iconv.encode(text, name) })
   expect(await p.read('f')).toContain(text.trim().split('\n').at(-1))
   await p.edit('f', from, to)
@@ -109,13 +109,13 @@ test.each([
   ['spaces for a tab', '    cc a', '    cc b'],
   ['a line number', '2\t\tcc a', '2\t\tcc b'],
   ['a typo', '\tcc aa', '\tcc b'],
-])('A11: %s gets the real line quoted', async (_, oldText, newText) => {
+])('%s gets the real line quoted', async (_, oldText, newText) => {
   const p = project({ Makefile: 'all:\n\tcc a\n' })
   await expect(p.edit('Makefile', oldText, newText)).rejects.toThrow(/nearest[^]*\n2\t\tcc a/)
   expect(p.text('Makefile')).toBe('all:\n\tcc a\n')
 })
 
-test('A11: line numbers in the new text alone do not reach the disk', async () => {
+test('line numbers in the new text alone do not reach the disk', async () => {
   const p = project({ f: 'all:\n\tcc a\n' })
   await expect(p.edit('f', '\tcc a', '2\t\tcc b')).rejects.toThrow('line numbers')
   await p.read('f')
@@ -130,7 +130,7 @@ test('a failed edit quotes the right place, and only once the gate has allowed a
   await expect(run(call)).rejects.toThrow('\n401\tconst value400 = compute(400)\n')
 })
 
-test('A12: an empty old_text is an error before any prompt', async () => {
+test('an empty old_text is an error before any prompt', async () => {
   await expect(project({ f: 'keep\n' }).prepare.edit('f', '', 'x')).rejects.toThrow('is empty')
 })
 
@@ -138,7 +138,7 @@ test.each([
   ['k\nk\n', 'k', '2 times, at lines 1, 2.'],
   ['aaa', 'aa', '2 times, at lines 1, 1.'],
   ['a\r\nb\na\nb\n', 'a\nb', '2 times, at lines 1, 3.'],
-])('A13: %j holds %j more than once', async (text, oldText, message) => {
+])('%j holds %j more than once', async (text, oldText, message) => {
   const p = project({ f: text })
   await expect(p.edit('f', oldText, 'z')).rejects.toThrow(message)
   expect(await p.edit('f', oldText, 'z', true)).toContain('Edited f')

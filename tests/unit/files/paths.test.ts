@@ -3,8 +3,8 @@ import { mkdirSync, realpathSync, symlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { isWithin, resolvePath } from '../../../src/main/workspace/paths.ts'
-import { absoluteWindowsPath } from '../../../src/main/workspace/windows-paths.ts'
+import { isWithin, resolvePath } from '../../../src/main/files/paths.ts'
+import { absoluteWindowsPath } from '../../../src/main/files/windows-paths.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 function linkedFolders() {
@@ -27,7 +27,7 @@ describe.skipIf(process.platform === 'win32')('links', () => {
     ['gone/b', 'app-2/new/b'],
     ['out/../b', 'app-2/b'],
     ['missing/../out/f', 'app-2/deep/f'],
-  ])('A6: %j leads to %s', (requested, place, ...[display]) => {
+  ])('%j leads to %s', (requested, place, ...[display]) => {
     const { base, root } = linkedFolders()
     const real = join(base, place)
     const expected = { real, display: display ?? real, isInside: display !== undefined }

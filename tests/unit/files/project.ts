@@ -3,9 +3,9 @@ import { join } from 'node:path'
 import { editFile } from '../../../src/main/tools/edit-file.ts'
 import { readFile } from '../../../src/main/tools/read-file.ts'
 import { writeFile } from '../../../src/main/tools/write-file.ts'
-import { PathLocks } from '../../../src/main/workspace/write/path-locks.ts'
-import { SeenFiles } from '../../../src/main/workspace/write/seen-files.ts'
-import { WriteJournal } from '../../../src/main/workspace/write/write-journal.ts'
+import { PathLocks } from '../../../src/main/files/write/path-locks.ts'
+import { SeenFiles } from '../../../src/main/files/write/seen-files.ts'
+import { WriteJournal } from '../../../src/main/files/write/write-journal.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 export const hex = (digits) => Buffer.from(digits.replaceAll(' ', ''), 'hex')
@@ -16,7 +16,7 @@ export const run = (call, signal = new AbortController().signal) => call.run({ s
 export function project(files = {}, overrides = {}) {
   const root = tempFolder(files)
   const context = {
-    workspace: { root, journal: new WriteJournal(tempFolder()), locks: new PathLocks() },
+    folder: { root, journal: new WriteJournal(tempFolder()), locks: new PathLocks() },
     seenFiles: new SeenFiles(),
     unmask: async (text) => text,
     ...overrides,

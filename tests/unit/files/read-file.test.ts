@@ -3,8 +3,8 @@ import iconv from 'iconv-lite'
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
-import { LinePage } from '../../../src/main/workspace/read/line-page.ts'
-import { HASHED_BYTES } from '../../../src/main/workspace/write/seen-files.ts'
+import { LinePage } from '../../../src/main/files/read/line-page.ts'
+import { HASHED_BYTES } from '../../../src/main/files/write/seen-files.ts'
 import { hex, project, run } from './project.ts'
 
 const PNG = hex('89504e470d0a1a0a 0000000d 49484452 00000001 00000001 0806000000')
@@ -28,7 +28,7 @@ test('a wrong offset, column or name says what is there', async () => {
   await expect(p.read('MyFile.ts')).rejects.toThrow('does not exist. Its folder has "my-file.tsx"')
 })
 
-test.each(['utf8', 'gbk', 'utf16le'])('A8: a long %s log is paged', async (name) => {
+test.each(['utf8', 'gbk', 'utf16le'])('a long %s log is paged', async (name) => {
   const lines = Array.from({ length: 100_000 }, (_, n) => `${n + 1} 我是小明，来自三年二班。\r\n`)
   const p = project({ log: iconv.encode(lines.join(''), name, { addBOM: name === 'utf16le' }) })
   const first = await p.read('log')
@@ -46,7 +46,7 @@ test.each([
   expect(await p.read('log', { offset: at / 2 + 1 })).toBe(`${at / 2 + 1}\t我是小明`)
 })
 
-test('A8: a 5 MB line is cut, and its end can be reached', async () => {
+test('a 5 MB line is cut, and its end can be reached', async () => {
   const p = project({ f: `${'x'.repeat(5_000_000)}end\nnext\n` })
   const first = await p.read('f')
   expect(first.length).toBeLessThanOrEqual(RESULT_CAP)
@@ -78,7 +78,7 @@ test('Stop ends the reading of a large file', async () => {
   await expect(run(call, AbortSignal.abort())).rejects.toThrow('aborted')
 })
 
-test('A8: an image is fitted and shown to a model that takes images, else called binary', async () => {
+test('an image is fitted and shown to a model that takes images, else called binary', async () => {
   const fitImage = async (image) => ({ ...image, base64: image.base64.slice(0, 4) })
   const { images } = await run(await project({ 'a.jpg': PNG }, { fitImage }).prepare.read('a.jpg'))
   expect(images).toEqual([{ mediaType: 'image/png', base64: 'iVBO' }])

@@ -1,13 +1,12 @@
 import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
-import { safeWrite } from '../../../src/main/workspace/write/safe-write.ts'
-import { recoverWrites, WriteJournal } from '../../../src/main/workspace/write/write-journal.ts'
+import { safeWrite } from '../../../src/main/files/write/safe-write.ts'
+import { recoverWrites, WriteJournal } from '../../../src/main/files/write/write-journal.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
-const MODULES = new URL('../../../src/main/workspace/write/', import.meta.url).href
+const MODULES = new URL('../../../src/main/files/write/', import.meta.url).href
 const contentsOf = (folder) =>
   Object.fromEntries(
     fs.readdirSync(folder).map((name) => [name, fs.readFileSync(join(folder, name), 'utf8')]),
@@ -20,8 +19,6 @@ function crashWhileWriting(path, text, dataDir) {
     const { WriteJournal } = await import(${JSON.stringify(`${MODULES}write-journal.ts`)})
     const [path, text, dataDir] = process.argv.slice(1)
     const journal = new WriteJournal(dataDir)
-    // It leaves a longer record for the next write to reuse.
-    await safeWrite(dataDir + '/a folder with a long name/earlier', Buffer.from(text), { journal })
     const guard = () => process.kill(process.pid, 'SIGKILL')
     await safeWrite(path, Buffer.from(text), { journal, guard })`
   spawnSync(process.execPath, ['--input-type=module', '-e', script, path, text, dataDir])
@@ -65,24 +62,6 @@ test('a torn or damaged record is dropped, and one of a newer version is left al
   expect(String(await recoverWrites(dataDir))).toContain('newerFormat')
   expect(fs.readdirSync(join(dataDir, 'writes'))).toEqual(['newer'])
 })
-
-test.each(['plain', 'linked', 'new', 'new/folder/f'])(
-  'a write to %s that undo never gets ready for leaves no trace',
-  async (name) => {
-    const [root, dataDir] = [tempFolder({ plain: 'old', linked: 'old' }), tempFolder()]
-    fs.linkSync(join(root, 'linked'), join(root, 'twin'))
-    const untouched = { plain: 'old', linked: 'old', twin: 'old' }
-    const { promise: ready, reject } = Promise.withResolvers()
-    const journal = new WriteJournal(dataDir)
-    const write = safeWrite(join(root, name), Buffer.from('new'), { journal, ready })
-    await sleep(50)
-    const meanwhile = Object.entries(contentsOf(root)).filter(([each]) => !each.endsWith('.tmp'))
-    expect(Object.fromEntries(meanwhile)).toEqual(untouched)
-    reject(new Error('stopped'))
-    await expect(write).rejects.toThrow('stopped')
-    expect(contentsOf(root)).toEqual(untouched)
-  },
-)
 
 function smallDisk(skip) {
   const disk = tempFolder()

@@ -2,13 +2,13 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { Survey } from '../../../src/main/workspace/survey.ts'
+import { StatCache } from '../../../src/main/files/stat-cache.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 /** Has looked at the paths twice, late enough for the folders' times to be trusted. */
 async function surveyOf(...paths) {
   await sleep(60)
-  const survey = new Survey()
+  const survey = new StatCache()
   for (const path of paths) survey.resolve(path)
   expect([survey.isCurrent(), survey.isCurrent()]).toEqual([true, true])
   return survey

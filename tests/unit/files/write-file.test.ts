@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { editFile } from '../../../src/main/tools/edit-file.ts'
 import { readFile } from '../../../src/main/tools/read-file.ts'
 import { writeFile } from '../../../src/main/tools/write-file.ts'
-import { applyHunks, diffTexts } from '../../../src/main/workspace/text/diff.ts'
+import { applyHunks, diffTexts } from '../../../src/main/files/text/diff.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { hex, project, run } from './project.ts'
 
@@ -20,7 +20,7 @@ test('a new file gets its folders and exactly its content', async () => {
   expect(fs.readdirSync(p.at('诗'))).toEqual(['牛马.md'])
 })
 
-test('A4: a file that was never read, or has changed since, is not overwritten', async () => {
+test('a file that was never read, or has changed since, is not overwritten', async () => {
   const p = project({ f: 'one\n' })
   await expect(p.write('f', 'x')).rejects.toThrow('read it first')
   await p.read('f')
@@ -31,7 +31,7 @@ test('A4: a file that was never read, or has changed since, is not overwritten',
   expect(p.text('f')).toBe('three\n')
 })
 
-test.each([1, 200_000])("A4: the agent's own work on %i lines counts as seen", async (lines) => {
+test.each([1, 200_000])("the agent's own work on %i lines counts as seen", async (lines) => {
   const p = project()
   await p.write('f', `a${'line\n'.repeat(lines)}`)
   await p.edit('f', 'a', 'b')
@@ -90,7 +90,7 @@ test('a later write of a changeset builds on an earlier one, and fails without i
 test.each([
   ['saved', (path) => fs.writeFileSync(path, 'A\n'), 'A\n'],
   ['deleted', (path) => fs.rmSync(path), null],
-])('C6: a file that is %s during the prompt is left alone', async (_, change, left) => {
+])('a file that is %s during the prompt is left alone', async (_, change, left) => {
   const p = project({ f: 'a\n' })
   const call = await p.prepare.edit('f', 'a', 'b')
   change(p.at('f'))
@@ -98,7 +98,7 @@ test.each([
   expect(fs.readdirSync(p.root).map(p.text)).toEqual(left ? [left] : [])
 })
 
-test('C6: of two conversations that create one file, the second fails', async () => {
+test('of two conversations that create one file, the second fails', async () => {
   const p = project()
   const calls = [await p.prepare.write('f', 'one'), await p.prepare.write('f', 'two')]
   const results = await Promise.allSettled(calls.map((call) => run(call)))
@@ -106,7 +106,7 @@ test('C6: of two conversations that create one file, the second fails', async ()
   expect(p.text('f')).toBe('one')
 })
 
-onPosix('C6: a folder that becomes a link during the prompt is not followed', async () => {
+onPosix('a folder that becomes a link during the prompt is not followed', async () => {
   const [p, outside] = [project({ 'd/a': 'a' }), tempFolder({ a: 'secret' })]
   const calls = [await p.prepare.write('d/new/b', 'x'), await p.prepare.read('d/a')]
   fs.rmSync(p.at('d'), { recursive: true })
@@ -115,7 +115,7 @@ onPosix('C6: a folder that becomes a link during the prompt is not followed', as
   expect(fs.readdirSync(outside)).toEqual(['a'])
 })
 
-onPosix('A6: a call on a path outside shows only where it leads', async () => {
+onPosix('a call on a path outside shows only where it leads', async () => {
   const [p, outside] = [project(), tempFolder({ a: 'secret' })]
   fs.symlinkSync(outside, p.at('out'))
   const read = await p.prepare.read('out/a')
@@ -136,7 +136,7 @@ test.skipIf(process.platform === 'darwin').each([
   ['第3章.md', '第 3 章.md', '第3章.md'],
   ['第3章/a.md', '第 3 章/a.md', '第3章/a.md'],
   ['it’s.md', "it's.md", 'it’s.md'],
-])('A7: %j is found as %j, and gets no twin', async (onDisk, asked, named) => {
+])('%j is found as %j, and gets no twin', async (onDisk, asked, named) => {
   const p = project({ [onDisk]: 'a\n' })
   expect(await p.read(asked)).toBe(`(The name on disk is "${named}".)\n1\ta`)
   await p.edit(asked, 'a', 'b')
@@ -144,13 +144,13 @@ test.skipIf(process.platform === 'darwin').each([
   expect([fs.readdirSync(p.root).length, p.text(onDisk)]).toEqual([1, 'b\n'])
 })
 
-test('A7: of several near matches none is picked, and a new folder is no twin either', async () => {
+test('of several near matches none is picked, and a new folder is no twin either', async () => {
   const p = project({ '第3章.md': '', '第 3章.md': '', '第1卷/a': '' })
   await expect(p.read('第 3 章.md')).rejects.toThrow('Did you mean')
   await expect(p.write('第 1 卷/new', 'x')).rejects.toThrow('Use "第1卷/new"')
 })
 
-onPosix('A9: mode, hard links and symbolic links survive', async () => {
+onPosix('mode, hard links and symbolic links survive', async () => {
   const p = project({ script: 'a', one: 'a long line', target: 'a' })
   fs.chmodSync(p.at('script'), 0o775)
   fs.linkSync(p.at('one'), p.at('two'))
@@ -165,7 +165,7 @@ onPosix('A9: mode, hard links and symbolic links survive', async () => {
   expect(fs.readlinkSync(p.at('link'))).toBe('target')
 })
 
-test.runIf(process.getuid?.() === 0)('A9: the owner survives', async () => {
+test.runIf(process.getuid?.() === 0)('the owner survives', async () => {
   const p = project({ f: 'a' })
   fs.chownSync(p.at('f'), 1234, 5678)
   await p.edit('f', 'a', 'b')

@@ -62,7 +62,7 @@ test.each([
   ['zai', 'content_filter', 'failed', 1],
   ['zai', 'network_error', 'failed', 4],
   ['zai', null, 'failed', 4],
-])('D9: %s stopping with %s ends as %s', async (presetId, reason, stop, attempts) => {
+])('%s stopping with %s ends as %s', async (presetId, reason, stop, attempts) => {
   const body = framed(presetId === 'zai' ? chat : messages, { text: 'abc', stop: reason })
   expect(await outcomeOf(presetId, streamOf(body))).toMatchObject({ stop, attempts })
 })
@@ -90,7 +90,7 @@ test.each([
 
 const input = fc.dictionary(fc.string(), fc.jsonValue({ stringUnit: 'binary', maxDepth: 2 }))
 
-test('D4: every proper beginning of a call’s arguments counts as cut off', () => {
+test('every proper beginning of a call’s arguments counts as cut off', () => {
   const property = fc.property(input, (value) => {
     const json = JSON.stringify(value)
     for (let end = 1; end <= json.length; end++) {
@@ -122,7 +122,7 @@ describe.each([
       ...calls.map(({ id, json }) => ({ id, arguments: json })),
     ])
 
-  test('B10: a reply is the same however its bytes are split, with LF or CRLF', async () => {
+  test('a reply is the same however its bytes are split, with LF or CRLF', async () => {
     const sizes = fc.array(fc.integer({ min: 1, max: 60 }), { minLength: 1 })
     const property = fc.asyncProperty(turns, sizes, fc.boolean(), async (turn, steps, isCrlf) => {
       const text = framed(dialect, turn).toString()
@@ -138,7 +138,7 @@ describe.each([
     await fc.assert(property, SEEDED)
   })
 
-  test('D9: a body that ends at any byte gives the whole reply or a failure', async () => {
+  test('a body that ends at any byte gives the whole reply or a failure', async () => {
     const property = fc.asyncProperty(turns, fc.nat(), async (turn, lost) => {
       const body = framed(dialect, turn)
       const reply = await outcomeOf(presetId, streamOf(body.subarray(0, -(lost % body.length))))

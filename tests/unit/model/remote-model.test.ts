@@ -44,7 +44,7 @@ const textOf = ({ blocks }, type = 'text') =>
 describe.each(DIALECTS)('%s', (dialect) => {
   const call = { name: 'bash', input: { command: 'true' } }
 
-  test('D2, D3: thinking goes back, on kept connections, after an identical prefix', async () => {
+  test('thinking goes back, on kept connections, after an identical prefix', async () => {
     const { server, step } = await chatWith(dialect)
     server.will({ thinking: 'ponder', calls: [call, call] }, { text: 'a', calls: [call] })
     for (let count = 0; count < 4; count++) expect((await step()).stop).toBe('complete')
@@ -57,7 +57,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
     expect(server.connections).toBeLessThanOrEqual(2)
   })
 
-  test('D4, D7: cut-off arguments, blank text, odd ids and half a pair stay valid', async () => {
+  test('cut-off arguments, blank text, odd ids and half a pair stay valid', async () => {
     const { server, step, messages, modelIn } = await chatWith(dialect)
     const same = { ...call, id: 'functions.bash:0' }
     server.will({ calls: [{ name: 'bash', json: '{"path":"a","content":"hal' }] }, { text: '\n' })
@@ -68,7 +68,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
     for (const other of DIALECTS) expect(textOf(await step({ model: modelIn(other) }))).toBe('done')
   })
 
-  test('D8: retries are shown, and a long wait is reported at once', async () => {
+  test('retries are shown, and a long wait is reported at once', async () => {
     const { server, step, retries } = await chatWith(dialect)
     server.will(
       { status: 429, headers: { 'retry-after-ms': '50' } },
@@ -81,14 +81,14 @@ describe.each(DIALECTS)('%s', (dialect) => {
     expect(retries.map(({ attempt }) => attempt)).toEqual([2, 3])
   })
 
-  test('D9, D10: a broken or silent stream is retried without doubled text', async () => {
+  test('a broken or silent stream is retried without doubled text', async () => {
     const { server, step } = await chatWith(dialect, 1000)
     const turn = { text: 'one two three', chunk: 2 }
     server.will({ ...turn, hang: 4 }, { ...turn, endAfter: 4 }, { ...turn, cutAfter: 4 }, turn)
     expect(await step()).toMatchObject({ stop: 'complete', blocks: [{ text: turn.text }] })
   })
 
-  test('D10: Stop ends a silent stream and keeps what arrived', async () => {
+  test('Stop ends a silent stream and keeps what arrived', async () => {
     const { server, step } = await chatWith(dialect)
     const stop = new AbortController()
     server.will({ text: 'so far', hang: true })
@@ -108,7 +108,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
   })
 })
 
-test('B10: a character split between two packets arrives whole', async () => {
+test('a character split between two packets arrives whole', async () => {
   const { server, step } = await chatWith('chat')
   const body = Buffer.from('data: {"choices":[{"delta":{"content":"中"},"finish_reason":"stop"}]}')
   const at = body.indexOf('中') + 1

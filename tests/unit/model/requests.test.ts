@@ -75,12 +75,12 @@ test('only Anthropic itself gets the newest API version', async () => {
   })
 })
 
-test.each(['deepseek', 'kimi'])('D2: %s gets reasoning_content on a foreign reply', async (id) => {
+test.each(['deepseek', 'kimi'])('%s gets reasoning_content on a foreign reply', async (id) => {
   const { body } = await requestOf(id, 'any', { messages: [hi, ...roundTrip('a')] })
   expect(body.messages[2].reasoning_content).toBe('')
 })
 
-test('D2: reasoning goes back in the fields that it came in, after a restart too', async () => {
+test('reasoning goes back in the fields that it came in, after a restart too', async () => {
   const detail = (text) => ({ type: 'reasoning.text', index: 0, text })
   const body = sse(
     chunk({ reasoning: 'a', reasoning_details: [detail('a')] }),
@@ -99,7 +99,7 @@ test('D2: reasoning goes back in the fields that it came in, after a restart too
   })
 })
 
-test('D3: signed and redacted thinking goes back in order, and unsigned does not', async () => {
+test('signed and redacted thinking goes back in order, and unsigned does not', async () => {
   const blocks = [
     { type: 'thinking', text: '', native: { signature: 's' } },
     { type: 'thinking', text: '', native: { redacted: 'r' } },

@@ -77,7 +77,7 @@ describe('node-pty', () => {
     return folder
   }
 
-  test.skipIf(process.platform === 'win32')('B13: its macOS helper is packaged runnable', () => {
+  test.skipIf(process.platform === 'win32')('its macOS helper is packaged runnable', () => {
     const [published, staged] = [publishedPty(), tempFolder()]
     const helper = 'prebuilds/darwin-arm64/spawn-helper'
     chmodSync(join(published, helper), 0o644)

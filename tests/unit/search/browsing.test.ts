@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { viewFile } from '../../../src/main/workspace/read/file-view.ts'
-import { resolvePath } from '../../../src/main/workspace/paths.ts'
+import { viewFile } from '../../../src/main/files/read/file-view.ts'
+import { resolvePath } from '../../../src/main/files/paths.ts'
 import { ENTRY } from '../../../src/shared/files.ts'
 import { openFolder } from './folder.ts'
 

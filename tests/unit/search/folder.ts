@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { glob } from '../../../src/main/tools/glob.ts'
 import { grep } from '../../../src/main/tools/grep.ts'
-import { Workspace } from '../../../src/main/workspace/workspace.ts'
+import { Folder } from '../../../src/main/folder/folder.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 /** An open folder named `project`, in a `home` that can hold files outside it. */
@@ -10,11 +10,11 @@ export function openFolder(files = {}, { name = 'project', outside = {} } = {}) 
   const home = tempFolder({ ...outside, [`${name}/.git/HEAD`]: '' })
   const root = join(home, name)
   writeFiles(root, files)
-  const workspace = new Workspace(root, join(home, 'data', 'folder'), join(home, 'data'))
+  const workspace = new Folder(root, join(home, 'data', 'folder'), join(home, 'data'))
   onTestFinished(() => workspace.dispose())
 
   const call = async (tool, input, signal = new AbortController().signal) => {
-    const prepared = await tool.prepare(input, { workspace })
+    const prepared = await tool.prepare(input, { folder: workspace })
     return (await prepared.run({ signal })).text
   }
   return {
@@ -24,7 +24,7 @@ export function openFolder(files = {}, { name = 'project', outside = {} } = {}) 
     path: (name) => join(root, name),
     write: (more) => writeFiles(root, more),
     reads: async (tool, input) =>
-      (await tool.prepare(input, { workspace })).effects.map(({ path }) => path),
+      (await tool.prepare(input, { folder: workspace })).effects.map(({ path }) => path),
     glob: (pattern) => call(glob, { pattern }),
     grep: (pattern, more = {}, signal?) => call(grep, { pattern, ...more }, signal),
   }

@@ -3,8 +3,8 @@ import { chmodSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } fr
 import { devNull } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
-import { gitStatus } from '../../../src/main/workspace/git-status.ts'
-import { addWorktree, git } from '../../../src/main/workspace/git.ts'
+import { gitStatus } from '../../../src/main/folder/git-status.ts'
+import { addWorktree, git } from '../../../src/main/folder/git.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 afterEach(() => vi.unstubAllEnvs())

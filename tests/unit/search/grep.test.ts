@@ -9,7 +9,7 @@ import { findings, openFolder } from './folder.ts'
 const CHINESE = '我是小明，来自三年二班。今天的天气很好，我们一起去公园散步，然后回家写作业。'
 const JAPANESE = 'これは日本語の文章です。今日は天気がいいので、みんなで公園へ散歩に行きましょう。'
 
-test('A3: text is found, and shown, in the encoding that it was saved in', async () => {
+test('text is found, and shown, in the encoding that it was saved in', async () => {
   const folder = openFolder({
     bom: `\ufeff${CHINESE}\r\n`,
     gbk: iconv.encode(`${CHINESE}\r\n`, 'gbk'),
@@ -93,7 +93,7 @@ test.skipIf(process.platform === 'win32')('a pipe never blocks a search', async 
   await expect(folder.grep('x', { path: 'pipe' })).rejects.toThrow('is a pipe')
 })
 
-test('A8: a large log, one long line and a PNG give bounded results that say what is missing', async () => {
+test('a large log, one long line and a PNG give bounded results that say what is missing', async () => {
   const folder = openFolder({
     'app.log': `${`request ${'x'.repeat(300)}\n`.repeat(20_000)}fatal\n`,
     'min.js': `${'a'.repeat(3_000_000)}needle${'b'.repeat(2_000_000)}`,

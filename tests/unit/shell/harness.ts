@@ -51,16 +51,13 @@ export function openShell(options = {}) {
   const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {}, program })
   onTestFinished(() => shell.dispose())
 
-  const context = (mode = 'ask') => ({ shell, mode, workspace: { root } })
-  const start = (
-    call,
-    { signal = new AbortController().signal, isByRule = false, showOutput, undoReady },
-  ) =>
-    call.run({ callId: 'call', signal, isByRule, undoReady, showOutput: showOutput ?? (() => {}) })
+  const context = (mode = 'ask') => ({ shell, mode, folder: { root } })
+  const start = (call, { signal = new AbortController().signal, isByRule = false, showOutput }) =>
+    call.run({ callId: 'call', signal, isByRule, showOutput: showOutput ?? (() => {}) })
 
-  async function run(command, { mode, signal, isByRule, showOutput, undoReady, ...input } = {}) {
+  async function run(command, { mode, signal, isByRule, showOutput, ...input } = {}) {
     const call = await bash.prepare({ command, ...input }, context(mode))
-    const result = await start(call, { signal, isByRule, showOutput, undoReady })
+    const result = await start(call, { signal, isByRule, showOutput })
     return { ...result, effect: call.effects[0] }
   }
   const text = async (command, options?) => (await run(command, options)).text

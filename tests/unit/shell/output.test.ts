@@ -28,11 +28,11 @@ test.each([
   ['N\bNA\bA 中\b文', 'NA 文'],
   ['\x1b(B\x1b[?25la\0\x07\tb', 'a\tb'],
   ['\x1b]0;never closed\nnext', '\nnext'],
-])('B8: %j reads as %j', async (printed, text) => {
+])('%j reads as %j', async (printed, text) => {
   expect(await outputOf(printed).read(1000, true)).toBe(text)
 })
 
-test('B10: a read between the bytes of a character keeps it for the next', async () => {
+test('a read between the bytes of a character keeps it for the next', async () => {
   const output = outputOf(Buffer.from([0x61, 0xe4]))
   expect(output.live()).toBe('a')
   expect(await output.read(1000, false)).toBe('a')
@@ -40,7 +40,7 @@ test('B10: a read between the bytes of a character keeps it for the next', async
   expect(await output.read(1000, true)).toBe('中')
 })
 
-test('B9: any output fits the limit with both ends whole, and its file holds all of it', async () => {
+test('any output fits the limit with both ends whole, and its file holds all of it', async () => {
   const unit = fc.constantFrom('x', 'line\n', '中文', '😀', '行😀\n')
   const property = fc.asyncProperty(
     unit,

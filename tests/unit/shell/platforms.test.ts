@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { oneOffScript } from '../../../src/main/shell/bash-script.ts'
 import { commandEnvironment, findProgram } from '../../../src/main/shell/environment.ts'
 import { findShell, findWindowsShell } from '../../../src/main/shell/environment.ts'
-import { listeningPorts } from '../../../src/main/shell/network/shared-network.ts'
+import { listeningPorts } from '../../../src/main/shell/sandbox/network/shared-network.ts'
 import { OneOffShell } from '../../../src/main/shell/one-off-shell.ts'
 import { makeHelperRunnable } from '../../../src/main/shell/pty.ts'
 import { confineWithSeatbelt } from '../../../src/main/shell/sandbox/seatbelt.ts'
@@ -16,7 +16,7 @@ import { isSleeping, ok, openShell, uniqueSeconds, useHome } from './harness.ts'
 const pwsh = findProgram('pwsh', process.env)
 
 describe.skipIf(process.platform === 'win32')('macOS', () => {
-  test('B11: started from the Dock, commands get the PATH of the shell profile', async () => {
+  test('started from the Dock, commands get the PATH of the shell profile', async () => {
     const profile = 'export PATH="/only/in/profile:$PATH"\n'
     useHome({ '.profile': profile, '.zprofile': profile })
     vi.stubEnv('TERM', undefined)
@@ -24,7 +24,7 @@ describe.skipIf(process.platform === 'win32')('macOS', () => {
     expect((await commandEnvironment()).PATH).toMatch(/^\/only\/in\/profile:/)
   })
 
-  test('B13: node-pty’s helper is made runnable, in a packaged app too', () => {
+  test('node-pty’s helper is made runnable, in a packaged app too', () => {
     const helper = `app.asar.unpacked/node-pty/prebuilds/darwin-${process.arch}/spawn-helper`
     const app = tempFolder({ [helper]: '' })
     makeHelperRunnable(join(app, 'app.asar/node-pty'))
@@ -64,14 +64,14 @@ describe('Windows', () => {
   const wsl = 'C:\\Windows\\System32\\bash.exe'
   const shellAmong = (...files) => findWindowsShell({ PATH }, (path) => files.includes(path))
 
-  test('B16: Git Bash is chosen, never WSL’s bash, and otherwise PowerShell', () => {
+  test('Git Bash is chosen, never WSL’s bash, and otherwise PowerShell', () => {
     const gitBash = 'D:\\工具\\Git\\bin\\bash.exe'
     expect(shellAmong(wsl, 'D:\\工具\\Git\\cmd\\git.exe', gitBash).path).toBe(gitBash)
     expect(shellAmong(wsl, 'C:\\PowerShell\\pwsh.exe').name).toBe('PowerShell 7')
     expect(shellAmong(wsl)).toMatchObject({ name: 'Windows PowerShell 5.1', syntax: 'powershell' })
   })
 
-  test('B16: no file named nul remains', () => {
+  test('no file named nul remains', () => {
     const folder = tempFolder({ job: ':\0echo x 2>nul\0', state: '' })
     const args = ['-c', oneOffScript(true), 'bash', folder]
     expect(execFileSync(findShell().path, args, { cwd: folder, encoding: 'utf8' })).toBe('x\n')
@@ -123,7 +123,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     expect(await text('Read-Host')).toContain('exit status 1')
   })
 
-  test('B14: a program’s GBK and another’s UTF-8 both read as Chinese', async () => {
+  test('a program’s GBK and another’s UTF-8 both read as Chinese', async () => {
     const print = (hex) => `node -e "process.stdout.write(Buffer.from('${hex}0a', 'hex'))"`
     expect(await open().text(`${print('d6d0cec4')}; ${print('e4b8ade69687')}`)).toBe(
       ok('中文\n中文'),

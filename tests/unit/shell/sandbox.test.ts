@@ -4,7 +4,6 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync } from '
 import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { bash } from '../../../src/main/tools/bash.ts'
@@ -50,17 +49,6 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     writeFiles(home, { '.kube/config': 'HIDDEN', 'new-netrc': 'HIDDEN' })
     renameSync(join(home, 'new-netrc'), join(home, '.netrc'))
     expect(await text('grep -rs HID[D]EN ~; echo none')).toBe(ok('none'))
-  })
-
-  test('hides a credential store that appears while a command waits for undo', async () => {
-    const { text, home } = openShell()
-    await text('true')
-    const { promise: undoReady, resolve } = Promise.withResolvers()
-    const output = text('cat ~/.config/gh/hosts.yml', { undoReady })
-    await sleep(100)
-    writeFiles(home, { '.config/gh/hosts.yml': 'HIDDEN' })
-    resolve()
-    expect(await output).toContain('No such file')
   })
 
   test('passes no credential-like variable, but a command outside gets them', async () => {

@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process'
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { chmodSync, existsSync, readFileSync } from 'node:fs'
 import { rmSync, statSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -20,7 +20,7 @@ const kinds = [
 describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
   const open = (options?) => openShell({ isSandboxed, ...options })
 
-  test('gives the output and the exit status, also of a silent command (D7)', async () => {
+  test('gives the output and the exit status, also of a silent command', async () => {
     const { run, text } = open()
     expect(await text('echo hi; echo oh >&2')).toBe(ok('hi\noh'))
     expect(await text('true')).toBe('[exit status 0]')
@@ -56,22 +56,6 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     const { text, root } = open()
     expect(await text(`mkdir d; cd d; ${command}`)).toBe(`[exit status ${status}]`)
     expect(await text('pwd')).toBe(ok(`${root}/d`))
-  })
-
-  test('starts no command before undo is ready, and none at all after a stop', async () => {
-    const { run, text, root } = open()
-    await text('true')
-    const [first, second] = [Promise.withResolvers(), Promise.withResolvers()]
-    const stopped = run('touch stopped', { undoReady: first.promise })
-    await sleep(100)
-    first.reject(new Error('Stopped'))
-    expect((await stopped).text).toBe('Stopped before it started.')
-    const waiting = run('touch waited', { undoReady: second.promise })
-    await sleep(100)
-    expect(readdirSync(root)).toEqual([])
-    second.resolve()
-    await waiting
-    expect(readdirSync(root)).toEqual(['waited'])
   })
 
   test.runIf(process.platform === 'linux')(
@@ -111,7 +95,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await open().text(command)).toBe(ok('after'))
   })
 
-  test('B1: no pager and no editor waits for a key', async () => {
+  test('no pager and no editor waits for a key', async () => {
     const home = useHome()
     vi.stubEnv('PAGER', 'less')
     vi.stubEnv('EDITOR', 'vi')
@@ -122,7 +106,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('touch a; git add a; git commit')).toMatch(/empty commit message[^]*status 1/)
   })
 
-  test('B2: reading input ends at once, or by the timeout', async () => {
+  test('reading input ends at once, or by the timeout', async () => {
     const { text } = open()
     expect(await text('cat')).toBe('[exit status 0]')
     expect(await text('read x')).toBe('[exit status 1]')
@@ -131,7 +115,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('echo ok')).toBe(ok('ok'))
   })
 
-  test('B3: what & leaves running becomes a background process and ends with the shell', async () => {
+  test('what & leaves running becomes a background process and ends with the shell', async () => {
     const { text, shell, process } = open()
     const seconds = uniqueSeconds()
     const first = await text(
@@ -146,7 +130,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(isSleeping(seconds)).toBe(false)
   })
 
-  test('B4: a timeout and Stop end processes that ignore signals or left the session', async () => {
+  test('a timeout and Stop end processes that ignore signals or left the session', async () => {
     const { run, text } = open()
     const seconds = uniqueSeconds()
     const escape = has('setsid') ? `setsid sleep ${seconds} &` : ''
@@ -164,7 +148,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('echo $KEPT')).toBe(ok('yes'))
   })
 
-  test('B4: nothing outlives an app that is killed', async () => {
+  test('nothing outlives an app that is killed', async () => {
     const home = useHome()
     const seconds = uniqueSeconds()
     const escape = has('setsid') ? `setsid sleep ${seconds} &` : ''
@@ -176,7 +160,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     await expect.poll(() => isSleeping(seconds), PATIENCE).toBe(false)
   })
 
-  test('B5: a directory that is gone gives way to the root, and the result says so', async () => {
+  test('a directory that is gone gives way to the root, and the result says so', async () => {
     const { run, text, root } = open()
     await run('mkdir d; cd d')
     expect(await text('pwd')).toBe(ok(join(root, 'd')))
@@ -197,7 +181,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(existsSync(join(root, 'b/f'))).toBe(true)
   })
 
-  test('B7: the command arrives as it was written', async () => {
+  test('the command arrives as it was written', async () => {
     const { text } = open()
     expect(await text("cat <<'E'\n\thi!x\nE")).toBe(ok('\thi!x'))
     expect(await text(`echo "a!b" 'c!' # note`)).toBe(ok('a!b c!'))
@@ -205,7 +189,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('echo "open')).toMatch(/unexpected EOF[^]*exit status [12]/)
   })
 
-  test('B8, B10, B14: the model gets clean text', async () => {
+  test('the model gets clean text', async () => {
     const { text } = open()
     expect(await text(String.raw`printf '\033[31m10%%\r99%%\033[0m\n'`)).toBe(ok('99%'))
     expect(await text(String.raw`printf '\344'; sleep 0.2; printf '\270\255'`)).toBe(ok('中'))
@@ -214,7 +198,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     )
   })
 
-  test('B9: endless output is capped, and so is the file that keeps it', async () => {
+  test('endless output is capped, and so is the file that keeps it', async () => {
     const { text, shell } = open()
     const result = await text('yes', { timeout: 1.5 })
     expect(result.length).toBeLessThanOrEqual(RESULT_CAP)
@@ -232,7 +216,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text(`grep -x 50000 ${file}`)).toBe(ok('50000'))
   })
 
-  test('B12: the app’s keys and Electron’s variables stay with the app', async () => {
+  test('the app’s keys and Electron’s variables stay with the app', async () => {
     const home = useHome()
     for (const name of ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY']) vi.stubEnv(name, 'dummy-key')
     vi.stubEnv('ELECTRON_RUN_AS_NODE', '1')

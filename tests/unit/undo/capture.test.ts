@@ -18,7 +18,7 @@ test('a command’s summary names every kind of change', async () => {
     { path: 'moved', kind: 'renamed', type: 'file', renamedFrom: 'c' },
     { path: 'run', kind: 'mode', type: 'file' },
   ])
-  const diff = await folder.checkpoints.diff([changes.id], 'run')
+  const diff = await folder.service.diff([changes.id], 'run')
   expect(diff.modes).toEqual([0o644, 0o755])
 })
 
@@ -34,7 +34,7 @@ test('what the person changes between calls is never a call’s', async () => {
   const second = await folder.write('b', 'agent')
   folder.person('echo again >d/c')
   expect(await folder.command('true')).toBeNull()
-  expect(await folder.checkpoints.endTurn('one')).toBeNull()
+  expect(await folder.service.endTurn('one')).toBeNull()
   await folder.undo([first, second])
   expect([folder.read('a'), folder.read('b'), folder.read('d/c')]).toEqual([
     'a',
@@ -55,7 +55,7 @@ test('the sweep finds a write through a hard link from outside', async () => {
   const outside = join(tempFolder(), 'link')
   const folder = new Folder({ a: 'old' }, { setUp: `ln a ${outside}` })
   expect(await folder.command(`echo new >${outside}`)).toBeNull()
-  const swept = await folder.checkpoints.endTurn('one')
+  const swept = await folder.service.endTurn('one')
   expect(linesOf(swept)).toEqual(['modified a'])
   await folder.undo(swept)
   expect(folder.person(`cat a ${outside}`)).toBe('oldold')
@@ -65,7 +65,7 @@ test('a write through mmap is undone with its turn', async () => {
   const folder = new Folder({ a: 'bat' })
   const call = await folder.command(`${FLIP_THROUGH_MMAP} a`)
   expect(folder.read('a')).toBe('cat')
-  await folder.undo([call, await folder.checkpoints.endTurn('one')].filter(Boolean))
+  await folder.undo([call, await folder.service.endTurn('one')].filter(Boolean))
   expect(folder.read('a')).toBe('bat')
 })
 
@@ -74,7 +74,7 @@ test('an unseen write stays the turn’s when a file tool meets it first', async
   const folder = new Folder({ a: 'old' }, { setUp: `ln a ${outside}` })
   await folder.command(`echo new >${outside}`)
   const edit = await folder.write('a', 'newer')
-  await folder.undo([edit, await folder.checkpoints.endTurn('one')])
+  await folder.undo([edit, await folder.service.endTurn('one')])
   expect(folder.read('a')).toBe('old')
 })
 
@@ -108,11 +108,11 @@ test('a call that a crash left open is recovered, and only once the app is back'
   await folder.begin({ callId: 'cut' })
   await folder.close()
   folder.person('echo new >a')
-  const changes = await folder.checkpoints.recover('one', 'cut')
+  const changes = await folder.service.recover('one', 'cut')
   folder.person('touch later')
   await folder.command('true')
-  expect(await folder.checkpoints.recover('one', 'cut')).toEqual(changes)
-  expect(await folder.checkpoints.recover('one', 'never')).toBeNull()
+  expect(await folder.service.recover('one', 'cut')).toEqual(changes)
+  expect(await folder.service.recover('one', 'never')).toBeNull()
   await folder.undo(changes)
   expect([folder.read('a'), folder.has('later')]).toEqual(['old', true])
 })
@@ -136,7 +136,7 @@ test('dependency folders and .git are named when a command touches them', async 
     { path: 'node_modules', reason: 'dependency-folder' },
     { path: '.git', reason: 'git' },
   ])
-  expect(await folder.checkpoints.beyondUndo([folder.root, '/elsewhere'])).toEqual([
+  expect(await folder.service.beyondUndo([folder.root, '/elsewhere'])).toEqual([
     { path: '/elsewhere', reason: 'outside' },
     { path: '.git', reason: 'git' },
     { path: 'node_modules', reason: 'dependency-folder' },
@@ -148,8 +148,8 @@ test('a file tool is covered even in a dependency folder', async () => {
   const path = 'node_modules/p/i.js'
   await folder.command('true')
   const changes = await folder.write(path, 'new')
-  expect(await folder.checkpoints.beyondUndo([folder.path(path)], true)).toEqual([])
-  expect(await folder.checkpoints.endTurn('one')).toBeNull()
+  expect(await folder.service.beyondUndo([folder.path(path)], true)).toEqual([])
+  expect(await folder.service.endTurn('one')).toBeNull()
   await folder.undo(changes)
   expect(folder.read(path)).toBe('old')
 })
@@ -207,5 +207,5 @@ test('the app’s data inside the folder is neither copied nor named', async () 
     folder.person('echo log >app/conversations/log; rm a')
   })
   expect([linesOf(changes), changes.uncovered]).toEqual([['deleted a'], []])
-  expect(await folder.checkpoints.endTurn('one')).toBeNull()
+  expect(await folder.service.endTurn('one')).toBeNull()
 })

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
-import { Checkpoints } from '../../../src/main/checkpoints/checkpoints.ts'
-import { Lull } from '../../../src/main/workspace/lull.ts'
+import { Undo } from '../../../src/main/undo/undo.ts'
+import { Lull } from '../../../src/main/folder/lull.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
@@ -50,7 +50,7 @@ export class Folder {
   dataDir
   limits
   lull = new Lull()
-  #checkpoints
+  #service
 
   constructor(files = {}, { setUp = '', limits = {}, dataInside = false } = {}) {
     this.root = tempFolder(files)
@@ -61,13 +61,13 @@ export class Folder {
     onTestFinished(() => this.close())
   }
 
-  get checkpoints() {
-    return (this.#checkpoints ??= new Checkpoints(this, this.limits))
+  get service() {
+    return (this.#service ??= new Undo(this, this.limits))
   }
 
   async close() {
-    await this.#checkpoints?.dispose()
-    this.#checkpoints = undefined
+    await this.#service?.dispose()
+    this.#service = undefined
   }
 
   path = (name) => join(this.root, name)
@@ -79,8 +79,7 @@ export class Folder {
   async call(run, { paths, conversationId = 'one', callId = randomUUID(), signal } = {}) {
     signal ??= new AbortController().signal
     const call = { conversationId, callId, paths, signal }
-    return (await this.checkpoints.capture(call, (undoReady) => undoReady.then(() => run())))
-      .changes
+    return (await this.service.capture(call, async () => run())).changes
   }
 
   command = (script, options?) => this.call(() => this.person(script), options)
@@ -99,10 +98,10 @@ export class Folder {
     return () => (ended.resolve(), changes)
   }
 
-  plan = (...changes) => this.checkpoints.plan(changes.map(({ id }) => id))
+  plan = (...changes) => this.service.plan(changes.map(({ id }) => id))
 
   undo = (changes, choice?) =>
-    this.checkpoints.undo(
+    this.service.undo(
       'one',
       [changes].flat().map(({ id }) => id),
       choice,

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { merge } from '../../../src/main/checkpoints/undo/merge.ts'
+import { merge } from '../../../src/main/undo/restore/merge.ts'
 
 const merged = (texts, encoding = 'latin1') =>
   merge(...texts.map((text) => Buffer.from(text, encoding)))?.toString(encoding)

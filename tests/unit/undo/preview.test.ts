@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, expect, test } from 'vitest'
-import { previewCommand } from '../../../src/main/checkpoints/preview.ts'
+import { previewCommand } from '../../../src/main/undo/preview.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { bash, linesOf, treeOf } from './harness.ts'

@@ -3,17 +3,17 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { expect, test } from 'vitest'
-import { forgetConversation } from '../../../src/main/checkpoints/forget.ts'
-import { databasePathOf, storeDirOf } from '../../../src/main/checkpoints/layout.ts'
+import { forgetConversation } from '../../../src/main/undo/forget.ts'
+import { databasePathOf, storeDirOf } from '../../../src/main/undo/layout.ts'
 import { bytesIn, Folder, linesOf } from './harness.ts'
 
 const KB = 1024
 
-test('E2: a 2 GB file costs nothing, and the data goes with the conversation', async () => {
+test('a 2 GB file costs nothing, and the data goes with the conversation', async () => {
   const folder = new Folder({ small: '' }, { setUp: 'truncate -s 2G big' })
   for (let n = 0; n < 20; n++) await folder.write('small', `line ${n}\n`)
   const uncovered = [{ path: 'big', reason: 'too-large' }]
-  expect(await folder.checkpoints.beyondUndo([folder.path('big')])).toEqual(uncovered)
+  expect(await folder.service.beyondUndo([folder.path('big')])).toEqual(uncovered)
   expect((await folder.command('rm big')).uncovered).toEqual(uncovered)
   expect(bytesIn(folder.dataDir)).toBeLessThan(10 * KB * KB)
   await folder.close()
@@ -38,11 +38,11 @@ test('a deleted conversation’s content leaves the disk, unless a fork shares i
   const folder = new Folder({ a: 'an old secret' })
   const changes = await folder.write('a', 'new')
   const stored = () => readFileSync(databasePathOf(folder.dataDir), 'latin1')
-  await folder.checkpoints.share('one', 'fork')
-  await forgetConversation(folder.dataDir, 'one', folder.checkpoints)
+  await folder.service.share('one', 'fork')
+  await forgetConversation(folder.dataDir, 'one', folder.service)
   expect((await folder.plan(changes)).files).toHaveLength(1)
   expect(stored()).toContain('an old secret')
-  await forgetConversation(folder.dataDir, 'fork', folder.checkpoints)
+  await forgetConversation(folder.dataDir, 'fork', folder.service)
   await expect(folder.plan(changes)).rejects.toThrow('undo:dataMissing')
   expect(stored()).not.toContain('an old secret')
 })
@@ -52,7 +52,7 @@ test('at the quota the oldest turns go and the latest stays', async () => {
   const turns = []
   for (let n = 0; n < 12; n++) {
     turns.push(await folder.write('a', randomBytes(300 * KB)))
-    await folder.checkpoints.endTurn('one')
+    await folder.service.endTurn('one')
   }
   expect(bytesIn(folder.dataDir)).toBeLessThan(2000 * KB)
   await expect(folder.plan(turns[0])).rejects.toThrow('undo:dataMissing')
@@ -63,7 +63,7 @@ test('a file that did not fit is named, and a file tool still keeps it', async (
   const files = { a: 'a'.repeat(8 * KB), b: 'b'.repeat(8 * KB) }
   const folder = new Folder(files, { limits: { quotaBytes: 10 * KB } })
   expect((await folder.command('rm a')).uncovered).toEqual([{ path: 'a', reason: 'quota' }])
-  expect(folder.checkpoints.status.shortfall).toBe('quota')
+  expect(folder.service.status.shortfall).toBe('quota')
   await folder.undo(await folder.write('b', 'new'))
   expect(folder.read('b')).toBe(files.b)
 })
@@ -75,7 +75,7 @@ test('past the limit on files the deepest folders are left out, and named', asyn
   const changes = await folder.command('rm a d/b d/deep/0')
   expect(linesOf(changes)).toEqual(['deleted a', 'deleted d/b'])
   expect(changes.uncovered).toEqual([{ path: 'd/deep', reason: 'too-many' }])
-  expect(folder.checkpoints.status.shortfall).toBe('too-many')
+  expect(folder.service.status.shortfall).toBe('too-many')
   await folder.undo(changes)
   expect({ ...folder.tree(), '/d/deep/0': '644 ' }).toEqual(before)
 })
@@ -99,7 +99,7 @@ test('a newer version’s store is left untouched, and calls say that undo is of
   const bytes = readFileSync(path)
   const uncovered = [{ path: '.', reason: 'unavailable' }]
   expect((await folder.command('rm a')).uncovered).toEqual(uncovered)
-  expect(await folder.checkpoints.beyondUndo([])).toEqual(uncovered)
-  expect(folder.checkpoints.status.problem.key).toBe('common:newerFormat')
+  expect(await folder.service.beyondUndo([])).toEqual(uncovered)
+  expect(folder.service.status.problem.key).toBe('common:newerFormat')
   expect(readFileSync(path).equals(bytes)).toBe(true)
 })

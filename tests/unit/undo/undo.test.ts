@@ -1,13 +1,13 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { Connection } from '../../../src/main/checkpoints/connection.ts'
+import { Connection } from '../../../src/main/undo/connection.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { COMMIT, Folder, linesOf, treeOf } from './harness.ts'
 
 const onLinux = test.runIf(process.platform === 'linux')
 
-test('E1: the person’s later work and their repository are left alone', async () => {
+test('the person’s later work and their repository are left alone', async () => {
   const folder = new Folder({ a: 'a\n', b: 'b\n' }, { setUp: 'git init -q' })
   const turn = [await folder.write('a', 'A\n'), await folder.write('b', 'B\n')]
   folder.person(`echo mine >b; echo c >c; git add .; ${COMMIT} mine`)
@@ -17,7 +17,7 @@ test('E1: the person’s later work and their repository are left alone', async 
   expect(treeOf(folder.path('.git'))).toEqual(git)
 })
 
-test('E3: a nested repository’s file is restored after a restart', async () => {
+test('a nested repository’s file is restored after a restart', async () => {
   const folder = new Folder({ 'sub/a': 'old' }, { setUp: 'git init -q sub' })
   const before = folder.tree()
   const changes = await folder.write('sub/a', 'new')
@@ -26,7 +26,7 @@ test('E3: a nested repository’s file is restored after a restart', async () =>
   expect(folder.tree()).toEqual(before)
 })
 
-test('E4: an ignored file is restored, by file tool or by command', async () => {
+test('an ignored file is restored, by file tool or by command', async () => {
   const files = { '.gitignore': '.env\ndata/\n', '.env': 'A=1', 'data/db': 'rows' }
   const folder = new Folder(files, { setUp: 'git init -q' })
   const before = folder.tree()
@@ -34,7 +34,7 @@ test('E4: an ignored file is restored, by file tool or by command', async () => 
   expect(folder.tree()).toEqual(before)
 })
 
-test('E5: without git an edit is restored and a new file goes, with its new folders', async () => {
+test('without git an edit is restored and a new file goes, with its new folders', async () => {
   const folder = new Folder({ a: 'a' })
   const before = folder.tree()
   await folder.undo([await folder.write('a', 'A'), await folder.write('new/deep/b', 'b')])
@@ -46,7 +46,7 @@ test.each([
   ['is deleted', (store) => rmSync(store, { recursive: true }), true],
   ['is damaged', (store) => writeFileSync(join(store, 'store.sqlite'), 'x'.repeat(9000)), true],
   ['lacks a large file', (store) => rmSync(join(store, 'large'), { recursive: true }), true],
-])('E5: when the undo data %s, nothing is deleted', async (_, spoil, isClosed) => {
+])('when the undo data %s, nothing is deleted', async (_, spoil, isClosed) => {
   const folder = new Folder({ a: 'a'.repeat(300_000) })
   const turn = [await folder.write('a', 'A'), await folder.write('b', 'b')]
   if (isClosed) await folder.close()
@@ -64,7 +64,7 @@ test('a later edit elsewhere in the file is merged, and redo keeps it too', asyn
   expect((await folder.plan(edit)).files[0].outcome).toBe('merge')
   const { changes: undo } = await folder.undo(edit)
   expect(folder.read('a')).toBe('1\r\n2\r\nthree\r\n')
-  expect((await folder.checkpoints.changedFiles([edit.id, undo.id])).files).toEqual([])
+  expect((await folder.service.changedFiles([edit.id, undo.id])).files).toEqual([])
   expect((await folder.plan(edit)).files).toEqual([])
   await folder.undo(undo)
   expect(folder.read('a')).toBe('one\r\n2\r\nthree\r\n')
@@ -75,7 +75,7 @@ test('the net change leaves out what the person did between two calls', async ()
   const first = await folder.command('sed -i s/1/one/ a')
   folder.person('sed -i s/3/three/ a')
   const second = await folder.command('sed -i s/5/five/ a')
-  const { hunks } = await folder.checkpoints.diff([first.id, second.id], 'a')
+  const { hunks } = await folder.service.diff([first.id, second.id], 'a')
   expect(hunks[0].lines).toEqual(['-1', '+one', ' 2', ' three', ' 4', '-5', '+five'])
 })
 
@@ -155,7 +155,7 @@ test('a name that a hard-linked file gained does not change when the file is res
   const folder = new Folder({ a: 'linked', other: 'other' }, { setUp: 'ln a b' })
   const before = folder.tree()
   const call = await folder.command('cp other a; ln -f a other')
-  await folder.undo([call, await folder.checkpoints.endTurn('one')])
+  await folder.undo([call, await folder.service.endTurn('one')])
   expect(folder.tree()).toEqual(before)
 })
 
@@ -163,7 +163,7 @@ test('a hard link that swapped places with another file goes back', async () => 
   const folder = new Folder({ a: 'linked', z: 'other' }, { setUp: 'ln a b' })
   const before = folder.tree()
   const call = await folder.command('echo x >b; mv z swap; mv b z; mv swap b')
-  const { conflicts } = await folder.undo([call, await folder.checkpoints.endTurn('one')])
+  const { conflicts } = await folder.undo([call, await folder.service.endTurn('one')])
   expect([conflicts, folder.tree()]).toEqual([[], before])
 })
 

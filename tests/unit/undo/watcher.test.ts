@@ -12,9 +12,9 @@ import { join } from 'node:path'
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
-import { decodeName, rawName } from '../../../src/main/workspace/raw-names.ts'
-import { WatchBarrier } from '../../../src/main/workspace/watch-barrier.ts'
-import { FolderWatcher } from '../../../src/main/workspace/watcher.ts'
+import { decodeName, rawName } from '../../../src/main/files/raw-names.ts'
+import { WatchBarrier } from '../../../src/main/folder/watch-barrier.ts'
+import { FolderWatcher } from '../../../src/main/folder/watcher.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 function watching(files, directories) {

@@ -4,10 +4,10 @@ import { z } from 'zod'
 import type { Question } from '../../../shared/approvals.ts'
 import type { ServerView } from '../../../shared/extensions.ts'
 import { type Phrase, phrase, phraseOf } from '../../../shared/phrase.ts'
-import { JsonFile } from '../../storage/json-file.ts'
+import { JsonFile } from '../../files/json-file.ts'
 import type { Tool } from '../../tools/tool.ts'
-import { unlessAborted } from '../../workspace/abort.ts'
-import type { Workspace } from '../../workspace/workspace.ts'
+import { unlessAborted } from '../../files/abort.ts'
+import type { Folder } from '../../folder/folder.ts'
 import { ConfigFiles } from '../config-files.ts'
 import {
   fingerprintOf,
@@ -34,12 +34,12 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   #deniedFingerprint: string | undefined
   #isDisposed = false
 
-  constructor(workspace: Workspace, dataDir: string, surroundings: Surroundings) {
+  constructor(folder: Folder, dataDir: string, surroundings: Surroundings) {
     super()
     this.#surroundings = surroundings
     this.#personalFile = new JsonFile(join(dataDir, 'mcp.json'), 1, serverList)
     this.#approvalFile = new JsonFile(
-      join(workspace.dataDir, 'mcp-approval.json'),
+      join(folder.dataDir, 'mcp-approval.json'),
       1,
       z.object({ fingerprint: z.string() }),
     )

@@ -1,5 +1,5 @@
 import type { Server } from 'node:http'
-import type { Network } from '../network/network.ts'
+import type { Network } from './network/network.ts'
 import type { Layout, Mount } from './layout.ts'
 
 export interface Overlay {

@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { messageOf, UserError } from '../../../shared/phrase.ts'
-import { orUndefined, statsOf } from '../../workspace/look.ts'
+import { orUndefined, statsOf } from '../../files/stat.ts'
 import { findProgram } from '../environment.ts'
-import { PrivateNetwork, type NetworkPrograms } from '../network/private-network.ts'
+import { PrivateNetwork, type NetworkPrograms } from './network/private-network.ts'
 import type { Backend, Confined } from './backend.ts'
 import type { Layout, Mount } from './layout.ts'
 
@@ -40,7 +40,7 @@ function confine(bwrap: string, request: Confined): string[] {
     ...mountAll(mounts.filter(({ path }) => path === '/')),
     ...DEVICES,
     ...mountAll(mounts.filter(({ path }) => path !== '/')),
-    // Last, because the workspace may have been mounted inside one of them.
+    // Last, because the folder may have been mounted inside one of them.
     ...mounts.filter(isHiddenFolder).flatMap(({ path }) => ['--remount-ro', path]),
     '--chdir',
     cwd,

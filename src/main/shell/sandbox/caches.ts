@@ -2,7 +2,7 @@ import { hash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { orUndefined } from '../../workspace/look.ts'
+import { orUndefined } from '../../files/stat.ts'
 import type { Environment } from '../environment.ts'
 
 /** Where each tool keeps what it downloads. The person's own caches stay read-only. */
@@ -28,7 +28,7 @@ const CACHE_VARIABLES = {
   CCACHE_DIR: 'ccache',
 }
 
-/** One per workspace, so that what one project downloads cannot poison another. */
+/** One per folder, so that what one project downloads cannot poison another. */
 export function ensureCaches(dataDir: string, root: string): string {
   const name = hash('sha256', root).slice(0, 16)
   const folder = join(dataDir, 'caches', name)

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
-import { realOrSame } from '../../workspace/look.ts'
-import { isWithin } from '../../workspace/paths.ts'
-import type { Survey } from '../../workspace/survey.ts'
+import { realOrSame } from '../../files/stat.ts'
+import { isWithin } from '../../files/paths.ts'
+import type { StatCache } from '../../files/stat-cache.ts'
 
 const MAX_DEPTH = 8
 
@@ -17,7 +17,7 @@ function valuesOf(config: string, key: string): string[] {
 }
 
 /** A config file and those that it includes. */
-function configFiles(path: string, disk: Survey, found = new Set<string>()): Set<string> {
+function configFiles(path: string, disk: StatCache, found = new Set<string>()): Set<string> {
   if (found.has(path) || found.size > 4 * MAX_DEPTH) return found
   found.add(path)
   const sections = disk.text(path).match(/\[include[^\n]*(?:\n(?![ \t]*\[)[^\n]*)*/gi) ?? []
@@ -27,19 +27,19 @@ function configFiles(path: string, disk: Survey, found = new Set<string>()): Set
   return found
 }
 
-function pointerIn(file: string, disk: Survey): string | undefined {
+function pointerIn(file: string, disk: StatCache): string | undefined {
   const target = disk.text(file).trim()
   return target ? disk.resolve(resolve(dirname(file), target.replace(/^gitdir: /, ''))) : undefined
 }
 
-function gitFoldersOf(worktree: string, disk: Survey) {
+function gitFoldersOf(worktree: string, disk: StatCache) {
   const dotGit = disk.resolve(join(worktree, '.git'))
   const own = dotGit && (disk.stat(dotGit)?.isDirectory() ? dotGit : pointerIn(dotGit, disk))
   return own ? { own, common: pointerIn(join(own, 'commondir'), disk) ?? own } : undefined
 }
 
 /** A repository of the home folder holds the person's settings, and is no project's own. */
-export function worktreeAround(root: string, disk: Survey): string | undefined {
+export function worktreeAround(root: string, disk: StatCache): string | undefined {
   const home = realOrSame(homedir())
   for (let folder = root; folder === root || !isWithin(folder, home); folder = dirname(folder)) {
     if (disk.stat(join(folder, '.git'))) return folder
@@ -49,14 +49,14 @@ export function worktreeAround(root: string, disk: Survey): string | undefined {
 }
 
 /** The project's repository, where its git folder lies outside the project. */
-export function outerRepository(root: string, disk: Survey) {
+export function outerRepository(root: string, disk: StatCache) {
   const worktree = worktreeAround(root, disk)
   const gitFolder = worktree && trustedGitFolder(worktree, disk)
   return worktree && gitFolder && !isWithin(root, gitFolder) ? { worktree, gitFolder } : undefined
 }
 
 /** Any command can write a `.git` file or link, so its target must name this folder in return. */
-function trustedGitFolder(root: string, disk: Survey): string | undefined {
+function trustedGitFolder(root: string, disk: StatCache): string | undefined {
   const folders = gitFoldersOf(root, disk)
   if (!folders) return undefined
   const { own, common } = folders
@@ -71,14 +71,14 @@ function trustedGitFolder(root: string, disk: Survey): string | undefined {
 }
 
 /** The folder, and each hook by itself, since one may be a link to a script in the project. */
-function hookPaths(folder: string, disk: Survey): string[] {
+function hookPaths(folder: string, disk: StatCache): string[] {
   const names = disk.list(disk.resolve(folder) ?? folder)
   const hooks = names.filter((name) => !name.endsWith('.sample')).map((name) => join(folder, name))
   // Husky's hooks in `.husky/_` only pass on to the scripts beside that folder.
   return [folder, ...hooks, ...(basename(folder) === '_' ? [dirname(folder)] : [])]
 }
 
-function submoduleFolders(folder: string, disk: Survey, depth = 0): string[] {
+function submoduleFolders(folder: string, disk: StatCache, depth = 0): string[] {
   if (depth > MAX_DEPTH) return []
   return disk.list(folder).flatMap((name) => {
     const child = join(folder, name)
@@ -87,7 +87,7 @@ function submoduleFolders(folder: string, disk: Survey, depth = 0): string[] {
   })
 }
 
-function pathsInGitFolder(folder: string, disk: Survey): string[] {
+function pathsInGitFolder(folder: string, disk: StatCache): string[] {
   const config = join(folder, 'config')
   const worktrees = disk
     .list(join(folder, 'worktrees'))
@@ -103,7 +103,7 @@ function pathsInGitFolder(folder: string, disk: Survey): string[] {
 }
 
 /** Every path that tells git what to run in this working tree. Some do not exist. */
-export function gitControlPaths(worktree: string, disk: Survey): string[] {
+export function gitControlPaths(worktree: string, disk: StatCache): string[] {
   const folders = gitFoldersOf(worktree, disk)
   if (!folders) return []
   const { own, common } = folders

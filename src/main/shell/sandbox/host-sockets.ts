@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { orUndefined, statsOf } from '../../workspace/look.ts'
+import { orUndefined, statsOf } from '../../files/stat.ts'
 
 /** Those in /run and /tmp, which are nearly all, vanish with their folders. */
 const ELSEWHERE = /(?<= )\/(?!run\/|tmp\/|proc\/).*/g

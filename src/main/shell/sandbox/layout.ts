@@ -1,9 +1,9 @@
 import { readlinkSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
-import { orUndefined, realOrSame } from '../../workspace/look.ts'
-import { isWithin } from '../../workspace/paths.ts'
-import { Survey } from '../../workspace/survey.ts'
+import { orUndefined, realOrSame } from '../../files/stat.ts'
+import { isWithin } from '../../files/paths.ts'
+import { StatCache } from '../../files/stat-cache.ts'
 import { pathFolders } from '../environment.ts'
 import { credentialPaths, credentialTest } from '../protected-paths.ts'
 import { gitControlPaths, outerRepository } from './git-paths.ts'
@@ -53,7 +53,7 @@ const isWritable = (mount: Mount | undefined) =>
 const isCovered = (mount: Mount | undefined) => mount?.access === 'hidden' || Boolean(mount?.source)
 
 class Planner {
-  readonly disk = new Survey()
+  readonly disk = new StatCache()
   readonly fixed: Layout['fixed'] = new Map()
   readonly #mounts = new Map<string, Mount>()
 
@@ -122,7 +122,7 @@ function coverSharedFolders(plan: Planner, home: string): void {
   for (const path of [home, '/run/current-system', ...programs]) plan.reveal(resolve(path))
 }
 
-/** With the home folder as the workspace, its settings and programs would run later, outside. */
+/** With the home folder as the folder, its settings and programs would run later, outside. */
 function protectHome(plan: Planner, home: string): void {
   const settings = plan.disk.list(home).filter((name) => name.startsWith('.') && name !== '.git')
   const programs = pathFolders(process.env).filter((folder) => plan.disk.resolve(folder))

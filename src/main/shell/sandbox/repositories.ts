@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
-import { statsOf } from '../../workspace/look.ts'
-import { FolderWatcher } from '../../workspace/watcher.ts'
+import { statsOf } from '../../files/stat.ts'
+import { FolderWatcher } from '../../folder/watcher.ts'
 
 const SKIPPED = new Set(['.git', 'node_modules', '__pycache__', 'site-packages'])
 const MAX_FOLDERS = 100_000

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { messageOf, UserError } from '../../../shared/phrase.ts'
 import { quoteForBash } from '../bash-script.ts'
-import { openSharedNetwork } from '../network/shared-network.ts'
+import { openSharedNetwork } from './network/shared-network.ts'
 import type { Backend, Confined } from './backend.ts'
 
 const DEVICES = ['null', 'zero', 'tty', 'stdout', 'stderr', 'fd', 'dtracehelper']

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { readlinkSync, renameSync, symlinkSync, watch, type FSWatcher } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { orUndefined, realOrSame, statsOf } from '../../workspace/look.ts'
+import { orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
 import type { Layout } from './layout.ts'
 
 export interface Reverted {

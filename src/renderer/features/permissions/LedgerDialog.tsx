@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { LedgerFilter, LedgerLine } from '../../../shared/ipc/permissions.ts'
+import type { LedgerFilter, LedgerLine } from '../../../shared/api/permissions.ts'
 import { describeMatch } from '../../../shared/rule-text.ts'
 import { request } from '../../bridge.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'

@@ -1,6 +1,6 @@
 import { useEffect, useId, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { RuleTrial } from '../../../shared/ipc/permissions.ts'
+import type { RuleTrial } from '../../../shared/api/permissions.ts'
 import type { RuleDraft, RuleMatch } from '../../../shared/rules.ts'
 import { Button } from '../../ui/Button.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import type { Args, Reply, RequestName } from '../../../shared/ipc/contract.ts'
+import type { Args, Reply, RequestName } from '../../../shared/api/contract.ts'
 import { request } from '../../bridge.ts'
 import { showError } from '../../ui/Toasts.tsx'
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { StorageUse } from '../../../shared/ipc/desktop.ts'
+import type { StorageUse } from '../../../shared/api/desktop.ts'
 import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { formatBytes } from '../../../shared/bytes.ts'

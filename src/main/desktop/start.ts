@@ -1,0 +1,72 @@
+import { setTimeout as delay } from 'node:timers/promises'
+
+import { app, Menu } from 'electron'
+import { Engine } from '../session/engine.ts'
+import { serve } from './ipc.ts'
+import type { LaunchRequest } from './command-line.ts'
+import { tuneCompiler } from './compiler.ts'
+import { Desktop } from './desktop.ts'
+import { fitImage } from './images.ts'
+import { Navigation } from './navigation.ts'
+import { PageLink } from './page-link.ts'
+import { hardenApp, PAGE_ORIGIN } from './page.ts'
+import { createProviders } from './providers.ts'
+import { saveAs } from './save-as.ts'
+import { Settings } from './settings.ts'
+import { systemFetch } from './system-transport.ts'
+import { handedOver } from './single-instance.ts'
+
+/** Making the window holds the main thread for longer than a prompt needs to leave. */
+const PROMPT_HEAD_START_MS = 40
+
+async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
+  const dataDir = app.getPath('userData')
+  const { emit } = page
+  const providers = createProviders(dataDir)
+  const engine = new Engine({ dataDir, providers, emit, fitImage, fetch: systemFetch })
+  const settings = new Settings(dataDir, page.report)
+  const navigation = new Navigation(engine, settings)
+  // The first request names the sandbox, which is probed while Chromium starts.
+  if (launch.prompt) void engine.sandbox.status()
+
+  await app.whenReady()
+  await navigation.launch(launch).catch(page.report)
+  if (launch.prompt) await delay(PROMPT_HEAD_START_MS)
+
+  const desktop = new Desktop({ engine, navigation, settings, page })
+  serve(PAGE_ORIGIN, {
+    dataDir,
+    engine,
+    providers,
+    desktop,
+    emit,
+    window: () => desktop.window,
+    translate: desktop.translate,
+    saveAs: (name, content) => saveAs(desktop.window, name, content),
+  })
+  return desktop
+}
+
+/** Runs the one instance of the app. Rejects if it cannot get as far as a window. */
+export async function start(launch: LaunchRequest): Promise<void> {
+  const page = new PageLink()
+  process.on('uncaughtException', page.report).on('unhandledRejection', page.report)
+  hardenApp()
+  tuneCompiler()
+
+  // Windows shows notifications only under the id that the installer registered.
+  if (process.platform === 'win32') app.setAppUserModelId('app.countersign.desktop')
+  // Keeps Electron from building its default menu only to have it replaced.
+  Menu.setApplicationMenu(null)
+
+  const started = wire(page, launch)
+  const launchAgain = (asked: LaunchRequest) =>
+    void started.then((desktop) => desktop.launchAgain(asked)).catch(page.report)
+  app.on('second-instance', (_event, _argv, _cwd, data) => launchAgain(handedOver(data)))
+  // On macOS, a folder that is dropped on the Dock's icon.
+  app.on('open-file', (event, folder) => {
+    event.preventDefault()
+    launchAgain({ folder })
+  })
+  await started
+}

@@ -1,0 +1,37 @@
+import { FileIndex } from './index/file-index.ts'
+import { Lull } from './lull.ts'
+import { PathLocks } from '../files/write/path-locks.ts'
+import { FolderWatcher } from './watcher.ts'
+import { recoverWrites, WriteJournal } from '../files/write/write-journal.ts'
+
+/** An open folder. Every conversation in it shares this object. */
+export class Folder {
+  /** Absolute, with links resolved. */
+  readonly root: string
+  /** This folder's own place in the app's data. */
+  readonly dataDir: string
+  /** All of the app's data, which no search enters. */
+  readonly appDataDir: string
+  readonly watcher: FolderWatcher
+  readonly index: FileIndex
+  readonly locks = new PathLocks()
+  readonly lull = new Lull()
+  readonly journal: WriteJournal
+  /** Resolves once the writes that a crash interrupted are rolled back, with any failures. */
+  readonly recovered: Promise<unknown[]>
+
+  constructor(root: string, dataDir: string, appDataDir: string) {
+    this.root = root
+    this.dataDir = dataDir
+    this.appDataDir = appDataDir
+    this.recovered = recoverWrites(dataDir)
+    this.journal = new WriteJournal(dataDir)
+    this.watcher = new FolderWatcher(root, dataDir)
+    this.index = new FileIndex(root, this.watcher, this.lull)
+  }
+
+  async dispose(): Promise<void> {
+    await this.index.dispose()
+    this.watcher.dispose()
+  }
+}

@@ -1,0 +1,197 @@
+import { join } from 'node:path'
+import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
+import { statsOf } from '../../files/stat.ts'
+import { type FileEntry, LINK, namesOf, readDirectory } from './directory.ts'
+import { IgnoreRules, inheritedRules } from './ignore-rules.ts'
+import { Pacer } from './pacer.ts'
+import type { Signatures } from './signatures.ts'
+
+/** Watching a directory is the main thread's work, so it is asked for in small portions. */
+const WATCH_BATCH = 200
+
+export interface Watches {
+  /** Resolves once each is watched. */
+  add(directories: string[]): Promise<void>
+  remove(directory: string): void
+}
+
+interface Directory {
+  readonly path: string
+  inherited: IgnoreRules
+  ignoreText: string
+  files: FileEntry[]
+  names: string
+  children: Map<string, Directory>
+}
+
+interface Visit {
+  directory: Directory
+  /** Anything below may have changed without an event of its own. */
+  isDeep: boolean
+}
+
+const newDirectory = (path: string): Directory => ({
+  path,
+  inherited: IgnoreRules.none,
+  ignoreText: '',
+  files: [],
+  names: '',
+  children: new Map(),
+})
+
+/** The folder's files that are not ignored, brought up to date from the watcher's events. */
+export class LiveTree {
+  readonly #root: string
+  readonly #watches: Watches
+  readonly #signatures: Signatures
+  readonly #top = newDirectory('')
+  /** The names that changed, by their directory. */
+  #changed = new Map<string, Set<string>>()
+  #lastBelow: Directory[] | undefined
+  #isLost = true
+  #inheritedSource = ''
+  #refreshing: Promise<void> = Promise.resolve()
+
+  constructor(root: string, watches: Watches, signatures: Signatures) {
+    this.#root = root
+    this.#watches = watches
+    this.#signatures = signatures
+  }
+
+  /** Null means that anything may have changed. */
+  noteChanges(paths: readonly string[] | null): void {
+    if (paths === null || paths.includes('')) this.#isLost = true
+    for (const path of paths ?? []) {
+      const names = this.#changed.get(parentPath(path)) ?? new Set()
+      this.#changed.set(parentPath(path), names.add(nameOf(path)))
+    }
+  }
+
+  /** Resolves once every change noted so far is in the tree. */
+  refresh(): Promise<void> {
+    const update = (): Promise<void> => this.#update()
+    return (this.#refreshing = this.#refreshing.then(update, update))
+  }
+
+  /** The directory at `path` and all below it, in order. Null if the tree has no such directory. */
+  below(path: string): readonly Directory[] | null {
+    const start = this.#find(path)
+    if (!start) return null
+    if (this.#lastBelow?.[0] === start) return this.#lastBelow
+    const found: Directory[] = []
+    const collect = (directory: Directory): void => {
+      found.push(directory)
+      directory.children.forEach(collect)
+    }
+    collect(start)
+    return (this.#lastBelow = found)
+  }
+
+  #find(path: string): Directory | undefined {
+    return path === '' ? this.#top : this.#find(parentPath(path))?.children.get(nameOf(path))
+  }
+
+  async #update(): Promise<void> {
+    const changed = this.#changed
+    const wasLost = this.#isLost
+    this.#changed = new Map()
+    this.#isLost = false
+    try {
+      // These rules lie in .git and above the folder, where nothing is watched.
+      const { rules, source } = await inheritedRules(this.#root)
+      const isDeep = wasLost || source !== this.#inheritedSource || this.#hasHardLink(changed)
+      this.#top.inherited = rules
+      this.#inheritedSource = source
+      if (isDeep) return await this.#visitAll({ directory: this.#top, isDeep }, changed)
+      for (const path of [...changed.keys()].sort()) {
+        const directory = changed.has(path) && this.#find(path)
+        if (directory) await this.#visitAll({ directory, isDeep: false }, changed)
+      }
+    } catch (error) {
+      this.#isLost = true
+      throw error
+    }
+  }
+
+  /** A write through one name of a file raises no event for its other names. */
+  #hasHardLink(changed: Map<string, Set<string>>): boolean {
+    const isShared = (path: string): boolean => {
+      const stats = statsOf(join(this.#root, path))
+      return stats !== undefined && stats.isFile() && stats.nlink > 1
+    }
+    return changed
+      .entries()
+      .some(([path, names]) => names.values().some((name) => isShared(childPath(path, name))))
+  }
+
+  /** Level by level, because each directory must be watched before it is listed. */
+  async #visitAll(first: Visit, changed: Map<string, Set<string>>): Promise<void> {
+    const pacer = new Pacer()
+    for (let level = [first]; level.length > 0;) {
+      const next: Visit[][] = []
+      for (let start = 0; start < level.length; start += WATCH_BATCH) {
+        const batch = level.slice(start, start + WATCH_BATCH)
+        const unsure = batch.filter(({ isDeep }) => isDeep).map(({ directory }) => directory.path)
+        if (unsure.length > 0) await this.#watches.add(unsure)
+        for (const visit of batch) {
+          next.push(await this.#visit(visit, changed.get(visit.directory.path)))
+          changed.delete(visit.directory.path)
+          if (pacer.isDue) await pacer.pause()
+        }
+      }
+      level = next.flat()
+    }
+  }
+
+  /** Lists one directory again, and returns the subdirectories that need the same. */
+  async #visit({ directory, isDeep }: Visit, changedNames?: Set<string>): Promise<Visit[]> {
+    const absolute = join(this.#root, directory.path)
+    const content = await readDirectory(absolute, directory.inherited)
+    const isUnchanged = (file: FileEntry): boolean =>
+      !changedNames?.has(file.name) &&
+      (!isDeep || this.#signatures.isCurrent(file, join(absolute, file.name)))
+    directory.files = this.#merge(directory.files, content.files, isUnchanged)
+    directory.names = namesOf(directory.files)
+
+    const areAllUnsure = isDeep || content.ignoreText !== directory.ignoreText
+    directory.ignoreText = content.ignoreText
+    const former = directory.children
+    directory.children = new Map()
+    this.#lastBelow = undefined
+    const visits: Visit[] = []
+    for (const name of content.subdirectories) {
+      const known = former.get(name)
+      const child = known ?? newDirectory(childPath(directory.path, name))
+      former.delete(name)
+      directory.children.set(name, child)
+      if (known && !areAllUnsure && !changedNames?.has(name)) continue
+      child.inherited = content.rules.enter(name)
+      visits.push({ directory: child, isDeep: true })
+    }
+    for (const gone of former.values()) this.#drop(gone)
+    return visits
+  }
+
+  /** The new list, holding the old entries, and so the signatures, of files that are unchanged. */
+  #merge(
+    old: FileEntry[],
+    listed: FileEntry[],
+    isUnchanged: (file: FileEntry) => boolean,
+  ): FileEntry[] {
+    let at = 0
+    for (const file of old) {
+      while (at < listed.length && listed[at]!.name < file.name) at++
+      const twin = listed[at]
+      const isSame = twin?.name === file.name && twin.signature !== LINK && file.signature !== LINK
+      if (isSame && isUnchanged(file)) listed[at] = file
+      else this.#signatures.retire(file)
+    }
+    return listed
+  }
+
+  #drop(directory: Directory): void {
+    this.#watches.remove(directory.path)
+    for (const file of directory.files) this.#signatures.retire(file)
+    for (const child of directory.children.values()) this.#drop(child)
+  }
+}

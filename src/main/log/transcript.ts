@@ -1,0 +1,93 @@
+import type { ConversationEvent, Entry, EntryOf } from '../../shared/log.ts'
+import { phrase, UserError } from '../../shared/phrase.ts'
+import { callsIn, History } from './history.ts'
+import { CallIds } from './call-ids.ts'
+import type { ConversationFiles } from './conversation-files.ts'
+import { ConversationLog } from './log.ts'
+import { ConversationState } from './conversation-state.ts'
+
+const DAMAGE_NOTICE = 'conversation:damagedLines'
+
+/** A conversation's log, and the views of it that are kept up to date. */
+export class Transcript {
+  readonly files: ConversationFiles
+  readonly log: ConversationLog
+  readonly state: ConversationState
+  readonly callIds: CallIds
+  history: History
+
+  constructor(files: ConversationFiles, onEntry: (entry: Entry) => void) {
+    this.files = files
+    this.log = new ConversationLog(files.logPath, (entry) => {
+      this.state.add(entry)
+      if (entry.type === 'rewind') this.history = this.#replay()
+      else this.history.add(entry)
+      onEntry(entry)
+    })
+    this.callIds = new CallIds(this.log.entries)
+    this.state = new ConversationState(this.log.entries)
+    this.history = this.#replay()
+  }
+
+  /** Says, once, that some lines could not be read. */
+  reportDamage(): void {
+    const count = this.log.damagedLines
+    const isReported = this.log.entries.some(
+      (entry) =>
+        entry.type === 'notice' &&
+        entry.words.key === DAMAGE_NOTICE &&
+        entry.words.params?.count === count,
+    )
+    if (count === 0 || isReported) return
+    this.log.append({ type: 'notice', level: 'warning', words: phrase(DAMAGE_NOTICE, { count }) })
+  }
+
+  /** Lets the messages that waited join the history. */
+  admitQueued(): void {
+    for (const message of this.state.queued) this.log.commit({ type: 'user', ...message })
+  }
+
+  withdraw(id: string): void {
+    const isWaiting = this.state.queued.some((message) => message.id === id)
+    if (!isWaiting) throw new UserError('conversation:alreadySent')
+    this.log.commit({ type: 'withdrawn', id })
+  }
+
+  personEntry(seq: number): EntryOf<'user'> {
+    const entry = this.log.branch.find((candidate) => candidate.seq === seq)
+    if (entry?.type !== 'user') throw new UserError('conversation:messageMissing')
+    return entry
+  }
+
+  /** For a retry: takes back the last reply if it ended the turn. */
+  reopenLastStep(): void {
+    const last = this.log.branch.findLast(
+      ({ type }) => type === 'assistant' || type === 'user' || type === 'compaction',
+    )
+    if (!last) throw new UserError('conversation:emptyMessage')
+    if (last.type === 'assistant' && callsIn(last.blocks).length === 0) {
+      this.rewindBefore(last.seq, ['undo', 'swept'])
+    }
+  }
+
+  /** Cuts the conversation before `seq`. What an undo did to the files still holds, so it stays. */
+  rewindBefore(seq: number, kept: Entry['type'][] = ['undo']): void {
+    for (const entry of this.log.rewindBefore(seq)) {
+      if (kept.includes(entry.type)) this.log.append(eventOf(entry))
+    }
+  }
+
+  #replay(): History {
+    return new History(this.log.branch, (image) => this.files.loadImage(image))
+  }
+}
+
+function eventOf({
+  v: _v,
+  seq: _seq,
+  parent: _parent,
+  at: _at,
+  ...event
+}: Entry): ConversationEvent {
+  return event
+}

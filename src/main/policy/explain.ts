@@ -1,0 +1,125 @@
+import { formatBytes } from '../../shared/bytes.ts'
+import type { CommandPart, Consequence } from '../../shared/approvals.ts'
+import type { CommandEffect } from '../../shared/effects.ts'
+import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { shorten } from '../../shared/text.ts'
+import { statsOf } from '../files/stat.ts'
+import { isWithin } from '../files/paths.ts'
+import { behaviourOf, type FileUse } from './command/behaviour.ts'
+import { ACTIVITIES, type Activity, type FileAction } from './command/programs.ts'
+import { readCommandLine, type Step, withInner } from './command/steps.ts'
+import { Budget, walk } from './command/targets.ts'
+import { touchedBy } from './command/touched.ts'
+import { distinct } from './verdict.ts'
+
+/** The prompt should be on screen within 50 ms, so counting files gets a part of that. */
+const LOOK_MS = 15
+const ASSURED_ENTRIES = 500
+const MAX_PARTS = 200
+const MAX_NAMES = 4
+const MAX_NAME_LENGTH = 120
+const MAX_DESTROYED = 500
+const HOST = /^(?:[a-z][\w+]*:\/\/(?:[^/]*@)?|[\w.-]+@)([\w.-]+)(?:[:/?#]|$)/i
+
+const say = (kind: Consequence['kind'], key: string, params?: Phrase['params']): Consequence => ({
+  kind,
+  words: phrase(`permissions:does.${key}`, params),
+})
+
+function listed(names: string[]): string {
+  const shown = names.slice(0, MAX_NAMES).map((name) => shorten(name, MAX_NAME_LENGTH))
+  return shown.join(', ') + (names.length > MAX_NAMES ? ` … (+${names.length - MAX_NAMES})` : '')
+}
+
+function describeActivity(activity: Activity, { words }: Step): Consequence {
+  const kind = ACTIVITIES[activity]
+  const hosts =
+    activity === 'connects' ? words.flatMap(({ text }) => HOST.exec(text)?.[1] ?? []) : []
+  if (hosts.length > 0) return say(kind, 'connectsTo', { hosts: listed(distinct(hosts)) })
+  return say(
+    kind,
+    activity,
+    activity === 'unknown' ? { program: listed([words[0]?.text ?? '']) } : undefined,
+  )
+}
+
+class Explainer {
+  readonly destroys = new Set<string>()
+  readonly #budget = new Budget(LOOK_MS, ASSURED_ENTRIES)
+  readonly #root: string
+
+  constructor(root: string) {
+    this.#root = root
+  }
+
+  consequences(step: Step): Consequence[] {
+    const { activities, files } = behaviourOf(step)
+    const byAction = Map.groupBy(files, ({ action }) => action)
+    const doesMore = files.length > 0 || activities.includes('unknown')
+    const isRedundant = (activity: Activity) =>
+      activity === 'filters'
+        ? byAction.has('reads')
+        : ACTIVITIES[activity] === 'harmless' && doesMore
+    return [
+      ...(step.assigns.length > 0
+        ? [say('unknown', 'assigns', { names: listed(step.assigns) })]
+        : []),
+      ...activities
+        .filter((name) => !isRedundant(name))
+        .map((name) => describeActivity(name, step)),
+      ...Array.from(byAction, ([action, uses]) => this.#describeFiles(action, uses, step.cwd)),
+    ]
+  }
+
+  #describeFiles(action: FileAction, uses: FileUse[], cwd: string | null): Consequence {
+    const touched = uses.map((use) => touchedBy(use, cwd, this.#budget))
+    // A path that leads out of the folder is shown as what it really is.
+    const names = uses.map(({ target }, at) => {
+      const [only, ...more] = touched[at] ?? []
+      return only && more.length === 0 && !isWithin(this.#root, only) ? only : target.text
+    })
+    const paths = listed(names)
+    if (action === 'reads') return say('reads', action, { paths })
+    const real = [...new Set(touched.flatMap((found) => found ?? []))]
+    const isUncertain = touched.includes(null)
+    if (action !== 'deletes' && action !== 'overwrites') return say('writes', action, { paths })
+    const existing = real.slice(0, MAX_DESTROYED).filter((path) => statsOf(path))
+    for (const path of existing) this.destroys.add(path)
+    if (action === 'overwrites')
+      return say('writes', existing.length > 0 ? action : 'writes', { paths })
+    if (isUncertain) return say('deletes', 'deletesUnknown', { paths })
+    if (existing.length === 0 && !this.#budget.isCut)
+      return say('deletes', 'deletesNothing', { paths })
+    const measured = this.#measure(real)
+    return say('deletes', this.#budget.isCut ? 'deletesAtLeast' : 'deletes', { paths, ...measured })
+  }
+
+  #measure(paths: string[]): { count: number; size: string } {
+    const counted = new Set<string>()
+    let bytes = 0
+    for (const { path, isFolder } of walk(paths, this.#budget)) {
+      if (isFolder || counted.has(path)) continue
+      counted.add(path)
+      bytes += statsOf(path)?.size ?? 0
+    }
+    return { count: counted.size, size: formatBytes(bytes) }
+  }
+}
+
+/** What each part of a command does, and the real paths that it visibly deletes or overwrites. */
+export async function explainCommand(
+  effect: CommandEffect,
+  root: string,
+): Promise<{ parts: CommandPart[]; destroys: string[] }> {
+  const line = await readCommandLine(effect)
+  const explainer = new Explainer(root)
+  const all = withInner(line.steps)
+    .map((step) => ({ source: step.source, consequences: explainer.consequences(step) }))
+    .filter(({ consequences }) => consequences.length > 0)
+  const parts = all.slice(0, MAX_PARTS)
+  const note = (key: string, params?: Phrase['params']) =>
+    parts.push({ source: '…', consequences: [say('unknown', key, params)] })
+  if (all.length > MAX_PARTS) note('more', { number: all.length - MAX_PARTS })
+  if (!line.isParsed || parts.length === 0) note('unparsed')
+  return { parts, destroys: [...explainer.destroys] }
+}

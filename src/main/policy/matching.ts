@@ -1,0 +1,108 @@
+import { dirname, relative, sep } from 'node:path'
+import picomatch from 'picomatch'
+import type { RuleMatch } from '../../shared/rules.ts'
+import { withPort } from '../shell/sandbox/network/network.ts'
+import { isWithin } from '../files/paths.ts'
+import { behaviourOf } from './command/behaviour.ts'
+import { isOption, programName, spellsOption } from './command/options.ts'
+import type { Step } from './command/steps.ts'
+import { expandHome, literal, textsOf } from './command/words.ts'
+
+export type Decision = 'allow' | 'deny'
+type CommandMatch = Extract<RuleMatch, { kind: 'command' }>
+
+const MAX_SUGGESTED_LENGTH = 300
+
+const slashed = (path: string) => path.replaceAll(sep, '/')
+const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')
+
+/** Takes the words as they are written: another path to the program is another command. */
+export function allowsStep({ words, isExact }: CommandMatch, step: Step): boolean {
+  if (!words.every((text, at) => step.words[at]?.text === text)) return false
+  if (
+    step.words.length === words.length &&
+    step.inner.length === 0 &&
+    !step.words.some((w) => w.glob)
+  )
+    return true
+  if (isExact) return step.words.length === words.length && !(step.isPiped && step.inner.length > 0)
+  const vouched = new Set(behaviourOf({ ...step, words: words.map(literal) }).riskyOptions)
+  if (!behaviourOf(step).riskyOptions.every((option) => vouched.has(option))) return false
+  // A rule for `timeout 60 npm test` reaches into what is run. One for `timeout` does not.
+  return step.inner.every((inner) => {
+    const reach = words.slice(step.words.length - inner.words.length)
+    return (
+      reach.length > 0 &&
+      inner.redirects.length === 0 &&
+      allowsStep({ kind: 'command', words: reach, isExact }, inner)
+    )
+  })
+}
+
+/** Takes the words for what they mean: the program by any path, and options in any place. */
+export function deniesStep({ words, isExact }: CommandMatch, step: Step): boolean {
+  const [program = '', ...wanted] = words
+  if (programName(literal(program)) !== programName(step.words[0])) return false
+  if (isExact && step.words.length !== words.length) return false
+  const args = textsOf(step.words.slice(1))
+  let at = 0
+  return wanted.every((text) => {
+    if (isOption(text)) {
+      const names = /^-[a-z]+$/i.test(text) ? Array.from(text.slice(1), (c) => `-${c}`) : [text]
+      return (
+        args.includes(text) || names.every((name) => args.some((arg) => spellsOption(arg, name)))
+      )
+    }
+    const mayPrecede = () => isOption(args[at]!) || isOption(args[at - 1] ?? '')
+    while (at < args.length && args[at] !== text && mayPrecede()) at++
+    return args[at++] === text
+  })
+}
+
+/** Deny rules ignore case, as many disks do, and cover what lies under a folder that they name. */
+export function matchesPath(
+  pattern: string,
+  path: string,
+  root: string,
+  decision: Decision,
+): boolean {
+  const isDeny = decision === 'deny'
+  const glob = expandHome(pattern).replace(/\/$/, '/**').replace(/^\.\//, '')
+  const isAbsolute = /^([a-z]:)?\//i.test(glob)
+  if (!isAbsolute && !isWithin(root, path)) return false
+  const options = { dot: true, nocase: isDeny, nonegate: true, windows: false }
+  const matches = picomatch(isDeny ? [glob, `${glob}/**`] : glob, options)
+  return matches(slashed(isAbsolute ? path : relative(root, path)))
+}
+
+/** `*.example.com` covers every name under example.com, and `localhost:3000` only that port. */
+export function matchesHost(pattern: string, host: string, port: number): boolean {
+  const fold = (name: string) => name.toLowerCase().replace(/\.$/, '')
+  return [fold(host), withPort(fold(host), port)].some((name) =>
+    pattern.startsWith('*.') ? name.endsWith(fold(pattern.slice(1))) : name === fold(pattern),
+  )
+}
+
+/** Only programs that are known to stay within bounds get a prefix; all others, the exact words. */
+export function suggestForStep(step: Step): CommandMatch | undefined {
+  const words = textsOf(step.words)
+  const { prefix } = behaviourOf(step)
+  const kept = words.slice(0, prefix)
+  const general: CommandMatch = { kind: 'command', words: kept, isExact: false }
+  if (kept.length === prefix && !isOption(kept.at(-1)!) && allowsStep(general, step)) return general
+  const exact: CommandMatch = { kind: 'command', words, isExact: true }
+  // What `sh` or `python -` does with its input is in none of its words.
+  const runsItsInput =
+    step.isPiped &&
+    behaviourOf(step).activities.includes('unknown') &&
+    words.slice(1).every((text) => text.startsWith('-'))
+  const isSensible = !runsItsInput && words.join(' ').length <= MAX_SUGGESTED_LENGTH
+  return isSensible && allowsStep(exact, step) ? exact : undefined
+}
+
+/** A write suggests its folder, unless that is the whole project; a read, only what was asked for. */
+export function suggestForPath(kind: 'read' | 'write', path: string, root: string): RuleMatch {
+  if (kind === 'read') return { kind, pattern: escapeGlob(slashed(path)) }
+  const folder = slashed(relative(root, dirname(path)))
+  return { kind, pattern: folder ? `${escapeGlob(folder)}/**` : escapeGlob(relative(root, path)) }
+}

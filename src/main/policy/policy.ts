@@ -1,0 +1,128 @@
+import type { Effect, UnknownEffect } from '../../shared/effects.ts'
+import { phrase } from '../../shared/phrase.ts'
+import type { RuleMatch } from '../../shared/rules.ts'
+import { partyOf } from '../shell/sandbox/network/network.ts'
+import { isWithin } from '../files/paths.ts'
+import { judgeCommand } from './judge-command.ts'
+import { type Decision, matchesHost, matchesPath, suggestForPath } from './matching.ts'
+import { credentialsFor, grantsPower } from './places.ts'
+import {
+  allowBy,
+  ask,
+  denyBy,
+  findRule,
+  isToolRule,
+  type PolicyContext,
+  refuse,
+  refuseInPlan,
+  type Verdict,
+} from './verdict.ts'
+
+export type { PolicyContext, Verdict }
+
+type Applies = (match: RuleMatch, decision: Decision) => boolean
+
+/** Deny rules come first, then what needs no rule, then allow rules. The rest asks. */
+function byRules(
+  context: PolicyContext,
+  applies: Applies,
+  suggestion: RuleMatch,
+  settled?: Verdict,
+): Verdict {
+  const denial = findRule(context, 'deny', applies)
+  if (denial) return denyBy(denial)
+  if (settled) return settled
+  const rule = findRule(context, 'allow', applies)
+  return rule ? allowBy([rule]) : ask([suggestion])
+}
+
+function judgePath(
+  kind: 'read' | 'write',
+  path: string,
+  context: PolicyContext,
+  settled?: Verdict,
+) {
+  const applies: Applies = (match, decision) =>
+    match.kind === kind && matchesPath(match.pattern, path, context.root, decision)
+  return byRules(context, applies, suggestForPath(kind, path, context.root), settled)
+}
+
+const refuseCredentials = (path: string) =>
+  refuse('policy', `${path} holds credentials or this app's own data, and is never opened.`)
+
+function judgeRead(path: string, context: PolicyContext): Verdict {
+  const isLent = context.readableRoots.some((root) => isWithin(root, path))
+  if (!isLent && credentialsFor(context)(path)) return refuseCredentials(path)
+  const isFree = isLent || isWithin(context.root, path)
+  return judgePath('read', path, context, isFree ? { action: 'allow', by: 'default' } : undefined)
+}
+
+/** For a search, which is judged by its folder but shows what the files in it hold. */
+export const isReadDenied = (path: string, context: PolicyContext): boolean =>
+  findRule(
+    context,
+    'deny',
+    (match) => match.kind === 'read' && matchesPath(match.pattern, path, context.root, 'deny'),
+  ) !== undefined
+
+function judgeWrite(path: string, context: PolicyContext): Verdict {
+  const { mode, root } = context
+  if (!isWithin(root, path)) {
+    return refuse('policy', `${path} is outside the folder ${root}. Write only inside the folder.`)
+  }
+  if (credentialsFor(context)(path)) return refuseCredentials(path)
+  if (mode === 'plan') return refuseInPlan('nothing can be written')
+  if (grantsPower(path, root)) {
+    const caution = phrase('permissions:caution.grantsPower', { path })
+    return judgePath('write', path, context, ask([], [caution]))
+  }
+  return judgePath(
+    'write',
+    path,
+    context,
+    mode === 'auto' ? { action: 'allow', by: 'mode' } : undefined,
+  )
+}
+
+function judgeTool({ name, fingerprint }: UnknownEffect, context: PolicyContext): Verdict {
+  if (context.mode === 'plan') return refuseInPlan('tools of MCP servers cannot be called')
+  return byRules(context, isToolRule({ name, fingerprint }), { kind: 'tool', name, fingerprint })
+}
+
+function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<Verdict> {
+  switch (effect.kind) {
+    case 'read':
+      return judgeRead(effect.path, context)
+    case 'write':
+      return judgeWrite(effect.path, context)
+    case 'command':
+      return judgeCommand(effect, context)
+    case 'unknown':
+      return judgeTool(effect, context)
+    case 'network': {
+      const applies: Applies = (match) =>
+        match.kind === 'host' && matchesHost(match.host, effect.host, effect.port)
+      return byRules(context, applies, { kind: 'host', host: partyOf(effect.host, effect.port) })
+    }
+  }
+}
+
+/** Decides a call by its effects. The strictest answer wins. */
+export async function judge(effects: readonly Effect[], context: PolicyContext): Promise<Verdict> {
+  const verdicts: Verdict[] = []
+  for (const effect of effects) verdicts.push(await judgeEffect(effect, context))
+  const refusal = verdicts.find(({ action }) => action === 'refuse')
+  if (refusal) return refusal
+  const questions = verdicts.filter((verdict) => verdict.action === 'ask')
+  if (questions.length > 0) {
+    const canBeRuled = questions.every(({ suggestions }) => suggestions.length > 0)
+    return ask(
+      canBeRuled ? questions.flatMap(({ suggestions }) => suggestions) : [],
+      questions.flatMap(({ cautions }) => cautions),
+    )
+  }
+  const allowed = verdicts.filter((verdict) => verdict.action === 'allow')
+  const rules = allowed.flatMap((verdict) => verdict.rules ?? [])
+  if (rules.length > 0) return allowBy(rules)
+  return { action: 'allow', by: allowed.some(({ by }) => by === 'mode') ? 'mode' : 'default' }
+}

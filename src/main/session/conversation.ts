@@ -1,0 +1,271 @@
+import type { Approval } from '../../shared/approvals.ts'
+import type {
+  Activity,
+  ConversationSnapshot,
+  ConversationStatus,
+  ConversationSummary,
+} from '../../shared/conversation.ts'
+import type { Mode } from '../../shared/effects.ts'
+import type { Outgoing } from '../../shared/api/conversation.ts'
+import type { ConversationEvent, Entry, PersonMessage } from '../../shared/log.ts'
+import type { ModelChoice } from '../../shared/models.ts'
+import { phraseOf, UserError } from '../../shared/phrase.ts'
+import { compact } from '../turn/compaction.ts'
+import { runTurn } from '../turn/loop.ts'
+import type { RunContext, ToolOutput } from '../tools/tool.ts'
+import { UserControls } from '../turn/user-controls.ts'
+import type { EngineServices } from './engine-services.ts'
+import type { ConversationFiles } from '../log/conversation-files.ts'
+import { Feed } from '../log/feed.ts'
+import { JobLock } from './job-lock.ts'
+import { messageFrom, titleFrom } from './outgoing.ts'
+import type { Project } from './project.ts'
+import { closeOpenCalls } from './recovery.ts'
+import { personMessageOf } from '../log/conversation-state.ts'
+import { runSubAgent } from './sub-agent.ts'
+import { Transcript } from '../log/transcript.ts'
+import { Agent } from '../turn/agent.ts'
+
+/** What a conversation asks of the engine that holds it. */
+export interface Keeper extends EngineServices {
+  onActivity(conversation: Conversation, attention?: 'approval' | 'finished'): void
+  startChild(parent: Conversation, callId: string, title: string): Conversation
+  /** Frees the memory of a sub-agent that has finished. Viewing it reads its log again. */
+  unload(child: Conversation): void
+  findChild(parent: Conversation, callId: string): Conversation | undefined
+}
+
+/** One conversation. It owns, and disposes, everything that it starts. */
+export class Conversation {
+  readonly id: string
+  readonly transcript: Transcript
+  readonly controls: UserControls
+  readonly #keeper: Keeper
+  readonly #feed: Feed
+  readonly #job = new JobLock(() => this.#onJobChange())
+  #agent: Agent | undefined
+  /** A message came while the conversation was occupied, and Stop has not been pressed since. */
+  #isTurnOwed = false
+  #isDisposed = false
+
+  /** `controls` is given for a sub-agent. */
+  constructor(keeper: Keeper, files: ConversationFiles, controls?: UserControls) {
+    this.id = files.id
+    this.#keeper = keeper
+
+    this.#feed = new Feed(
+      () => this.#status(),
+      (update) => keeper.emit('conversation:updated', { ...update, conversationId: this.id }),
+    )
+    this.transcript = new Transcript(files, (entry) => this.#feed.addEntry(entry))
+    this.controls =
+      controls ?? new UserControls(keeper, this.transcript, (isNew) => this.#onQuestions(isNew))
+    this.transcript.reportDamage()
+    if (this.transcript.history.openCalls.length > 0) {
+      void this.whileIdle(() => closeOpenCalls(this, (callId) => keeper.findChild(this, callId)))
+    }
+  }
+
+  get project(): Project {
+    return this.#keeper.project(this.transcript.files.about.folder)
+  }
+
+  get #approvals(): Approval[] {
+    return this.controls.conversationId === this.id ? this.controls.approvals.all : []
+  }
+
+  get activity(): Activity {
+    if (this.#approvals.length > 0) return 'waiting'
+    if (this.#feed.isCompacting) return 'compacting'
+    return this.#job.isTurn ? 'working' : 'idle'
+  }
+
+  /** Whether disposing of it now would end something that the person is waiting for. */
+  get isInUse(): boolean {
+    return this.#job.isTaken || this.#processes().some(({ isRunning }) => isRunning)
+  }
+
+  get summary(): ConversationSummary {
+    return this.transcript.files.summary(this.activity)
+  }
+
+  snapshot(): ConversationSnapshot {
+    const { files, log } = this.transcript
+    return { ...this.#feed.snapshot(log.branch), summary: this.summary, draft: files.draft }
+  }
+
+  branch(): readonly Entry[] {
+    return this.transcript.log.branch
+  }
+
+  record(event: ConversationEvent): Entry {
+    return this.transcript.log.append(event)
+  }
+
+  whileIdle<T>(work: () => Promise<T>): Promise<T> {
+    this.#checkAlive()
+    return this.#job.take(false, work)
+  }
+
+  /** Resolves when the present turn, or other work, is over. */
+  settled(): Promise<void> {
+    return this.#job.released()
+  }
+
+  /** Resolves once the message is saved. While the agent works, it joins at the next step. */
+  async send(outgoing: Outgoing): Promise<void> {
+    const { files, log } = this.transcript
+    const message = await messageFrom(outgoing, files, this.#keeper.fitImage)
+    this.#checkAlive()
+    if (!files.about.title) files.about = { ...files.about, title: titleFrom(message) }
+    if (this.#job.isTaken) {
+      log.commit({ type: 'queued', ...message })
+      this.#isTurnOwed = true
+      return
+    }
+    this.transcript.admitQueued()
+    log.commit({ type: 'user', ...message })
+    this.#startTurn()
+    this.#feed.flush()
+  }
+
+  stop(): void {
+    this.#isTurnOwed = false
+    this.#job.abort()
+  }
+
+  /** Goes on from an error or a pause. After a finished reply, asks for that reply again. */
+  retry(): void {
+    if (this.#job.isTaken) throw new UserError('conversation:busy')
+    this.transcript.reopenLastStep()
+    this.#startTurn()
+  }
+
+  compact(): void {
+    if (!this.transcript.history.canShrink) throw new UserError('conversation:nothingToCompact')
+    this.#work((agent, signal) => compact(agent, true, signal))
+  }
+
+  rewind(seq: number): Promise<PersonMessage> {
+    const message = personMessageOf(this.transcript.personEntry(seq))
+    return this.whileIdle(async () => {
+      this.transcript.rewindBefore(seq)
+      return message
+    })
+  }
+
+  async configure(settings: { mode?: Mode; model?: ModelChoice }): Promise<void> {
+    await this.controls.configure(settings)
+    // The person's next choice builds on what the window shows.
+    this.#feed.flush()
+  }
+
+  approval(id: string): Approval | undefined {
+    return this.controls.approvals.get(id)
+  }
+
+  async stopProcess(id: string): Promise<void> {
+    await this.#agent?.shell.stopProcess(id)
+  }
+
+  /** Ends its shell and processes, and closes its log. The next turn starts them anew. */
+  async release(): Promise<void> {
+    const agent = this.#agent
+    this.#agent = undefined
+    await agent?.dispose()
+    this.transcript.log.close()
+  }
+
+  async dispose(): Promise<void> {
+    this.#isDisposed = true
+    this.stop()
+    await this.settled()
+    await this.release()
+    this.#feed.flush()
+  }
+
+  /** What is started after `dispose` would never be ended. */
+  #checkAlive(): void {
+    if (this.#isDisposed) throw new UserError('conversation:missing')
+  }
+
+  #startTurn(): void {
+    this.#work(runTurn)
+  }
+
+  #work(job: (agent: Agent, signal: AbortSignal) => Promise<void>): void {
+    this.#checkAlive()
+    void this.#job.take(true, async (signal) => {
+      try {
+        await job((this.#agent ??= this.#newAgent()), signal)
+      } catch (error) {
+        if (!signal.aborted)
+          this.record({ type: 'notice', level: 'error', words: phraseOf(error), canRetry: true })
+      }
+      this.#feed.showRetry(null)
+      if (!signal.aborted) this.#keeper.onActivity(this, 'finished')
+    })
+  }
+
+  #newAgent(): Agent {
+    const { transcript, controls } = this
+    const delegate = transcript.files.about.parent ? undefined : this.#delegate.bind(this)
+    return new Agent({
+      services: this.#keeper,
+      project: this.project,
+      transcript,
+      feed: this.#feed,
+      controls,
+      delegate,
+    })
+  }
+
+  async #delegate(
+    job: { title: string; prompt: string },
+    { callId, signal }: RunContext,
+  ): Promise<ToolOutput> {
+    const child = this.#keeper.startChild(this, callId, job.title)
+    this.#feed.showRunning(callId, child.id)
+    return runSubAgent(child, job.prompt, signal).finally(() => this.#keeper.unload(child))
+  }
+
+  #onQuestions(isNew: boolean): void {
+    this.#announce()
+    if (!isNew) return
+    this.#feed.flush()
+    this.#keeper.onActivity(this, 'approval')
+  }
+
+  #onJobChange(): void {
+    const isOwed = this.#isTurnOwed && this.transcript.state.queued.length > 0
+    if (isOwed && !this.#job.isTaken) {
+      this.#isTurnOwed = false
+      this.#startTurn()
+    } else this.#announce()
+  }
+
+  #announce(): void {
+    this.#feed.activityChanged()
+    this.#keeper.onActivity(this)
+  }
+
+  #processes(): ConversationStatus['processes'] {
+    return this.#agent?.shell.processes() ?? []
+  }
+
+  #status(): ConversationStatus {
+    const { state, history } = this.transcript
+    return {
+      activity: this.activity,
+      mode: this.controls.mode,
+      model: this.controls.modelChoice,
+      usage: state.usage,
+      context: { tokens: history.tokens, window: this.controls.contextWindow },
+      retry: this.#feed.retry,
+      queued: state.queued,
+      approvals: this.#approvals,
+      running: [...this.#feed.running.values()],
+      processes: this.#processes(),
+    }
+  }
+}

@@ -1,0 +1,228 @@
+import { randomUUID } from 'node:crypto'
+import { basename, join } from 'node:path'
+import type { ConversationSummary, LedgerRow, SearchHit } from '../../shared/conversation.ts'
+import type { Mode } from '../../shared/effects.ts'
+import type { ModelChoice } from '../../shared/models.ts'
+import { phraseOf } from '../../shared/phrase.ts'
+import { forgetConversation } from '../undo/forget.ts'
+import { RuleStore } from '../policy/rule-store.ts'
+import { Sandbox } from '../shell/sandbox.ts'
+import { addWorktree } from '../folder/git.ts'
+import type { UserControls } from '../turn/user-controls.ts'
+import type { EngineOptions } from './engine-services.ts'
+import type { ConversationFiles } from '../log/conversation-files.ts'
+import { Conversation, type Keeper } from './conversation.ts'
+import { forkBefore } from './fork.ts'
+import { ledgerOf } from '../log/ledger.ts'
+import { folderDataDir, Project, readableFolder } from './project.ts'
+import { searchConversations } from '../log/search.ts'
+import { ConversationStore } from './store.ts'
+
+type AttentionListener = (conversation: ConversationSummary, why: 'approval' | 'finished') => void
+
+interface StartOptions {
+  prompt?: string
+  mode?: Mode
+  model?: ModelChoice
+  isNew?: boolean
+}
+
+/** The whole product without its window: the open folders and their conversations. */
+export class Engine {
+  readonly rules: RuleStore
+  readonly sandbox: Sandbox
+  readonly store: ConversationStore
+  readonly #keeper: Keeper
+  readonly #projects = new Map<string, Project>()
+  readonly #conversations = new Map<string, Conversation>()
+  readonly #projectListeners: ((project: Project) => void)[] = []
+  readonly #attentionListeners: AttentionListener[] = []
+  /** Quitting waits for the folders that are still being closed. */
+  #closing: Promise<unknown> = Promise.resolve()
+
+  constructor(options: EngineOptions) {
+    const { dataDir } = options
+    this.rules = new RuleStore(dataDir)
+    this.sandbox = new Sandbox({ dataDir })
+    this.store = new ConversationStore(dataDir)
+    this.#keeper = {
+      ...options,
+      rules: this.rules,
+      sandbox: this.sandbox,
+      project: (folder) => this.project(folder),
+      onActivity: (conversation, attention) => this.#announce(conversation, attention),
+      startChild: ({ id, summary, controls }, callId, title) => {
+        const about = { folder: summary.folder, title, parent: { conversationId: id, callId } }
+        return this.#load(this.store.create(about), controls)
+      },
+      unload: ({ id }) => this.#conversations.delete(id),
+      findChild: ({ id }, callId) => {
+        const child = this.store.childrenOf(id).find(({ about }) => about.parent?.callId === callId)
+        return child && this.conversation(child.id)
+      },
+    }
+  }
+
+  get isBusy(): boolean {
+    return [...this.#conversations.values()].some(({ activity }) => activity !== 'idle')
+  }
+
+  onAttention(listener: AttentionListener): void {
+    this.#attentionListeners.push(listener)
+  }
+
+  /** Calls `listener` for each folder that is open, and each that opens later. */
+  onProject(listener: (project: Project) => void): void {
+    this.#projectListeners.push(listener)
+    for (const project of this.#projects.values()) listener(project)
+  }
+
+  project(folder: string): Project {
+    const root = this.#projects.has(folder) ? folder : readableFolder(folder)
+    const open = this.#projects.get(root)
+    if (open) return open
+    const { dataDir, sandbox, fetch = globalThis.fetch } = this.#keeper
+    const project = new Project(root, dataDir, { sandbox, fetch })
+    this.#projects.set(root, project)
+    for (const listener of this.#projectListeners) listener(project)
+    return project
+  }
+
+  /** Frees a folder that the window has left, unless something in it is still at work. */
+  async closeProject(folder: string): Promise<void> {
+    const inside = [...this.#conversations.values()].filter(
+      ({ summary }) => summary.folder === folder,
+    )
+    if (inside.some(({ isInUse }) => isInUse)) return
+    const project = this.#projects.get(folder)
+    this.#projects.delete(folder)
+    const closed = Promise.all([...inside.map((each) => each.release()), project?.dispose()])
+    this.#closing = this.#closing.then(() => closed).catch(() => {})
+    await closed
+  }
+
+  /** Opens the folder's last conversation, or a new one. A prompt is sent to a new one. */
+  async start(
+    folder: string,
+    { prompt, mode, model, isNew }: StartOptions,
+  ): Promise<ConversationSummary> {
+    const { root } = this.project(folder).folder
+    const last =
+      isNew || prompt ? undefined : this.list().find((summary) => summary.folder === root)
+    const conversation = last ? this.#reopen(last) : this.#add({ folder: root, title: '' })
+    if (model) await conversation.configure({ model })
+    if (mode) {
+      await conversation.configure({ mode }).catch((error) => {
+        conversation.record({ type: 'notice', level: 'warning', words: phraseOf(error) })
+      })
+    }
+    if (prompt) await conversation.send({ text: prompt })
+    return conversation.summary
+  }
+
+  /** A new conversation in a git worktree of its own. */
+  async startInWorktree(folder: string): Promise<ConversationSummary> {
+    const worktreeOf = readableFolder(folder)
+    const name = randomUUID().slice(0, 8)
+    const target = join(this.#keeper.dataDir, 'worktrees', name, basename(worktreeOf))
+    await addWorktree(worktreeOf, target, `countersign/${name}`)
+    return this.#add({ folder: readableFolder(target), title: '', worktreeOf }).summary
+  }
+
+  conversation(id: string): Conversation {
+    return this.#conversations.get(id) ?? this.#load(this.store.get(id))
+  }
+
+  list(): ConversationSummary[] {
+    return this.store
+      .all()
+      .filter(({ about }) => !about.parent)
+      .map((files) => this.#summaryOf(files))
+      .sort((a, b) => b.updatedAt - a.updatedAt)
+  }
+
+  search(query: string): Promise<SearchHit[]> {
+    return searchConversations(this.list(), (id) => this.store.get(id).logPath, query)
+  }
+
+  ledger(folder: string): Promise<LedgerRow[]> {
+    return ledgerOf(this.store.all().filter(({ about }) => about.folder === folder))
+  }
+
+  rename(id: string, title: string): void {
+    const files = this.store.get(id)
+    files.about = { ...files.about, title }
+    this.#keeper.emit('conversation:listed', this.#summaryOf(files))
+  }
+
+  async fork(id: string, seq: number): Promise<ConversationSummary> {
+    const original = this.conversation(id)
+    const { undo } = original.project
+    const files = forkBefore(seq, original.transcript, this.store)
+    await undo.share(id, files.id)
+    const fork = this.#load(files)
+    this.#announce(fork)
+    return fork.summary
+  }
+
+  async delete(id: string): Promise<void> {
+    const files = this.store.get(id)
+    const { folder } = files.about
+    try {
+      await this.#conversations.get(id)?.dispose()
+      const open = this.#projects.get(folder)?.undo
+      await forgetConversation(folderDataDir(this.#keeper.dataDir, folder), id, open)
+      this.rules.forgetConversation(id)
+      for (const child of this.store.childrenOf(id)) {
+        await this.#conversations.get(child.id)?.dispose()
+        this.#conversations.delete(child.id)
+        this.store.delete(child)
+      }
+      this.store.delete(files)
+    } finally {
+      this.#conversations.delete(id)
+    }
+    this.#keeper.emit('conversation:deleted', { conversationId: id })
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all(
+      [...this.#conversations.values()].map((conversation) => conversation.dispose()),
+    )
+    await Promise.all([...this.#projects.values()].map((project) => project.dispose()))
+    await this.#closing
+  }
+
+  /** One that cannot be read stays as it is, and a new one says why. */
+  #reopen({ id, folder }: ConversationSummary): Conversation {
+    try {
+      return this.conversation(id)
+    } catch (error) {
+      const fresh = this.#add({ folder, title: '' })
+      fresh.record({ type: 'notice', level: 'warning', words: phraseOf(error) })
+      return fresh
+    }
+  }
+
+  #add(about: Parameters<ConversationStore['create']>[0]): Conversation {
+    const conversation = this.#load(this.store.create(about))
+    this.#announce(conversation)
+    return conversation
+  }
+
+  #load(files: ConversationFiles, controls?: UserControls): Conversation {
+    const conversation = new Conversation(this.#keeper, files, controls)
+    this.#conversations.set(files.id, conversation)
+    return conversation
+  }
+
+  #summaryOf(files: ConversationFiles): ConversationSummary {
+    return this.#conversations.get(files.id)?.summary ?? files.summary('idle')
+  }
+
+  #announce({ transcript, summary }: Conversation, attention?: 'approval' | 'finished'): void {
+    if (transcript.files.about.parent) return
+    if (!attention) return this.#keeper.emit('conversation:listed', summary)
+    for (const listener of this.#attentionListeners) listener(summary, attention)
+  }
+}

@@ -1,0 +1,39 @@
+import type { Entry } from '../../shared/log.ts'
+import type { ConversationFiles } from '../log/conversation-files.ts'
+import { readLog, writeLog } from '../log/log-file.ts'
+import type { ConversationStore } from './store.ts'
+import type { Transcript } from '../log/transcript.ts'
+
+function copy(source: ConversationFiles, entries: Entry[], target: ConversationFiles): void {
+  source.copyImagesTo(target)
+  writeLog(target.logPath, entries)
+}
+
+/** A new conversation with all that came before the person's message, and that as its draft. */
+export function forkBefore(
+  messageSeq: number,
+  source: Transcript,
+  store: ConversationStore,
+): ConversationFiles {
+  const { files, log } = source
+  const message = source.personEntry(messageSeq)
+  const fork = store.create(files.about)
+  const children = store.childrenOf(files.id)
+
+  /** Sub-agents' conversations go with their parent, so a fork needs its own. */
+  function withOwnChild(entry: Entry): Entry {
+    if (entry.type !== 'result') return entry
+    const child = children.find(({ id }) => id === entry.details?.childId)
+    if (!child) return entry
+    const parent = { conversationId: fork.id, callId: entry.callId }
+    const twin = store.create({ ...child.about, parent })
+    copy(child, readLog(child.logPath).entries, twin)
+    return { ...entry, details: { ...entry.details, childId: twin.id } }
+  }
+
+  // Entries keep their numbers: a missing parent stands for the entry before it.
+  const earlier = log.branch.filter(({ seq, type }) => seq < message.seq && type !== 'queued')
+  copy(files, earlier.map(withOwnChild), fork)
+  fork.draft = message.text
+  return fork
+}

@@ -1,0 +1,56 @@
+import type { ChangeSummary } from '../../shared/changes.ts'
+import type { Entry } from '../../shared/log.ts'
+import { textIn } from '../../shared/replies.ts'
+import { callsIn } from '../log/history.ts'
+import { inEnglish } from '../tools/english.ts'
+import type { ToolOutput } from '../tools/tool.ts'
+import type { Transcript } from '../log/transcript.ts'
+
+const changesIn = (entries: readonly Entry[]): ChangeSummary[] =>
+  entries.flatMap((entry) => (entry.type === 'result' ? (entry.changes ?? []) : []))
+
+interface Child {
+  transcript: Transcript
+  send(message: { text: string }): Promise<void>
+  settled(): Promise<void>
+  stop(): void
+  dispose(): Promise<void>
+}
+
+/** Gives a new conversation its job and waits for it. Nothing that it started outlives the call. */
+export async function runSubAgent(
+  child: Child,
+  prompt: string,
+  signal: AbortSignal,
+): Promise<ToolOutput> {
+  const stop = (): void => child.stop()
+  signal.addEventListener('abort', stop)
+  try {
+    await child.send({ text: prompt })
+    if (!signal.aborted) await child.settled()
+  } finally {
+    signal.removeEventListener('abort', stop)
+    await child.dispose()
+  }
+  return reportOf(child.transcript)
+}
+
+/** What a sub-agent's conversation gives back to the call that started it. */
+export function reportOf({ files, log, state }: Transcript): ToolOutput {
+  const last = log.branch.findLast(
+    (entry) => entry.type === 'assistant' || (entry.type === 'notice' && entry.canRetry),
+  )
+  const failure =
+    last?.type === 'notice'
+      ? `The sub-agent failed: ${inEnglish(last.words)}`
+      : 'The sub-agent was stopped.'
+  const isFinished =
+    last?.type === 'assistant' && !last.isPartial && callsIn(last.blocks).length === 0
+  return {
+    text: isFinished ? textIn(last.blocks) : failure,
+    isError: !isFinished,
+    changes: changesIn(log.branch),
+    usage: state.usage,
+    details: { childId: files.id },
+  }
+}

@@ -1,0 +1,120 @@
+import type { Answer } from '../../shared/approvals.ts'
+import type { Image } from '../../shared/models.ts'
+import type { Extensions } from '../extensions/extensions.ts'
+import { SeenFiles } from '../files/write/seen-files.ts'
+import type { Folder } from '../folder/folder.ts'
+import type { Feed } from '../log/feed.ts'
+import type { Transcript } from '../log/transcript.ts'
+import { readCommandLine } from '../policy/command/steps.ts'
+import { isReadDenied, type PolicyContext } from '../policy/policy.ts'
+import type { RuleStore } from '../policy/rule-store.ts'
+import { loadSecretlint } from '../secrets/secretlint.ts'
+import type { Secrets } from '../secrets/secrets.ts'
+import { AgentShell } from '../shell/agent-shell.ts'
+import type { Sandbox } from '../shell/sandbox.ts'
+import type { ToolContext } from '../tools/tool.ts'
+import type { Undo } from '../undo/undo.ts'
+import { AgentContext } from './agent-context.ts'
+import { decideOnHost } from './decide.ts'
+import type { Prompt, UserControls } from './user-controls.ts'
+
+/** Long enough for the turn's first request to leave, and shorter than any model's reply. */
+const WARM_UP_AFTER_MS = 100
+
+export interface AgentParts {
+  services: {
+    dataDir: string
+    rules: RuleStore
+    sandbox: Sandbox
+    fitImage: (image: Image) => Promise<Image>
+  }
+  project: { folder: Folder; undo: Undo; secrets: Secrets; extensions: Extensions }
+  transcript: Transcript
+  feed: Feed
+  controls: UserControls
+  /** Left out for a sub-agent, which cannot start another. */
+  delegate: ToolContext['delegate']
+}
+
+/** What the loop and the gate work with in one conversation. It owns the conversation's shell. */
+export class Agent {
+  readonly services: AgentParts['services']
+  readonly project: AgentParts['project']
+  readonly transcript: Transcript
+  readonly feed: Feed
+  readonly controls: UserControls
+  readonly context: AgentContext
+  readonly shell: AgentShell
+  readonly seenFiles = new SeenFiles()
+  /** The call that last started a process. A question about a host is logged under it. */
+  lastProcessCallId = ''
+  readonly #delegate: AgentParts['delegate']
+  #warmUp: NodeJS.Timeout | undefined
+
+  constructor({ services, project, transcript, feed, controls, delegate }: AgentParts) {
+    this.services = services
+    this.project = project
+    this.transcript = transcript
+    this.feed = feed
+    this.controls = controls
+    this.#delegate = delegate
+    this.context = new AgentContext(this)
+    this.shell = new AgentShell({
+      root: project.folder.root,
+      sandbox: services.sandbox,
+      askHost: (host, port, signal) => decideOnHost(this, host, port, signal),
+      onProcessesChange: () => feed.statusChanged(),
+    })
+  }
+
+  get isSubAgent(): boolean {
+    return this.transcript.files.about.parent !== undefined
+  }
+
+  /** Read anew for each verdict, since the person may change the mode or a rule at any time. */
+  policy(): PolicyContext {
+    const { root } = this.project.folder
+    return {
+      mode: this.controls.mode,
+      root,
+      dataDir: this.services.dataDir,
+      readableRoots: [this.shell.outputDir, ...this.context.skillFolders],
+      rules: this.services.rules.applicable(root, this.controls.conversationId),
+    }
+  }
+
+  toolContext(): ToolContext {
+    const { folder, secrets } = this.project
+    return {
+      folder,
+      shell: this.shell,
+      seenFiles: this.seenFiles,
+      mode: this.controls.mode,
+      fitImage: this.controls.model().takesImages ? this.services.fitImage : undefined,
+      unmask: (text, realPath) => secrets.unmask(text, realPath),
+      isReadDenied: (realPath) => isReadDenied(realPath, this.policy()),
+      delegate: this.#delegate,
+    }
+  }
+
+  /** Rejects when `signal` aborts, which takes the question away. */
+  ask(prompt: Prompt, signal: AbortSignal): Promise<Answer> {
+    const { parent, title } = this.transcript.files.about
+    return this.controls.ask({ ...prompt, asker: parent && title }, signal)
+  }
+
+  /** Starts the shell and loads the parsers while the model answers. A failure recurs at their use. */
+  warmUp(): void {
+    clearTimeout(this.#warmUp)
+    this.#warmUp = setTimeout(() => {
+      this.shell.warm(this.controls.mode)
+      const sample = readCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
+      void Promise.allSettled([sample, loadSecretlint()])
+    }, WARM_UP_AFTER_MS)
+  }
+
+  async dispose(): Promise<void> {
+    clearTimeout(this.#warmUp)
+    await this.shell.dispose()
+  }
+}

@@ -1,0 +1,83 @@
+import type { Effect } from '../../shared/effects.ts'
+import type { EventOf } from '../../shared/log.ts'
+import { judge, type Verdict } from '../policy/policy.ts'
+import type { PreparedCall } from '../tools/tool.ts'
+import type { Agent } from './agent.ts'
+import { askAbout } from './questions.ts'
+import { describeRevision } from './revision.ts'
+import type { WriteReview } from './write-review.ts'
+
+type DecisionRecord = Omit<EventOf<'decision'>, 'type' | 'callId' | 'effects'>
+
+export interface Decision {
+  /** What the log keeps. */
+  record: DecisionRecord
+  /** The call that may run: the model's, or the person's version of it. */
+  prepared: PreparedCall
+  /** Tells the model what the person changed. */
+  revision?: string
+}
+
+const recordOf = ({ action, ...rest }: Exclude<Verdict, { action: 'ask' }>): DecisionRecord => ({
+  ...rest,
+  isAllowed: action === 'allow',
+})
+
+/** Asks the policy, and then the person if the policy leaves it to them. */
+export async function decide(
+  agent: Agent,
+  callId: string,
+  proposed: PreparedCall,
+  review: WriteReview,
+  signal: AbortSignal,
+): Promise<Decision> {
+  const { effects, write } = proposed
+  const verdict = await judge(effects, agent.policy())
+  let choice = write && review.earlierChoice(callId, write)
+  if (!choice) {
+    if (verdict.action !== 'ask') return { record: recordOf(verdict), prepared: proposed }
+    choice = write
+      ? await review.ask(callId, write, verdict, signal)
+      : await askAbout(
+          agent,
+          effects,
+          { ...verdict, canEdit: proposed.revise !== undefined },
+          signal,
+        )
+  }
+  if (!choice.isAllowed) return { record: { ...choice, by: 'user' }, prepared: proposed }
+
+  const { replacement } = choice
+  const revised = replacement === undefined ? undefined : await proposed.revise?.(replacement)
+  const prepared = revised ?? proposed
+  // The person's own words are judged too, and the mode may have changed while they read.
+  const second = await judge(prepared.effects, agent.policy())
+  if (second.action === 'refuse') return { record: recordOf(second), prepared }
+  const revision = revised && (await describeRevision(revised, replacement ?? ''))
+  return { record: { isAllowed: true, by: 'user' }, prepared, revision }
+}
+
+/** Decides, and logs, whether a running command may connect to a host. */
+export async function decideOnHost(
+  agent: Agent,
+  host: string,
+  port: number,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const callId = agent.lastProcessCallId
+  const effects: Effect[] = [{ kind: 'network', host, port }]
+  try {
+    const verdict = await judge(effects, agent.policy())
+    const record: DecisionRecord =
+      verdict.action === 'ask'
+        ? {
+            ...(await askAbout(agent, effects, { ...verdict, canEdit: false }, signal)),
+            by: 'user',
+          }
+        : recordOf(verdict)
+    agent.transcript.log.commit({ type: 'decision', callId, effects, ...record })
+    return record.isAllowed
+  } catch {
+    return false // stopped, or the decision could not be saved
+  }
+}

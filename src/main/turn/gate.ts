@@ -1,0 +1,117 @@
+// The one way from a model's call to its result. Every call, of a built-in, YAML or MCP tool, takes
+// these stages in this order: prepare, decide, log, capture, run, scan, log. The loop then sends.
+import type { EventOf } from '../../shared/log.ts'
+import type { ToolCall } from '../../shared/models.ts'
+import { errorText } from '../tools/english.ts'
+import type { ToolOutput } from '../tools/tool.ts'
+import type { Agent } from './agent.ts'
+import { type Decision, decide } from './decide.ts'
+import { leavesTheApp, prepareCall } from './prepare.ts'
+import { scanResult } from './scan.ts'
+import { WriteReview } from './write-review.ts'
+
+const MAX_SIDE_BY_SIDE = 16
+const STOPPED = 'Interrupted: the user stopped the turn before this call ran. It did nothing.'
+
+type Result = EventOf<'result'>
+type Unscanned = Omit<Result, 'type' | 'callId'>
+
+/** What the calls of one reply share. */
+interface Batch {
+  agent: Agent
+  review: WriteReview
+  signal: AbortSignal
+}
+
+/**
+ * Logs exactly one result for each call, in their order, even after Stop. Consecutive calls of
+ * concurrent tools run side by side; any other call runs alone.
+ */
+export async function executeCalls(
+  agent: Agent,
+  calls: readonly ToolCall[],
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const batch = { agent, review: new WriteReview(agent, calls), signal }
+  const results: Promise<Result>[] = []
+  let running = 0
+  for (const call of calls) {
+    const isConcurrent = agent.context.toolNamed(call.name)?.isConcurrent
+    if (!isConcurrent || running >= MAX_SIDE_BY_SIDE) {
+      await results.at(-1)
+      running = 0
+    }
+    results.push(execute(call, batch, results.at(-1)))
+    if (isConcurrent) running++
+    else await results.at(-1)
+  }
+  return Promise.all(results)
+}
+
+async function execute(call: ToolCall, batch: Batch, previous?: Promise<Result>): Promise<Result> {
+  const { agent, signal } = batch
+  const output = await decideAndRun(call, batch).catch((error) => notRun(error, signal))
+  const text = await scanResult(agent, output.text, call.name, signal)
+  await previous
+  const result: Result = { type: 'result', callId: call.id, ...output, text }
+  agent.transcript.log.append(result)
+  return result
+}
+
+async function decideAndRun(call: ToolCall, { agent, review, signal }: Batch): Promise<Unscanned> {
+  const { log, files } = agent.transcript
+  signal.throwIfAborted()
+  const proposed = await prepareCall(agent, call)
+  const decision = await decide(agent, call.id, proposed, review, signal)
+  signal.throwIfAborted()
+  const { effects, write } = decision.prepared
+  // This throws if the decision cannot be saved, and then the call does not run.
+  log.commit({ type: 'decision', callId: call.id, effects, ...decision.record })
+  if (!decision.record.isAllowed) return refusal(decision)
+
+  agent.feed.showRunning(call.id)
+  agent.context.noteWork(effects)
+  if (leavesTheApp(effects)) agent.lastProcessCallId = call.id
+  const runIt = (): Promise<Unscanned> => run(agent, call.id, decision, signal)
+  if (effects.every(({ kind }) => kind === 'read')) return runIt()
+  const captured = { ...files.captureOwner(call.id), paths: write && [write.path.real], signal }
+  const { value, changes } = await agent.project.undo.capture(captured, runIt)
+  return changes ? { ...value, changes: [changes] } : value
+}
+
+async function run(
+  { feed, transcript }: Agent,
+  callId: string,
+  { prepared, record, revision }: Decision,
+  signal: AbortSignal,
+): Promise<Unscanned> {
+  const showOutput = (tail: () => string): void => feed.showOutput(callId, tail)
+  const { isError, images, text, ...output } = await prepared
+    .run({ callId, signal, isByRule: record.by === 'rule', showOutput })
+    .catch((error): ToolOutput => ({
+      isError: true,
+      text: signal.aborted ? 'Interrupted by the user.' : errorText(error),
+    }))
+  const failure = signal.aborted ? 'interrupted' : 'failed'
+  // A write that failed applied nothing, the person's version included.
+  const isRevisionInEffect = revision && !(isError && prepared.write)
+  return {
+    ...output,
+    outcome: isError ? failure : 'done',
+    text: isRevisionInEffect ? `${revision}\n\n${text}` : text,
+    images: images?.map((image) => transcript.files.storeImage(image)),
+  }
+}
+
+function refusal({ record: { by, reason } }: Decision): Unscanned {
+  if (by !== 'user') return { outcome: 'refused', text: `Refused: ${reason}` }
+  const advice = reason
+    ? `Their reason: ${reason}`
+    : 'Do not try it another way; ask what they want.'
+  return { outcome: 'denied', text: `The user denied this call, so it did nothing. ${advice}` }
+}
+
+const notRun = (error: unknown, signal: AbortSignal): Unscanned =>
+  signal.aborted
+    ? { outcome: 'interrupted', text: STOPPED }
+    : { outcome: 'failed', text: errorText(error) }

@@ -1,0 +1,50 @@
+import type { Question } from '../../shared/approvals.ts'
+import type { Effect } from '../../shared/effects.ts'
+import { explainCommand } from '../policy/explain.ts'
+import type { Agent } from './agent.ts'
+import type { Prompt } from './user-controls.ts'
+
+/** The person's answer about one call. `replacement` is their own command, or text for the file. */
+export type Choice =
+  | { isAllowed: true; replacement?: string }
+  | { isAllowed: false; reason?: string }
+
+/** Asks the person about a call other than a write, which has a review of its own. */
+export async function askAbout(
+  agent: Agent,
+  effects: readonly Effect[],
+  { cautions, suggestions, canEdit }: Omit<Prompt, 'question'> & { canEdit: boolean },
+  signal: AbortSignal,
+): Promise<Choice> {
+  const question = await questionAbout(agent, effects, canEdit)
+  const answer = await agent.ask({ question, cautions, suggestions }, signal)
+  if (answer.action === 'approve') return { isAllowed: true, replacement: answer.command }
+  return { isAllowed: false, reason: answer.action === 'deny' ? answer.reason : undefined }
+}
+
+async function questionAbout(
+  { project, services }: Agent,
+  effects: readonly Effect[],
+  canEdit: boolean,
+): Promise<Question> {
+  const effect = effects.find(({ kind }) => kind !== 'read') ?? effects[0]
+  switch (effect?.kind) {
+    case 'command': {
+      const { parts, destroys } = await explainCommand(effect, project.folder.root)
+      const sandbox = await services.sandbox.status()
+      const canPreview =
+        sandbox.isAvailable && sandbox.canPreview && effect.confinement === 'sandboxed'
+      const beyondUndo = await project.undo.beyondUndo(destroys)
+      return { kind: 'command', effect, parts, beyondUndo, canEdit, canPreview }
+    }
+    case 'unknown':
+      return { kind: 'tool', effect }
+    case 'network':
+      return { kind: 'host', host: effect.host, port: effect.port }
+    case 'read':
+      return { kind: 'read', paths: effects.flatMap((read) => ('path' in read ? read.path : [])) }
+    case 'write':
+    case undefined:
+      throw new Error('This call has nothing that the user could review.')
+  }
+}

@@ -1,0 +1,76 @@
+import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
+import { basename } from 'node:path'
+import { ancestorsOf, nameOf, parentPath } from '../../../shared/files.ts'
+import { codeOf } from '../../../shared/phrase.ts'
+import { decodeName, onDisk } from '../../files/raw-names.ts'
+
+/** A socket, pipe or device counts as `absent`. Of a `hidden` path nothing can be learned. */
+export type Sight = Stats | 'absent' | 'hidden'
+
+const IS_CASE_SENSITIVE = process.platform === 'linux'
+
+/** Trusts that the path's ancestors are real folders and that its name is spelled as on disk. */
+export function lookListed(root: string, path: string): Sight {
+  try {
+    const stats = lstatSync(onDisk(root, path), { throwIfNoEntry: false })
+    return stats && (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())
+      ? stats
+      : 'absent'
+  } catch (error) {
+    return codeOf(error) === 'ENOTDIR' ? 'absent' : 'hidden'
+  }
+}
+
+/** After `mv a A` on macOS or Windows, `a` still answers. */
+function isSpelledAsOnDisk(root: string, path: string, stats: Stats): boolean {
+  if (IS_CASE_SENSITIVE || !path) return true
+  try {
+    if (!stats.isSymbolicLink()) {
+      return basename(realpathSync.native(onDisk(root, path))) === nameOf(path)
+    }
+  } catch {
+    // The listing can still tell.
+  }
+  return list(root, parentPath(path))?.includes(nameOf(path)) ?? true
+}
+
+/** What lies at a path. Nothing lies beyond a link. */
+export function look(root: string, path: string): Sight {
+  let stats: Stats | undefined
+  for (const part of [...ancestorsOf(path), path]) {
+    if (stats && !stats.isDirectory()) return 'absent'
+    const sight = lookListed(root, part)
+    if (typeof sight === 'string') return sight
+    if (!isSpelledAsOnDisk(root, part, sight)) return 'absent'
+    stats = sight
+  }
+  return stats!
+}
+
+export const isFolder = (sight: Sight): sight is Stats =>
+  typeof sight !== 'string' && sight.isDirectory()
+
+/** Null if the folder cannot be read. */
+export function list(root: string, folder: string): string[] | null {
+  try {
+    return readdirSync(onDisk(root, folder), 'buffer').map(decodeName)
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? [] : null
+  }
+}
+
+export const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? 0 : stats.mode & 0o7777)
+
+/** The birth time tells a file from a later one that got its number. */
+export const identityOf = ({ ino, birthtimeMs }: Stats): string => `${ino}:${birthtimeMs}`
+
+export const inodeOf = (stats: Stats): string | undefined =>
+  stats.nlink > 1 ? identityOf(stats) : undefined
+
+/** Stays the same through a change of mode. */
+export const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino}:${size}:${mtimeMs}`
+
+export const versionIn = (stamp: string): string => stamp.split(':', 3).join(':')
+
+export const stampOf = (stats: Stats): string =>
+  `${versionOf(stats)}:${stats.ctimeMs}:${stats.mode}`

@@ -1,0 +1,151 @@
+import type { CaptureStatus, UndoLimits } from '../../../shared/changes.ts'
+import { ancestorsOf } from '../../../shared/files.ts'
+import { Pacer } from '../../folder/index/pacer.ts'
+import { Lull } from '../../folder/lull.ts'
+import { storeDirOf } from '../layout.ts'
+import type { State, Step } from '../state.ts'
+import type { Store } from '../store/store.ts'
+import { Coverage } from './coverage.ts'
+import { look } from './disk.ts'
+import { FolderWatches } from './folder-watches.ts'
+import { ReadAhead } from './read-ahead.ts'
+import { type Scan, Scanner } from './scanner.ts'
+import { Snapshot } from './snapshot.ts'
+
+export interface FolderOptions {
+  root: string
+  dataDir: string
+  limits: UndoLimits
+  lull: Lull['memory']
+  /** The file of the worker that reads ahead. */
+  readerPath: string
+}
+
+type StepListener = (step: Step) => void
+
+/** Each commit writes much of the hashes' index anew. */
+const COMMIT_EVERY_MS = 1000
+
+/** Follows the folder: it finds each change once, keeps the content, and says what changed. */
+export class Tracker {
+  readonly coverage: Coverage
+  readonly watches: FolderWatches
+  readonly #options: FolderOptions
+  readonly #store: Store
+  readonly #snapshot: Snapshot
+  readonly #scanner: Scanner
+  readonly #closing = new AbortController()
+
+  constructor(options: FolderOptions, store: Store) {
+    const { root, dataDir, limits } = options
+    const coverage = (this.coverage = new Coverage(root, dataDir))
+    const watches = (this.watches = new FolderWatches(root, storeDirOf(dataDir)))
+    const snapshot = new Snapshot({ root, store, coverage, maxFileBytes: limits.fileBytes })
+    const { entries } = store
+    const maxEntries = limits.entries
+    this.#options = options
+    this.#store = store
+    this.#snapshot = snapshot
+    this.#scanner = new Scanner({ root, entries, snapshot, coverage, watches, maxEntries })
+  }
+
+  /** It commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
+  pacer(giveWay?: () => Promise<void>): Pacer {
+    const { database, entries } = this.#store
+    let committedAt = performance.now()
+    return new Pacer(this.#closing.signal, async () => {
+      if (performance.now() - committedAt > COMMIT_EVERY_MS) {
+        database.commit()
+        database.makeRoomFor(entries.count)
+        committedAt = performance.now()
+      }
+      await giveWay?.()
+    })
+  }
+
+  /** The first copy, or at a later opening whatever changed since. */
+  async open(
+    onStep: StepListener,
+    onProgress: (status: CaptureStatus) => void,
+    isAwaited: () => boolean,
+  ): Promise<void> {
+    const status: CaptureStatus = { isCopying: true, files: 0 }
+    const lull = new Lull(this.#options.lull)
+    const pacer = this.pacer(() => lull.wait(isAwaited))
+    const scan = { ...this.#scan(onStep, this.#options.limits.quotaBytes / 2), pacer }
+    const retried = this.#store.entries.skippedBelow('', this.#options.limits.entries)
+    // A later opening reads hardly any file.
+    const readAhead = this.#store.entries.count === 0 ? new ReadAhead(this.#options) : undefined
+    const opening: Scan = {
+      ...scan,
+      isOpening: true,
+      onUpcoming: (folder) => readAhead?.offer(folder, status.files),
+      onFolder(entries, skipped) {
+        status.files += entries
+        if (skipped === 'too-many') status.shortfall = skipped
+        onProgress(status)
+      },
+    }
+    await this.#scanner.update(new Set(['']), opening).finally(() => readAhead?.dispose())
+    for (const [path, { state }] of retried) {
+      if (state.skipped !== 'quota' || this.#store.blobs.bytes >= scan.ceiling) continue
+      this.#snapshot.observe(path, look(this.#options.root, path), scan)
+      if (scan.pacer.isDue) await scan.pacer.pause()
+    }
+    if (this.#store.entries.hasSkipped('quota')) status.shortfall ??= 'quota'
+    await this.watches.explore(scan.pacer)
+    onProgress({ ...status, isCopying: false })
+  }
+
+  /** Takes in all that the watcher saw. Gives the uncovered folders that were touched. */
+  async catchUp(onStep: StepListener): Promise<Set<string>> {
+    await this.watches.sync()
+    const { paths, touched } = this.watches.take()
+    if (paths?.size !== 0) await this.update(paths ?? new Set(['']), onStep)
+    return touched
+  }
+
+  async update(paths: Set<string>, onStep: StepListener): Promise<void> {
+    try {
+      await this.#scanner.update(paths, this.#scan(onStep, this.#options.limits.quotaBytes))
+    } catch (error) {
+      this.watches.markLost()
+      throw error
+    }
+  }
+
+  findStale(): Promise<string[]> {
+    return this.#scanner.findStale(this.pacer())
+  }
+
+  /** Takes in one path and the folders that hold it, whatever the quota and wherever it lies. */
+  inspect(path: string, onStep: StepListener): State {
+    const observation = { ceiling: Infinity, onStep: this.#releasingWatches(onStep) }
+    for (const part of [...ancestorsOf(path), path]) {
+      this.#snapshot.observe(part, look(this.#options.root, part), observation)
+    }
+    return this.#store.entries.get(path)?.state ?? null
+  }
+
+  dispose(): void {
+    this.#closing.abort()
+    this.watches.dispose()
+  }
+
+  #scan(onStep: StepListener, quota: number): Scan {
+    return {
+      onStep: this.#releasingWatches(onStep),
+      ceiling: Math.min(quota, this.#store.diskCeiling),
+      isOpening: false,
+      pacer: this.pacer(),
+    }
+  }
+
+  #releasingWatches(onStep: StepListener): StepListener {
+    return (step) => {
+      const isFolderGone = step.before?.type === 'folder' && step.after?.type !== 'folder'
+      if (isFolderGone) this.watches.release(step.path)
+      onStep(step)
+    }
+  }
+}

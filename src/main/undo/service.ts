@@ -1,0 +1,191 @@
+import type {
+  CaptureStatus,
+  NetChanges,
+  UndoOutcome,
+  ChangeSummary,
+  Uncovered,
+  UndoChoice,
+  UndoPlan,
+} from '../../shared/changes.ts'
+import { ancestorsOf } from '../../shared/files.ts'
+import { codeOf, phraseOf, UserError } from '../../shared/phrase.ts'
+import { look } from './capture/disk.ts'
+import { Recorder } from './capture/recorder.ts'
+import { type FolderOptions, Tracker } from './capture/tracker.ts'
+import { Queue } from './queue.ts'
+import { isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
+import { Store } from './store/store.ts'
+import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise } from './summary.ts'
+import { Plan } from './restore/plan.ts'
+import { Restorer } from './restore/restorer.ts'
+import { revert } from './restore/revert.ts'
+
+/** As opposed to somebody's file being in the way. */
+const isFault = (error: unknown): boolean =>
+  error instanceof UserError || !['ENOTEMPTY', 'EEXIST', undefined].includes(codeOf(error))
+
+/** What the worker does for one folder. Paths are relative to it. */
+export class UndoService {
+  readonly #options: FolderOptions
+  readonly #store: Store
+  readonly #tracker: Tracker
+  readonly #recorder: Recorder
+  /** An undo holds merged content that nothing refers to yet, so collecting waits its turn. */
+  readonly #undos = new Queue()
+
+  constructor(options: FolderOptions) {
+    this.#options = options
+    this.#store = new Store(options.dataDir)
+    this.#tracker = new Tracker(options, this.#store)
+    this.#recorder = new Recorder(options.root, this.#store, this.#tracker)
+  }
+
+  start(onProgress: (status: CaptureStatus) => void): Promise<void> {
+    return this.#recorder.start(onProgress)
+  }
+
+  commit(): void {
+    this.#store.database.commit()
+  }
+
+  /** Without `paths` it is a command. Resolves once what it may change is safe. */
+  async begin(conversationId: string, callId: string, paths?: string[]) {
+    const uncovered = (paths ?? []).flatMap((path) => this.#forbidden(path))
+    const allowed = paths?.filter((path) => !uncovered.some((each) => each.path === path))
+    const record = await (allowed
+      ? this.#recorder.beginWrite(conversationId, callId, allowed)
+      : this.#recorder.beginCommand(conversationId, callId))
+    for (const { path, reason } of uncovered) record.touched.set(path, reason)
+    return record.id
+  }
+
+  /** `outside` are the paths beyond the folder that the call wrote. */
+  end(id: string, outside: string[]): Promise<ChangeSummary | null> {
+    return this.#recorder.end(id, outside)
+  }
+
+  async endTurn(conversationId: string): Promise<ChangeSummary | null> {
+    const { oldestInUse } = this.#recorder
+    const swept = await this.#recorder.endTurn(conversationId)
+    await this.#undos.run(() => this.#store.tidy(this.#options.limits.quotaBytes, oldestInUse))
+    this.#store.database.flush()
+    return swept
+  }
+
+  async recover(conversationId: string, callId: string): Promise<ChangeSummary | null> {
+    const { records } = this.#store
+    await this.#recorder.refresh()
+    const id = records.idOfCall(conversationId, callId)
+    return id ? summarise(id, records.history([id])) : null
+  }
+
+  /** What of these paths, and of all below them, is not kept. */
+  async beyondUndo(paths: string[], isByFileTool: boolean): Promise<Uncovered[]> {
+    const beyond = (path: string): Uncovered[] => {
+      const forbidden = this.#forbidden(path)
+      if (forbidden.length > 0) return forbidden
+      const sight = look(this.#options.root, path)
+      if (typeof sight === 'string') return []
+      if (sight.size > this.#options.limits.fileBytes) return [{ path, reason: 'too-large' }]
+      return isByFileTool ? [] : this.#skippedAround(path)
+    }
+    if (!isByFileTool) await this.#recorder.refresh()
+    return paths.flatMap(beyond).slice(0, MAX_UNCOVERED)
+  }
+
+  /** The net change of these records. Those that are no longer kept are left out. */
+  changedFiles(ids: string[]): NetChanges {
+    const kept = ids.filter((id) => this.#store.records.has(id))
+    return { files: describe(this.#netSteps(kept)), isComplete: kept.length === ids.length }
+  }
+
+  /** Both sides of one file's net change. */
+  versions(ids: string[], path: string, renamedFrom = path): [Side, Side] {
+    const kept = ids.filter((id) => this.#store.records.has(id))
+    const steps = this.#netSteps(kept.length > 0 ? kept : ids, [path, renamedFrom])
+    const stepOf = (wanted: string) => steps.find((step) => step.path === wanted)
+    return [this.#sideOf(stepOf(renamedFrom)?.before), this.#sideOf(stepOf(path)?.after)]
+  }
+
+  plan(ids: string[]): Promise<UndoPlan> {
+    return this.#undos.run(async () => (await this.#plan(ids)).describe())
+  }
+
+  /** One file as it is now, and as the undo would leave it. */
+  plannedVersions(ids: string[], path: string): Promise<[Side, Side]> {
+    return this.#undos.run(async () => {
+      const move = (await this.#plan(ids, [path])).moveOf(path)
+      return [this.#sideOf(move?.now), this.#sideOf(move?.target)]
+    })
+  }
+
+  /** The undo is a record like any other, so it can be undone, and a crash in it loses nothing. */
+  undo(conversationId: string, ids: string[], choice: UndoChoice): Promise<UndoOutcome> {
+    return this.#undos.run(async () => {
+      const { moves, conflicts } = (await this.#plan(ids)).choose(choice)
+      const paths = moves.map(({ path }) => path)
+      const record = this.#recorder.claim(conversationId, '', paths)
+      this.#store.database.flush()
+      const failures = await new Restorer(this.#options, this.#store).apply(moves)
+      const changes = await this.#recorder.end(record.id, [])
+      const fault = failures.values().find(isFault)
+      const problem = fault === undefined ? undefined : phraseOf(fault)
+      return { changes, conflicts: [...conflicts, ...failures.keys()], problem }
+    })
+  }
+
+  share(fromConversationId: string, toConversationId: string): void {
+    this.#store.records.share(fromConversationId, toConversationId)
+  }
+
+  forget(conversationId: string): Promise<void> {
+    return this.#undos.run(() => this.#store.forget(conversationId))
+  }
+
+  /** Breaks off a scan, but lets an undo finish. */
+  async close(): Promise<void> {
+    this.#tracker.dispose()
+    await this.#recorder.settled()
+    await this.#undos.run(() => this.#store.database.close())
+  }
+
+  async #plan(ids: string[], paths?: string[]): Promise<Plan> {
+    await this.#tracker.watches.sync()
+    const history = this.#store.records.history(ids, paths)
+    return Plan.of(history, this.#store, this.#recorder, this.#tracker.pacer())
+  }
+
+  /** What others did between the steps is no part of the net change, where it can be told apart. */
+  #netSteps(ids: string[], paths?: string[]): Step[] {
+    const { steps } = this.#store.records.history(ids, paths)
+    return Array.from(chainsOf(steps).values(), (chain) => {
+      const net = netOf(chain)
+      const before = chain.length > 1 ? revert(this.#store.blobs, chain, net.after) : undefined
+      return before === undefined ? net : { ...net, before }
+    }).filter(({ before, after }) => !isSame(before, after))
+  }
+
+  #sideOf(state: State | undefined): Side {
+    if (!state) return null
+    const { type, mode, content, skipped } = state
+    if (type === 'link') return { type, mode, bytes: Buffer.from(`${content}\n`) }
+    const { blobs } = this.#store
+    const isShown = type === 'file' && !skipped && (blobs.sizeOf(content) ?? 0) <= MAX_DIFF_BYTES
+    return { type, mode, bytes: isShown ? blobs.read(content) : null }
+  }
+
+  #forbidden(path: string): Uncovered[] {
+    const reason = path ? this.#tracker.coverage.forbidsAlong(path) : undefined
+    return reason ? [{ path, reason }] : []
+  }
+
+  #skippedAround(path: string): Uncovered[] {
+    const { entries } = this.#store
+    const along = [...ancestorsOf(path), path].map((part) => entries.get(part)?.state.skipped)
+    const reason = along.find(Boolean)
+    if (reason) return [{ path, reason }]
+    return entries
+      .skippedBelow(path, MAX_UNCOVERED)
+      .map(([below, { state }]) => ({ path: below, reason: state.skipped! }))
+  }
+}

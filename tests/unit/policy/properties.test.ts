@@ -1,0 +1,155 @@
+import { spawnSync } from 'node:child_process'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { readCommandLine } from '../../../src/main/policy/command/steps.ts'
+import { explainCommand } from '../../../src/main/policy/explain.ts'
+import { patternOf, withPattern } from '../../../src/shared/rule-text.ts'
+import { commandIn, policyFor, prefix, rule } from './support.ts'
+
+const SEED = 20_270_102
+const rules = [rule('allow', prefix('git status')), rule('allow', prefix('okay'))]
+
+const blank = fc.constantFrom('', ' ', '\t', '  ', ' \\\n', ' \\\n ')
+const joiner = fc.constantFrom(
+  ';',
+  '&',
+  '&&',
+  '||',
+  '|',
+  '|&',
+  '\n',
+  '\r\n',
+  '\n\n',
+  ' # a\n',
+  ' # a\\\n',
+)
+const allowed = fc.constantFrom('git status', 'git status -s', "git status 'a b'", 'okay "a"')
+const other = fc.constantFrom(
+  'touch p',
+  '\\touch p',
+  '"touch" p',
+  '(touch p)',
+  '{ touch p; }',
+  'A=1 touch p',
+  '> p',
+  './okay',
+  '$A',
+  '[ a ]',
+  '! touch p',
+)
+
+test('no command joined to an allowed one runs unasked', async () => {
+  const { command } = policyFor()
+  await fc.assert(
+    fc.asyncProperty(
+      allowed,
+      blank,
+      joiner,
+      blank,
+      other,
+      fc.boolean(),
+      async (a, before, join, after, b, isFirst) => {
+        const line = (isFirst ? [b, a] : [a, b]).join(before + join + after)
+        expect((await command(line, { rules })).action).toBe('ask')
+      },
+    ),
+    { seed: SEED, numRuns: 2000 },
+  )
+})
+
+const SIGNS = ' \t\r\n\v\u00a0\u3000\u2028\ufeff\u200b;\'"\\#$`(){}[]!%@,:=a1中'.split('')
+const PHRASES = `&&|okay| okay |;okay|other|-b|==|=~|'a b'|"a b"|""|\\\n|\\ |\\;|\\"| | `.split('|')
+const piece = fc.constantFrom(...SIGNS, ...PHRASES)
+const soup = fc
+  .array(piece, { maxLength: 8 })
+  .map((pieces) => `okay ${pieces.join('')}`)
+  // What runs in the background prints in no fixed order.
+  .filter((line) => !line.includes('\\&&'))
+
+test.skipIf(process.platform === 'win32')(
+  'what a rule allows is, word for word, what bash runs',
+  async () => {
+    const { command, root } = policyFor()
+    const cases = []
+    for (const line of new Set(fc.sample(soup, { seed: SEED, numRuns: 8000 }))) {
+      if ((await command(line, { rules })).action !== 'allow') continue
+      const { steps } = await readCommandLine(commandIn(root, line))
+      cases.push({
+        line,
+        ran: steps.map(({ words }) => words.map(({ text }) => `<${text}>`).join('')).join(''),
+      })
+    }
+    // With no PATH, the one thing that these lines can run is the function that prints its words.
+    const script = `PATH=; okay() { printf '<%s>' okay "$@"; }
+    while IFS= read -r -d '' line; do eval "$line" 2>&1; printf '\\0'; done`
+    const input = cases.map(({ line }) => `${line}\0`).join('')
+    const ran = spawnSync('bash', ['--norc', '-c', script], {
+      input,
+      cwd: root,
+      encoding: 'utf8',
+    }).stdout.split('\0')
+    expect(cases.length).toBeGreaterThan(300)
+    expect(
+      cases.flatMap((found, at) => (found.ran === ran[at] ? [] : [{ ...found, bash: ran[at] }])),
+    ).toEqual([])
+  },
+)
+
+test('any text gets a verdict and an explanation', async () => {
+  const { command, root } = policyFor({ a: '' })
+  const word = fc.oneof(
+    piece,
+    fc.constantFrom(
+      'rm -r ',
+      'cp ',
+      'cd ',
+      'find ',
+      'env ',
+      'xargs ',
+      'bash -c ',
+      'eval ',
+      '*',
+      '/',
+      '>',
+      '<<',
+      '|',
+      '$(',
+      '${',
+      '\0',
+    ),
+  )
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(word, { maxLength: 12 }),
+      fc.constantFrom('bash', 'powershell'),
+      async (words, syntax) => {
+        const line = words.join('')
+        expect(['ask', 'refuse']).toContain((await command(line, {}, { syntax })).action)
+        expect((await explainCommand(commandIn(root, line, { syntax }), root)).parts).not.toEqual(
+          [],
+        )
+      },
+    ),
+    { seed: SEED, numRuns: 1500 },
+  )
+})
+
+test.each([
+  ['nested substitutions', `${'echo $('.repeat(3000)}a${')'.repeat(3000)}`],
+  ['a chain of wrappers', `${'eval '.repeat(5000)}ls`],
+  ['a syntax error', 'echo "a'],
+  ['two megabytes', `echo ${'a'.repeat(2_000_000)}`],
+])('what cannot be read asks, even in auto mode: %s', async (_, line) => {
+  expect(await policyFor().command(line, { mode: 'auto' })).toMatchObject({ action: 'ask' })
+})
+
+test('a command rule survives being shown and typed again', () => {
+  const words = fc.array(fc.string({ minLength: 1 }), { minLength: 1, maxLength: 5 })
+  fc.assert(
+    fc.property(words, fc.boolean(), (words, isExact) => {
+      const match = { kind: 'command', words, isExact }
+      expect(withPattern(match, patternOf(match))).toEqual(match)
+    }),
+    { seed: SEED },
+  )
+})
