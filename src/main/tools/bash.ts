@@ -81,5 +81,6 @@ export const bash = defineTool({
     background: z.boolean().optional().describe('For servers and watchers'),
     outside: z.boolean().optional().describe('Ask to run unsandboxed, only after being blocked'),
   }),
+  aliases: { run_in_background: 'background' },
   prepare,
 })

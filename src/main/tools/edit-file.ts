@@ -15,6 +15,15 @@ export const editFile = defineTool({
     replace_all: z.boolean().optional(),
   }),
 
+  aliases: {
+    file_path: 'path',
+    filePath: 'path',
+    old_string: 'old_text',
+    oldString: 'old_text',
+    new_string: 'new_text',
+    newString: 'new_text',
+    replaceAll: 'replace_all',
+  },
   async prepare(input, context) {
     const { path, requested, note } = resolveExisting(context.folder.root, input.path)
     if (!path.isInside) return outsideCall(path)

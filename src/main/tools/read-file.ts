@@ -64,6 +64,7 @@ export const readFile = defineTool({
     limit: z.int().min(1).optional(),
     column: z.int().nonnegative().optional(),
   }),
+  aliases: { file_path: 'path', filePath: 'path' },
   isConcurrent: true,
 
   prepare({ offset, limit = Infinity, column, ...input }, context) {

@@ -71,7 +71,9 @@ export interface Tool {
 interface ToolDefinition<Input> {
   name: string
   description: string
-  input: z.ZodType<Input>
+  input: z.ZodObject & z.ZodType<Input>
+  /** Other agents' names for an argument, each with ours. They are accepted but not advertised. */
+  aliases?: Record<string, string>
   isConcurrent?: boolean
   prepare(input: Input, context: ToolContext): PreparedCall | Promise<PreparedCall>
 }
@@ -88,6 +90,29 @@ function parametersOf(input: z.ZodType): ToolSpec['parameters'] {
   return schema
 }
 
+/** The arguments under our names. One that the tool lacks is refused, never dropped in silence. */
+function knownArguments(
+  raw: unknown,
+  { name, input, aliases = {} }: ToolDefinition<unknown>,
+): unknown {
+  if (typeof raw !== 'object' || raw === null || Array.isArray(raw)) return raw
+  const known = new Map<string, unknown>()
+  for (const [given, value] of Object.entries(raw)) {
+    // Some models send null for each argument that they do not use.
+    if (value === null) continue
+    const key = (Object.hasOwn(aliases, given) && aliases[given]) || given
+    if (!Object.hasOwn(input.shape, key)) {
+      const names = Object.keys(input.shape).join(', ') || 'none'
+      throw new Error(`${name} has no argument "${given}", so it did nothing. It takes: ${names}.`)
+    }
+    if (known.has(key) && known.get(key) !== value) {
+      throw new Error(`${name} was given "${key}" twice, under two names. Give one value.`)
+    }
+    known.set(key, value)
+  }
+  return Object.fromEntries(known)
+}
+
 /** Whatever a tool throws becomes an error result, so its message should say what to fix. */
 export function defineTool<Input>(definition: ToolDefinition<Input>): Tool {
   const { name, description, input, isConcurrent } = definition
@@ -95,11 +120,11 @@ export function defineTool<Input>(definition: ToolDefinition<Input>): Tool {
     spec: { name, description, parameters: parametersOf(input) },
     isConcurrent,
     async prepare(raw, context) {
-      const parsed = input.safeParse(raw)
+      const parsed = input.safeParse(knownArguments(raw, definition))
       if (!parsed.success) {
         throw new Error(`Invalid arguments for ${name}:\n${z.prettifyError(parsed.error)}`)
       }
-      return definition.prepare(parsed.data, context)
+      return definition.prepare(parsed.data as Input, context)
     },
   }
 }

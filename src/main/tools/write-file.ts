@@ -20,6 +20,7 @@ export const writeFile = defineTool({
     'Create a file, with its parent folders, or replace one that you have read. It keeps its encoding and line ends.',
   input: z.object({ path: z.string().min(1), content: z.string() }),
 
+  aliases: { file_path: 'path', filePath: 'path' },
   async prepare({ path: requested, content }, context) {
     const { root } = context.folder
     const path = resolvePath(root, requested)

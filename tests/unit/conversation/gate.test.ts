@@ -30,7 +30,11 @@ test('reads and searches in the folder do not ask, and results keep the order of
 
 test.each([
   [{ name: 'teleport', input: {} }, /no tool named teleport.*read_file/],
-  [{ name: 'read_file', input: { file: 'a' } }, /Invalid arguments[^]*path/],
+  [{ name: 'read_file', input: {} }, /Invalid arguments[^]*path/],
+  [{ name: 'read_file', input: { file: 'a' } }, /no argument "file".*path, offset/],
+  [{ name: 'bash', input: { command: 'ls', cwd: 'a' } }, /no argument "cwd"/],
+  [{ name: 'read_file', input: { path: 'a', file_path: 'b' } }, /"path" twice/],
+  [{ name: 'read_file', input: { file_path: 'aliased', limit: null } }, /aliased does not exist/],
   [{ name: 'read_file', json: '{"path": a}' }, /not valid JSON/],
   [{ name: 'read_file', input: { path: 'missing.txt' } }, /missing\.txt/],
 ])('a bad call %j gets an error that says what to fix', async (call, advice) => {
