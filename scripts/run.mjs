@@ -98,6 +98,12 @@ const tasks = {
     const main = join(projectRoot, 'tests', 'bench', 'main.ts')
     runAsNode(onScreen([electron, main, ...args]))
   },
+  /** The server of one session, which tests/drive/cli.mjs starts. */
+  drive(args) {
+    const electron = setUpForTests()
+    if (!args.includes('--no-build') || !isBuilt()) build()
+    runAsNode(onScreen([electron, join(projectRoot, 'tests', 'drive', 'server.ts'), ...args]))
+  },
   installed(args) {
     setUpForTests(system.VIRTUAL_DISPLAY)
     // One test installs from a git URL, which compiles node-pty.

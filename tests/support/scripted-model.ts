@@ -41,6 +41,8 @@ export interface SeenRequest {
   arrivedAt: number
   /** When the answer's last byte was handed to the socket. */
   answeredAt?: number
+  /** The answer is complete, or the client has stopped waiting for it. */
+  isClosed?: boolean
 }
 
 const DIALECTS = { '/messages': messages, '/chat/completions': chat, '/responses': responses }
@@ -179,6 +181,7 @@ export class ScriptedModel {
     const raw = Buffer.concat(chunks).toString()
     const seen = { path, headers, raw, body: JSON.parse(raw), arrivedAt }
     const serial = this.requests.push(seen)
+    response.on('close', () => (seen.isClosed = true))
     if (hasLoneSurrogate(raw)) return this.#reject(response, 'a lone surrogate')
     const fault = dialect.fault(seen.body, raw, this.#reasoningByCall)
     if (fault) return this.#reject(response, fault)
