@@ -4,7 +4,6 @@ import { registerHooks } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { Lull } from '../../src/main/folder/lull.ts'
 import { folderOf, LARGE, pathOf, SMALL, sourceOf } from './folders.ts'
 import { inNewHome, median, timed, type Workbook } from './measure.ts'
 
@@ -22,7 +21,7 @@ registerHooks({
 
 async function addedMs(root: string, dataDir: string): Promise<number> {
   const { Undo } = await import('../../src/main/undo/undo.ts')
-  const undo = new Undo({ root, dataDir, lull: new Lull() })
+  const undo = new Undo({ root, dataDir })
   const added: number[] = []
   for (let step = 0; step < 100; step++) {
     const call = {

@@ -1,5 +1,4 @@
 import { FileIndex } from './index/file-index.ts'
-import { Lull } from './lull.ts'
 import { PathLocks } from '../files/write/path-locks.ts'
 import { FolderWatcher } from './watcher.ts'
 import { recoverWrites, WriteJournal } from '../files/write/write-journal.ts'
@@ -15,7 +14,6 @@ export class Folder {
   readonly watcher: FolderWatcher
   readonly index: FileIndex
   readonly locks = new PathLocks()
-  readonly lull = new Lull()
   readonly journal: WriteJournal
   /** Resolves once the writes that a crash interrupted are rolled back, with any failures. */
   readonly recovered: Promise<unknown[]>
@@ -27,7 +25,7 @@ export class Folder {
     this.recovered = recoverWrites(dataDir)
     this.journal = new WriteJournal(dataDir)
     this.watcher = new FolderWatcher(root, dataDir)
-    this.index = new FileIndex(root, this.watcher, this.lull)
+    this.index = new FileIndex(root, this.watcher)
   }
 
   async dispose(): Promise<void> {

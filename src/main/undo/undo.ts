@@ -45,14 +45,12 @@ export class Undo {
   #isDisposed = false
 
   constructor(
-    { root, dataDir, lull }: Pick<Folder, 'root' | 'dataDir' | 'lull'>,
+    { root, dataDir }: Pick<Folder, 'root' | 'dataDir'>,
     limits: UndoLimits = UNDO_LIMITS,
   ) {
-    this.#options = { root, dataDir, limits, lull: lull.memory, readerPath }
+    this.#options = { root, dataDir, limits, readerPath }
     this.#databasePath = databasePathOf(dataDir)
-    this.#startTimer = setTimeout(() => {
-      void lull.wait().then(() => this.#isDisposed || this.#connection || this.#connect())
-    }, START_DELAY_MS)
+    this.#startTimer = setTimeout(() => this.#connect(), START_DELAY_MS)
   }
 
   get status(): CaptureStatus {

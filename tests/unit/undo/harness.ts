@@ -4,7 +4,6 @@ import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { Undo } from '../../../src/main/undo/undo.ts'
-import { Lull } from '../../../src/main/folder/lull.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
@@ -49,7 +48,6 @@ export class Folder {
   root
   dataDir
   limits
-  lull = new Lull()
   #service
 
   constructor(files = {}, { setUp = '', limits = {}, dataInside = false } = {}) {

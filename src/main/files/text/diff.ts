@@ -1,8 +1,7 @@
-import { once } from 'node:events'
-import { Worker } from 'node:worker_threads'
 import { structuredPatch } from 'diff'
 import type { FileDiff, Hunk } from '../../../shared/diff.ts'
-import type { DiffJob } from './diff.worker.ts'
+import { WorkerClient } from '../worker.ts'
+import type { DiffApi } from './diff.worker.ts'
 import workerPath from './diff.worker.ts?modulePath'
 import { countOf, sharedEnds } from './lines.ts'
 import { decodeText } from './text.ts'
@@ -48,8 +47,10 @@ async function compare(before: string, after: string, context: number): Promise<
     const patch = structuredPatch('', '', before, after, '', '', options)
     if (patch) return patch.hunks
   }
-  const workerData: DiffJob = { before, after, context, timeout: WORKER_TIMEOUT_MS }
-  const [hunks] = await once(new Worker(workerPath, { workerData }), 'message')
+  const worker = new WorkerClient<DiffApi>(workerPath)
+  const hunks = await worker
+    .call('compare', before, after, { context, timeout: WORKER_TIMEOUT_MS })
+    .finally(() => worker.stop())
   return hunks ?? replaceWhole(before, after)
 }
 

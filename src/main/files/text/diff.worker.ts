@@ -1,12 +1,11 @@
-import { parentPort, workerData } from 'node:worker_threads'
 import { structuredPatch } from 'diff'
+import { serve } from '../worker.ts'
 
-export interface DiffJob {
-  before: string
-  after: string
-  context: number
-  timeout: number
+const api = {
+  /** Undefined if it takes longer than `timeout`. */
+  compare: (before: string, after: string, options: { context: number; timeout: number }) =>
+    structuredPatch('', '', before, after, '', '', options)?.hunks,
 }
+export type DiffApi = typeof api
 
-const { before, after, context, timeout }: DiffJob = workerData
-parentPort?.postMessage(structuredPatch('', '', before, after, '', '', { context, timeout })?.hunks)
+serve(api)

@@ -1,45 +1,38 @@
-import { Worker } from 'node:worker_threads'
 import type { DirectoryListing } from '../../../shared/files.ts'
+import { unlessAborted } from '../../files/abort.ts'
+import { type AnswerOf, type ArgumentsOf, WorkerClient } from '../../files/worker.ts'
+import { Subscription } from '../subscription.ts'
+import type { IndexApi, Method } from './index.worker.ts'
 import workerPath from './index.worker.ts?modulePath'
-import type { AnswerOf, ArgumentOf, FromWorker, Method, ToWorker, WorkerData } from './messages.ts'
-import type { Lull } from '../lull.ts'
+import type { IndexService } from './service.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
 import type { FolderWatcher } from '../watcher.ts'
 
 /** Unless something asks sooner, the index is built, and later caught up, after this much quiet. */
 const QUIET_MS = 1000
-/** Beyond this, looking at everything again is as cheap as going through the list. */
-const MAX_CHANGES = 100_000
 /** A worker that has not let go of a stopped search by then is stuck, and is replaced. */
 const STUCK_MS = 5000
 
 /** The folder's files and their signatures. They live in a worker; this is the way to it. */
 export class FileIndex {
-  readonly #workerData: WorkerData
+  readonly #root: string
   readonly #watcher: FolderWatcher
-  readonly #unsubscribe: () => void
+  readonly #subscription: Subscription
   readonly #quiet: NodeJS.Timeout
-  readonly #watches = new Map<string, () => void>()
-  readonly #calls = new Map<number, PromiseWithResolvers<unknown>>()
   readonly #suspects = new Set<() => boolean>()
-  readonly #stopping = new Map<number, NodeJS.Timeout>()
-  #changes: Set<string> | null = new Set()
   #doubts: Promise<unknown> = Promise.resolve()
-  #worker: Worker | undefined
+  #worker: WorkerClient<IndexApi> | undefined
   #nextId = 0
   #isDisposed = false
 
-  constructor(root: string, watcher: FolderWatcher, lull: Lull) {
-    this.#workerData = { root, lull: lull.memory }
+  constructor(root: string, watcher: FolderWatcher) {
+    this.#root = root
     this.#watcher = watcher
     // A failure here comes again with the next search, which reports it.
-    const catchUp = (): void =>
-      void lull
-        .wait()
-        .then(() => this.#call('catchUp', undefined))
-        .catch(() => {})
+    const catchUp = (): void => void this.#call('catchUp', undefined).catch(() => {})
     this.#quiet = setTimeout(catchUp, QUIET_MS).unref()
-    this.#unsubscribe = watcher.subscribe((path) => this.#noteChange(path))
+    // While watches are exhausted every sync reports a loss; only a search acts on that.
+    this.#subscription = new Subscription(watcher, (path) => path !== null && this.#quiet.refresh())
   }
 
   /** One directory, given by its real path, with its ignored entries. */
@@ -82,87 +75,41 @@ export class FileIndex {
   async dispose(): Promise<void> {
     this.#isDisposed = true
     clearTimeout(this.#quiet)
-    this.#unsubscribe()
-    await this.#worker?.terminate()
-  }
-
-  #noteChange(path: string | null): void {
-    if (path === null || this.#changes?.size === MAX_CHANGES) this.#changes = null
-    else this.#changes?.add(path)
-    // While watches are exhausted every barrier reports a loss; only a search acts on that.
-    if (path !== null) this.#quiet.refresh()
+    this.#subscription.dispose()
+    await this.#worker?.stop()
   }
 
   async #call<M extends Method>(
     method: M,
-    argument: ArgumentOf<M>,
-    signal?: AbortSignal,
-  ): Promise<AnswerOf<M>> {
-    signal?.throwIfAborted()
+    argument: ArgumentsOf<IndexService[M]>[0],
+    signal = new AbortController().signal,
+  ): Promise<AnswerOf<IndexService[M]>> {
+    signal.throwIfAborted()
     if (this.#isDisposed) throw new Error('The folder has been closed.')
     const id = this.#nextId++
-    const call = Promise.withResolvers()
     const worker = (this.#worker ??= this.#start())
-    const cancel = (): void => {
-      this.#send({ type: 'cancel', id })
-      this.#stopping.set(id, setTimeout(() => void worker.terminate(), STUCK_MS).unref())
-      call.reject(signal?.reason)
-    }
-    this.#calls.set(id, call)
-    this.#send({ type: 'call', id, method, argument, changes: this.#changes && [...this.#changes] })
-    this.#changes = new Set()
-    signal?.addEventListener('abort', cancel)
+    const answer = worker.call('run', id, method, argument, this.#subscription.take())
     try {
-      return (await call.promise) as AnswerOf<M>
+      return (await unlessAborted(answer, signal)) as AnswerOf<IndexService[M]>
     } finally {
-      signal?.removeEventListener('abort', cancel)
-      this.#calls.delete(id)
+      if (signal.aborted) {
+        const stuck = setTimeout(() => void worker.stop(), STUCK_MS).unref()
+        void Promise.allSettled([worker.call('cancel', id), answer]).then(() => clearTimeout(stuck))
+      }
     }
   }
 
-  #start(): Worker {
-    const worker = new Worker(workerPath, {
-      workerData: this.#workerData,
-      // Text is garbage as soon as it is searched; a small nursery keeps it from piling up.
+  #start(): WorkerClient<IndexApi> {
+    const { watch, unwatch } = this.#subscription
+    return new WorkerClient(workerPath, {
+      workerData: this.#root,
+      // What is read is garbage at once; a small nursery keeps it from piling up.
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
+      host: { watch, unwatch },
+      onEnd: () => {
+        this.#worker = undefined
+        this.#subscription.unwatchAll()
+      },
     })
-    let cause = new Error('The search was interrupted. Try it again.')
-    worker.on('message', (message: FromWorker) => this.#receive(message))
-    worker.on('error', (error) => (cause = error))
-    worker.on('exit', () => {
-      this.#worker = undefined
-      for (const call of this.#calls.values()) call.reject(cause)
-      for (const release of this.#watches.values()) release()
-      this.#watches.clear()
-    })
-    return worker
-  }
-
-  #send(message: ToWorker): void {
-    this.#worker?.postMessage(message)
-  }
-
-  #receive(message: FromWorker): void {
-    if (this.#isDisposed) return
-    if ('id' in message) {
-      clearTimeout(this.#stopping.get(message.id))
-      this.#stopping.delete(message.id)
-    }
-    switch (message.type) {
-      case 'answer':
-        return this.#calls.get(message.id)?.resolve(message.value)
-      case 'failure':
-        return this.#calls.get(message.id)?.reject(new Error(message.message))
-      case 'watch':
-        for (const directory of message.directories) {
-          const release = this.#watches.get(directory)
-          this.#watches.set(directory, this.#watcher.watch(directory))
-          release?.()
-        }
-        return this.#send({ type: 'watching' })
-      case 'unwatch':
-        this.#watches.get(message.directory)?.()
-        this.#watches.delete(message.directory)
-    }
   }
 }

@@ -1,39 +1,27 @@
-import { parentPort, workerData } from 'node:worker_threads'
-import { messageOf } from '../../../shared/phrase.ts'
-import { Lull } from '../lull.ts'
-import type { FromWorker, ToWorker, WorkerData } from './messages.ts'
+import { workerData } from 'node:worker_threads'
+import { serve } from '../../files/worker.ts'
+import type { Changes } from '../subscription.ts'
+import type { Watches } from './live-tree.ts'
 import { IndexService } from './service.ts'
 
-const send = (message: FromWorker): void => parentPort?.postMessage(message)
+export type Method = Exclude<keyof IndexService, 'tree'>
 
-const awaitedWatches: (() => void)[] = []
 const running = new Map<number, AbortController>()
 
-const { root, lull } = workerData as WorkerData
-const service = new IndexService(root, new Lull(lull), {
-  add: (directories) =>
-    new Promise((resolve) => {
-      awaitedWatches.push(resolve)
-      send({ type: 'watch', directories })
-    }),
-  remove: (directory) => send({ type: 'unwatch', directory }),
-})
-
-async function answer({ id, method, argument, changes }: ToWorker & { type: 'call' }) {
-  const controller = new AbortController()
-  running.set(id, controller)
-  service.tree.noteChanges(changes)
-  try {
-    send({ type: 'answer', id, value: await service[method](argument as never, controller.signal) })
-  } catch (error) {
-    send({ type: 'failure', id, message: messageOf(error) })
-  } finally {
-    running.delete(id)
-  }
+const api = {
+  /** Calls a method of the service, which first learns what changed since the last call. */
+  async run(id: number, method: Method, argument: unknown, changes: Changes): Promise<unknown> {
+    const controller = new AbortController()
+    running.set(id, controller)
+    service.tree.noteChanges(changes.isComplete ? changes.paths : null)
+    try {
+      return await service[method](argument as never, controller.signal)
+    } finally {
+      running.delete(id)
+    }
+  },
+  cancel: (id: number): void => running.get(id)?.abort(),
 }
+export type IndexApi = typeof api
 
-parentPort?.on('message', (message: ToWorker) => {
-  if (message.type === 'call') void answer(message)
-  else if (message.type === 'cancel') running.get(message.id)?.abort()
-  else awaitedWatches.shift()?.()
-})
+const service = new IndexService(workerData as string, serve<Watches>(api))

@@ -1,18 +1,16 @@
 import { join } from 'node:path'
 import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
 import { statsOf } from '../../files/stat.ts'
+import { walkDirectories } from '../walk.ts'
 import { type FileEntry, LINK, namesOf, readDirectory } from './directory.ts'
 import { IgnoreRules, inheritedRules } from './ignore-rules.ts'
 import { Pacer } from './pacer.ts'
 import type { Signatures } from './signatures.ts'
 
-/** Watching a directory is the main thread's work, so it is asked for in small portions. */
-const WATCH_BATCH = 200
-
 export interface Watches {
   /** Resolves once each is watched. */
-  add(directories: string[]): Promise<void>
-  remove(directory: string): void
+  watch(directories: string[]): Promise<void>
+  unwatch(directories: string[]): Promise<void>
 }
 
 interface Directory {
@@ -124,23 +122,19 @@ export class LiveTree {
       .some(([path, names]) => names.values().some((name) => isShared(childPath(path, name))))
   }
 
-  /** Level by level, because each directory must be watched before it is listed. */
-  async #visitAll(first: Visit, changed: Map<string, Set<string>>): Promise<void> {
-    const pacer = new Pacer()
-    for (let level = [first]; level.length > 0;) {
-      const next: Visit[][] = []
-      for (let start = 0; start < level.length; start += WATCH_BATCH) {
-        const batch = level.slice(start, start + WATCH_BATCH)
-        const unsure = batch.filter(({ isDeep }) => isDeep).map(({ directory }) => directory.path)
-        if (unsure.length > 0) await this.#watches.add(unsure)
-        for (const visit of batch) {
-          next.push(await this.#visit(visit, changed.get(visit.directory.path)))
-          changed.delete(visit.directory.path)
-          if (pacer.isDue) await pacer.pause()
-        }
-      }
-      level = next.flat()
-    }
+  #visitAll(first: Visit, changed: Map<string, Set<string>>): Promise<void> {
+    return walkDirectories([first], {
+      pacer: new Pacer(),
+      watch: (visits) => {
+        const unsure = visits.filter(({ isDeep }) => isDeep).map(({ directory }) => directory.path)
+        return unsure.length > 0 && this.#watches.watch(unsure)
+      },
+      visit: (visit) => {
+        const names = changed.get(visit.directory.path)
+        changed.delete(visit.directory.path)
+        return this.#visit(visit, names)
+      },
+    })
   }
 
   /** Lists one directory again, and returns the subdirectories that need the same. */
@@ -190,7 +184,7 @@ export class LiveTree {
   }
 
   #drop(directory: Directory): void {
-    this.#watches.remove(directory.path)
+    void this.#watches.unwatch([directory.path])
     for (const file of directory.files) this.#signatures.retire(file)
     for (const child of directory.children.values()) this.#drop(child)
   }

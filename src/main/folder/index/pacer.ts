@@ -1,15 +1,14 @@
 import { setImmediate } from 'node:timers/promises'
 
-/** A step of the agent may be waiting behind a slice, and a pause costs only microseconds. */
-const SLICE_MS = 0.5
+const SLICE_MS = 2
 
-/** Lets long work in the worker give way to new messages, a cancellation among them. */
+/** Lets long work give way to whatever else waits on its thread, a cancellation included. */
 export class Pacer {
   readonly #signal: AbortSignal | undefined
   readonly #giveWay: (() => Promise<void>) | undefined
   #sliceEnd = performance.now() + SLICE_MS
 
-  /** `giveWay` can make each pause longer. */
+  /** `giveWay` runs at each pause. */
   constructor(signal?: AbortSignal, giveWay?: () => Promise<void>) {
     this.#signal = signal
     this.#giveWay = giveWay

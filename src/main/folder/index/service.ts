@@ -1,5 +1,4 @@
 import { childPath, type DirectoryListing } from '../../../shared/files.ts'
-import type { Lull } from '../lull.ts'
 import { pathFrom } from '../../files/paths.ts'
 import { findFuzzy } from '../search/fuzzy.ts'
 import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
@@ -19,7 +18,6 @@ const TRUSTED_MS = 30_000
 export class IndexService {
   readonly tree: LiveTree
   readonly #root: string
-  readonly #lull: Lull
   readonly #signatures = new Signatures()
   readonly #searcher: Searcher
   readonly #searches = new Set<Promise<unknown>>()
@@ -29,9 +27,8 @@ export class IndexService {
   #hasGrepped = false
   #doubtedAt = performance.now()
 
-  constructor(root: string, lull: Lull, watches: Watches) {
+  constructor(root: string, watches: Watches) {
     this.#root = root
-    this.#lull = lull
     this.tree = new LiveTree(root, watches, this.#signatures)
     this.#searcher = new Searcher(root, this.tree, this.#signatures)
     this.#sweeper = new Sweeper(root, this.tree, this.#signatures)
@@ -66,15 +63,12 @@ export class IndexService {
     if (this.#hasGrepped) await this.catchUp()
   }
 
-  /** Does, in the lulls between steps, what the next grep would otherwise have to. */
+  /** Does, in the background, what the next grep would otherwise have to. */
   async catchUp(): Promise<void> {
     this.#isBehind = true
     if (this.#isCatchingUp) return
     this.#isCatchingUp = true
-    const pacer = new Pacer(undefined, async () => {
-      await this.#lull.wait()
-      await this.#searchesOver()
-    })
+    const pacer = new Pacer(undefined, () => this.#searchesOver())
     try {
       while (this.#isBehind) {
         await pacer.pause()

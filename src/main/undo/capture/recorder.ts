@@ -45,7 +45,7 @@ export class Recorder {
       this.#close(record, 'interrupted')
     }
     return this.#scans.run(async () => {
-      await this.#tracker.open(this.#attribute, onProgress, () => this.#scans.length > 1)
+      await this.#tracker.open(this.#attribute, onProgress)
       for (const record of interrupted) if (!record.claims) this.#close(record, 'interrupted')
       this.#store.database.flush()
     })

@@ -1,7 +1,6 @@
 import type { CaptureStatus, UndoLimits } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
 import { Pacer } from '../../folder/index/pacer.ts'
-import { Lull } from '../../folder/lull.ts'
 import { storeDirOf } from '../layout.ts'
 import type { State, Step } from '../state.ts'
 import type { Store } from '../store/store.ts'
@@ -16,7 +15,6 @@ export interface FolderOptions {
   root: string
   dataDir: string
   limits: UndoLimits
-  lull: Lull['memory']
   /** The file of the worker that reads ahead. */
   readerPath: string
 }
@@ -50,7 +48,7 @@ export class Tracker {
   }
 
   /** It commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
-  pacer(giveWay?: () => Promise<void>): Pacer {
+  pacer(): Pacer {
     const { database, entries } = this.#store
     let committedAt = performance.now()
     return new Pacer(this.#closing.signal, async () => {
@@ -59,20 +57,13 @@ export class Tracker {
         database.makeRoomFor(entries.count)
         committedAt = performance.now()
       }
-      await giveWay?.()
     })
   }
 
   /** The first copy, or at a later opening whatever changed since. */
-  async open(
-    onStep: StepListener,
-    onProgress: (status: CaptureStatus) => void,
-    isAwaited: () => boolean,
-  ): Promise<void> {
+  async open(onStep: StepListener, onProgress: (status: CaptureStatus) => void): Promise<void> {
     const status: CaptureStatus = { isCopying: true, files: 0 }
-    const lull = new Lull(this.#options.lull)
-    const pacer = this.pacer(() => lull.wait(isAwaited))
-    const scan = { ...this.#scan(onStep, this.#options.limits.quotaBytes / 2), pacer }
+    const scan = this.#scan(onStep, this.#options.limits.quotaBytes / 2)
     const retried = this.#store.entries.skippedBelow('', this.#options.limits.entries)
     // A later opening reads hardly any file.
     const readAhead = this.#store.entries.count === 0 ? new ReadAhead(this.#options) : undefined
