@@ -35,7 +35,7 @@ interface Options extends WorkerOptions {
   /** The functions that the worker may call. */
   host?: object
   /** Called once, when the worker is stopped or fails. */
-  onEnd?(reason: Error): void
+  onEnd?: (reason: Error) => void
 }
 
 /** A worker thread that serves the functions `Api`. */

@@ -6,9 +6,9 @@ const BATCH_SIZE = 200
 interface Walker<Directory> {
   pacer: Pacer
   /** Comes before these are visited, so that no change falls between a listing and its watch. */
-  watch(directories: Directory[]): unknown
+  watch: (directories: Directory[]) => unknown
   /** Lists one directory, and gives the subdirectories to go on with. */
-  visit(directory: Directory): Directory[] | Promise<Directory[]>
+  visit: (directory: Directory) => Directory[] | Promise<Directory[]>
 }
 
 /** Visits directories outermost first, so that any limit cuts off the deepest. */

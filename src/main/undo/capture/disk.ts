@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
 import { basename } from 'node:path'
 import { ancestorsOf, nameOf, parentPath } from '../../../shared/files.ts'
 import { codeOf } from '../../../shared/phrase.ts'
+import { identityOf } from '../../files/stamp.ts'
 import { decodeName, onDisk } from '../../files/raw-names.ts'
 
 /** A socket, pipe or device counts as `absent`. Of a `hidden` path nothing can be learned. */
@@ -61,16 +62,5 @@ export function list(root: string, folder: string): string[] | null {
 
 export const modeOf = (stats: Stats): number => (stats.isSymbolicLink() ? 0 : stats.mode & 0o7777)
 
-/** The birth time tells a file from a later one that got its number. */
-export const identityOf = ({ ino, birthtimeMs }: Stats): string => `${ino}:${birthtimeMs}`
-
 export const inodeOf = (stats: Stats): string | undefined =>
   stats.nlink > 1 ? identityOf(stats) : undefined
-
-/** Stays the same through a change of mode. */
-export const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino}:${size}:${mtimeMs}`
-
-export const versionIn = (stamp: string): string => stamp.split(':', 3).join(':')
-
-export const stampOf = (stats: Stats): string =>
-  `${versionOf(stats)}:${stats.ctimeMs}:${stats.mode}`

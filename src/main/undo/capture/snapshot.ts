@@ -1,13 +1,14 @@
 import { readlinkSync, type Stats } from 'node:fs'
 import type { Uncovered } from '../../../shared/changes.ts'
 import { codeOf } from '../../../shared/phrase.ts'
+import { identityOf, stampOf, versionIn, versionOf } from '../../files/stamp.ts'
 import { isRacy } from '../../files/stat.ts'
 import { decodeName, onDisk } from '../../files/raw-names.ts'
 import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
 import type { Store } from '../store/store.ts'
 import type { Coverage } from './coverage.ts'
-import { identityOf, modeOf, type Sight, stampOf, versionIn, versionOf } from './disk.ts'
+import { modeOf, type Sight } from './disk.ts'
 
 /** The stamp of a folder whose entries are all known. */
 export const LISTED = 'listed'

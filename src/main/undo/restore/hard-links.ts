@@ -1,4 +1,5 @@
-import { identityOf, look, versionIn, versionOf } from '../capture/disk.ts'
+import { identityOf, versionIn, versionOf } from '../../files/stamp.ts'
+import { look } from '../capture/disk.ts'
 import { isSame } from '../state.ts'
 import type { Entries } from '../store/entries.ts'
 import type { Move } from './plan.ts'
