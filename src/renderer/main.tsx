@@ -15,6 +15,7 @@ subscribe('desktop:changed', applyState)
 subscribe('desktop:command', runCommand)
 subscribe('desktop:opened', show)
 subscribe('desktop:problem', showProblem)
+subscribe('engine:problem', showProblem)
 listenForShortcuts()
 window.addEventListener('unhandledrejection', ({ reason }) => showError(reason))
 

@@ -34,3 +34,14 @@ export function ancestorsOf(path: string): string[] {
   }
   return ancestors
 }
+
+/** A text for the person to save, with the name to suggest. */
+export interface ExportedFile {
+  name: string
+  content: string
+}
+
+export interface StorageUse {
+  dataDir: string
+  bytes: Record<'conversations' | 'undo' | 'worktrees' | 'other', number>
+}

@@ -122,7 +122,7 @@ test('requests are checked, and only web links reach the browser', async ({
   const ask = (name, args) =>
     app.page.evaluate((sent) => window.countersign.request(...sent), [name, args])
 
-  await expect(ask('constructor')).rejects.toThrow('Unknown request')
+  expect(JSON.stringify(await ask('constructor'))).toContain('no request named')
   expect(await ask('desktop:prefer', { zoom: 50 })).toHaveProperty('problem')
   for (const url of [`file://${project.root}`, 'javascript:void 0', 'not a link']) {
     expect(await ask('desktop:open-link', { url })).toMatchObject({

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, vi } from 'vitest'
 import { Engine } from '../../src/main/session/engine.ts'
 import { Providers } from '../../src/main/model/providers.ts'
+import { inEnglish } from '../../src/main/tools/english.ts'
 import { providerVariables } from './provider-variables.ts'
 import { ScriptedModel } from './scripted-model.ts'
 import { tempFolder, writeFiles } from './temp-folder.ts'
@@ -41,7 +42,13 @@ export class Session {
     const env = providerVariables(this.model, dialect)
     const providers = new Providers({ dataDir, env, keyring: noKeyring })
     const emit = (name, payload) => this.events.push({ name, payload })
-    this.engine = new Engine({ dataDir, providers, emit, fitImage: async (image) => image })
+    this.engine = new Engine({
+      dataDir,
+      providers,
+      emit,
+      translate: inEnglish,
+      fitImage: async (image) => image,
+    })
     this.conversation = this.engine.conversation((await this.engine.start(this.root, { mode })).id)
   }
 

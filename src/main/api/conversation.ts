@@ -1,16 +1,15 @@
 import type { Handlers } from '../../shared/api/channel.ts'
 import type { conversationRequests } from '../../shared/api/conversation.ts'
-import { phrase, UserError } from '../../shared/phrase.ts'
+import { UserError } from '../../shared/phrase.ts'
 import type { Conversation } from '../session/conversation.ts'
 import { asJson, asMarkdown } from '../log/export.ts'
-import type { Services } from './services.ts'
+import type { Engine } from '../session/engine.ts'
 
 type InConversation = { conversationId: string }
 
-export function conversationHandlers(services: Services): Handlers<typeof conversationRequests> {
-  const { engine, providers, emit } = services
+export function conversationHandlers(engine: Engine): Handlers<typeof conversationRequests> {
+  const { providers, emit, translate } = engine.services
   let hasListed = false
-  const translate = services.translate.bind(services)
   const viewed = ({ conversationId }: InConversation): Conversation =>
     engine.conversation(conversationId)
 
@@ -24,23 +23,24 @@ export function conversationHandlers(services: Services): Handlers<typeof conver
   return {
     'conversations:list'() {
       const listed = engine.list()
-      if (!hasListed) for (const words of engine.store.problems) emit('desktop:problem', words)
+      if (!hasListed) for (const words of engine.store.problems) emit('engine:problem', words)
       hasListed = true
       return listed
     },
     'conversations:search': ({ query }) => engine.search(query),
     'conversation:create': ({ folder, inWorktree }) =>
       inWorktree ? engine.startInWorktree(folder) : engine.start(folder, { isNew: true }),
+    'folder:open': ({ folder }) => engine.start(folder, {}),
     'conversation:open': (args) => viewed(args).snapshot(),
     'conversation:rename': ({ conversationId, title }) => engine.rename(conversationId, title),
     'conversation:delete': ({ conversationId }) => engine.delete(conversationId),
     'conversation:fork': (args) => engine.fork(directed(args).id, args.seq),
     'conversation:export'(args) {
       const { transcript, summary } = viewed(args)
-      const name = summary.title.replaceAll(/[\\/:*?"<>|\p{Cc}]/gu, ' ').trim() || 'Countersign'
+      const name = summary.title.trim() || 'Countersign'
       return args.format === 'json'
-        ? services.saveAs(`${name}.json`, asJson(transcript))
-        : services.saveAs(`${name}.md`, asMarkdown(transcript, translate))
+        ? { name: `${name}.json`, content: asJson(transcript) }
+        : { name: `${name}.md`, content: asMarkdown(transcript, translate) }
     },
     'conversation:draft'(args) {
       viewed(args).transcript.files.draft = args.text
@@ -67,13 +67,7 @@ export function conversationHandlers(services: Services): Handlers<typeof conver
     'turn:withdraw': (args) => directed(args).transcript.withdraw(args.messageId),
     'turn:stop': (args) => viewed(args).stop(),
     'turn:retry': (args) => directed(args).retry(),
-    async 'plan:accept'(args) {
-      const conversation = directed(args)
-      await conversation.configure({ mode: args.mode })
-      await conversation.send({
-        text: `${translate(phrase('conversation:carryOutPlan'))}\n\n${args.plan}`,
-      })
-    },
+    'plan:accept': (args) => directed(args).acceptPlan(args.plan, args.mode),
     'approval:answer': (args) => directed(args).controls.answer(args.approvalId, args.answer),
     'sandbox:status': () => engine.sandbox.status(),
     'process:stop': (args) => viewed(args).stopProcess(args.processId),

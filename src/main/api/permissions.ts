@@ -3,10 +3,10 @@ import type { Handlers } from '../../shared/api/channel.ts'
 import type { permissionsRequests } from '../../shared/api/permissions.ts'
 import { LedgerView } from '../policy/ledger-view.ts'
 import { tryRules } from '../policy/rule-trial.ts'
-import type { Services } from './services.ts'
+import type { Engine } from '../session/engine.ts'
 
-export function permissionsHandlers(services: Services): Handlers<typeof permissionsRequests> {
-  const { engine, dataDir } = services
+export function permissionsHandlers(engine: Engine): Handlers<typeof permissionsRequests> {
+  const { dataDir } = engine.services
   let open: { folder: string; view: Promise<LedgerView> } | undefined
 
   function ledgerOf(folder: string): Promise<LedgerView> {
@@ -37,7 +37,7 @@ export function permissionsHandlers(services: Services): Handlers<typeof permiss
       (await ledgerOf(folder)).page(search, offset, limit),
     async 'ledger:export'({ folder, format, ...search }) {
       const view = await ledgerOf(folder)
-      return services.saveAs(`${basename(folder)}-ledger.${format}`, view[format](search))
+      return { name: `${basename(folder)}-ledger.${format}`, content: view[format](search) }
     },
     'ledger:close': () => void (open = undefined),
   }

@@ -3,10 +3,10 @@ import type { providersRequests } from '../../shared/api/providers.ts'
 import { TOUR_PROVIDER_ID } from '../../shared/tour.ts'
 import { createSampleFolder } from '../model/tour/sample-folder.ts'
 import { scriptIn } from '../model/tour/script.ts'
-import type { Services } from './services.ts'
+import type { Engine } from '../session/engine.ts'
 
-export function providersHandlers(services: Services): Handlers<typeof providersRequests> {
-  const { providers, engine, emit } = services
+export function providersHandlers(engine: Engine): Handlers<typeof providersRequests> {
+  const { providers, emit } = engine.services
   const announced =
     <Args>(change: (args: Args) => void) =>
     (args: Args) => {

@@ -4,14 +4,13 @@ import type { Language } from '../../shared/locales/index.ts'
 import type { Preferences } from '../../shared/settings.ts'
 import type { Engine } from '../session/engine.ts'
 import type { LaunchRequest } from './command-line.ts'
-import { createTranslate, matchLanguage } from './language.ts'
+import { matchLanguage, type Translate } from './language.ts'
 import { offerTextMenu, setApplicationMenu } from './menus.ts'
 import type { Navigation } from './navigation.ts'
 import { notifyInBackground } from './notifications.ts'
 import type { PageLink } from './page-link.ts'
 import { guardQuitting } from './quitting.ts'
 import type { Settings } from './settings.ts'
-import { Terminals } from './terminals.ts'
 import { bringToFront, createWindow } from './window.ts'
 
 interface Parts {
@@ -21,12 +20,15 @@ interface Parts {
   page: PageLink
 }
 
+export const chosenLanguage = ({ language }: Preferences): Language =>
+  language === 'system' ? matchLanguage(app.getPreferredSystemLanguages()) : language
+
 /** The window, and all that the app does around the engine. */
 export class Desktop {
   readonly window: BrowserWindow
   readonly navigation: Navigation
-  readonly terminals: Terminals
-  readonly translate = createTranslate(() => this.#language)
+  readonly translate: Translate
+  readonly #engine: Engine
   readonly #settings: Settings
   readonly #page: PageLink
 
@@ -34,7 +36,8 @@ export class Desktop {
     this.#settings = settings
     this.#page = page
     this.navigation = navigation
-    this.terminals = new Terminals(page.emit)
+    this.#engine = engine
+    this.translate = engine.services.translate
     nativeTheme.themeSource = settings.preferences.theme
     this.window = createWindow(settings)
     this.#setMenu()
@@ -43,7 +46,7 @@ export class Desktop {
 
   /** A page has loaded, for the first time or after a crash. */
   startPage() {
-    this.terminals.closeAll()
+    this.#engine.terminals.closeAll()
     const problems = this.#page.connect(this.window.webContents)
     // Whoever launched the app from a script sees no window.
     for (const problem of problems) console.error(this.translate(problem))
@@ -68,14 +71,13 @@ export class Desktop {
     this.#page.emit('desktop:changed', this.#state)
   }
 
-  get #language(): Language {
-    const { language } = this.#settings.preferences
-    return language === 'system' ? matchLanguage(app.getPreferredSystemLanguages()) : language
-  }
-
   get #state(): DesktopState {
     const { preferences, value } = this.#settings
-    return { preferences, language: this.#language, recentFolders: value.recentFolders }
+    return {
+      preferences,
+      language: chosenLanguage(preferences),
+      recentFolders: value.recentFolders,
+    }
   }
 
   #reveal(conversation: ShownConversation | null): void {
@@ -104,10 +106,7 @@ export class Desktop {
       window,
       translate,
       isBusy: () => engine.isBusy,
-      dispose: () => {
-        this.terminals.closeAll()
-        return engine.dispose()
-      },
+      dispose: () => engine.dispose(),
     })
   }
 }

@@ -1,12 +1,14 @@
 import { mkdirSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { app, dialog, shell } from 'electron'
 import type { Handlers } from '../../shared/api/channel.ts'
 import type { desktopRequests } from '../../shared/api/desktop.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
 import { logFolder } from './diagnostics.ts'
-import { measureStorage } from './storage-use.ts'
-import type { Services } from '../api/services.ts'
+import type { Engine } from '../session/engine.ts'
+import type { Desktop } from './desktop.ts'
+import { openInEditor } from './editor.ts'
+import { saveAs } from './save-as.ts'
 
 function openLink(url: string): Promise<void> {
   const link = URL.parse(url)
@@ -22,9 +24,19 @@ async function reveal(folder: string): Promise<void> {
   if (detail) throw new UserError('desktop:cannotReveal', { folder, detail })
 }
 
-export function desktopHandlers(services: Services): Handlers<typeof desktopRequests> {
-  const { dataDir, desktop, engine } = services
-  const { navigation, terminals } = desktop
+function revealExtensions(dataDir: string): void {
+  for (const name of ['skills', 'tools']) mkdirSync(join(dataDir, name), { recursive: true })
+  shell.showItemInFolder(join(dataDir, 'tools'))
+}
+
+export function desktopHandlers(
+  desktop: Desktop,
+  engine: Engine,
+): Handlers<typeof desktopRequests> {
+  const { dataDir } = engine.services
+  const { navigation } = desktop
+  const realPathOf = ({ folder, path }: { folder: string; path: string }): string =>
+    engine.knownProject(folder).pathInside(path).real
   return {
     'desktop:start': () => desktop.startPage(),
     async 'desktop:show'(shown) {
@@ -34,8 +46,13 @@ export function desktopHandlers(services: Services): Handlers<typeof desktopRequ
     },
     'desktop:prefer': (change) => desktop.prefer(change),
     'desktop:open-link': ({ url }) => openLink(url),
-    'desktop:reveal': ({ place }) => reveal(place === 'logs' ? logFolder() : dataDir),
-    'desktop:storage': () => measureStorage(dataDir),
+    'desktop:reveal': ({ place }) =>
+      place === 'extensions'
+        ? revealExtensions(dataDir)
+        : reveal(place === 'logs' ? logFolder() : dataDir),
+    'desktop:reveal-file': (file) => shell.showItemInFolder(realPathOf(file)),
+    'desktop:edit-file': (file) => openInEditor(realPathOf(file), file.line),
+    'desktop:save': ({ name, content }) => saveAs(desktop.window, name, content),
 
     async 'folder:pick'() {
       const current = navigation.shown?.worktreeOf ?? navigation.shown?.folder
@@ -47,17 +64,9 @@ export function desktopHandlers(services: Services): Handlers<typeof desktopRequ
       })
       return filePaths[0] ?? null
     },
-    'folder:open': ({ folder }) => navigation.open(folder),
     'folder:forget'({ folder }) {
       navigation.forget(folder)
       desktop.publishState()
     },
-
-    'terminal:open': ({ terminalId, folder, ...size }) =>
-      terminals.open(terminalId, engine.project(folder).folder.root, size),
-    'terminal:input': ({ terminalId, text }) => terminals.input(terminalId, text),
-    'terminal:resize': ({ terminalId, ...size }) => terminals.resize(terminalId, size),
-    'terminal:drawn': ({ terminalId, length }) => terminals.drawn(terminalId, length),
-    'terminal:close': ({ terminalId }) => terminals.close(terminalId),
   }
 }

@@ -1,4 +1,3 @@
-import type { ConversationSummary } from '../../shared/conversation.ts'
 import type { Mode } from '../../shared/effects.ts'
 import type { ShownConversation } from '../../shared/api/desktop.ts'
 import type { Engine } from '../session/engine.ts'
@@ -29,10 +28,6 @@ export class Navigation {
     if (folder) this.#shown = await this.#engine.start(folder, { prompt, mode })
     else if (last) this.#shown = await this.#reopen(last, mode)
     return this.#shown
-  }
-
-  open(folder: string): Promise<ConversationSummary> {
-    return this.#engine.start(folder, {})
   }
 
   async show(shown: ShownConversation | null): Promise<void> {

@@ -5,13 +5,13 @@ import { Engine } from '../session/engine.ts'
 import { serve } from './ipc.ts'
 import type { LaunchRequest } from './command-line.ts'
 import { tuneCompiler } from './compiler.ts'
-import { Desktop } from './desktop.ts'
+import { chosenLanguage, Desktop } from './desktop.ts'
+import { createTranslate } from './language.ts'
 import { fitImage } from './images.ts'
 import { Navigation } from './navigation.ts'
 import { PageLink } from './page-link.ts'
-import { hardenApp, PAGE_ORIGIN } from './page.ts'
+import { hardenApp } from './page.ts'
 import { createProviders } from './providers.ts'
-import { saveAs } from './save-as.ts'
 import { Settings } from './settings.ts'
 import { systemFetch } from './system-transport.ts'
 import { handedOver } from './single-instance.ts'
@@ -23,8 +23,9 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   const dataDir = app.getPath('userData')
   const { emit } = page
   const providers = createProviders(dataDir)
-  const engine = new Engine({ dataDir, providers, emit, fitImage, fetch: systemFetch })
   const settings = new Settings(dataDir, page.report)
+  const translate = createTranslate(() => chosenLanguage(settings.preferences))
+  const engine = new Engine({ dataDir, providers, emit, translate, fitImage, fetch: systemFetch })
   const navigation = new Navigation(engine, settings)
   // The first request names the sandbox, which is probed while Chromium starts.
   if (launch.prompt) void engine.sandbox.status()
@@ -34,16 +35,7 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   if (launch.prompt) await delay(PROMPT_HEAD_START_MS)
 
   const desktop = new Desktop({ engine, navigation, settings, page })
-  serve(PAGE_ORIGIN, {
-    dataDir,
-    engine,
-    providers,
-    desktop,
-    emit,
-    window: () => desktop.window,
-    translate: desktop.translate,
-    saveAs: (name, content) => saveAs(desktop.window, name, content),
-  })
+  serve(desktop, engine)
   return desktop
 }
 

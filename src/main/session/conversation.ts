@@ -9,7 +9,8 @@ import type { Mode } from '../../shared/effects.ts'
 import type { Outgoing } from '../../shared/api/conversation.ts'
 import type { ConversationEvent, Entry, PersonMessage } from '../../shared/log.ts'
 import type { ModelChoice } from '../../shared/models.ts'
-import { phraseOf, UserError } from '../../shared/phrase.ts'
+import type { UndoChoice, UndoOutcome } from '../../shared/changes.ts'
+import { phrase, phraseOf, UserError } from '../../shared/phrase.ts'
 import { compact } from '../turn/compaction.ts'
 import { runTurn } from '../turn/loop.ts'
 import type { RunContext, ToolOutput } from '../tools/tool.ts'
@@ -26,21 +27,12 @@ import { runSubAgent } from './sub-agent.ts'
 import { Transcript } from '../log/transcript.ts'
 import { Agent } from '../turn/agent.ts'
 
-/** What a conversation asks of the engine that holds it. */
-export interface Keeper extends EngineServices {
-  onActivity(conversation: Conversation, attention?: 'approval' | 'finished'): void
-  startChild(parent: Conversation, callId: string, title: string): Conversation
-  /** Frees the memory of a sub-agent that has finished. Viewing it reads its log again. */
-  unload(child: Conversation): void
-  findChild(parent: Conversation, callId: string): Conversation | undefined
-}
-
 /** One conversation. It owns, and disposes, everything that it starts. */
 export class Conversation {
   readonly id: string
   readonly transcript: Transcript
   readonly controls: UserControls
-  readonly #keeper: Keeper
+  readonly #services: EngineServices
   readonly #feed: Feed
   readonly #job = new JobLock(() => this.#onJobChange())
   #agent: Agent | undefined
@@ -49,25 +41,40 @@ export class Conversation {
   #isDisposed = false
 
   /** `controls` is given for a sub-agent. */
-  constructor(keeper: Keeper, files: ConversationFiles, controls?: UserControls) {
+  constructor(services: EngineServices, files: ConversationFiles, controls?: UserControls) {
     this.id = files.id
-    this.#keeper = keeper
+    this.#services = services
 
     this.#feed = new Feed(
       () => this.#status(),
-      (update) => keeper.emit('conversation:updated', { ...update, conversationId: this.id }),
+      (update) => services.emit('conversation:updated', { ...update, conversationId: this.id }),
     )
     this.transcript = new Transcript(files, (entry) => this.#feed.addEntry(entry))
     this.controls =
-      controls ?? new UserControls(keeper, this.transcript, (isNew) => this.#onQuestions(isNew))
+      controls ?? new UserControls(services, this.transcript, (isNew) => this.#onQuestions(isNew))
     this.transcript.reportDamage()
     if (this.transcript.history.openCalls.length > 0) {
-      void this.whileIdle(() => closeOpenCalls(this, (callId) => keeper.findChild(this, callId)))
+      void this.whileIdle(() => closeOpenCalls(this, (callId) => services.findChild(this, callId)))
     }
   }
 
   get project(): Project {
-    return this.#keeper.project(this.transcript.files.about.folder)
+    return this.#services.project(this.transcript.files.about.folder)
+  }
+
+  /** Made at its first use, so that a conversation that is only read starts nothing. */
+  get agent(): Agent {
+    const { transcript, controls, project } = this
+    const delegate = transcript.files.about.parent ? undefined : this.#delegate.bind(this)
+    const services = this.#services
+    return (this.#agent ??= new Agent({
+      services,
+      project,
+      transcript,
+      feed: this.#feed,
+      controls,
+      delegate,
+    }))
   }
 
   get #approvals(): Approval[] {
@@ -115,7 +122,7 @@ export class Conversation {
   /** Resolves once the message is saved. While the agent works, it joins at the next step. */
   async send(outgoing: Outgoing): Promise<void> {
     const { files, log } = this.transcript
-    const message = await messageFrom(outgoing, files, this.#keeper.fitImage)
+    const message = await messageFrom(outgoing, files, this.#services.fitImage)
     this.#checkAlive()
     if (!files.about.title) files.about = { ...files.about, title: titleFrom(message) }
     if (this.#job.isTaken) {
@@ -160,6 +167,27 @@ export class Conversation {
     this.#feed.flush()
   }
 
+  /** Leaves plan mode and has the agent carry out the plan, as the person edited it. */
+  async acceptPlan(plan: string, mode: Mode): Promise<void> {
+    await this.configure({ mode })
+    const order = this.#services.translate(phrase('conversation:carryOutPlan'))
+    await this.send({ text: `${order}\n\n${plan}` })
+  }
+
+  /** Takes changes back and logs that. Unless `isWhole`, they can still be undone afterwards. */
+  undo(
+    ids: string[],
+    { isWhole, ...choice }: UndoChoice & { isWhole: boolean },
+  ): Promise<UndoOutcome> {
+    return this.whileIdle(async () => {
+      const outcome = await this.project.undo.undo(this.id, ids, choice)
+      const { changes, conflicts, problem } = outcome
+      const undone = isWhole && !problem ? ids : []
+      if (changes) this.record({ type: 'undo', undone, changes, conflicts })
+      return outcome
+    })
+  }
+
   approval(id: string): Approval | undefined {
     return this.controls.approvals.get(id)
   }
@@ -197,26 +225,13 @@ export class Conversation {
     this.#checkAlive()
     void this.#job.take(true, async (signal) => {
       try {
-        await job((this.#agent ??= this.#newAgent()), signal)
+        await job(this.agent, signal)
       } catch (error) {
         if (!signal.aborted)
           this.record({ type: 'notice', level: 'error', words: phraseOf(error), canRetry: true })
       }
       this.#feed.showRetry(null)
-      if (!signal.aborted) this.#keeper.onActivity(this, 'finished')
-    })
-  }
-
-  #newAgent(): Agent {
-    const { transcript, controls } = this
-    const delegate = transcript.files.about.parent ? undefined : this.#delegate.bind(this)
-    return new Agent({
-      services: this.#keeper,
-      project: this.project,
-      transcript,
-      feed: this.#feed,
-      controls,
-      delegate,
+      if (!signal.aborted) this.#services.onActivity(this, 'finished')
     })
   }
 
@@ -224,16 +239,16 @@ export class Conversation {
     job: { title: string; prompt: string },
     { callId, signal }: RunContext,
   ): Promise<ToolOutput> {
-    const child = this.#keeper.startChild(this, callId, job.title)
+    const child = this.#services.startChild(this, callId, job.title)
     this.#feed.showRunning(callId, child.id)
-    return runSubAgent(child, job.prompt, signal).finally(() => this.#keeper.unload(child))
+    return runSubAgent(child, job.prompt, signal).finally(() => this.#services.unload(child))
   }
 
   #onQuestions(isNew: boolean): void {
     this.#announce()
     if (!isNew) return
     this.#feed.flush()
-    this.#keeper.onActivity(this, 'approval')
+    this.#services.onActivity(this, 'approval')
   }
 
   #onJobChange(): void {
@@ -246,7 +261,7 @@ export class Conversation {
 
   #announce(): void {
     this.#feed.activityChanged()
-    this.#keeper.onActivity(this)
+    this.#services.onActivity(this)
   }
 
   #processes(): ConversationStatus['processes'] {

@@ -3,20 +3,21 @@ import { basename, join } from 'node:path'
 import type { ConversationSummary, LedgerRow, SearchHit } from '../../shared/conversation.ts'
 import type { Mode } from '../../shared/effects.ts'
 import type { ModelChoice } from '../../shared/models.ts'
-import { phraseOf } from '../../shared/phrase.ts'
+import { phraseOf, UserError } from '../../shared/phrase.ts'
 import { forgetConversation } from '../undo/forget.ts'
 import { RuleStore } from '../policy/rule-store.ts'
 import { Sandbox } from '../shell/sandbox.ts'
 import { addWorktree } from '../folder/git.ts'
 import type { UserControls } from '../turn/user-controls.ts'
-import type { EngineOptions } from './engine-services.ts'
+import type { EngineOptions, EngineServices } from './engine-services.ts'
 import type { ConversationFiles } from '../log/conversation-files.ts'
-import { Conversation, type Keeper } from './conversation.ts'
+import { Conversation } from './conversation.ts'
 import { forkBefore } from './fork.ts'
 import { ledgerOf } from '../log/ledger.ts'
 import { folderDataDir, Project, readableFolder } from './project.ts'
 import { searchConversations } from '../log/search.ts'
 import { ConversationStore } from './store.ts'
+import { Terminals } from './terminals.ts'
 
 type AttentionListener = (conversation: ConversationSummary, why: 'approval' | 'finished') => void
 
@@ -32,10 +33,12 @@ export class Engine {
   readonly rules: RuleStore
   readonly sandbox: Sandbox
   readonly store: ConversationStore
-  readonly #keeper: Keeper
+  readonly services: EngineServices
+  readonly terminals: Terminals
   readonly #projects = new Map<string, Project>()
   readonly #conversations = new Map<string, Conversation>()
-  readonly #projectListeners: ((project: Project) => void)[] = []
+  /** Every folder that has been open in this run. */
+  readonly #knownRoots = new Set<string>()
   readonly #attentionListeners: AttentionListener[] = []
   /** Quitting waits for the folders that are still being closed. */
   #closing: Promise<unknown> = Promise.resolve()
@@ -45,7 +48,8 @@ export class Engine {
     this.rules = new RuleStore(dataDir)
     this.sandbox = new Sandbox({ dataDir })
     this.store = new ConversationStore(dataDir)
-    this.#keeper = {
+    this.terminals = new Terminals(options.emit)
+    this.services = {
       ...options,
       rules: this.rules,
       sandbox: this.sandbox,
@@ -71,20 +75,28 @@ export class Engine {
     this.#attentionListeners.push(listener)
   }
 
-  /** Calls `listener` for each folder that is open, and each that opens later. */
-  onProject(listener: (project: Project) => void): void {
-    this.#projectListeners.push(listener)
-    for (const project of this.#projects.values()) listener(project)
+  projectIfOpen(root: string): Project | undefined {
+    return this.#projects.get(root)
   }
 
+  /** For requests that name a folder to look into it. They cannot open one that the person has not. */
+  knownProject(root: string): Project {
+    if (!this.#knownRoots.has(root)) throw new UserError('files:notOpen', { folder: root })
+    return this.project(root)
+  }
+
+  /** Opens the folder if it is not open. */
   project(folder: string): Project {
     const root = this.#projects.has(folder) ? folder : readableFolder(folder)
     const open = this.#projects.get(root)
     if (open) return open
-    const { dataDir, sandbox, fetch = globalThis.fetch } = this.#keeper
+    const { dataDir, sandbox, fetch = globalThis.fetch } = this.services
     const project = new Project(root, dataDir, { sandbox, fetch })
     this.#projects.set(root, project)
-    for (const listener of this.#projectListeners) listener(project)
+    this.#knownRoots.add(root)
+    const { emit } = this.services
+    project.undo.onStatus((status) => emit('undo:status', { folder: root, status }))
+    project.extensions.servers.on('change', () => emit('servers:changed', { folder: root }))
     return project
   }
 
@@ -124,7 +136,7 @@ export class Engine {
   async startInWorktree(folder: string): Promise<ConversationSummary> {
     const worktreeOf = readableFolder(folder)
     const name = randomUUID().slice(0, 8)
-    const target = join(this.#keeper.dataDir, 'worktrees', name, basename(worktreeOf))
+    const target = join(this.services.dataDir, 'worktrees', name, basename(worktreeOf))
     await addWorktree(worktreeOf, target, `countersign/${name}`)
     return this.#add({ folder: readableFolder(target), title: '', worktreeOf }).summary
   }
@@ -152,7 +164,7 @@ export class Engine {
   rename(id: string, title: string): void {
     const files = this.store.get(id)
     files.about = { ...files.about, title }
-    this.#keeper.emit('conversation:listed', this.#summaryOf(files))
+    this.services.emit('conversation:listed', this.#summaryOf(files))
   }
 
   async fork(id: string, seq: number): Promise<ConversationSummary> {
@@ -171,7 +183,7 @@ export class Engine {
     try {
       await this.#conversations.get(id)?.dispose()
       const open = this.#projects.get(folder)?.undo
-      await forgetConversation(folderDataDir(this.#keeper.dataDir, folder), id, open)
+      await forgetConversation(folderDataDir(this.services.dataDir, folder), id, open)
       this.rules.forgetConversation(id)
       for (const child of this.store.childrenOf(id)) {
         await this.#conversations.get(child.id)?.dispose()
@@ -182,10 +194,11 @@ export class Engine {
     } finally {
       this.#conversations.delete(id)
     }
-    this.#keeper.emit('conversation:deleted', { conversationId: id })
+    this.services.emit('conversation:deleted', { conversationId: id })
   }
 
   async dispose(): Promise<void> {
+    this.terminals.closeAll()
     await Promise.all(
       [...this.#conversations.values()].map((conversation) => conversation.dispose()),
     )
@@ -211,7 +224,7 @@ export class Engine {
   }
 
   #load(files: ConversationFiles, controls?: UserControls): Conversation {
-    const conversation = new Conversation(this.#keeper, files, controls)
+    const conversation = new Conversation(this.services, files, controls)
     this.#conversations.set(files.id, conversation)
     return conversation
   }
@@ -222,7 +235,7 @@ export class Engine {
 
   #announce({ transcript, summary }: Conversation, attention?: 'approval' | 'finished'): void {
     if (transcript.files.about.parent) return
-    if (!attention) return this.#keeper.emit('conversation:listed', summary)
+    if (!attention) return this.services.emit('conversation:listed', summary)
     for (const listener of this.#attentionListeners) listener(summary, attention)
   }
 }

@@ -9,8 +9,8 @@ import type { ConversationFiles } from '../log/conversation-files.ts'
 
 const TITLE_LENGTH = 60
 
-async function attachedText({ name, bytes }: NonNullable<Outgoing['files']>[number]) {
-  const decoded = await decodeText(Buffer.from(bytes))
+async function attachedText({ name, base64 }: NonNullable<Outgoing['files']>[number]) {
+  const decoded = await decodeText(Buffer.from(base64, 'base64'))
   if (!decoded) throw new UserError('conversation:binaryAttachment', { name })
   return { name, text: decoded.text }
 }
@@ -22,7 +22,10 @@ export async function messageFrom(
   fitImage: EngineServices['fitImage'],
 ): Promise<PersonMessage> {
   const { text, images = [], files = [] } = outgoing
-  const length = files.reduce((total, file) => total + file.bytes.length, text.length)
+  const length = files.reduce(
+    (total, file) => total + Buffer.byteLength(file.base64, 'base64'),
+    text.length,
+  )
   if (length > MAX_MESSAGE_LENGTH)
     throw new UserError('conversation:messageTooLong', { limit: MAX_MESSAGE_LENGTH })
   if (images.length > MAX_IMAGES)

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import { mkdirSync, opendirSync, realpathSync } from 'node:fs'
-import { join } from 'node:path'
+import { isAbsolute, join } from 'node:path'
+import { type ResolvedPath, resolvePath } from '../files/paths.ts'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
 import { Undo } from '../undo/undo.ts'
 import { Extensions } from '../extensions/extensions.ts'
@@ -44,6 +45,13 @@ export class Project {
     this.undo = new Undo(this.folder)
     this.secrets = new Secrets(this.folder)
     this.extensions = new Extensions(this.folder, dataDir, surroundings)
+  }
+
+  /** A path that the window names. Throws if it leads out of the folder. */
+  pathInside(path: string): ResolvedPath {
+    const resolved = resolvePath(this.folder.root, isAbsolute(path) ? path : `./${path}`)
+    if (!resolved.isInside) throw new UserError('files:outside', { path: resolved.display })
+    return resolved
   }
 
   async dispose(): Promise<void> {

@@ -91,7 +91,7 @@ export async function restoreMessage(
 ): Promise<void> {
   const files = (message.files ?? []).map(({ name, text }) => ({
     name,
-    bytes: new TextEncoder().encode(text),
+    base64: new TextEncoder().encode(text).toBase64(),
   }))
   putBack(conversationId, { text: message.text, files, images: [] })
   for (const stored of message.images ?? []) {

@@ -1,32 +1,35 @@
 import type { Phrase } from '../phrase.ts'
 import type { ArgsOf, ReplyOf } from './channel.ts'
 import { type ConversationEvents, conversationRequests } from './conversation.ts'
-import { type DesktopEvents, desktopRequests } from './desktop.ts'
+import type { DesktopEvents, desktopRequests } from './desktop.ts'
 import { type ExtensionsEvents, extensionsRequests } from './extensions.ts'
 import { type FilesEvents, filesRequests } from './files.ts'
-import { type PermissionsEvents, permissionsRequests } from './permissions.ts'
+import { permissionsRequests } from './permissions.ts'
 import { type ProvidersEvents, providersRequests } from './providers.ts'
+import { type TerminalEvents, terminalRequests } from './terminals.ts'
 import { type UndoEvents, undoRequests } from './undo.ts'
 
-export const requests = {
+/** What the engine answers, wherever it runs. */
+export const engineRequests = {
   ...conversationRequests,
-  ...desktopRequests,
   ...extensionsRequests,
   ...filesRequests,
   ...permissionsRequests,
   ...providersRequests,
+  ...terminalRequests,
   ...undoRequests,
 }
-export type RequestName = keyof typeof requests
-export type Args<Name extends RequestName> = ArgsOf<(typeof requests)[Name]>
-export type Reply<Name extends RequestName> = ReplyOf<(typeof requests)[Name]>
+type Requests = typeof engineRequests & typeof desktopRequests
+export type RequestName = keyof Requests
+export type Args<Name extends RequestName> = ArgsOf<Requests[Name]>
+export type Reply<Name extends RequestName> = ReplyOf<Requests[Name]>
 
 export type Events = ConversationEvents &
   DesktopEvents &
   ExtensionsEvents &
   FilesEvents &
-  PermissionsEvents &
   ProvidersEvents &
+  TerminalEvents &
   UndoEvents
 export type Emit = <Name extends keyof Events>(name: Name, payload: Events[Name]) => void
 

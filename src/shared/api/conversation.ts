@@ -7,6 +7,8 @@ import type {
   SearchHit,
 } from '../conversation.ts'
 import { mode } from '../effects.ts'
+import type { ExportedFile } from '../files.ts'
+import type { Phrase } from '../phrase.ts'
 import type { PersonMessage } from '../log.ts'
 import { type Image, imageType, modelChoice } from '../models.ts'
 import type { SandboxStatus } from '../sandbox.ts'
@@ -22,7 +24,7 @@ const outgoing = {
   text: z.string(),
   images: z.array(z.strictObject({ mediaType: imageType, base64: z.base64() })).optional(),
   /** Text files that were dropped or pasted, as they were saved. */
-  files: z.array(z.strictObject({ name: z.string(), bytes: z.instanceof(Uint8Array) })).optional(),
+  files: z.array(z.strictObject({ name: z.string(), base64: z.base64() })).optional(),
 }
 export type Outgoing = z.infer<z.ZodObject<typeof outgoing>>
 
@@ -35,16 +37,17 @@ export const conversationRequests = {
   'conversation:create': takes(
     z.strictObject({ folder: z.string(), inWorktree: z.boolean().optional() }),
   ).returns<ConversationSummary>(),
+  /** The folder's last conversation, or a new one. */
+  'folder:open': takes(z.strictObject({ folder: z.string() })).returns<ConversationSummary>(),
   /** Updates for the conversation follow the snapshot. */
   'conversation:open': inConversation({}).returns<ConversationSnapshot>(),
   'conversation:rename': inConversation({ title: z.string().trim().min(1).max(200) }).returns(),
   'conversation:delete': inConversation({}).returns(),
   /** Copies all that came before the person's message `seq`, which becomes the copy's draft. */
   'conversation:fork': inConversation({ seq: z.int() }).returns<ConversationSummary>(),
-  /** Asks where to save. False if the person cancels. */
   'conversation:export': inConversation({
     format: z.enum(['markdown', 'json']),
-  }).returns<boolean>(),
+  }).returns<ExportedFile>(),
   'conversation:draft': inConversation({ text: z.string() }).returns(),
   'conversation:configure': inConversation({
     mode: mode.optional(),
@@ -76,6 +79,7 @@ export const conversationRequests = {
 }
 
 export interface ConversationEvents {
+  'engine:problem': Phrase
   'conversation:updated': ConversationUpdate
   'conversation:listed': ConversationSummary
   'conversation:deleted': { conversationId: string }

@@ -8,8 +8,6 @@ const name = z.string().trim().min(1)
 export const extensionsRequests = {
   'extensions:view': takes(z.strictObject({ folder })).returns<ExtensionsView>(),
   'extensions:skills': takes(z.strictObject({ folder })).returns<Described[]>(),
-  /** Shows the folder that holds the person's own tools, skills and instructions. */
-  'extensions:reveal': takes(z.void()).returns(),
   /** `target` is an address or a command line; `settings` its headers or variables, one on a line. */
   'servers:add': takes(
     z.strictObject({ folder, name, target: name, settings: z.string(), isSandboxed: z.boolean() }),

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { DirectoryListing, FileView, GitMark } from '../files.ts'
+import type { DirectoryListing, FileView, GitMark, StorageUse } from '../files.ts'
 import { takes } from './channel.ts'
 
 const inFolder = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -18,8 +18,7 @@ export const filesRequests = {
     part: z.enum(['tree', 'viewer']),
     directories: z.array(path),
   }).returns(),
-  'files:open-in-editor': inFolder({ path, line: z.int().positive().optional() }).returns(),
-  'files:reveal': inFolder({ path }).returns(),
+  'storage:use': takes(z.void()).returns<StorageUse>(),
 }
 
 export interface FilesEvents {

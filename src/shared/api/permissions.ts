@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { LedgerRow } from '../conversation.ts'
 import { type RememberedSecret, type Rule, ruleMatch, ruleDraft } from '../rules.ts'
+import type { ExportedFile } from '../files.ts'
 import { takes } from './channel.ts'
 
 /** A ledger row with its effects put into one line. */
@@ -45,9 +46,7 @@ export const permissionsRequests = {
     offset: z.int().nonnegative(),
     limit: z.int().positive().max(1000),
   }).returns<LedgerPage>(),
-  /** Asks where to save the rows that match. False if the person cancels. */
-  'ledger:export': inFolder({ ...search, format: z.enum(['csv', 'json']) }).returns<boolean>(),
+  /** The rows that match. */
+  'ledger:export': inFolder({ ...search, format: z.enum(['csv', 'json']) }).returns<ExportedFile>(),
   'ledger:close': takes(z.void()).returns(),
 }
-
-export interface PermissionsEvents {}

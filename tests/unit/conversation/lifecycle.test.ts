@@ -129,7 +129,10 @@ test('a conversation in a worktree works there alone, and deleting it keeps the 
 test('an attached file is scanned for secrets, also after Stop at that question', async () => {
   const line = 'DB_PASSWORD=k8Vq2mZx7LpR4tNw\n'
   const session = await Session.start({ files: { '.env': line } })
-  await session.conversation.send({ text: '', files: [{ name: 'copy', bytes: Buffer.from(line) }] })
+  await session.conversation.send({
+    text: '',
+    files: [{ name: 'copy', base64: Buffer.from(line).toString('base64') }],
+  })
   expect((await session.prompt()).question).toMatchObject({ kind: 'secret', source: 'copy' })
   session.conversation.stop()
   await session.finished()
@@ -145,7 +148,7 @@ test('a message keeps its files and its skill when the history is compacted befo
   const session = await Session.start({ files })
   session.model.will({ text: 'A long story', usage: { input: 950_000 } }, { text: 'The summary' })
   await session.turn()
-  const attached = [{ name: 'a.txt', bytes: Buffer.from('The attachment') }]
+  const attached = [{ name: 'a.txt', base64: Buffer.from('The attachment').toString('base64') }]
   await session.conversation.send({ text: '/tidy this', files: attached })
   await session.finished()
   expect(session.lastRequest.raw).toMatch(/The summary.*tidy this.*The attachment.*The steps/)

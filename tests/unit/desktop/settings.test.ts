@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { Settings } from '../../../src/main/desktop/settings.ts'
-import { measureStorage } from '../../../src/main/desktop/storage-use.ts'
+import { measureStorage } from '../../../src/main/session/storage-use.ts'
 import { defaultPreferences } from '../../../src/shared/settings.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 

@@ -16,7 +16,7 @@ async function attachOne(conversationId: string, file: File): Promise<void> {
   changeDraft(conversationId, ({ images, files }) =>
     IMAGE_TYPE.test(type)
       ? { images: [...images, { mediaType: type as ImageType, base64: bytes.toBase64() }] }
-      : { files: [...files, { name, bytes }] },
+      : { files: [...files, { name, base64: bytes.toBase64() }] },
   )
 }
 

@@ -77,7 +77,9 @@ export function ExtensionsSettings() {
           </li>
         ))}
       />
-      <Button onPress={() => void request('extensions:reveal').catch(showError)}>
+      <Button
+        onPress={() => void request('desktop:reveal', { place: 'extensions' }).catch(showError)}
+      >
         {t('reveal')}
       </Button>
     </div>

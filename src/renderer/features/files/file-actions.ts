@@ -12,8 +12,8 @@ function mention(path: string): void {
 
 /** What the tree's menu and the viewer offer for a file. */
 export function fileActions(t: TFunction<'files'>, folder: string, path: string, line?: number) {
-  const edit = () => request('files:open-in-editor', { folder, path, line })
-  const reveal = () => request('files:reveal', { folder, path })
+  const edit = () => request('desktop:edit-file', { folder, path, line })
+  const reveal = () => request('desktop:reveal-file', { folder, path })
   return (
     [
       { id: 'openInEditor', icon: SquarePen, run: edit },

@@ -36,10 +36,9 @@ export function LedgerDialog({ folder, onClose }: { folder: string; onClose: () 
   useEffect(() => () => void request('ledger:close').catch(showError), [])
 
   const save = (format: 'csv' | 'json') =>
-    void request('ledger:export', { folder, query, filter, format }).then(
-      (isSaved) => isSaved && showToast(t('ledger.exported')),
-      showError,
-    )
+    void request('ledger:export', { folder, query, filter, format })
+      .then((file) => request('desktop:save', file))
+      .then((isSaved) => isSaved && showToast(t('ledger.exported')), showError)
 
   const footer = (
     <>

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { StorageUse } from '../../../shared/api/desktop.ts'
+import type { StorageUse } from '../../../shared/files.ts'
 import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { formatBytes } from '../../../shared/bytes.ts'
@@ -9,7 +9,7 @@ import { showError } from '../../ui/Toasts.tsx'
 export function StorageSettings() {
   const { t } = useTranslation(['desktop', 'common'])
   const [use, setUse] = useState<StorageUse>()
-  useEffect(() => void request('desktop:storage').then(setUse, showError), [])
+  useEffect(() => void request('storage:use').then(setUse, showError), [])
   if (!use) return <p role="status">{t('common:loading')}</p>
 
   const total = Object.values(use.bytes).reduce((sum, bytes) => sum + bytes)

@@ -52,8 +52,7 @@ export function stepConversation(step: 1 | -1): void {
 }
 
 export function exportConversation(conversationId: string, format: 'markdown' | 'json'): void {
-  request('conversation:export', { conversationId, format }).then(
-    (isSaved) => isSaved && showToast(i18next.t('desktop:sidebar.exported')),
-    showError,
-  )
+  request('conversation:export', { conversationId, format })
+    .then((file) => request('desktop:save', file))
+    .then((isSaved) => isSaved && showToast(i18next.t('desktop:sidebar.exported')), showError)
 }

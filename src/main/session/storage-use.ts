@@ -1,6 +1,6 @@
 import { lstat, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { StorageUse } from '../../shared/api/desktop.ts'
+import type { StorageUse } from '../../shared/files.ts'
 
 const KINDS: Record<string, keyof StorageUse['bytes']> = {
   conversations: 'conversations',

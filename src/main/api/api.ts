@@ -1,0 +1,27 @@
+import { engineRequests } from '../../shared/api/contract.ts'
+import type { Engine } from '../session/engine.ts'
+import { conversationHandlers } from './conversation.ts'
+import { type Dispatch, dispatcher } from './dispatch.ts'
+import { extensionsHandlers } from './extensions.ts'
+import { filesHandlers } from './files.ts'
+import { permissionsHandlers } from './permissions.ts'
+import { providersHandlers } from './providers.ts'
+import { terminalHandlers } from './terminals.ts'
+import { undoHandlers } from './undo.ts'
+
+/**
+ * Everything that a window can ask of the engine. Requests, replies and the events that the engine
+ * emits are plain JSON, so any transport can carry them.
+ */
+export function createApi(engine: Engine, onFault: (error: unknown) => void): Dispatch {
+  const handlers = {
+    ...conversationHandlers(engine),
+    ...extensionsHandlers(engine),
+    ...filesHandlers(engine),
+    ...permissionsHandlers(engine),
+    ...providersHandlers(engine),
+    ...terminalHandlers(engine),
+    ...undoHandlers(engine),
+  }
+  return dispatcher(engineRequests, handlers, onFault)
+}
