@@ -62,17 +62,17 @@ describe.each(Object.entries(KINDS))('%s', (_, { name, input, files }) => {
     })
     const { undo, secrets } = session.conversation.project
     const capture = undo.capture.bind(undo)
-    vi.spyOn(undo, 'capture').mockImplementation(async (call, run) => {
+    undo.capture = async (call, run) => {
       await note('capture')
       const captured = await capture(call, run)
       await note('captured')
       return captured
-    })
+    }
     const screen = secrets.screen.bind(secrets)
-    vi.spyOn(secrets, 'screen').mockImplementation(async (...args) => {
+    secrets.screen = async (...args) => {
       await note('scan')
       return screen(...args)
-    })
+    }
 
     await note('decide')
     await session.approve()
