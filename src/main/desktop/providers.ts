@@ -1,7 +1,7 @@
 import { safeStorage } from 'electron'
 import type { Keyring } from '../model/keys.ts'
 import { Providers } from '../model/providers.ts'
-import { SystemTransport } from './system-transport.ts'
+import { systemFetch } from './system-transport.ts'
 
 const keyring: Keyring = {
   // Without a keyring, Linux gets a password that is the same in every copy of Chromium.
@@ -13,4 +13,4 @@ const keyring: Keyring = {
 }
 
 export const createProviders = (dataDir: string): Providers =>
-  new Providers({ dataDir, env: process.env, keyring, transport: new SystemTransport() })
+  new Providers({ dataDir, env: process.env, keyring, fetch: systemFetch })

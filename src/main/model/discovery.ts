@@ -2,9 +2,9 @@ import { z } from 'zod'
 import { effort } from '../../shared/models.ts'
 import { UserError } from '../../shared/phrase.ts'
 import type { ModelFacts } from '../../shared/providers.ts'
-import { type Endpoint, headersOf, modelsUrl } from './endpoint.ts'
-import { Failure, failureOf, failureOfResponse, failureOfText } from './failure.ts'
-import { readText, send, type Transport } from './http/transport.ts'
+import { type Client, readText } from './client.ts'
+import { modelsUrl } from './endpoint.ts'
+import { Failure, failureOf, failureOfText } from './failure.ts'
 import { parseObject } from './json.ts'
 import type { Model, ModelRequest } from './model.ts'
 
@@ -62,13 +62,11 @@ function factsOf(model: z.infer<typeof listedModel>): ModelFacts {
 
 const timedOut = (ms: number) => new Failure('stalled', { seconds: ms / 1000 })
 
-export async function listModels(endpoint: Endpoint, transport: Transport): Promise<ModelFacts[]> {
+export async function listModels(client: Client): Promise<ModelFacts[]> {
+  const { endpoint } = client
   const signal = AbortSignal.timeout(LIST_TIMEOUT_MS)
   try {
-    const request = { url: modelsUrl(endpoint), headers: headersOf(endpoint), signal }
-    const response = await send(transport, request)
-    if (response.status >= 300) throw await failureOfResponse(response, endpoint)
-    const text = await readText(response)
+    const text = await readText(await client.send(modelsUrl(endpoint), signal))
     const listed = listing.safeParse(parseObject(text))
     if (!listed.success) throw failureOfText(text, endpoint)
     return [...new Map(listed.data.data?.map((model) => [model.id, factsOf(model)])).values()]

@@ -36,7 +36,7 @@ export class Draft {
     if (block.type === 'thinking') this.#observer.onThinking(text)
   }
 
-  /** For a reply that the provider calls finished, which some do when it is not. */
+  /** The ending of a reply that the provider reports as finished. Some do so for a cut-off call. */
   complete(): Ending {
     const calls = this.blocks.filter(isCall)
     for (const call of calls) if (!call.arguments.trim()) call.arguments = '{}'
@@ -44,7 +44,7 @@ export class Draft {
   }
 
   /** The blocks worth keeping. Some servers send no call ids, or the same ones in every reply. */
-  settle({ messages, takenCallIds }: ModelRequest): Block[] {
+  finalBlocks({ messages, takenCallIds }: ModelRequest): Block[] {
     const taken = new Set([''])
     for (const call of this.blocks.filter(isCall)) {
       if (taken.has(call.id) || takenCallIds?.has(call.id) || hasCall(messages, call.id)) {

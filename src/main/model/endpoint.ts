@@ -12,6 +12,8 @@ export interface Endpoint {
   key: string
 }
 
+export const USER_AGENT = 'Countersign'
+
 const REPLY_PATHS = { messages: '/v1/messages', chat: '/chat/completions', responses: '/responses' }
 
 /** People paste an address with or without the path that the dialect adds. */
@@ -49,17 +51,4 @@ export function modelsUrl(endpoint: Endpoint): URL {
   const url = urlAt(endpoint, endpoint.dialect === 'messages' ? '/v1/models' : '/models')
   if (isAnthropic(endpoint)) url.searchParams.set('limit', '1000')
   return url
-}
-
-export function headersOf(endpoint: Endpoint): Record<string, string> {
-  const { dialect, key } = endpoint
-  const headers = {
-    'content-type': 'application/json',
-    'user-agent': 'Countersign',
-    ...(key && { authorization: `Bearer ${key}` }),
-  }
-  if (dialect !== 'messages') return headers
-  if (isAnthropic(endpoint)) return { ...headers, 'anthropic-version': '2026-10-21' }
-  // Other services copied the first version of the API, and differ in the header that they read.
-  return { ...headers, 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) }
 }

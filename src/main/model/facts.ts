@@ -3,7 +3,7 @@ import type { Connection, ModelFacts } from '../../shared/providers.ts'
 import { builtInFacts, type KnownFacts } from './catalog.ts'
 import { presetOf } from './endpoint.ts'
 
-/** The catalog's figures, where they hold at this address, under those that the person has. */
+/** A model's limits and prices: what the person entered, then what the catalogue says. */
 export function factsAt(connection: Connection, own: ModelFacts): KnownFacts {
   const preset = presetOf(connection)
   // A local server's context is its own setting, whatever the model could do.

@@ -1,6 +1,5 @@
 import { codeOf, messageOf, type Phrase, phrase, UserError } from '../../shared/phrase.ts'
 import type { Endpoint } from './endpoint.ts'
-import { type HttpResponse, readText } from './http/transport.ts'
 import { parseObject } from './json.ts'
 
 interface Handling {
@@ -10,7 +9,7 @@ interface Handling {
   /** How long the provider asks us to wait. */
   waitMs?: number
   /** What the provider says is wrong with the request. */
-  complaint?: string
+  serverMessage?: string
 }
 
 /** Why an attempt gave no usable reply, and what to do about it. */
@@ -109,25 +108,26 @@ function transient(name: string, params: Phrase['params'], waitMs = 0): Failure 
 function classify(status: number, wire: WireError, endpoint: Endpoint, waitMs?: number): Failure {
   const detail = detailOf(wire, endpoint) || `HTTP ${status}`
   const params = { host: hostOf(endpoint), status, detail }
-  const complaint = [detail, wire.type, wire.code, wire.details?.error_code].join(' ')
-  if (OUT_OF_CREDIT.test(complaint)) return new Failure('billing', params)
-  if (status === 429 || RATE_LIMIT.test(complaint)) return transient('rateLimit', params, waitMs)
-  if (status === 413 || OVERFLOW.test(complaint)) {
+  const serverMessage = [detail, wire.type, wire.code, wire.details?.error_code].join(' ')
+  if (OUT_OF_CREDIT.test(serverMessage)) return new Failure('billing', params)
+  if (status === 429 || RATE_LIMIT.test(serverMessage))
+    return transient('rateLimit', params, waitMs)
+  if (status === 413 || OVERFLOW.test(serverMessage)) {
     return new Failure('overflow', params, { stop: 'overflow' })
   }
-  if (status === 400 && STALE_THINKING.test(complaint)) {
+  if (status === 400 && STALE_THINKING.test(serverMessage)) {
     return new Failure('staleThinking', params, { stop: 'stale-thinking' })
   }
   // Local servers answer 500 to an image that their model cannot take.
   const isTransient = status === 408 || status === 409 || status >= 500
   if (isTransient && !/image input/i.test(detail)) return transient('unavailable', params, waitMs)
-  return new Failure(FINAL_BY_STATUS[status] ?? 'rejected', params, { complaint })
+  return new Failure(FINAL_BY_STATUS[status] ?? 'rejected', params, { serverMessage })
 }
 
-function waitOf({ headers }: HttpResponse): number | undefined {
-  const after = String(headers['retry-after'])
+function waitOf(headers: Headers): number | undefined {
+  const after = headers.get('retry-after') ?? 'none'
   const waits = [
-    Number(headers['retry-after-ms']),
+    Number(headers.get('retry-after-ms') ?? 'none'),
     Number(after) * 1000,
     Date.parse(after) - Date.now(),
   ]
@@ -142,10 +142,8 @@ function wireErrorIn(text: string): WireError {
   return { message: text, ...error }
 }
 
-export async function failureOfResponse(response: HttpResponse, endpoint: Endpoint) {
-  const wire = wireErrorIn(await readText(response))
-  return classify(response.status, wire, endpoint, waitOf(response))
-}
+export const failureOfResponse = ({ status, headers }: Response, text: string, at: Endpoint) =>
+  classify(status, wireErrorIn(text), at, waitOf(headers))
 
 /** For an answer of status 200 that is not what was asked for, such as a web page. */
 export function failureOfText(text: string, endpoint: Endpoint): Failure {
@@ -156,8 +154,13 @@ export function failureOfText(text: string, endpoint: Endpoint): Failure {
 
 export const brokenStream = (): Failure => new Failure('broken', undefined, { attempts: 4 })
 
-/** Whatever an attempt threw. */
-export function failureOf(error: unknown, endpoint: Endpoint): Failure {
+/** `fetch` and the SDK each wrap the error that says what happened. */
+export const rootCause = (error: unknown): unknown =>
+  error instanceof Error && error.cause ? rootCause(error.cause) : error
+
+/** Classifies whatever an attempt threw. */
+export function failureOf(thrown: unknown, endpoint: Endpoint): Failure {
+  const error = rootCause(thrown)
   if (error instanceof Failure) return error
   if (error instanceof UserError) return Object.assign(error, { handling: {} })
   if (error instanceof StreamError) {

@@ -19,7 +19,7 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
-/** Whether the text is the mere beginning of some JSON, as opposed to whole or malformed. */
+/** True for JSON that is cut off. False for whole JSON and for malformed JSON. */
 export function endsEarly(text: string): boolean {
   try {
     JSON.parse(text)

@@ -2,8 +2,8 @@ import type { Block, Image, Origin, Retry, ToolSpec, Usage } from '../../shared/
 import type { Phrase } from '../../shared/phrase.ts'
 
 /**
- * The history in no provider's dialect. A message never changes once it is made, so an adapter may
- * keep its serialised form. Several user messages can follow each other or the tool results.
+ * The history in no provider's dialect. A message never changes once it is made, so its JSON
+ * can be kept. Several user messages can follow each other or the tool results.
  */
 export type Message =
   | { role: 'user'; text: string; images?: Image[] }
@@ -40,7 +40,7 @@ export type Ending =
   | { stop: 'overflow'; problem: Phrase }
   /** The provider rejects the thinking in the history. */
   | { stop: 'stale-thinking'; problem: Phrase }
-  /** A refusal, an unknown stop reason, or a failure that retrying did not mend. */
+  /** A refusal, an unknown stop reason, or a failure that retrying did not fix. */
   | { stop: 'failed'; problem: Phrase }
 
 export type Reply = Ending & { blocks: Block[]; usage?: Usage }

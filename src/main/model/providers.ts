@@ -10,11 +10,10 @@ import type {
   ProviderView,
 } from '../../shared/providers.ts'
 import { TOUR_PROVIDER_ID } from '../../shared/tour.ts'
+import { Client } from './client.ts'
 import { type Endpoint, endpointOf, normaliseAddress, presetOf } from './endpoint.ts'
 import { type EnvironmentProvider, providersIn } from './environment.ts'
 import { factsAt } from './facts.ts'
-import { DirectTransport } from './http/direct.ts'
-import type { Transport } from './http/transport.ts'
 import { type Keyring, Keys } from './keys.ts'
 import type { Model } from './model.ts'
 import { ProviderFile, type Saved, type SavedProvider } from './provider-file.ts'
@@ -25,7 +24,7 @@ interface ProvidersOptions {
   dataDir: string
   env: NodeJS.ProcessEnv
   keyring: Keyring
-  transport?: Transport
+  fetch?: typeof fetch
 }
 
 type Provider = SavedProvider | EnvironmentProvider
@@ -40,16 +39,16 @@ function connectionOf({ id, presetId, dialect, baseUrl }: Provider) {
 /** The providers that are saved or named by the environment, and their models. */
 export class Providers {
   readonly keyring: Keyring
-  readonly #transport: Transport
+  readonly #fetch: typeof fetch
   readonly #keys: Keys
   readonly #file: ProviderFile
   readonly #fromEnvironment: EnvironmentProvider[]
   /** A model keeps its serialised history and what it has learnt of its endpoint. */
   readonly #models = new Map<string, Model>()
 
-  constructor({ dataDir, env, keyring, transport = new DirectTransport() }: ProvidersOptions) {
+  constructor({ dataDir, env, keyring, fetch = globalThis.fetch }: ProvidersOptions) {
     this.keyring = keyring
-    this.#transport = transport
+    this.#fetch = fetch
     this.#keys = new Keys(keyring)
     this.#file = new ProviderFile(dataDir)
     this.#fromEnvironment = providersIn(env)
@@ -141,7 +140,7 @@ export class Providers {
 
   async listModels(connection: Connection): Promise<ModelFacts[]> {
     const { listModels } = await import('./discovery.ts')
-    return listModels(this.#endpoint(connection), this.#transport)
+    return listModels(new Client(this.#endpoint(connection), this.#fetch))
   }
 
   async test(connection: Connection, model: ModelFacts): Promise<void> {
@@ -152,7 +151,7 @@ export class Providers {
   #create(connection: Connection, own: ModelFacts, effort?: ModelChoice['effort']): Model {
     const endpoint = this.#endpoint(connection)
     const target = { providerId: connection.id ?? '', endpoint, facts: factsAt(connection, own) }
-    return new RemoteModel({ ...target, effort, workarounds: new Set() }, this.#transport)
+    return new RemoteModel({ ...target, effort, workarounds: new Set() }, this.#fetch)
   }
 
   /** A key that we hold goes only to the address for which it was entered. */

@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Origin, Retry } from '../../shared/models.ts'
 import { costOf, type Tokens } from './catalog.ts'
+import { Client } from './client.ts'
 import { ADAPTERS } from './dialects/index.ts'
 import { Draft } from './draft.ts'
 import { isAnthropic } from './endpoint.ts'
-import { exchange } from './exchange.ts'
 import { type Failure, failureOf } from './failure.ts'
-import type { Transport } from './http/transport.ts'
 import type { Ending, Model, ModelRequest, Reply, ReplyObserver } from './model.ts'
 import { RequestWriter } from './request-writer.ts'
+import { streamReply } from './stream-reply.ts'
 import { isClaude, type Target, type Workaround, workaroundsFor } from './target.ts'
 
-export interface Patience {
+export interface Timing {
   /** How long a provider may send nothing. */
   idleMs: number
   /** The first wait between attempts. Each later one is twice as long. */
@@ -19,10 +19,10 @@ export interface Patience {
 }
 
 /** With the newest message marked, Claude leaves only a few tokens of a request uncached. */
-const SUSPICIOUSLY_UNCACHED = 8000
+const MAX_UNCACHED_TOKENS = 8000
 
 /** A local server is silent while it reads the prompt, and OpenAI's models while they reason. */
-const usualPatience = ({ endpoint }: Target): Patience => ({
+const defaultTiming = ({ endpoint }: Target): Timing => ({
   idleMs: endpoint.preset.isLocal || endpoint.dialect === 'responses' ? 600_000 : 120_000,
   backoffMs: 500,
 })
@@ -38,17 +38,17 @@ export class RemoteModel implements Model {
   readonly origin: Origin
   readonly contextWindow: number | null
   readonly takesImages: boolean
-  readonly #transport: Transport
-  readonly #patience: Patience
+  readonly #client: Client
+  readonly #timing: Timing
   #writer: RequestWriter
 
-  constructor(target: Target, transport: Transport, patience = usualPatience(target)) {
+  constructor(target: Target, fetch: typeof globalThis.fetch, timing = defaultTiming(target)) {
     const { providerId, endpoint, facts } = target
     this.origin = { providerId, dialect: endpoint.dialect, model: facts.id }
     this.contextWindow = facts.contextWindow ?? null
     this.takesImages = facts.takesImages ?? true
-    this.#transport = transport
-    this.#patience = patience
+    this.#client = new Client(endpoint, fetch)
+    this.#timing = timing
     this.#writer = new RequestWriter(target)
   }
 
@@ -63,7 +63,7 @@ export class RemoteModel implements Model {
         if (signal.aborted) return this.#finish({ stop: 'stopped' }, draft, request)
         const failure = failureOf(error, writer.target.endpoint)
         const isAdapted = () => writer !== this.#writer || this.#adapt(failure, request)
-        if (failure.handling.complaint && draft.blocks.length === 0 && isAdapted()) continue
+        if (failure.handling.serverMessage && draft.blocks.length === 0 && isAdapted()) continue
         const { stop = 'failed', attempts = 1 } = failure.handling
         if (attempt >= attempts) {
           return this.#finish({ stop, problem: failure.phrase }, draft, request)
@@ -76,18 +76,17 @@ export class RemoteModel implements Model {
 
   #attempt(request: ModelRequest, draft: Draft, signal: AbortSignal): Promise<Ending> {
     const { target } = this.#writer
-    return exchange({
-      transport: this.#transport,
-      endpoint: target.endpoint,
+    return streamReply({
+      client: this.#client,
       body: this.#writer.write(request),
       reader: ADAPTERS[target.endpoint.dialect].reader(draft, target),
-      idleMs: this.#patience.idleMs,
+      idleMs: this.#timing.idleMs,
       signal,
     })
   }
 
   #retryAfter({ handling, phrase }: Failure, attempt: number): Retry {
-    const backoff = this.#patience.backoffMs * 2 ** (attempt - 1) * (1 + Math.random() / 4)
+    const backoff = this.#timing.backoffMs * 2 ** (attempt - 1) * (1 + Math.random() / 4)
     return {
       attempt: attempt + 1,
       maxAttempts: handling.attempts ?? 1,
@@ -96,12 +95,12 @@ export class RemoteModel implements Model {
     }
   }
 
-  /** "Compatible" servers differ in what they accept. True if the request is now another. */
-  #adapt({ handling: { complaint = '' } }: Failure, request: ModelRequest): boolean {
-    const isAboutImages = /image|\bvision|multi-?modal/i.test(complaint)
+  /** "Compatible" servers differ in what they accept. True if the request was changed. */
+  #adapt({ handling: { serverMessage = '' } }: Failure, request: ModelRequest): boolean {
+    const isAboutImages = /image|\bvision|multi-?modal/i.test(serverMessage)
     if (isAboutImages && this.#writer.dropImages(request.messages)) return true
     const rejected = this.#writer.write(request)
-    return workaroundsFor(complaint).some((workaround) => {
+    return workaroundsFor(serverMessage).some((workaround) => {
       const writer = this.#writerWith(workaround)
       if (writer.write(request).equals(rejected)) return false
       this.#writer = writer
@@ -121,7 +120,7 @@ export class RemoteModel implements Model {
   /** A relay to Claude may drop the top-level cache marker, which multiplies the bill. */
   #checkCaching({ input, cacheRead, cacheWrite }: Tokens): void {
     const { target } = this.#writer
-    const isIgnored = input > SUSPICIOUSLY_UNCACHED && cacheRead + cacheWrite > 0
+    const isIgnored = input > MAX_UNCACHED_TOKENS && cacheRead + cacheWrite > 0
     if (isIgnored && isClaude(target) && !isAnthropic(target.endpoint)) {
       this.#writer = this.#writerWith('mark-last-block')
     }
@@ -131,6 +130,6 @@ export class RemoteModel implements Model {
     const { tokens } = draft
     if (tokens) this.#checkCaching(tokens)
     const usage = tokens && { ...tokens, cost: costOf(tokens, this.#writer.target.facts) }
-    return { ...ending, blocks: draft.settle(request), usage }
+    return { ...ending, blocks: draft.finalBlocks(request), usage }
   }
 }

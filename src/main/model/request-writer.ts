@@ -1,44 +1,36 @@
-import type { ToolSpec } from '../../shared/models.ts'
-import { BodyBuffer } from './body-buffer.ts'
-import type { DialectAdapter, Encoded } from './dialects/dialect.ts'
 import { ADAPTERS } from './dialects/index.ts'
 import { toJson } from './json.ts'
 import type { Message, ModelRequest } from './model.ts'
 import { sendable } from './sendable.ts'
 import type { Target } from './target.ts'
 
-const CLOSE = Buffer.from('}')
+const isReply = (message?: Message) => message?.role === 'assistant'
 
 /**
- * Writes request bodies. Each message is serialised once, and the history comes last, so each body
- * begins with the one before.
+ * Writes request bodies. It keeps the JSON of earlier turns, because serialising the history
+ * again would cost each request half a millisecond for every 100 KB.
  */
 export class RequestWriter {
   readonly target: Target
-  readonly #adapter: DialectAdapter
-  readonly #messages = new WeakMap<Message, Encoded | null>()
-  readonly #tools = new WeakMap<readonly ToolSpec[], Buffer>()
-  readonly #bodies = new WeakMap<readonly Message[], BodyBuffer>()
+  readonly #sendable = new WeakMap<Message, Message | null>()
+  /** By the turn's last message. */
+  readonly #written = new WeakMap<Message, { turn: Message[]; json: Buffer }>()
   readonly #withoutImages = new WeakSet<Message>()
 
   constructor(target: Target) {
     this.target = target
-    this.#adapter = ADAPTERS[target.endpoint.dialect]
   }
 
-  write(request: ModelRequest): Buffer {
-    const settings = toJson(this.#adapter.settings(request, this.target))
-    const messages = request.messages
-      .map((message) => this.#encoded(message))
-      .filter((encoded) => encoded !== null)
-    const body = this.#bodies.get(request.messages) ?? new BodyBuffer()
-    this.#bodies.set(request.messages, body)
-    return body.join([
-      Buffer.from(`${settings.slice(0, -1)},`),
-      this.#toolsField(request.tools),
-      ...this.#adapter.history(messages, request, this.target),
-      CLOSE,
-    ])
+  write(request: ModelRequest): Buffer<ArrayBuffer> {
+    const { target } = this
+    // The body's last field is the list that the history continues, so `]}` is cut off.
+    const start = toJson(ADAPTERS[target.endpoint.dialect].body(request, target)).slice(0, -2)
+    const history = this.#turns(request.messages).map((turn, index, { length }) => {
+      const isMarked = index === length - 1 && target.workarounds.has('mark-last-block')
+      const json = isMarked ? this.#encode(turn, true) : this.#encodeOnce(turn)
+      return index === 0 && start.endsWith('[') ? json.subarray(1) : json
+    })
+    return Buffer.concat([Buffer.from(start), ...history, Buffer.from(']}')])
   }
 
   /** Leaves these messages' images out from now on. False if none was being sent. */
@@ -48,7 +40,7 @@ export class RequestWriter {
     )
     for (const message of shown) {
       this.#withoutImages.add(message)
-      this.#messages.delete(message)
+      this.#sendable.delete(message)
     }
     return shown.length > 0
   }
@@ -57,21 +49,34 @@ export class RequestWriter {
     return this.target.facts.takesImages !== false && !this.#withoutImages.has(message)
   }
 
-  #encoded(message: Message): Encoded | null {
-    const known = this.#messages.get(message)
-    if (known !== undefined) return known
-    const prepared = sendable(message, this.target, this.#shows(message))
-    const encoded = prepared && this.#adapter.encode(prepared, this.target)
-    this.#messages.set(message, encoded)
-    return encoded
+  /** A turn is a run of messages from one side: the model, or the person and the tools. */
+  #turns(messages: readonly Message[]): Message[][] {
+    const turns: Message[][] = []
+    for (const original of messages) {
+      if (!this.#sendable.has(original)) {
+        this.#sendable.set(original, sendable(original, this.target, this.#shows(original)))
+      }
+      const message = this.#sendable.get(original)
+      if (!message) continue
+      const turn = turns.at(-1)
+      if (turn && isReply(turn[0]) === isReply(message)) turn.push(message)
+      else turns.push([message])
+    }
+    return turns
   }
 
-  #toolsField(tools: readonly ToolSpec[]): Buffer {
-    const known = this.#tools.get(tools)
-    if (known) return known
-    const listed = tools.map((spec) => this.#adapter.tool(spec))
-    const field = Buffer.from(listed.length > 0 ? `"tools":${toJson(listed)},` : '')
-    this.#tools.set(tools, field)
-    return field
+  #encodeOnce(turn: Message[]): Buffer {
+    const last = turn.at(-1) as Message
+    const known = this.#written.get(last)
+    if (known?.turn.every((message, index) => message === turn[index])) return known.json
+    const json = this.#encode(turn, false)
+    this.#written.set(last, { turn, json })
+    return json
+  }
+
+  /** The turn's list items, each after a comma. */
+  #encode(turn: Message[], isMarked: boolean): Buffer {
+    const items = ADAPTERS[this.target.endpoint.dialect].encodeTurn(turn, this.target, isMarked)
+    return Buffer.from(items.map((item) => `,${toJson(item)}`).join(''))
   }
 }

@@ -2,8 +2,8 @@ import { type Effort, effort as efforts, type Origin } from '../../shared/models
 import type { KnownFacts } from './catalog.ts'
 import type { Endpoint } from './endpoint.ts'
 
-/** What an endpoint's complaint is about, and so the change to our requests that it calls for. */
-const COMPLAINTS = {
+/** Each change that we can make to a request, and the error message that calls for it. */
+const WORKAROUNDS = {
   'mark-last-block': /cache_control/,
   'always-reasoning':
     /reasoning_content.*(passed back|missing|required)|missing.*reasoning_content/i,
@@ -12,12 +12,12 @@ const COMPLAINTS = {
   'no-thinking': /adaptive|enable_thinking|reasoning\.summary|thinking.*(support|permit)/i,
   'no-usage': /stream_options/,
   'max-completion-tokens': /use .?max_completion_tokens/i,
-  'modest-output': /max_(completion_|output_)?tokens/,
+  'small-output': /max_(completion_|output_)?tokens/,
 }
-export type Workaround = keyof typeof COMPLAINTS
+export type Workaround = keyof typeof WORKAROUNDS
 
-export const workaroundsFor = (complaint: string): Workaround[] =>
-  (Object.keys(COMPLAINTS) as Workaround[]).filter((name) => COMPLAINTS[name].test(complaint))
+export const workaroundsFor = (message: string): Workaround[] =>
+  (Object.keys(WORKAROUNDS) as Workaround[]).filter((name) => WORKAROUNDS[name].test(message))
 
 /** A model at an endpoint: all that decides how a request is written. */
 export interface Target {
@@ -28,7 +28,7 @@ export interface Target {
   workarounds: ReadonlySet<Workaround>
 }
 
-const USUAL_OUTPUT = 32_000
+const DEFAULT_OUTPUT = 32_000
 const MAX_OUTPUT = 64_000
 
 export const isClaude = ({ facts }: Target): boolean => /claude/i.test(facts.id)
@@ -41,7 +41,7 @@ export const isOwnReply = (origin: Origin, { providerId, endpoint, facts }: Targ
   origin.dialect === endpoint.dialect &&
   familyOf(origin.model) === familyOf(facts.id)
 
-/** The chosen effort or, as the choice may have been made for another model, the next it has. */
+/** The chosen effort. If this model lacks it, the next higher one, or else its highest. */
 export function effortOf({ effort, facts, workarounds }: Target): Effort | undefined {
   if (!effort || workarounds.has('no-effort')) return undefined
   const offered = facts.efforts ?? efforts.options
@@ -52,5 +52,5 @@ export function effortOf({ effort, facts, workarounds }: Target): Effort | undef
 /** Many servers count the output limit against the context, so it takes a quarter at most. */
 export function outputLimit({ facts }: Target): number {
   const share = Math.ceil((facts.contextWindow ?? Infinity) / 4)
-  return Math.min(facts.maxOutput ?? USUAL_OUTPUT, MAX_OUTPUT, share)
+  return Math.min(facts.maxOutput ?? DEFAULT_OUTPUT, MAX_OUTPUT, share)
 }

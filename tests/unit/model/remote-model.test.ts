@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { parseAllDocuments } from 'yaml'
 import { endpointOf } from '../../../src/main/model/endpoint.ts'
-import { DirectTransport } from '../../../src/main/model/http/direct.ts'
 import { RemoteModel } from '../../../src/main/model/remote-model.ts'
 import { ScriptedModel } from '../../support/scripted-model.ts'
 
@@ -21,7 +20,7 @@ async function chatWith(dialect, idleMs = 30_000) {
   const modelIn = (spoken) => {
     const endpoint = endpointOf({ presetId: 'custom', dialect: spoken, baseUrl: server.url }, 'key')
     const target = { providerId: 'p', endpoint, facts: { id: 'scripted' }, workarounds: new Set() }
-    return new RemoteModel(target, new DirectTransport(), { idleMs, backoffMs: 1 })
+    return new RemoteModel(target, fetch, { idleMs, backoffMs: 1 })
   }
   const usual = modelIn(dialect)
   async function step({ model = usual, signal = new AbortController().signal, ...hooks } = {}) {

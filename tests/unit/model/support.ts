@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream'
 import { onTestFinished } from 'vitest'
 import { endpointOf } from '../../../src/main/model/endpoint.ts'
 import { factsAt } from '../../../src/main/model/facts.ts'
@@ -36,10 +35,11 @@ export const errorOf = (status, message, rest?, headers = {}) => ({
 export function presetModel(presetId, id, { effort, answers = [], ...changes } = {}) {
   const connection = { presetId, ...presetById(presetId).addresses[0], ...changes }
   const sent = []
-  async function send({ url, headers, body }) {
+  async function fetch(url, { body, ...init }) {
+    const headers = Object.fromEntries(new Headers(init.headers))
     sent.push({ url: url.href, headers, raw: body.toString(), body: JSON.parse(body) })
     const answer = answers.shift() ?? errorOf(401, 'end of script')
-    return { headers: {}, ...answer, body: Readable.from(answer.body) }
+    return new Response(ReadableStream.from(answer.body), answer)
   }
   const target = {
     providerId: presetId,
@@ -48,5 +48,5 @@ export function presetModel(presetId, id, { effort, answers = [], ...changes } =
     effort,
     workarounds: new Set(),
   }
-  return { sent, model: new RemoteModel(target, { send }, { idleMs: 30_000, backoffMs: 0 }) }
+  return { sent, model: new RemoteModel(target, fetch, { idleMs: 30_000, backoffMs: 0 }) }
 }

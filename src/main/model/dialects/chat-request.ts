@@ -1,10 +1,10 @@
 import type { Block, Image, ToolSpec } from '../../../shared/models.ts'
 import type { Message, ModelRequest } from '../model.ts'
 import { effortOf, isClaude, outputLimit, type Target } from '../target.ts'
-import { argumentsOf, dataUrl, type Encoded, fitId, itemsOf, listField } from './dialect.ts'
+import { argumentsOf, dataUrl, fitId } from './dialect.ts'
 
 /** A thinking block's `native`: the field that its text came in, and what came with it. */
-export interface Echo {
+export interface ReasoningFields {
   field?: 'reasoning_content' | 'reasoning'
   reasoning_details?: Record<string, unknown>[]
   encrypted_content?: string
@@ -31,17 +31,17 @@ function thinkingSwitch({ endpoint, facts }: Target): object | undefined {
   }
 }
 
-function limit(target: Target): object | undefined {
+function outputLimitField(target: Target): object | undefined {
   const { endpoint, facts, workarounds } = target
   const { id } = endpoint.preset
   // Ark's default is too small to write a file. Elsewhere it is safer than a guess.
   const isKnown = facts.maxOutput !== undefined || id === 'ark'
-  if (!isKnown || workarounds.has('modest-output')) return undefined
+  if (!isKnown || workarounds.has('small-output')) return undefined
   const isNewer = id === 'openai' || workarounds.has('max-completion-tokens')
   return { [isNewer ? 'max_completion_tokens' : 'max_tokens']: outputLimit(target) }
 }
 
-export function settings({ tools, forbidCalls }: ModelRequest, target: Target): object {
+export function body({ system, tools, forbidCalls }: ModelRequest, target: Target): object {
   const { endpoint, facts, workarounds } = target
   const isOpenRouter = endpoint.preset.id === 'openrouter'
   // In this dialect, OpenAI's newer models take tools only with their reasoning off.
@@ -50,16 +50,18 @@ export function settings({ tools, forbidCalls }: ModelRequest, target: Target): 
     model: facts.id,
     stream: true,
     ...(!workarounds.has('no-usage') && { stream_options: { include_usage: true } }),
-    ...limit(target),
+    ...outputLimitField(target),
     ...(!workarounds.has('no-thinking') && thinkingSwitch(target)),
     ...(effort && (isOpenRouter ? { reasoning: { effort } } : { reasoning_effort: effort })),
     ...(endpoint.preset.id === 'zai' && tools.length > 0 && { tool_stream: true }),
     ...(isOpenRouter && isClaude(target) && { cache_control: { type: 'ephemeral' } }),
     ...(forbidCalls && tools.length > 0 && { tool_choice: 'none' }),
+    ...(tools.length > 0 && { tools: tools.map(toolOf) }),
+    messages: system ? [{ role: 'system', content: system }] : [],
   }
 }
 
-export const tool = ({ name, description, parameters }: ToolSpec): object => ({
+const toolOf = ({ name, description, parameters }: ToolSpec): object => ({
   type: 'function',
   function: { name, description, parameters },
 })
@@ -79,7 +81,7 @@ function reasoningOf(blocks: Block[], { endpoint, facts, workarounds }: Target):
     ['deepseek', 'kimi'].includes(endpoint.preset.id) ||
     (endpoint.preset.id === 'custom' && /^(deepseek|kimi)/i.test(facts.id))
   const thinking = blocks.find((block) => block.type === 'thinking')
-  const { field, ...rest } = (thinking?.native ?? {}) as Echo
+  const { field, ...rest } = (thinking?.native ?? {}) as ReasoningFields
   return {
     ...(isRequired && { reasoning_content: '' }),
     ...(field && { [field]: thinking?.text }),
@@ -104,27 +106,16 @@ function assistantMessage(blocks: Block[], target: Target): object {
   }
 }
 
-export function encode(message: Message, target: Target): Encoded {
-  const { role } = message
-  if (role === 'assistant') {
-    return { role, items: itemsOf([assistantMessage(message.blocks, target)]) }
-  }
-  const { text, images } = message
-  if (role === 'user') return { role, items: itemsOf([userMessage(text, images)]) }
-  const id = idOf(message.callId, target)
-  const items = itemsOf([{ role, tool_call_id: id, content: text }])
-  if (!images?.length) return { role, items }
-  // A tool message holds text only.
-  return { role, items, afterResults: itemsOf([userMessage(`From the result of ${id}:`, images)]) }
-}
-
-export function history(messages: Encoded[], { system }: ModelRequest): Buffer[] {
-  const items = system ? [itemsOf([{ role: 'system', content: system }])] : []
-  const waiting: Buffer[] = []
-  for (const [index, message] of messages.entries()) {
-    items.push(message.items)
-    if (message.afterResults) waiting.push(message.afterResults)
-    if (waiting.length > 0 && messages[index + 1]?.role !== 'tool') items.push(...waiting.splice(0))
-  }
-  return listField('messages', items)
+export function encodeTurn(turn: Message[], target: Target): object[] {
+  // A tool message holds text only, so the images follow the last result as user messages.
+  const images: object[] = []
+  return turn.flatMap((message, index) => {
+    if (message.role === 'assistant') return assistantMessage(message.blocks, target)
+    if (message.role === 'user') return userMessage(message.text, message.images)
+    const id = idOf(message.callId, target)
+    if (message.images?.length)
+      images.push(userMessage(`From the result of ${id}:`, message.images))
+    const result = { role: 'tool', tool_call_id: id, content: message.text }
+    return turn[index + 1]?.role === 'tool' ? result : [result, ...images.splice(0)]
+  })
 }

@@ -5,7 +5,7 @@ import type { Draft, TextBlock, ThinkingBlock } from '../draft.ts'
 import { brokenStream, refusal, StreamError, unknownStop, type WireError } from '../failure.ts'
 import { parseObject } from '../json.ts'
 import type { Ending } from '../model.ts'
-import type { Echo } from './chat-request.ts'
+import type { ReasoningFields } from './chat-request.ts'
 import type { StreamReader } from './dialect.ts'
 
 interface CallDelta {
@@ -70,7 +70,7 @@ export class ChatReader implements StreamReader {
   readonly #draft: Draft
   /** The newest call at each index, with which a delta that names no id goes on. */
   readonly #calls = new Map<number | undefined, ToolCall>()
-  readonly #echo: Echo = {}
+  readonly #fields: ReasoningFields = {}
   #text?: TextBlock
   #thinking?: ThinkingBlock
   #refusal = ''
@@ -130,18 +130,18 @@ export class ChatReader implements StreamReader {
   #takeReasoning(delta: Delta): void {
     const text = delta.reasoning_content || delta.reasoning
     if (!text && !delta.reasoning_details?.length && !delta.encrypted_content) return
-    const echo = this.#echo
+    const fields = this.#fields
     if (!this.#thinking) {
-      this.#thinking = { type: 'thinking', text: '', native: echo }
+      this.#thinking = { type: 'thinking', text: '', native: fields }
       this.#draft.blocks.unshift(this.#thinking)
     }
-    if (text) echo.field ??= delta.reasoning_content ? 'reasoning_content' : 'reasoning'
+    if (text) fields.field ??= delta.reasoning_content ? 'reasoning_content' : 'reasoning'
     this.#draft.append(this.#thinking, text)
     for (const part of delta.reasoning_details ?? []) {
-      mergeDetail((echo.reasoning_details ??= []), part)
+      mergeDetail((fields.reasoning_details ??= []), part)
     }
     if (delta.encrypted_content) {
-      echo.encrypted_content = (echo.encrypted_content ?? '') + delta.encrypted_content
+      fields.encrypted_content = (fields.encrypted_content ?? '') + delta.encrypted_content
     }
   }
 

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import type { Image, ToolCall, ToolSpec } from '../../../shared/models.ts'
+import type { Image, ToolCall } from '../../../shared/models.ts'
 import type { Draft } from '../draft.ts'
 import { parseObject, toJson } from '../json.ts'
 import type { Ending, Message, ModelRequest } from '../model.ts'
@@ -12,37 +12,12 @@ export interface StreamReader {
   ending(): Ending | undefined
 }
 
-/** A message in a dialect's JSON. Each piece is a list's items, without the brackets. */
-export interface Encoded {
-  role: Message['role']
-  items: Buffer
-  /** What must wait until the run of tool results is over. */
-  afterResults?: Buffer
-}
-
 export interface DialectAdapter {
-  /** The body's fields, but for the tools and the history. */
-  settings(request: ModelRequest, target: Target): object
-  tool(spec: ToolSpec): object
-  /** Takes a message that `sendable` has prepared. */
-  encode(message: Message, target: Target): Encoded
-  /** The history's field, name and all. */
-  history(messages: Encoded[], request: ModelRequest, target: Target): Buffer[]
+  /** The request without its history. The last field is the list that the history is added to. */
+  body(request: ModelRequest, target: Target): object
+  /** One side's run of messages, as items of that list. `isMarked` asks for a cache marker. */
+  encodeTurn(turn: Message[], target: Target, isMarked: boolean): object[]
   reader(draft: Draft, target: Target): StreamReader
-}
-
-export const COMMA = Buffer.from(',')
-
-export const itemsOf = (values: object[]): Buffer => Buffer.from(toJson(values).slice(1, -1))
-
-export const listField = (name: string, items: Buffer[]): Buffer[] => {
-  const parts: Buffer[] = [Buffer.from(`"${name}":[`)]
-  for (const item of items) {
-    if (parts.length > 1) parts.push(COMMA)
-    parts.push(item)
-  }
-  parts.push(Buffer.from(']'))
-  return parts
 }
 
 export const dataUrl = ({ mediaType, base64 }: Image): string =>

@@ -2,31 +2,32 @@ import type {
   ContentBlockParam,
   ImageBlockParam,
   MessageCreateParamsStreaming,
+  MessageParam,
   TextBlockParam,
+  Tool,
 } from '@anthropic-ai/sdk/resources/messages'
 import type { Block, Image, ToolSpec } from '../../../shared/models.ts'
 import { parseObject } from '../json.ts'
 import type { Message, ModelRequest } from '../model.ts'
 import { effortOf, isClaude, outputLimit, type Target } from '../target.ts'
-import { COMMA, type Encoded, fitId, itemsOf } from './dialect.ts'
+import { fitId } from './dialect.ts'
 
 /** A thinking block's `native`: its signature, or all of a block that came encrypted. */
-export type Seal = { signature: string } | { redacted: string }
+export type ThinkingProof = { signature: string } | { redacted: string }
 
-const MODEST_OUTPUT = 8192
-const BREAKPOINT = { type: 'ephemeral' } as const
+const SMALL_OUTPUT = 8192
+const CACHE_MARKER = { type: 'ephemeral' } as const
 
-const OPEN = {
-  user: Buffer.from('{"role":"user","content":['),
-  assistant: Buffer.from('{"role":"assistant","content":['),
-}
-const NEXT = Buffer.from(']},')
-const MARK = Buffer.from(`,"cache_control":${JSON.stringify(BREAKPOINT)}}`)
+const toolOf = ({ name, description, parameters }: ToolSpec): Tool => ({
+  name,
+  description,
+  input_schema: parameters as Tool.InputSchema,
+})
 
-export function settings(
+export function body(
   { system, tools, forbidCalls }: ModelRequest,
   target: Target,
-): Omit<MessageCreateParamsStreaming, 'messages'> {
+): MessageCreateParamsStreaming {
   const { facts, workarounds } = target
   const effort = effortOf(target)
   // The models that take an effort are those that think adaptively.
@@ -34,22 +35,18 @@ export function settings(
   return {
     model: facts.id,
     stream: true,
-    max_tokens: workarounds.has('modest-output') ? MODEST_OUTPUT : outputLimit(target),
+    max_tokens: workarounds.has('small-output') ? SMALL_OUTPUT : outputLimit(target),
     ...(isAdaptive &&
       !workarounds.has('no-thinking') && { thinking: { type: 'adaptive', display: 'summarized' } }),
     ...(effort && { output_config: { effort } }),
     ...(forbidCalls && tools.length > 0 && { tool_choice: { type: 'none' } }),
-    // Up here it marks the newest message without changing a byte of the history.
-    ...(!workarounds.has('mark-last-block') && { cache_control: BREAKPOINT }),
-    ...(system && { system: [{ type: 'text', text: system, cache_control: BREAKPOINT }] }),
+    // At the top level it marks the newest message, and the history itself stays the same.
+    ...(!workarounds.has('mark-last-block') && { cache_control: CACHE_MARKER }),
+    ...(system && { system: [{ type: 'text', text: system, cache_control: CACHE_MARKER }] }),
+    ...(tools.length > 0 && { tools: tools.map(toolOf) }),
+    messages: [],
   }
 }
-
-export const tool = ({ name, description, parameters }: ToolSpec): object => ({
-  name,
-  description,
-  input_schema: parameters,
-})
 
 function contentOf(text: string, images: Image[] = []): (TextBlockParam | ImageBlockParam)[] {
   const pictures = images.map(({ mediaType, base64 }): ImageBlockParam => ({
@@ -65,10 +62,10 @@ function replyBlock(block: Block): ContentBlockParam {
     const input = parseObject(block.arguments) ?? {}
     return { type: 'tool_use', id: fitId(block.id), name: block.name, input }
   }
-  const seal = block.native as Seal
-  return 'redacted' in seal
-    ? { type: 'redacted_thinking', data: seal.redacted }
-    : { type: 'thinking', thinking: block.text, signature: seal.signature }
+  const proof = block.native as ThinkingProof
+  return 'redacted' in proof
+    ? { type: 'redacted_thinking', data: proof.redacted }
+    : { type: 'thinking', thinking: block.text, signature: proof.signature }
 }
 
 function blocksOf(message: Message): ContentBlockParam[] {
@@ -85,25 +82,8 @@ function blocksOf(message: Message): ContentBlockParam[] {
   ]
 }
 
-export const encode = (message: Message): Encoded => ({
-  role: message.role,
-  items: itemsOf(blocksOf(message)),
-})
-
-/** Tool results and the person's messages that follow each other make one turn. */
-export function history(messages: Encoded[], _: ModelRequest, target: Target): Buffer[] {
-  const parts: Buffer[] = [Buffer.from('"messages":[')]
-  let open: Buffer | undefined
-  for (const message of messages) {
-    const opening = message.role === 'assistant' ? OPEN.assistant : OPEN.user
-    if (opening === open) parts.push(COMMA)
-    else if (open) parts.push(NEXT, opening)
-    else parts.push(opening)
-    open = opening
-    const isMarked = message === messages.at(-1) && target.workarounds.has('mark-last-block')
-    if (isMarked) parts.push(message.items.subarray(0, -1), MARK)
-    else parts.push(message.items)
-  }
-  parts.push(Buffer.from(open ? ']}]' : ']'))
-  return parts
+export function encodeTurn(turn: Message[], _: Target, isMarked: boolean): MessageParam[] {
+  const content = turn.flatMap(blocksOf)
+  if (isMarked) Object.assign(content.at(-1) ?? {}, { cache_control: CACHE_MARKER })
+  return [{ role: turn[0]?.role === 'assistant' ? 'assistant' : 'user', content }]
 }

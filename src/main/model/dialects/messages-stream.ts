@@ -12,7 +12,7 @@ import { Failure, refusal, StreamError, unknownStop, type WireError } from '../f
 import type { Ending } from '../model.ts'
 import { isClaude, type Target } from '../target.ts'
 import type { StreamReader } from './dialect.ts'
-import type { Seal } from './messages-request.ts'
+import type { ThinkingProof } from './messages-request.ts'
 
 type Event = RawMessageStreamEvent | { type: 'error'; error: WireError }
 
@@ -96,7 +96,7 @@ export class MessagesReader implements StreamReader {
     else if (start.type === 'thinking') {
       open({ type: 'thinking', text: '' }, start.thinking, { signature: start.signature || '' })
     } else if (start.type === 'redacted_thinking') {
-      open({ type: 'thinking', text: '', native: { redacted: start.data } satisfies Seal })
+      open({ type: 'thinking', text: '', native: { redacted: start.data } satisfies ThinkingProof })
     } else if (start.type === 'tool_use') {
       const { id, name, input } = start
       open({ type: 'call', id: id || '', name: name || '', arguments: '' }, '', { input })
@@ -116,7 +116,7 @@ export class MessagesReader implements StreamReader {
     const { block, signature, input } = open
     if (block.type === 'call') block.arguments ||= JSON.stringify(input ?? {})
     if (block.type === 'thinking' && (signature || !this.#needsSignature)) {
-      block.native ??= { signature } satisfies Seal
+      block.native ??= { signature } satisfies ThinkingProof
     }
   }
 

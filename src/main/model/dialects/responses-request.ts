@@ -1,15 +1,15 @@
 import type { Block, Image, ToolSpec } from '../../../shared/models.ts'
 import type { Message, ModelRequest } from '../model.ts'
 import { effortOf, outputLimit, type Target } from '../target.ts'
-import { argumentsOf, dataUrl, type Encoded, fitId, itemsOf, listField } from './dialect.ts'
+import { argumentsOf, dataUrl, fitId } from './dialect.ts'
 
-export function settings({ system, tools, forbidCalls }: ModelRequest, target: Target): object {
+export function body({ system, tools, forbidCalls }: ModelRequest, target: Target): object {
   const { facts, workarounds } = target
   const reasoning = {
     ...(!workarounds.has('no-thinking') && { summary: 'auto' }),
     ...(effortOf(target) && { effort: effortOf(target) }),
   }
-  const hasLimit = facts.maxOutput !== undefined && !workarounds.has('modest-output')
+  const hasLimit = facts.maxOutput !== undefined && !workarounds.has('small-output')
   return {
     model: facts.id,
     stream: true,
@@ -20,11 +20,13 @@ export function settings({ system, tools, forbidCalls }: ModelRequest, target: T
     ...(hasLimit && { max_output_tokens: outputLimit(target) }),
     ...(forbidCalls && tools.length > 0 && { tool_choice: 'none' }),
     ...(system && { instructions: system }),
+    ...(tools.length > 0 && { tools: tools.map(toolOf) }),
+    input: [],
   }
 }
 
 /** Strict mode, which is the default here, would make every optional parameter required. */
-export const tool = ({ name, description, parameters }: ToolSpec): object => ({
+const toolOf = ({ name, description, parameters }: ToolSpec): object => ({
   type: 'function',
   name,
   description,
@@ -57,13 +59,4 @@ function inputOf(message: Message): object[] {
   return [{ type: 'function_call_output', call_id: fitId(message.callId), output: content }]
 }
 
-export const encode = (message: Message): Encoded => ({
-  role: message.role,
-  items: itemsOf(inputOf(message)),
-})
-
-export const history = (messages: Encoded[]): Buffer[] =>
-  listField(
-    'input',
-    messages.map(({ items }) => items),
-  )
+export const encodeTurn = (turn: Message[]): object[] => turn.flatMap(inputOf)
