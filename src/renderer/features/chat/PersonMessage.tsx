@@ -1,9 +1,8 @@
 import { FileText, GitBranch, Pencil } from 'lucide-react'
-import { Suspense, useEffect, useState } from 'react'
+import { Suspense, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { changeIdsIn } from '../../../shared/change-ids.ts'
 import type { EntryOf, StoredImage } from '../../../shared/log.ts'
-import type { Image } from '../../../shared/models.ts'
 import { request } from '../../bridge.ts'
 import { restoreMessage } from '../../state/composer.ts'
 import { peekConversation } from '../../state/conversations.ts'
@@ -12,6 +11,7 @@ import { IconButton } from '../../ui/Button.tsx'
 import { CopyButton } from '../../ui/CopyButton.tsx'
 import { lazyComponent } from '../../ui/lazy.ts'
 import { showError } from '../../ui/Toasts.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { useChat, useIsIdle } from './chat-context.ts'
 
 const RewindDialog = lazyComponent(
@@ -21,11 +21,10 @@ const RewindDialog = lazyComponent(
 export function SavedImage({ image: { hash, mediaType } }: { image: StoredImage }) {
   const { t } = useTranslation('chat')
   const { conversationId } = useChat()
-  const [image, setImage] = useState<Image>()
-  useEffect(() => {
-    // A missing image leaves its description.
-    request('conversation:image', { conversationId, hash, mediaType }).then(setImage, () => {})
-  }, [conversationId, hash, mediaType])
+  // A missing image leaves its description.
+  const { value: image } = useFetch([conversationId, hash, mediaType], () =>
+    request('conversation:image', { conversationId, hash, mediaType }),
+  )
   return (
     <img
       className="chat-image"

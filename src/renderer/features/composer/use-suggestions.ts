@@ -1,6 +1,7 @@
-import { useEffect, useState } from 'react'
+import { useState } from 'react'
 import { request } from '../../bridge.ts'
 import { i18next } from '../../i18n.ts'
+import { useFetch } from '../../use-fetch.ts'
 import { SLASH_COMMANDS, type SlashName } from './slash-commands.ts'
 
 const MAX_SUGGESTIONS = 50
@@ -28,29 +29,25 @@ async function suggestionsFor(word: string, folder: string): Promise<Suggestion[
 }
 
 export function useSuggestions(word: string | undefined, folder: string) {
-  const [found, setFound] = useState({ word: '', items: [] as Suggestion[], selected: 0 })
+  // Typing goes on without suggestions if there are none to be had.
+  const { value: found, isCurrent } = useFetch(word ? [word, folder] : null, async () => ({
+    sign: word?.[0],
+    items: (await suggestionsFor(word ?? '', folder)).slice(0, MAX_SUGGESTIONS),
+  }))
+  const [choice, setChoice] = useState({ found, index: 0 })
   const [dismissed, dismiss] = useState<string>()
 
   if (dismissed !== undefined && dismissed !== word) dismiss(undefined)
 
-  useEffect(() => {
-    let isCurrent = true
-    const show = (items: Suggestion[]) =>
-      isCurrent &&
-      setFound({ word: word ?? '', items: items.slice(0, MAX_SUGGESTIONS), selected: 0 })
-    // Typing goes on without suggestions if there are none to be had.
-    if (word) suggestionsFor(word, folder).then(show, () => show([]))
-    return () => void (isCurrent = false)
-  }, [word, folder])
-
-  const items = word && word !== dismissed && word[0] === found.word[0] ? found.items : []
+  const items = found && word !== dismissed && word?.[0] === found.sign ? found.items : []
+  const selected = choice.found === found ? choice.index : 0
   return {
     items,
-    selected: found.selected,
+    selected,
     /** Undefined while the list is still that of an earlier keystroke. */
-    current: found.word === word ? items[found.selected] : undefined,
+    current: isCurrent ? items[selected] : undefined,
     move: (by: number) =>
-      setFound({ ...found, selected: (found.selected + by + items.length) % items.length }),
+      setChoice({ found, index: (selected + by + items.length) % items.length }),
     dismiss: () => dismiss(word),
   }
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Described, ExtensionsView } from '../../../shared/extensions.ts'
 import { request, subscribe } from '../../bridge.ts'
@@ -6,24 +6,23 @@ import { say } from '../../i18n.ts'
 import { useDesktop } from '../../state/desktop.ts'
 import { Button } from '../../ui/Button.tsx'
 import { showError } from '../../ui/Toasts.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { AddServer } from './AddServer.tsx'
 import { ServerRow } from './ServerRow.tsx'
 import './extensions.css'
 
 function useExtensions(folder: string | null): ExtensionsView | undefined {
-  const [view, setView] = useState<ExtensionsView>()
+  const { value: view, reload } = useFetch(
+    folder ? [folder] : null,
+    () => request('extensions:view', { folder: folder ?? '' }),
+    { onError: showError },
+  )
+  useEffect(() => subscribe('servers:changed', reload), [reload])
   useEffect(() => {
-    if (!folder) return undefined
-    const load = () => void request('extensions:view', { folder }).then(setView, showError)
-    const unsubscribe = subscribe('servers:changed', load)
     // The files are edited in another program.
-    window.addEventListener('focus', load)
-    load()
-    return () => {
-      unsubscribe()
-      window.removeEventListener('focus', load)
-    }
-  }, [folder])
+    window.addEventListener('focus', reload)
+    return () => window.removeEventListener('focus', reload)
+  }, [reload])
   return view
 }
 

@@ -8,7 +8,7 @@ import { TextField } from '../../ui/TextField.tsx'
 import { RowMenu } from './RowMenu.tsx'
 import { isDirectory, type Row, Rows } from './rows.ts'
 import { TreeView } from './TreeView.tsx'
-import { useFound } from './use-found.ts'
+import { useFoundFiles } from './live-files.ts'
 import { useListings } from './use-listings.ts'
 import { useMarks } from './use-marks.ts'
 import './files.css'
@@ -26,7 +26,7 @@ function FolderTree({ folder, conversationId }: FileTreeProps) {
   const [activePath, setActivePath] = useState<string>()
   const [menu, setMenu] = useState<{ row: Row; element: HTMLElement }>()
   const listings = useListings(folder, expanded)
-  const found = useFound(folder, filter.trim())
+  const found = useFoundFiles(folder, filter.trim())
   const marksOf = useMarks(folder, conversationId)
   const rows = useMemo(
     () => (found ? Rows.of(found) : new Rows(listings, expanded)),

@@ -11,8 +11,7 @@ import { FileLink } from '../../ui/Links.tsx'
 import { LinkBase, Markdown } from '../../ui/Markdown.tsx'
 import { fileActions } from './file-actions.ts'
 import { SourceView } from './SourceView.tsx'
-import { useFileView } from './use-file-view.ts'
-import { useFound } from './use-found.ts'
+import { useFileView, useFoundFiles } from './live-files.ts'
 import './files.css'
 
 /** Rendered Markdown is not virtualised, so a longer file shows as source. */
@@ -38,7 +37,7 @@ function Problem({
   line,
   problem,
 }: Omit<FileViewerProps, 'onClose'> & { problem: Phrase }) {
-  const found = useFound(folder, problem.key === 'files:missing' ? path : '') ?? []
+  const found = useFoundFiles(folder, problem.key === 'files:missing' ? path : '') ?? []
   const namesakes = found.filter((other) => other.endsWith(`/${path}`)).slice(0, MAX_SUGGESTIONS)
   return (
     <div className="viewer-note">
@@ -81,7 +80,7 @@ function Content(props: { view: FileView; path: string; line?: number; isPreview
 
 function OpenFile({ folder, path, line, onClose }: FileViewerProps) {
   const { t } = useTranslation('files')
-  const { view, problem } = useFileView(folder, path) ?? {}
+  const { value: view, problem } = useFileView(folder, path)
   // The person's choice holds until a link asks for another line.
   const [choice, setChoice] = useState<{ line?: number; isPreview: boolean }>()
   const wantsPreview = choice && choice.line === line ? choice.isPreview : line === undefined

@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from 'react'
 import { ancestorsOf, parentPath } from '../../../shared/files.ts'
 import { request } from '../../bridge.ts'
-import { coalesced, useFolderChanges } from './folder-changes.ts'
+import { coalesced } from '../../coalesced.ts'
+import { useFolderChanges } from './folder-changes.ts'
 import type { Listing } from './rows.ts'
 
 /** The live content of the root and of every expanded directory that can be seen. */

@@ -1,4 +1,3 @@
-import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { commandIds, commands } from '../../../shared/commands.ts'
 import { request } from '../../bridge.ts'
@@ -7,6 +6,7 @@ import { useDesktop } from '../../state/desktop.ts'
 import { useSettings } from '../../state/preferences.ts'
 import { baseName } from '../../ui/format.ts'
 import { showError } from '../../ui/Toasts.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { homeOf, useSummaries } from '../sidebar/conversation-list.ts'
 import { formatShortcut } from './shortcuts.ts'
 
@@ -20,18 +20,13 @@ export interface Choice {
 }
 
 function useFoundFiles(query: string): string[] {
-  const folder = useDesktop((state) => state.folder)
-  const [found, setFound] = useState({ query: '', paths: [] as string[] })
-  useEffect(() => {
-    if (!folder || !query) return undefined
-    let isCurrent = true
-    request('files:find', { folder, query }).then(
-      (paths) => isCurrent && setFound({ query, paths }),
-      showError,
-    )
-    return () => void (isCurrent = false)
-  }, [folder, query])
-  return found.query === query ? found.paths : []
+  const folder = useDesktop((state) => state.folder) ?? ''
+  const { value: paths = [], isCurrent } = useFetch(
+    folder && query ? [folder, query] : null,
+    () => request('files:find', { folder, query }),
+    { onError: showError },
+  )
+  return isCurrent ? paths : []
 }
 
 /** Commands, conversations, recent folders and files that hold every word of the query. */

@@ -11,7 +11,7 @@ import { Select } from '../../ui/Select.tsx'
 import { TextField } from '../../ui/TextField.tsx'
 import { showError, showToast } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
-import { useReply } from './use-reply.ts'
+import { useFetch } from '../../use-fetch.ts'
 import './permissions.css'
 
 const PAGE_SIZE = 100
@@ -29,7 +29,10 @@ export function LedgerDialog({ folder, onClose }: { folder: string; onClose: () 
   const { t } = useTranslation(['permissions', 'common'])
   const [view, setView] = useState({ query: '', filter: 'all' as LedgerFilter, offset: 0 })
   const { query, filter, offset } = view
-  const { reply: page } = useReply('ledger:search', { folder, ...view, limit: PAGE_SIZE })
+  const search = { folder, ...view, limit: PAGE_SIZE }
+  const { value: page } = useFetch([search], () => request('ledger:search', search), {
+    onError: showError,
+  })
   const total = page?.total ?? 0
   const end = Math.min(offset + PAGE_SIZE, total)
 

@@ -4,8 +4,10 @@ import type { RuleTrial } from '../../../shared/api/permissions.ts'
 import type { RuleDraft, RuleMatch } from '../../../shared/rules.ts'
 import { Button } from '../../ui/Button.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
+import { request } from '../../bridge.ts'
+import { showError } from '../../ui/Toasts.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { matchOf, type Pattern, PatternField } from './PatternField.tsx'
-import { useReply } from './use-reply.ts'
 import './permissions.css'
 
 const TYPING_PAUSE_MS = 150
@@ -27,12 +29,16 @@ export function RuleConfirmation({ conversationId, suggestions, onSave, onCancel
   const [scope, setScope] = useState<RuleDraft['scope']>('folder')
   const matches = patterns.map(matchOf).filter((match) => match !== null)
   const isValid = matches.length === patterns.length
-  const delay = patterns.some(({ typed }) => typed !== undefined) ? TYPING_PAUSE_MS : 0
-  const trial = useReply('rules:try', isValid ? { conversationId, matches } : null, delay)
+  const delayMs = patterns.some(({ typed }) => typed !== undefined) ? TYPING_PAUSE_MS : 0
+  const trial = useFetch(
+    isValid ? [conversationId, matches] : null,
+    () => request('rules:try', { conversationId, matches }),
+    { delayMs, onError: showError },
+  )
 
   useEffect(() => {
     section.current?.scrollIntoView({ block: 'nearest' })
-  }, [trial.reply])
+  }, [trial.value])
 
   return (
     <section ref={section} className="rule-confirmation" aria-labelledby={id}>
@@ -60,7 +66,7 @@ export function RuleConfirmation({ conversationId, suggestions, onSave, onCancel
           onChange={(changed) => setPatterns(patterns.with(at, changed))}
         />
       ))}
-      {isValid && <PastCalls trial={trial.isCurrent ? trial.reply : undefined} />}
+      {isValid && <PastCalls trial={trial.isCurrent ? trial.value : undefined} />}
       <footer>
         <span className="permissions-note">{t('rule.saveHint')}</span>
         <Button variant="ghost" onPress={onCancel}>

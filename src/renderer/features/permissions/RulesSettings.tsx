@@ -8,14 +8,14 @@ import { IconButton } from '../../ui/Button.tsx'
 import { formatTime } from '../../ui/format.ts'
 import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { NewRule } from './NewRule.tsx'
-import { useReply } from './use-reply.ts'
 import './permissions.css'
 
 export function RulesSettings() {
   const { t } = useTranslation('permissions')
   const folder = useDesktop((state) => state.folder)
-  const { reply: rules, reload } = useReply('rules:list', undefined)
+  const { value: rules, reload } = useFetch([], () => request('rules:list'), { onError: showError })
   const byFolder = [...Map.groupBy(rules ?? [], (rule) => rule.folder)].sort(
     ([a], [b]) => Number(b === folder) - Number(a === folder),
   )
@@ -73,7 +73,11 @@ function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
 
 function RememberedSecrets({ folder }: { folder: string }) {
   const { t } = useTranslation('permissions')
-  const { reply: secrets = [], isCurrent, reload } = useReply('secrets:list', { folder })
+  const {
+    value: secrets = [],
+    isCurrent,
+    reload,
+  } = useFetch([folder], () => request('secrets:list', { folder }), { onError: showError })
   const forget = (id: string) =>
     void request('secrets:forget', { folder, id }).then(reload, showError)
   return (

@@ -1,5 +1,4 @@
 import { ChevronDown, CircleCheck } from 'lucide-react'
-import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { addressOf, presetById, PRESETS } from '../../../shared/presets.ts'
 import type { ProviderView } from '../../../shared/providers.ts'
@@ -11,6 +10,7 @@ import { WebLink } from '../../ui/Links.tsx'
 import { Menu } from '../../ui/Menu.tsx'
 import { Select } from '../../ui/Select.tsx'
 import { TextField } from '../../ui/TextField.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { fieldsFor, useProviderForm } from './use-provider-form.ts'
 import './providers.css'
 
@@ -18,11 +18,7 @@ const DIALECTS = ['chat', 'messages', 'responses'] as const
 
 /** Asked only once there is a key, since asking may make the system unlock its keyring. */
 function useLacksKeyring(hasKey: boolean): boolean {
-  const [hasKeyring, setHasKeyring] = useState(true)
-  useEffect(() => {
-    if (hasKey) void request('providers:has-keyring').then(setHasKeyring)
-  }, [hasKey])
-  return hasKey && !hasKeyring
+  return useFetch(hasKey ? [] : null, () => request('providers:has-keyring')).value === false
 }
 
 /** A gateway lists hundreds of models, so part of a name narrows the menu. */

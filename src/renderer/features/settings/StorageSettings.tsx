@@ -1,15 +1,14 @@
-import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { StorageUse } from '../../../shared/files.ts'
 import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { formatBytes } from '../../../shared/bytes.ts'
 import { showError } from '../../ui/Toasts.tsx'
+import { useFetch } from '../../use-fetch.ts'
 
 export function StorageSettings() {
   const { t } = useTranslation(['desktop', 'common'])
-  const [use, setUse] = useState<StorageUse>()
-  useEffect(() => void request('storage:use').then(setUse, showError), [])
+  const { value: use } = useFetch([], () => request('storage:use'), { onError: showError })
   if (!use) return <p role="status">{t('common:loading')}</p>
 
   const total = Object.values(use.bytes).reduce((sum, bytes) => sum + bytes)

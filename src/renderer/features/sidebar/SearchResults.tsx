@@ -1,11 +1,10 @@
-import { useEffect, useState } from 'react'
 import { Link } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
-import type { SearchHit } from '../../../shared/conversation.ts'
 import { request } from '../../bridge.ts'
 import { useDesktop } from '../../state/desktop.ts'
 import { baseName } from '../../ui/format.ts'
 import { showError } from '../../ui/Toasts.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { homeOf, useSummaries } from './conversation-list.ts'
 
 const TYPING_PAUSE_MS = 150
@@ -30,21 +29,11 @@ export function SearchResults({ query }: { query: string }) {
   const { t } = useTranslation('desktop')
   const selectConversation = useDesktop((state) => state.selectConversation)
   const conversationCount = useSummaries((summaries) => summaries.length)
-  const [hits, setHits] = useState<SearchHit[]>()
-
-  useEffect(() => {
-    let isCurrent = true
-    const timer = setTimeout(() => {
-      request('conversations:search', { query }).then(
-        (found) => isCurrent && setHits(found),
-        showError,
-      )
-    }, TYPING_PAUSE_MS)
-    return () => {
-      isCurrent = false
-      clearTimeout(timer)
-    }
-  }, [query, conversationCount])
+  const { value: hits } = useFetch(
+    [query, conversationCount],
+    () => request('conversations:search', { query }),
+    { delayMs: TYPING_PAUSE_MS, onError: showError },
+  )
 
   return (
     <>

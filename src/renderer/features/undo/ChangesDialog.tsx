@@ -3,9 +3,9 @@ import { useTranslation } from 'react-i18next'
 import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Dialog } from '../../ui/Dialog.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { FileRow } from './FileRow.tsx'
 import { FileList, Pending } from './parts.tsx'
-import { useLoaded } from './use-loaded.ts'
 
 interface ChangesDialogProps {
   conversationId: string
@@ -18,7 +18,7 @@ export function ChangesDialog({ conversationId, changeIds, onClose }: ChangesDia
   const { t } = useTranslation('undo')
   const [isExpanded, setIsExpanded] = useState(true)
   const view = { conversationId, changeIds }
-  const { value, problem } = useLoaded(() => request('undo:files', view))
+  const { value, problem } = useFetch([], () => request('undo:files', view))
   const count = value?.files.length ?? 0
   return (
     <Dialog title={t('changes.title')} size="large" onClose={onClose}>

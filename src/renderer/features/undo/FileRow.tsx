@@ -4,8 +4,8 @@ import { useTranslation } from 'react-i18next'
 import type { ChangedFile, ChangeDiff } from '../../../shared/changes.ts'
 import { DiffView } from '../../ui/DiffView.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { Pending } from './parts.tsx'
-import { useLoaded } from './use-loaded.ts'
 
 interface FileRowProps {
   file: ChangedFile
@@ -29,7 +29,7 @@ function LazyDiff({ load }: { load: () => Promise<ChangeDiff> }) {
     observer.observe(element)
     return () => observer.disconnect()
   }, [])
-  const { value: diff, problem } = useLoaded(load, isSeen)
+  const { value: diff, problem } = useFetch(isSeen ? [] : null, load)
   if (!diff) {
     return (
       <div ref={observe} className="undo-diff undo-diff-pending">

@@ -4,9 +4,9 @@ import type { CommandPreview } from '../../../shared/sandbox.ts'
 import { request } from '../../bridge.ts'
 import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { FileRow } from './FileRow.tsx'
 import { FileList, Pending } from './parts.tsx'
-import { useLoaded } from './use-loaded.ts'
 
 interface PreviewResultProps {
   conversationId: string
@@ -55,7 +55,7 @@ function Findings({ files, total, output, exitCode }: CommandPreview) {
 /** Runs the preview when it is mounted, and ends it when it goes. */
 export function PreviewResult({ conversationId, approvalId, command }: PreviewResultProps) {
   const { t } = useTranslation('undo')
-  const { value, problem } = useLoaded(() =>
+  const { value, problem } = useFetch([], () =>
     request('preview:run', { conversationId, approvalId, command }),
   )
   useEffect(() => () => void request('preview:end', { approvalId }).catch(showError), [approvalId])

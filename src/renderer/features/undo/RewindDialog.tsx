@@ -5,10 +5,10 @@ import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Checkbox } from '../../ui/Checkbox.tsx'
 import { Dialog } from '../../ui/Dialog.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { Pending, UncoveredNote } from './parts.tsx'
 import { PlanList } from './PlanList.tsx'
 import { applyUndo, defaultSelection, type UndoTarget } from './selection.ts'
-import { useLoaded } from './use-loaded.ts'
 import { useWork } from './use-undo.tsx'
 
 interface RewindDialogProps extends UndoTarget {
@@ -22,7 +22,7 @@ export function RewindDialog(props: RewindDialogProps) {
   const { t } = useTranslation(['undo', 'common'])
   const { isBusy, run } = useWork()
   const target = { conversationId, changeIds }
-  const { value: plan, problem } = useLoaded(() => request('undo:plan', target))
+  const { value: plan, problem } = useFetch([], () => request('undo:plan', target))
   const [isWithFiles, setIsWithFiles] = useState(true)
   const [choice, setChoice] = useState<ReadonlySet<string>>()
   const selected = choice ?? (plan ? defaultSelection(plan) : new Set<string>())
