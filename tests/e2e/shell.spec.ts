@@ -1,12 +1,9 @@
-import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, test } from '../support/app.ts'
+import { hasBubblewrap } from '../support/sandbox.ts'
 
-test.skip(
-  spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', 'true']).status !== 0,
-  'needs bubblewrap',
-)
+test.skip(!hasBubblewrap, 'needs bubblewrap')
 
 test('a command that reaches for a host waits until I allow it', async ({ app, model }) => {
   const site = createServer((_request, response) => response.end('from the site'))

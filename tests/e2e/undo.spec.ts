@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from '../support/app.ts'
+import { hasBubblewrap } from '../support/sandbox.ts'
 
 const button = (scope, name) => scope.getByRole('button', { name })
 const dialogOf = (app) => app.page.getByRole('dialog')
@@ -148,6 +149,7 @@ test('Preview shows what a command would do, to me alone', async ({ launch, mode
   project.write('a.txt', 'old\n')
   const app = await launch()
   const status = await app.page.evaluate(() => window.countersign.request('sandbox:status'))
+  test.skip(!hasBubblewrap, 'needs bubblewrap')
   test.skip(!status.value.canPreview, 'This machine has no overlay to preview on.')
   model.willCall(...bash('echo $((6 * 7))nd >a.txt; echo $((7 * 11))th'))
   model.willSay('Understood.')
@@ -164,6 +166,7 @@ test('Preview shows what a command would do, to me alone', async ({ launch, mode
 
 test('a command that a rule refuses is not previewed', async ({ app, model, project }) => {
   const status = await app.page.evaluate(() => window.countersign.request('sandbox:status'))
+  test.skip(!hasBubblewrap, 'needs bubblewrap')
   test.skip(!status.value.canPreview, 'This machine has no overlay to preview on.')
   model.willCall(...bash('touch a'))
   await app.send('Try it')

@@ -5,16 +5,16 @@ import { type Phrase, phrase } from '../../shared/phrase.ts'
 import { shorten } from '../../shared/text.ts'
 import { statsOf } from '../files/stat.ts'
 import { isWithin } from '../files/paths.ts'
-import { behaviourOf, type FileUse } from './command/behaviour.ts'
+import type { FileUse } from './command/behaviour.ts'
 import { ACTIVITIES, type Activity, type FileAction } from './command/programs.ts'
-import { readCommandLine, type Step, withInner } from './command/steps.ts'
+import { parseCommandLine, type Invocation } from './command/command-line.ts'
 import { Budget, walk } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import { distinct } from './verdict.ts'
 
 /** The prompt should be on screen within 50 ms, so counting files gets a part of that. */
-const LOOK_MS = 15
-const ASSURED_ENTRIES = 500
+const COUNT_FILES_MS = 15
+const MIN_ENTRIES = 500
 const MAX_PARTS = 200
 const MAX_NAMES = 4
 const MAX_NAME_LENGTH = 120
@@ -31,7 +31,7 @@ function listed(names: string[]): string {
   return shown.join(', ') + (names.length > MAX_NAMES ? ` … (+${names.length - MAX_NAMES})` : '')
 }
 
-function describeActivity(activity: Activity, { words }: Step): Consequence {
+function describeActivity(activity: Activity, { words }: Invocation): Consequence {
   const kind = ACTIVITIES[activity]
   const hosts =
     activity === 'connects' ? words.flatMap(({ text }) => HOST.exec(text)?.[1] ?? []) : []
@@ -45,15 +45,15 @@ function describeActivity(activity: Activity, { words }: Step): Consequence {
 
 class Explainer {
   readonly destroys = new Set<string>()
-  readonly #budget = new Budget(LOOK_MS, ASSURED_ENTRIES)
+  readonly #budget = new Budget(COUNT_FILES_MS, MIN_ENTRIES)
   readonly #root: string
 
   constructor(root: string) {
     this.#root = root
   }
 
-  consequences(step: Step): Consequence[] {
-    const { activities, files } = behaviourOf(step)
+  consequences(invocation: Invocation): Consequence[] {
+    const { activities, files } = invocation.behaviour
     const byAction = Map.groupBy(files, ({ action }) => action)
     const doesMore = files.length > 0 || activities.includes('unknown')
     const isRedundant = (activity: Activity) =>
@@ -61,13 +61,15 @@ class Explainer {
         ? byAction.has('reads')
         : ACTIVITIES[activity] === 'harmless' && doesMore
     return [
-      ...(step.assigns.length > 0
-        ? [say('unknown', 'assigns', { names: listed(step.assigns) })]
+      ...(invocation.assigns.length > 0
+        ? [say('unknown', 'assigns', { names: listed(invocation.assigns) })]
         : []),
       ...activities
         .filter((name) => !isRedundant(name))
-        .map((name) => describeActivity(name, step)),
-      ...Array.from(byAction, ([action, uses]) => this.#describeFiles(action, uses, step.cwd)),
+        .map((name) => describeActivity(name, invocation)),
+      ...Array.from(byAction, ([action, uses]) =>
+        this.#describeFiles(action, uses, invocation.cwd),
+      ),
     ]
   }
 
@@ -111,10 +113,13 @@ export async function explainCommand(
   effect: CommandEffect,
   root: string,
 ): Promise<{ parts: CommandPart[]; destroys: string[] }> {
-  const line = await readCommandLine(effect)
+  const line = await parseCommandLine(effect)
   const explainer = new Explainer(root)
-  const all = withInner(line.steps)
-    .map((step) => ({ source: step.source, consequences: explainer.consequences(step) }))
+  const all = line.withInner
+    .map((invocation) => ({
+      source: invocation.source,
+      consequences: explainer.consequences(invocation),
+    }))
     .filter(({ consequences }) => consequences.length > 0)
   const parts = all.slice(0, MAX_PARTS)
   const note = (key: string, params?: Phrase['params']) =>

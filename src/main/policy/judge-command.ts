@@ -1,14 +1,18 @@
 import type { CommandEffect } from '../../shared/effects.ts'
 import { phrase } from '../../shared/phrase.ts'
 import type { RuleMatch } from '../../shared/rules.ts'
-import { behaviourOf } from './command/behaviour.ts'
 import { refusalOf } from './command/refusals.ts'
-import { type CommandLine, readCommandLine, type Step, withInner } from './command/steps.ts'
+import { type CommandLine, parseCommandLine, type Invocation } from './command/command-line.ts'
 import { judgingBudget } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import { rewritesOuterTree } from './command/whole-tree.ts'
 import { hazardsOf, type Touch } from './hazards.ts'
-import { allowsStep, deniesStep, matchesPath, suggestForStep } from './matching.ts'
+import {
+  allowsInvocation,
+  deniesInvocation,
+  matchesPath,
+  suggestForInvocation,
+} from './matching.ts'
 import {
   allowBy,
   ask,
@@ -25,8 +29,13 @@ const MAX_CAUTIONS = 5
 const HALF_A_TREE =
   'The project is a subfolder of its repository, and in the sandbox git could update only that part of the files. Run that git command with outside: true; the user is asked.'
 
-function isDeniedBy(match: RuleMatch, step: Step, touches: Touch[], root: string): boolean {
-  if (match.kind === 'command') return deniesStep(match, step)
+function isDeniedBy(
+  match: RuleMatch,
+  invocation: Invocation,
+  touches: Touch[],
+  root: string,
+): boolean {
+  if (match.kind === 'command') return deniesInvocation(match, invocation)
   if (match.kind !== 'read' && match.kind !== 'write') return false
   return touches.some(
     ({ action, paths }) =>
@@ -40,12 +49,16 @@ function byRules(line: CommandLine, { tool }: CommandEffect, context: PolicyCont
     const rule = findRule(context, 'allow', isToolRule(tool))
     return rule ? allowBy([rule]) : ask([{ kind: 'tool', ...tool }])
   }
-  if (!line.isPlain || line.steps.length === 0) return ask([])
-  const rules = line.steps.map((step) =>
-    findRule(context, 'allow', (match) => match.kind === 'command' && allowsStep(match, step)),
+  if (!line.isPlain || line.invocations.length === 0) return ask([])
+  const rules = line.invocations.map((invocation) =>
+    findRule(
+      context,
+      'allow',
+      (match) => match.kind === 'command' && allowsInvocation(match, invocation),
+    ),
   )
   if (rules.every((rule) => rule !== undefined)) return allowBy(rules)
-  const suggestions = line.steps.filter((_, at) => !rules[at]).map(suggestForStep)
+  const suggestions = line.invocations.filter((_, at) => !rules[at]).map(suggestForInvocation)
   return ask(suggestions.every((match) => match !== undefined) ? suggestions : [])
 }
 
@@ -54,11 +67,10 @@ export async function judgeCommand(
   context: PolicyContext,
 ): Promise<Verdict> {
   const { confinement, tool } = effect
-  const line = await readCommandLine(effect)
-  const steps = withInner(line.steps).map((step) => ({ step, behaviour: behaviourOf(step) }))
-  for (const { step, behaviour } of steps) {
-    const refusal = refusalOf(step, behaviour)
-    if (!refusal) continue
+  const line = await parseCommandLine(effect)
+  const invocations = line.withInner
+  const refusal = invocations.values().map(refusalOf).find(Boolean)
+  if (refusal) {
     const advice = 'No approval can allow that. If it is needed, ask the user to run it themselves.'
     return refuse('policy', `This command was refused: ${refusal}. ${advice}`)
   }
@@ -67,23 +79,25 @@ export async function judgeCommand(
   }
 
   const budget = judgingBudget()
-  const located = steps.map(({ step, behaviour }) => ({
-    step,
-    behaviour,
-    touches: behaviour.files.map((use) => ({ ...use, paths: touchedBy(use, step.cwd, budget) })),
+  const located = invocations.map((invocation) => ({
+    ...invocation,
+    touches: invocation.behaviour.files.map((use) => ({
+      ...use,
+      paths: touchedBy(use, invocation.cwd, budget),
+    })),
   }))
   const denial = findRule(
     context,
     'deny',
     (match) =>
       (tool !== undefined && isToolRule(tool)(match, 'deny')) ||
-      located.some(({ step, touches }) => isDeniedBy(match, step, touches, context.root)),
+      located.some((each) => isDeniedBy(match, each, each.touches, context.root)),
   )
   if (denial) return denyBy(denial)
 
   if (
     confinement === 'sandboxed' &&
-    steps.some(({ step }) => rewritesOuterTree(step, context.root))
+    invocations.some((each) => rewritesOuterTree(each, context.root))
   ) {
     return refuse('policy', HALF_A_TREE)
   }
@@ -93,7 +107,7 @@ export async function judgeCommand(
     return ask([], cautions.slice(0, MAX_CAUTIONS))
   if (context.mode !== 'auto' || confinement === 'unconfined') return byRules(line, effect, context)
   const mayHideDenied =
-    steps.some(({ step }) => step.words[0]?.isKnown === false) &&
+    invocations.some(({ words }) => words[0]?.isKnown === false) &&
     findRule(context, 'deny', ({ kind }) => kind === 'command')
   if (!line.isParsed || mayHideDenied) return ask([], [phrase('permissions:caution.unparsed')])
   return { action: 'allow', by: 'mode' }

@@ -5,7 +5,7 @@ import { withPort } from '../shell/sandbox/network/network.ts'
 import { isWithin } from '../files/paths.ts'
 import { behaviourOf } from './command/behaviour.ts'
 import { isOption, programName, spellsOption } from './command/options.ts'
-import type { Step } from './command/steps.ts'
+import type { Invocation } from './command/command-line.ts'
 import { expandHome, literal, textsOf } from './command/words.ts'
 
 export type Decision = 'allow' | 'deny'
@@ -16,35 +16,47 @@ const MAX_SUGGESTED_LENGTH = 300
 const slashed = (path: string) => path.replaceAll(sep, '/')
 const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')
 
-/** Takes the words as they are written: another path to the program is another command. */
-export function allowsStep({ words, isExact }: CommandMatch, step: Step): boolean {
-  if (!words.every((text, at) => step.words[at]?.text === text)) return false
+/** An allow rule matches the words as written: another path to the program is another command. */
+export function allowsInvocation(
+  { words, isExact }: CommandMatch,
+  invocation: Invocation,
+): boolean {
+  if (!words.every((text, at) => invocation.words[at]?.text === text)) return false
   if (
-    step.words.length === words.length &&
-    step.inner.length === 0 &&
-    !step.words.some((w) => w.glob)
+    invocation.words.length === words.length &&
+    invocation.inner.length === 0 &&
+    !invocation.words.some((w) => w.glob)
   )
     return true
-  if (isExact) return step.words.length === words.length && !(step.isPiped && step.inner.length > 0)
-  const vouched = new Set(behaviourOf({ ...step, words: words.map(literal) }).riskyOptions)
-  if (!behaviourOf(step).riskyOptions.every((option) => vouched.has(option))) return false
-  // A rule for `timeout 60 npm test` reaches into what is run. One for `timeout` does not.
-  return step.inner.every((inner) => {
-    const reach = words.slice(step.words.length - inner.words.length)
+  if (isExact)
+    return (
+      invocation.words.length === words.length &&
+      !(invocation.isPiped && invocation.inner.length > 0)
+    )
+  const allowedOptions = new Set(
+    behaviourOf({ ...invocation, words: words.map(literal) }).riskyOptions,
+  )
+  if (!invocation.behaviour.riskyOptions.every((option) => allowedOptions.has(option))) return false
+  // A rule for `timeout 60 npm test` covers the command inside. One for `timeout` does not.
+  return invocation.inner.every((inner) => {
+    const reach = words.slice(invocation.words.length - inner.words.length)
     return (
       reach.length > 0 &&
       inner.redirects.length === 0 &&
-      allowsStep({ kind: 'command', words: reach, isExact }, inner)
+      allowsInvocation({ kind: 'command', words: reach, isExact }, inner)
     )
   })
 }
 
-/** Takes the words for what they mean: the program by any path, and options in any place. */
-export function deniesStep({ words, isExact }: CommandMatch, step: Step): boolean {
+/** A deny rule matches loosely: the program by any path, and options in any place. */
+export function deniesInvocation(
+  { words, isExact }: CommandMatch,
+  invocation: Invocation,
+): boolean {
   const [program = '', ...wanted] = words
-  if (programName(literal(program)) !== programName(step.words[0])) return false
-  if (isExact && step.words.length !== words.length) return false
-  const args = textsOf(step.words.slice(1))
+  if (programName(literal(program)) !== programName(invocation.words[0])) return false
+  if (isExact && invocation.words.length !== words.length) return false
+  const args = textsOf(invocation.words.slice(1))
   let at = 0
   return wanted.every((text) => {
     if (isOption(text)) {
@@ -84,20 +96,21 @@ export function matchesHost(pattern: string, host: string, port: number): boolea
 }
 
 /** Only programs that are known to stay within bounds get a prefix; all others, the exact words. */
-export function suggestForStep(step: Step): CommandMatch | undefined {
-  const words = textsOf(step.words)
-  const { prefix } = behaviourOf(step)
+export function suggestForInvocation(invocation: Invocation): CommandMatch | undefined {
+  const words = textsOf(invocation.words)
+  const { prefix, activities } = invocation.behaviour
   const kept = words.slice(0, prefix)
   const general: CommandMatch = { kind: 'command', words: kept, isExact: false }
-  if (kept.length === prefix && !isOption(kept.at(-1)!) && allowsStep(general, step)) return general
+  if (kept.length === prefix && !isOption(kept.at(-1)!) && allowsInvocation(general, invocation))
+    return general
   const exact: CommandMatch = { kind: 'command', words, isExact: true }
   // What `sh` or `python -` does with its input is in none of its words.
   const runsItsInput =
-    step.isPiped &&
-    behaviourOf(step).activities.includes('unknown') &&
+    invocation.isPiped &&
+    activities.includes('unknown') &&
     words.slice(1).every((text) => text.startsWith('-'))
   const isSensible = !runsItsInput && words.join(' ').length <= MAX_SUGGESTED_LENGTH
-  return isSensible && allowsStep(exact, step) ? exact : undefined
+  return isSensible && allowsInvocation(exact, invocation) ? exact : undefined
 }
 
 /** A write suggests its folder, unless that is the whole project; a read, only what was asked for. */

@@ -20,7 +20,7 @@ export function isPowerName(name: string): boolean {
 
 export function grantsPower(realPath: string, root: string): boolean {
   if (relative(root, realPath).split(/[\\/]/).some(isPowerName)) return true
-  // Where one of them is a link, its target has the power under another name.
+  // If one of those names is a link, writing to its target has the same effect.
   return POWER_NAMES.map((name) => join(root, name)).some(
     (path) => statsOf(path)?.isSymbolicLink() && isWithin(realPathOf(path, true), realPath),
   )
@@ -29,11 +29,11 @@ export function grantsPower(realPath: string, root: string): boolean {
 export interface Places {
   root: string
   dataDir: string
-  /** Outside the folder, yet read unasked. Wins over `dataDir`. */
+  /** Folders outside the project that may be read without asking, even if they lie in `dataDir`. */
   readableRoots: string[]
 }
 
-/** Tells, for one verdict, which real paths hold credentials. */
+/** Returns a test of whether a real path holds credentials. Make a new one for each verdict. */
 export function credentialsFor({ root, dataDir }: Places): (realPath: string) => boolean {
   const isInStore = credentialTest(dataDir)
   // A conversation's worktree lies within the app's data.

@@ -1,7 +1,7 @@
 import type { Effect, UnknownEffect } from '../../shared/effects.ts'
 import { phrase } from '../../shared/phrase.ts'
 import type { RuleMatch } from '../../shared/rules.ts'
-import { partyOf } from '../shell/sandbox/network/network.ts'
+import { hostKeyOf } from '../shell/sandbox/network/network.ts'
 import { isWithin } from '../files/paths.ts'
 import { judgeCommand } from './judge-command.ts'
 import { type Decision, matchesHost, matchesPath, suggestForPath } from './matching.ts'
@@ -51,13 +51,13 @@ const refuseCredentials = (path: string) =>
   refuse('policy', `${path} holds credentials or this app's own data, and is never opened.`)
 
 function judgeRead(path: string, context: PolicyContext): Verdict {
-  const isLent = context.readableRoots.some((root) => isWithin(root, path))
-  if (!isLent && credentialsFor(context)(path)) return refuseCredentials(path)
-  const isFree = isLent || isWithin(context.root, path)
+  const isInReadableRoot = context.readableRoots.some((root) => isWithin(root, path))
+  if (!isInReadableRoot && credentialsFor(context)(path)) return refuseCredentials(path)
+  const isFree = isInReadableRoot || isWithin(context.root, path)
   return judgePath('read', path, context, isFree ? { action: 'allow', by: 'default' } : undefined)
 }
 
-/** For a search, which is judged by its folder but shows what the files in it hold. */
+/** Lets a search leave out denied files: its own verdict covers only the folder that it searches. */
 export const isReadDenied = (path: string, context: PolicyContext): boolean =>
   findRule(
     context,
@@ -102,7 +102,7 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
     case 'network': {
       const applies: Applies = (match) =>
         match.kind === 'host' && matchesHost(match.host, effect.host, effect.port)
-      return byRules(context, applies, { kind: 'host', host: partyOf(effect.host, effect.port) })
+      return byRules(context, applies, { kind: 'host', host: hostKeyOf(effect.host, effect.port) })
     }
   }
 }

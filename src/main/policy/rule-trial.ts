@@ -9,7 +9,7 @@ import { judge, type PolicyContext } from './policy.ts'
 const MAX_LISTED = 50
 const SLICE_MS = 8
 
-/** Spares the policy the calls that a rule plainly has nothing to do with. */
+/** A cheap filter, so that calls which the rule cannot match are not judged again. */
 function mayConcern(match: RuleMatch, effect: Effect): boolean {
   switch (match.kind) {
     case 'command':

@@ -18,8 +18,8 @@ const NO_SERVER =
 const NO_KEY = /gpg failed to sign|Couldn't load public key|could not read Username/i
 const ABOUT_PROCESSES = /\b(p?kill|killall|pgrep|ps|jobs|fg|fuser|lsof)\b/
 
-function mentionsCredentials({ lease }: RunningCommand, text: string): boolean {
-  const names = lease.sandboxed?.layout.credentials.map((path) =>
+function mentionsCredentials({ pooled }: RunningCommand, text: string): boolean {
+  const names = pooled.sandboxed?.layout.credentials.map((path) =>
     path.startsWith(homedir()) ? relative(homedir(), path) : path,
   )
   return names?.some((name) => name.includes('.') && text.includes(name)) ?? false
@@ -31,7 +31,7 @@ export function sandboxAdvice(
   { command, output, hasFailed }: { command: string; output: string; hasFailed: boolean },
 ): string[] {
   const advice: string[] = []
-  const { confinement, sandboxed } = running.lease
+  const { confinement, sandboxed } = running.pooled
   if (!sandboxed) return advice
 
   const denied = running.deniedHosts.splice(0, 10)

@@ -13,7 +13,7 @@ import { removeFolder } from './remove-folder.ts'
 import { reportOnBackground, reportOnCommand, type Ending, type Report } from './report.ts'
 import { RunningCommand, type AskHost, type CommandRun } from './running-command.ts'
 import type { Sandbox } from './sandbox.ts'
-import { ShellPool, type Lease } from './shell-pool.ts'
+import { ShellPool, type PooledShell } from './shell-pool.ts'
 import { ShellState } from './shell-state.ts'
 
 interface AgentShellOptions {
@@ -73,11 +73,11 @@ export class AgentShell {
     return mode === 'plan' ? 'read-only' : 'sandboxed'
   }
 
-  /** Where the next command would run. `lost` is the directory that it cannot have. */
+  /** Where the next command would run. `lost` is the last directory, if that cannot be used. */
   place(confinement: Confinement): { cwd: string; lost?: string } {
     const { root } = this.#options
-    const place = this.#state.place((path) => this.#pool.enclosure?.hostPath(path) ?? path)
-    // Beyond the project, a path may name another folder outside the sandbox than inside.
+    const place = this.#state.place((path) => this.#pool.session?.hostPath(path) ?? path)
+    // A path such as /tmp/x names one folder inside the sandbox and another outside it.
     const isAmbiguous = confinement === 'outside' && !isWithin(root, place.cwd)
     return isAmbiguous ? { cwd: root, lost: place.cwd } : place
   }
@@ -120,9 +120,9 @@ export class AgentShell {
     if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
-    const lease = await this.#pool.take(effect.confinement, signal)
-    if (!lease) return { text: 'Stopped before it started.', isError: true }
-    const running = this.#start(lease, request)
+    const pooled = await this.#pool.take(effect.confinement, signal)
+    if (!pooled) return { text: 'Stopped before it started.', isError: true }
+    const running = this.#start(pooled, request)
     if (!effect.isBackground) return this.#runInForeground(running, request)
 
     const background = this.#keep(running, effect)
@@ -131,14 +131,14 @@ export class AgentShell {
     return reportOnBackground(background, request.limit)
   }
 
-  #start(lease: Lease, request: CommandRun): RunningCommand {
+  #start(pooled: PooledShell, request: CommandRun): RunningCommand {
     const { effect, argv } = request
-    const variables = inherits(request) ? { ...lease.fullPath, ...this.#state.variables } : {}
-    const programs = request.isPristine ? this.#pool.knownPrograms?.shadowed() : undefined
-    const plain = inherits(request) ? this.#state.plain : undefined
+    const variables = getsVariables(request) ? { ...pooled.fullPath, ...this.#state.variables } : {}
+    const programs = request.skipsVariables ? this.#pool.knownPrograms?.shadowed() : undefined
+    const plain = getsVariables(request) ? this.#state.plain : undefined
     const job = { command: argv ?? effect.command, cwd: effect.cwd, variables, plain, programs }
     const output = new Output(this.#outputs)
-    const running = new RunningCommand(lease, job, output, this.#options.askHost)
+    const running = new RunningCommand(pooled, job, output, this.#options.askHost)
     const tail = () => output.live()
     running.onOutput = () => request.showOutput(tail)
     return running
@@ -146,17 +146,17 @@ export class AgentShell {
 
   async #runInForeground(running: RunningCommand, request: CommandRun): Promise<Report> {
     const { effect, argv, signal, timeoutSeconds } = request
-    const { lease } = running
-    let cutShort: Ending['cutShort']
-    const end = (why: Ending['cutShort']) => {
-      cutShort ??= why
-      void lease.shell.end()
+    const { pooled } = running
+    let interruption: Ending['interruption']
+    const end = (why: Ending['interruption']) => {
+      interruption ??= why
+      void pooled.shell.end()
     }
     const deadline = (running.deadline = new Deadline(timeoutSeconds * 1000, () => end('timeout')))
     const listener = addAbortListener(signal, () => end('stopped'))
     const completion = await running.completion
       .catch(async (error: unknown) => {
-        await lease.shell.end()
+        await pooled.shell.end()
         throw error
       })
       .finally(() => {
@@ -165,23 +165,26 @@ export class AgentShell {
       })
 
     if (!argv && effect.confinement !== 'outside') {
-      const kept = cutShort ? { ...completion, state: undefined } : completion
-      this.#state.adopt(effect.cwd, kept, inherits(request))
+      const kept = interruption ? { ...completion, state: undefined } : completion
+      this.#state.adopt(effect.cwd, kept, getsVariables(request))
     }
-    const leftover = completion.hasLeftovers && !cutShort ? this.#keep(running, effect) : undefined
+    const leftover =
+      completion.hasLeftovers && !interruption ? this.#keep(running, effect) : undefined
     if (!leftover) {
       running.finish()
-      await this.#pool.giveBack(lease)
+      await this.#pool.giveBack(pooled)
     }
     const others = this.#running()
     await Promise.all(others.map((background) => background.findServers()))
-    const missedVariables = !argv && !inherits(request) && this.#state.hasVariables
-    const elsewhere = others.filter((other) => other !== leftover).map(({ summary }) => summary.id)
+    const missedVariables = !argv && !getsVariables(request) && this.#state.hasVariables
+    const otherProcesses = others
+      .filter((other) => other !== leftover)
+      .map(({ summary }) => summary.id)
     return reportOnCommand(running, request, {
       completion,
-      cutShort,
+      interruption,
       leftover,
-      elsewhere,
+      otherProcesses,
       missedVariables,
     })
   }
@@ -202,5 +205,5 @@ export class AgentShell {
   }
 }
 
-const inherits = ({ effect, isPristine }: CommandRun) =>
-  !isPristine && effect.confinement !== 'outside'
+const getsVariables = ({ effect, skipsVariables }: CommandRun) =>
+  !skipsVariables && effect.confinement !== 'outside'

@@ -1,9 +1,9 @@
 import type { BackgroundProcess } from '../../shared/conversation.ts'
 import type { RunningCommand } from './running-command.ts'
 
-/** Nothing tells when a port opens. It is looked for after output, and a few times at the start. */
-const LOOK_AFTER_OUTPUT_MS = 150
-const FIRST_LOOKS_MS = [500, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000]
+/** No event says that a port has opened, so ports are scanned after output and at the start. */
+const SCAN_AFTER_OUTPUT_MS = 150
+const FIRST_SCANS_MS = [500, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000]
 const LOCAL_URL = /\b(https?):\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d{2,5})\b/g
 
 /** A command that goes on while the conversation does: asked for, or left running by `&`. */
@@ -13,16 +13,16 @@ export class BackgroundCommand {
   #summary: BackgroundProcess
   readonly #onChange: () => void
   readonly #timers: NodeJS.Timeout[]
-  #nextLook: NodeJS.Timeout | undefined
+  #nextScan: NodeJS.Timeout | undefined
   #wasStopped = false
 
   constructor(id: string, command: string, running: RunningCommand, onChange: () => void) {
     this.running = running
     this.#summary = { id, command, isRunning: true, urls: [] }
     this.#onChange = onChange
-    const look = () => void this.findServers()
-    this.#timers = FIRST_LOOKS_MS.map((ms) => setTimeout(look, ms).unref())
-    running.onOutput = () => (this.#nextLook ??= setTimeout(look, LOOK_AFTER_OUTPUT_MS))
+    const scan = () => void this.findServers()
+    this.#timers = FIRST_SCANS_MS.map((ms) => setTimeout(scan, ms).unref())
+    running.onOutput = () => (this.#nextScan ??= setTimeout(scan, SCAN_AFTER_OUTPUT_MS))
     this.ended = this.#follow()
   }
 
@@ -32,21 +32,21 @@ export class BackgroundCommand {
 
   async stop(): Promise<void> {
     this.#wasStopped = true
-    await this.running.lease.shell.end()
+    await this.running.pooled.shell.end()
     await this.ended
   }
 
   async findServers(): Promise<void> {
-    clearTimeout(this.#nextLook)
-    this.#nextLook = undefined
+    clearTimeout(this.#nextScan)
+    this.#nextScan = undefined
     if (!this.#summary.isRunning) return
     const urls = (await this.#publish()) ?? this.#printedUrls()
     if (this.#summary.isRunning && urls.join() !== this.#summary.urls.join()) this.#update({ urls })
   }
 
   #publish(): Promise<string[]> | undefined {
-    const { shell, sandboxed } = this.running.lease
-    return sandboxed?.enclosure.network?.publish?.(shell.pids()).catch(() => [])
+    const { shell, sandboxed } = this.running.pooled
+    return sandboxed?.session.network?.publish?.(shell.pids()).catch(() => [])
   }
 
   #printedUrls(): string[] {
@@ -56,11 +56,11 @@ export class BackgroundCommand {
   }
 
   async #follow(): Promise<void> {
-    const { shell } = this.running.lease
+    const { shell } = this.running.pooled
     const completion = await this.running.completion.catch(() => undefined)
     await (completion?.hasLeftovers ? shell.ended : shell.end())
     this.running.finish()
-    for (const timer of [...this.#timers, this.#nextLook]) clearTimeout(timer)
+    for (const timer of [...this.#timers, this.#nextScan]) clearTimeout(timer)
     // With no process left, this closes the bridges to its ports.
     await this.#publish()
     const isOwnStatus = !this.#wasStopped && !completion?.hasLeftovers

@@ -5,7 +5,7 @@ import type { Job } from './shell.ts'
 export const quoteForBash = (word: string): string =>
   /^[\w./:@+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
 
-/** The app's other terminals and files are not closed on exec, and are none of a command's business. */
+/** Closes the descriptors inherited from the app, such as its other terminals. */
 export const CLOSE_INHERITED =
   'for __fd in /dev/fd/*; do __fd=${__fd##*/}; [ "$__fd" -gt 2 ] && eval "exec $__fd>&-"; done; unset __fd;'
 
@@ -20,8 +20,8 @@ const SAVE_STATE = `__save() {
 const READ_JOB = `{ IFS= read -r -d '' __setup; IFS= read -r -d '' __command; } <"$__folder/job";`
 
 /**
- * For a command that never reaches the last line of RUN_JOB, which in turn serves one that replaces
- * this trap. It must not fail: under `set -e` that would replace the command's status.
+ * Saves the state when a command calls `exit`. RUN_JOB saves it too, in case the command replaced
+ * this trap. The trap must not fail: under `set -e` that would replace the command's status.
  */
 const SAVE_AT_EXIT = `trap '{ [ -z "\${__unsaved-}" ] || __save || :; } 2>/dev/null' EXIT;`
 
@@ -29,29 +29,23 @@ const RUN_JOB = `eval "$__setup"; __unsaved=1;
   eval "$__command";
   { __save && builtin exit 0 || builtin exit; } 2>/dev/null;`
 
-/** Reaches even a process that cleared its environment, on a system that cannot list a session. */
+/** Ends the job's process group. On macOS nothing else finds a process that cleared its environment. */
 const END_JOB_ON_SIGNAL = `trap '[ -z "$__job" ] || { kill -- "-$__job"; sleep 0.2; kill -9 -- "-$__job"; }; exit' HUP TERM;`
 
-/** Turning it on once more makes the fork forget its own group, which `kill %1` would else signal. */
+/** Toggling job control makes the fork forget its own process group, which `kill %1` would signal. */
 const LEAVE_JOB_CONTROL = 'set +m; set -m; set +m;'
 
 /** On one line, so that the line numbers in bash's errors are the command's own. */
 const oneLine = (script: string) => script.replace(/\n\s*/g, ' ')
 
 export const MARKER_START = '\x1b]7770;'
-/** Arrives changed if a command has changed how the terminal treats output. */
+/** Sent in each marker. If it arrives altered, a command has changed the terminal's output settings. */
 export const PROBE = 'a\n'
 
-/** What the app writes to the FIFO, before the secret. Forking ahead spares a command the wait. */
-export const ORDERS = { fork: 'fork', run: 'run' }
-
-const awaitOrder = (order: string) =>
-  `while read -r __line <&3 || exit; [ "$__line" != "${order}$__secret" ]; do :; done;`
-
 /**
- * The long-lived shell. It runs each job in a fork, so no command can touch it, and acts only on
- * the secret that it first read from the FIFO, never on what the terminal holds. As a sandbox's
- * first process it sees all that a job left running; elsewhere it sees the job's process group.
+ * The long-lived shell. It runs each job in a fork, so that no command can change it. It first
+ * reads a secret from the FIFO, and starts a job each time that secret arrives again. To find
+ * leftover processes it checks the whole PID namespace if `isInit`, else the job's process group.
  */
 export const supervisorScript = (isInit: boolean): string =>
   oneLine(`${CLOSE_INHERITED}
@@ -64,9 +58,8 @@ export const supervisorScript = (isInit: boolean): string =>
   ${isInit ? '' : END_JOB_ON_SIGNAL}
   set -m;
   while :; do
-    ${awaitOrder(ORDERS.fork)}
+    while read -r __line <&3 || exit; [ "$__line" != "$__secret" ]; do :; done;
     ( ${LEAVE_JOB_CONTROL} trap '' TTIN TTOU; ${SAVE_AT_EXIT}
-      ${awaitOrder(ORDERS.run)}
       exec 3<&-; unset __secret __line; ${READ_JOB} ${RUN_JOB} ) </dev/null >/dev/stdout 2>&1 &
     __job=$!; wait "$__job"; __status=$?;
     if __alive && sleep 0.05 && __alive; then
@@ -137,7 +130,7 @@ const unescapeAnsiC = (text: string) =>
     octal ? String.fromCharCode(parseInt(octal, 8)) : (ESCAPES[letter] ?? letter),
   )
 
-export interface Declared {
+interface Declared {
   exported: Environment
   plain: Environment
 }

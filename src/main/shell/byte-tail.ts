@@ -1,6 +1,6 @@
 /**
- * The end of a stream of bytes, which come and go as latin1 strings. Kept as strings, they would
- * outlive collections and so make the heap grow under a flood.
+ * The end of a stream of bytes, passed in and out as latin1 strings. It is stored in a buffer,
+ * because keeping the strings makes the heap grow when a command floods its output.
  */
 export class ByteTail {
   readonly #kept: number

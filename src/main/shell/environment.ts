@@ -18,7 +18,7 @@ const PROVIDER_KEY =
   /^(ARK|DEEPSEEK|DASHSCOPE|QWEN|MOONSHOT|KIMI|MINIMAX|ZAI|ZHIPUAI|OPENROUTER|OLLAMA)_API_KEY$/i
 const CREDENTIAL_NAME =
   /(^|_)(KEYS?|PASS|PWD(?<=_PWD)|PAT|AUTH|DSN|COOKIE|JWT|WEBHOOK)(_|$)|TOKEN(?!IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|ACCESSKEY/i
-/** Has KEY in its name, yet holds a setting's name, and git fails without it. */
+/** Not a credential despite KEY in its name: it names a git setting, and git fails without it. */
 const GIT_SETTING = /^GIT_CONFIG_KEY_\d+$/
 const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/
 
@@ -37,7 +37,7 @@ export const UNATTENDED: Environment = {
   GIT_EDITOR: 'true',
   GIT_SEQUENCE_EDITOR: 'true',
   GIT_TERMINAL_PROMPT: '0',
-  // Or git prints a Chinese file name as octal escapes.
+  // Without this, git prints a Chinese file name as octal escapes.
   GIT_CONFIG_PARAMETERS: "'core.quotepath=false'",
   DEBIAN_FRONTEND: 'noninteractive',
   npm_config_progress: 'false',

@@ -8,7 +8,7 @@ const BATCH_BYTES = 64 * 1024
 const KEPT_BYTES = 200_000
 const LIVE_BYTES = 8000
 
-/** What has been printed since the last read. All of its strings hold bytes. */
+/** What has been printed since the last read. Its strings hold raw bytes, as latin1. */
 interface Unread {
   head: string
   /** The end of what came after `head`. One byte more than is shown tells that it was cut. */

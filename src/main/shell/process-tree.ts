@@ -1,10 +1,11 @@
 import { execFile, spawn } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { namesIn, orUndefined } from '../files/stat.ts'
 import { findShell } from './environment.ts'
 
-/** Every process of a shell inherits this variable, which gives it away after a `setsid`. */
+/** Every process of a shell getsVariables this variable, so it can be found even after a `setsid`. */
 export const OWNER_VARIABLE = 'COUNTERSIGN_SHELL'
 /** How long a process has to clean up, such as git's lock files, before it is killed. */
 export const GRACE_MS = 300
@@ -31,21 +32,37 @@ for signal in TERM 0 0 KILL KILL; do
   [ $signal = KILL ] || sleep ${GRACE_MS / 3000}
 done`
 
+const HELPER_OPTIONS = { cwd: '/', env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' } }
+
+const helperArguments = (script: string, pid: number, owner: string) => [
+  '--norc',
+  '-c',
+  script,
+  'reaper',
+  String(pid),
+  `${OWNER_VARIABLE}=${owner}`,
+]
+
+/** The processes that `guardProcesses` would end. Not on Windows. */
+export async function processesOf(pid: number, owner: string): Promise<number[]> {
+  const args = helperArguments(`: __reaper; ${FIND_PROCESSES}`, pid, owner)
+  const { stdout } = await promisify(execFile)(findShell().path, args, HELPER_OPTIONS)
+  return (stdout.match(/\d+/g) ?? []).map(Number)
+}
+
 /**
  * Returns a function that ends the session led by `pid` and every process marked with `owner`.
  * The work is done by a process that waits on a pipe, so it also happens if the app is killed.
  */
 export function guardProcesses(pid: number, owner: string): () => Promise<void> {
   if (process.platform === 'win32') return () => killWindowsTree(pid)
-  const args = ['--norc', '-c', REAPER, 'reaper', String(pid), `${OWNER_VARIABLE}=${owner}`]
-  const reaper = spawn(findShell().path, args, {
+  const reaper = spawn(findShell().path, helperArguments(REAPER, pid, owner), {
+    ...HELPER_OPTIONS,
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
-    cwd: '/',
-    env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' },
   })
   const done = new Promise((resolve) => reaper.on('exit', resolve).on('error', resolve))
-  // Only once: later the number may be another process's.
+  // Sent only once, since the system may later give this pid to another process.
   const killed = done.then(() => void orUndefined(() => process.kill(-pid, 'SIGKILL')))
   return () => {
     reaper.stdin.destroy()

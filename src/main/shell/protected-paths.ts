@@ -2,7 +2,6 @@ import { homedir } from 'node:os'
 import { isAbsolute, join, resolve } from 'node:path'
 import { realOrSame } from '../files/stat.ts'
 import { isWithin } from '../files/paths.ts'
-import { StatCache } from '../files/stat-cache.ts'
 
 /** One or more names on a line, separated by commas. */
 const names = (list: string) => list.trim().split(/\s*[,\n]\s*/)
@@ -69,33 +68,18 @@ export function credentialPaths(dataDir: string): string[] {
 
 const fold = (path: string): string => path.normalize().toLowerCase()
 
-let known: { key: string; disk: StatCache; stores: { path: string; folded: string }[] } | undefined
+const realStores = (dataDir: string) =>
+  credentialPaths(dataDir).map((path) => resolve(realOrSame(path)))
 
-/** Where the stores' links lead now. They are followed again only when one of them has changed. */
-function resolvedStores(dataDir: string) {
-  const key = `${dataDir}\0${homedir()}`
-  if (known?.key !== key || !known.disk.isCurrent()) {
-    const disk = new StatCache()
-    disk.resolve(homedir())
-    const paths = credentialPaths(dataDir).map((path) => resolve(disk.resolve(path) ?? path))
-    known = { key, disk, stores: paths.map((path) => ({ path, folded: fold(path) })) }
-  }
-  return known.stores
-}
+/** The real paths of the credential stores that lie in a folder. */
+export const credentialsWithin = (folder: string, dataDir: string): string[] =>
+  realStores(dataDir).filter((path) => isWithin(folder, path))
 
-/** The real paths of the stores that lie in a folder. */
-export function credentialsWithin(folder: string, dataDir: string): string[] {
-  const start = fold(folder)
-  return resolvedStores(dataDir)
-    .filter(({ path, folded }) => folded.startsWith(start) && isWithin(folder, path))
-    .map(({ path }) => path)
-}
-
-/** Tells whether a real path lies in a store. One look at the disk serves every path that it is given. */
+/** Resolves the stores once, and returns a test of whether a real path lies in one. */
 export function credentialTest(dataDir: string): (realPath: string) => boolean {
-  const stores = resolvedStores(dataDir)
+  const stores = realStores(dataDir).map((path) => ({ path, folded: fold(path) }))
   return (realPath) => {
-    // The loose comparison rules nearly all out, at a hundredth of the cost of the exact one.
+    // A command may name thousands of paths, so a cheap prefix test comes before the exact one.
     const asked = fold(resolve(realPath))
     return stores.some(({ path, folded }) => asked.startsWith(folded) && isWithin(path, realPath))
   }

@@ -12,13 +12,13 @@ export interface Report {
 
 export interface Ending {
   completion: Completion
-  cutShort?: 'timeout' | 'stopped'
+  interruption?: 'timeout' | 'stopped'
   /** What the command left running. */
   leftover?: BackgroundCommand
   /** It ran without the variables that earlier commands had set. */
   missedVariables: boolean
   /** The ids of the background commands that earlier calls started. */
-  elsewhere: string[]
+  otherProcesses: string[]
 }
 
 /** Kept free in a result for the notes after the output. */
@@ -30,9 +30,9 @@ function compose(output: string, notes: string[]): string {
   return (text && `${text}\n`) + footer.slice(-NOTES_LENGTH + 1)
 }
 
-function statusOf({ completion, cutShort }: Ending, seconds: number): string {
-  if (cutShort === 'stopped') return 'Stopped by the user. Its processes were ended.'
-  if (cutShort === 'timeout') {
+function statusOf({ completion, interruption }: Ending, seconds: number): string {
+  if (interruption === 'stopped') return 'Stopped by the user. Its processes were ended.'
+  if (interruption === 'timeout') {
     return `Timed out after ${seconds} s. Its processes were ended. Raise timeout, or use background: true.`
   }
   if (completion.exitCode === null) return 'The command ended its shell and has no exit status.'
@@ -49,15 +49,15 @@ export async function reportOnCommand(
   { effect, timeoutSeconds, limit }: CommandRun,
   ending: Ending,
 ): Promise<Report> {
-  const { completion, cutShort, leftover, missedVariables, elsewhere } = ending
-  const reverted = running.lease.sandboxed?.guard.restore() ?? []
+  const { completion, interruption, leftover, missedVariables, otherProcesses } = ending
+  const reverted = running.pooled.sandboxed?.guard.restore() ?? []
   const output = await running.output.read(limit - NOTES_LENGTH, !leftover)
-  const exitCode = cutShort ? undefined : (completion.exitCode ?? undefined)
+  const exitCode = interruption ? undefined : (completion.exitCode ?? undefined)
   const hasFailed = exitCode !== 0
   const why = effect.confinement === 'outside' ? 'it ran outside the sandbox' : 'a rule allowed it'
   const notes = [
     ...revertedAdvice(reverted),
-    ...backgroundAdvice(effect.command, elsewhere),
+    ...backgroundAdvice(effect.command, otherProcesses),
     ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
     ...(missedVariables ? [`Variables from earlier commands were not set, because ${why}.`] : []),
     ...(leftover ? [stillRunning(leftover)] : []),

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
-import { partyOf } from './sandbox/network/network.ts'
+import { hostKeyOf } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Output } from './output.ts'
-import type { Lease } from './shell-pool.ts'
+import type { PooledShell } from './shell-pool.ts'
 import type { Completion, Job } from './shell.ts'
 
 export type AskHost = (host: string, port: number, signal: AbortSignal) => Promise<boolean>
@@ -14,7 +14,7 @@ export interface CommandRun {
   /** Runs these words, in the root and leaving no state, in place of the effect's command line. */
   argv?: string[]
   /** Runs it without the variables that earlier commands set. */
-  isPristine: boolean
+  skipsVariables: boolean
   timeoutSeconds: number
   /** The most characters that the report may have. */
   limit: number
@@ -24,10 +24,10 @@ export interface CommandRun {
 
 /** One command in a shell, with its output and the answers that the person gave about it. */
 export class RunningCommand implements ProxyClient {
-  readonly lease: Lease
+  readonly pooled: PooledShell
   readonly output: Output
   readonly completion: Promise<Completion>
-  /** Refused since the model was last told. */
+  /** Hosts that were refused and that no result has reported yet. */
   readonly deniedHosts: string[] = []
   deadline: Deadline | undefined
   onOutput: () => void = () => {}
@@ -36,20 +36,20 @@ export class RunningCommand implements ProxyClient {
   readonly #over = new AbortController()
   readonly signal = this.#over.signal
 
-  constructor(lease: Lease, job: Job, output: Output, askHost: AskHost) {
-    this.lease = lease
+  constructor(pooled: PooledShell, job: Job, output: Output, askHost: AskHost) {
+    this.pooled = pooled
     this.output = output
     this.#askHost = askHost
     setMaxListeners(0, this.signal)
-    lease.client = this
-    this.completion = lease.shell.run(job, (bytes) => {
+    pooled.client = this
+    this.completion = pooled.shell.run(job, (bytes) => {
       output.push(bytes)
       this.onOutput()
     })
   }
 
   mayReach(host: string, port: number): Promise<boolean> {
-    const key = partyOf(host, port)
+    const key = hostKeyOf(host, port)
     const answer = this.#answers.get(key) ?? this.#ask(host, port, key)
     this.#answers.set(key, answer)
     return answer

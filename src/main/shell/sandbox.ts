@@ -7,6 +7,7 @@ import type { SandboxStatus } from '../../shared/sandbox.ts'
 import { orUndefined } from '../files/stat.ts'
 import { CLOSE_INHERITED } from './bash-script.ts'
 import { commandEnvironment, findShell, UNATTENDED, type Environment } from './environment.ts'
+import { IdlePools, type IdleLimits } from './idle-pools.ts'
 import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
 import { findBubblewrap } from './sandbox/bubblewrap.ts'
@@ -36,11 +37,13 @@ async function findBackend(): Promise<Backend> {
 
 /** The machine's way to confine commands. One serves the whole app. */
 export class Sandbox {
+  readonly idlePools: IdlePools
   readonly #dataDir: string
   readonly #repositories = new Map<string, { shared: Repositories; users: number }>()
   #backend: Promise<Backend> | undefined
 
-  constructor(options: { dataDir: string }) {
+  constructor(options: { dataDir: string; idleLimits?: IdleLimits }) {
+    this.idlePools = new IdlePools(options.idleLimits)
     mkdirSync(options.dataDir, { recursive: true })
     this.#dataDir = realpathSync.native(options.dataDir)
   }
@@ -60,7 +63,11 @@ export class Sandbox {
   }
 
   /** Throws where there is no sandbox. */
-  async enclose(root: string, folder: string, readable: string[] = []): Promise<SandboxSession> {
+  async openSession(
+    root: string,
+    folder: string,
+    readable: string[] = [],
+  ): Promise<SandboxSession> {
     const backend = await this.#findBackend()
     const repositories = this.#repositoriesIn(root)
     return new SandboxSession({
@@ -76,22 +83,22 @@ export class Sandbox {
   /** A one-off confined process without network, for previews and MCP servers. */
   async wrap({ argv, root, cwd, access }: WrapOptions): Promise<Wrapped> {
     const folder = this.scratchFolder()
-    const enclosure = await this.enclose(root, folder)
+    const session = await this.openSession(root, folder)
     let guard: TamperGuard | undefined
     const dispose = async () => {
       guard?.dispose()
-      await enclosure.dispose()
+      await session.dispose()
       await removeFolder(folder)
     }
     try {
-      const { backend } = enclosure
+      const { backend } = session
       const overlay = typeof access === 'string' ? undefined : { ...access.overlay, path: root }
       if (overlay && !backend.canOverlay) throw new UserError('shell:noPreview')
-      const layout = await enclosure.layout(access !== 'write')
+      const layout = await session.layout(access !== 'write')
       guard = new TamperGuard(layout, folder)
       const launcher = [findShell().path, '--norc', '-c', `${CLOSE_INHERITED} exec "$@"`, 'bash']
       const confined = await backend.confine({ argv, mounts: layout.mounts, cwd, overlay })
-      const env = enclosure.environment({ ...(await commandEnvironment()), ...UNATTENDED })
+      const env = session.environment({ ...(await commandEnvironment()), ...UNATTENDED })
       return { argv: [...launcher, ...confined], env, dispose }
     } catch (error) {
       await dispose()

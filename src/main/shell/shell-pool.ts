@@ -7,6 +7,7 @@ import { isWithin, resolvePath } from '../files/paths.ts'
 import { commandEnvironment, pathFolders, UNATTENDED } from './environment.ts'
 import type { Environment, ShellProgram } from './environment.ts'
 import { KnownPrograms } from './known-programs.ts'
+import type { Network } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
 import { OneOffShell } from './one-off-shell.ts'
 import type { Sandbox } from './sandbox.ts'
@@ -16,14 +17,16 @@ import { TamperGuard } from './sandbox/tamper-guard.ts'
 import type { Shell, Variables } from './shell.ts'
 import { TerminalShell } from './terminal-shell.ts'
 
-/** A shell that one command has to itself. */
-export interface Lease {
+/** A shell with what it was started in. One command at a time takes it from the pool. */
+export interface PooledShell {
   shell: Shell
   confinement: Confinement
-  /** Gives the person's whole PATH back. The shell's own lacks the folders that commands can write. */
+  /** Restores the person's whole PATH. The shell's own lacks the folders that commands can write. */
   fullPath: Variables
-  sandboxed?: { enclosure: SandboxSession; layout: Layout; guard: TamperGuard }
+  sandboxed?: { session: SandboxSession; layout: Layout; network: Network; guard: TamperGuard }
+  /** The command that has it now, which the proxy asks about hosts. */
   client?: ProxyClient
+  isTaken?: boolean
 }
 
 interface PoolOptions {
@@ -39,33 +42,38 @@ const MAX_ATTEMPTS = 3
 const isConfined = (confinement: Confinement) =>
   confinement === 'sandboxed' || confinement === 'read-only'
 
-/** Keeps a warm shell for each confinement, and replaces one that is no longer right. */
+/** Keeps one conversation's shell for each confinement, and replaces one that is out of date. */
 export class ShellPool {
-  enclosure: SandboxSession | undefined
-  /** From before the first command that could write outside the project. */
+  session: SandboxSession | undefined
+  /** Recorded before the first command that could write outside the project. */
   knownPrograms: KnownPrograms | undefined
   readonly #options: PoolOptions
-  readonly #idle = new Map<Confinement, Promise<Lease>>()
+  readonly #idle = new Map<Confinement, Promise<PooledShell>>()
   readonly #starting = new Set<Promise<unknown>>()
-  readonly #shells = new Set<Shell>()
-  #enclosing: Promise<SandboxSession> | undefined
+  readonly #shells = new Set<PooledShell>()
+  #openingSession: Promise<SandboxSession> | undefined
   #count = 0
+  #pendingTakes = 0
+  #activityCount = 0
   #isDisposed = false
 
   constructor(options: PoolOptions) {
     this.#options = options
   }
 
+  /** Starts a shell ahead of the command that will need it. */
   warm(confinement: Confinement): void {
-    if (this.#idle.has(confinement) || this.#isDisposed) return
+    if (this.#isDisposed) return
+    this.#noteActivity()
+    if (this.#idle.has(confinement)) return
     const starting = this.#start(confinement)
     this.#idle.set(confinement, starting)
     // The command that needs this shell tries again, and reports why it fails.
     starting.catch(() => {})
   }
 
-  /** Null if the signal came first, as it may while a huge folder is searched for repositories. */
-  async take(confinement: Confinement, signal: AbortSignal): Promise<Lease | null> {
+  /** Null if the signal aborts first, as it may while a huge folder is searched for repositories. */
+  async take(confinement: Confinement, signal: AbortSignal): Promise<PooledShell | null> {
     if (signal.aborted) return null
     const taking = this.#take(confinement)
     await unlessAborted(taking, signal).catch(() => {})
@@ -74,48 +82,84 @@ export class ShellPool {
     return null
   }
 
-  async #take(confinement: Confinement): Promise<Lease> {
-    const idle = this.#idle.get(confinement)
-    this.#idle.delete(confinement)
-    const lease = await idle?.catch(() => undefined)
-    if (lease && (await this.#isRight(lease))) return lease
-    void lease?.shell.end()
-    return this.#start(confinement)
+  async giveBack(pooled: PooledShell): Promise<void> {
+    const { shell, confinement } = pooled
+    pooled.client = undefined
+    pooled.isTaken = false
+    this.#noteActivity()
+    if (!shell.isReusable || this.#idle.has(confinement)) await shell.end()
+    else this.#idle.set(confinement, Promise.resolve(pooled))
   }
 
-  async giveBack(lease: Lease): Promise<void> {
-    const { shell, confinement } = lease
-    lease.client = undefined
-    if (!shell.isReusable || this.#idle.has(confinement)) await shell.end()
-    else this.#idle.set(confinement, Promise.resolve(lease))
+  /** Ends the shells and the sandbox's network. The next command starts them again. */
+  async endIdleShells(): Promise<void> {
+    const activityCount = this.#activityCount
+    await Promise.allSettled(this.#starting)
+    const shells = [...this.#shells].map(({ shell }) => shell)
+    const daemons = await Promise.all(shells.map(async (shell) => shell.hasDaemons?.()))
+    if (daemons.includes(true) || activityCount !== this.#activityCount) return
+    this.#idle.clear()
+    await Promise.all([...shells.map((shell) => shell.end()), this.session?.closeNetwork()])
   }
 
   async dispose(): Promise<void> {
     this.#isDisposed = true
+    this.#noteActivity()
     await Promise.allSettled(this.#starting)
-    await Promise.all([...this.#shells].map((shell) => shell.end()))
-    await this.enclosure?.dispose()
+    await Promise.all([...this.#shells].map(({ shell }) => shell.end()))
+    await this.session?.dispose()
   }
 
-  async #isRight({ shell, confinement, sandboxed }: Lease): Promise<boolean> {
+  /** A background command keeps its shell taken, so the pool is never idle while one runs. */
+  #noteActivity(): void {
+    const { idlePools } = this.#options.sandbox
+    const isBusy = this.#pendingTakes > 0 || [...this.#shells].some(({ isTaken }) => isTaken)
+    this.#activityCount++
+    if (isBusy || this.#isDisposed) idlePools.delete(this)
+    else idlePools.add(this)
+  }
+
+  async #take(confinement: Confinement): Promise<PooledShell> {
+    const idle = this.#idle.get(confinement)
+    this.#idle.delete(confinement)
+    this.#pendingTakes++
+    this.#noteActivity()
+    try {
+      let pooled = await idle?.catch(() => undefined)
+      if (!pooled || !(await this.#isUpToDate(pooled))) {
+        void pooled?.shell.end()
+        pooled = await this.#start(confinement)
+      }
+      pooled.isTaken = true
+      return pooled
+    } finally {
+      this.#pendingTakes--
+      this.#noteActivity()
+    }
+  }
+
+  async #isUpToDate({ shell, confinement, sandboxed }: PooledShell): Promise<boolean> {
     if (!sandboxed) return shell.isReusable
-    const { enclosure, layout } = sandboxed
-    const current = await enclosure.layout(confinement === 'read-only')
-    return shell.isReusable && current === layout && enclosure.network?.isOpen === true
+    const { session, layout, network } = sandboxed
+    const current = await session.layout(confinement === 'read-only')
+    return shell.isReusable && current === layout && network.isOpen
   }
 
-  async #start(confinement: Confinement): Promise<Lease> {
+  async #start(confinement: Confinement): Promise<PooledShell> {
     if (this.#isDisposed) throw new Error('The conversation has been closed.')
-    const starting = this.#launch(confinement).then((lease) => {
-      this.#shells.add(lease.shell)
-      void lease.shell.ended.then(() => this.#shells.delete(lease.shell))
-      return lease
+    const starting = this.#launch(confinement).then((pooled) => {
+      this.#shells.add(pooled)
+      void pooled.shell.ended.then(() => {
+        this.#shells.delete(pooled)
+        if (pooled.isTaken) this.#noteActivity()
+      })
+      return pooled
     })
     this.#starting.add(starting)
     return starting.finally(() => this.#starting.delete(starting))
   }
 
-  async #launch(confinement: Confinement): Promise<Lease> {
+  async #launch(confinement: Confinement): Promise<PooledShell> {
     const { program, outputDir } = this.#options
     mkdirSync(outputDir, { recursive: true, mode: 0o700 })
     const inherited = { ...(await commandEnvironment()), ...UNATTENDED }
@@ -133,15 +177,15 @@ export class ShellPool {
 
   #nextFolder = () => join(this.#options.folder, `shell-${++this.#count}`)
 
-  async #launchConfined(confinement: Confinement, inherited: Environment): Promise<Lease> {
+  async #launchConfined(confinement: Confinement, inherited: Environment): Promise<PooledShell> {
     const { root, sandbox, folder, outputDir } = this.#options
-    this.#enclosing ??= sandbox.enclose(root, folder, [outputDir])
-    const enclosure = (this.enclosure = await this.#enclosing)
+    this.#openingSession ??= sandbox.openSession(root, folder, [outputDir])
+    const session = (this.session = await this.#openingSession)
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const layout = await enclosure.layout(confinement === 'read-only')
-      const lease = await this.#launchIn(enclosure, layout, confinement, inherited)
-      if (enclosure.backend.isInForce(layout, lease.shell.pids())) return lease
-      await lease.shell.end()
+      const layout = await session.layout(confinement === 'read-only')
+      const pooled = await this.#launchIn(session, layout, confinement, inherited)
+      if (session.backend.isInForce(layout, pooled.shell.pids())) return pooled
+      await pooled.shell.end()
     }
     throw new Error(
       'The sandbox could not start: something keeps moving the files that it protects.',
@@ -149,44 +193,49 @@ export class ShellPool {
   }
 
   async #launchIn(
-    enclosure: SandboxSession,
+    session: SandboxSession,
     layout: Layout,
     confinement: Confinement,
     inherited: Environment,
   ) {
     const { program, outputDir } = this.#options
     const folder = this.#nextFolder()
-    let lease: Lease | undefined
-    const { network, ...proxy } = await enclosure.connect(() => lease?.client)
+    let pooled: PooledShell | undefined
+    const { network, ...proxy } = await session.connect(() => pooled?.client)
     const mounts: Mount[] = [
       ...layout.mounts,
       { path: folder, access: 'read' },
       { path: join(folder, 'state'), access: 'write' },
     ]
-    const { env, fullPath } = this.#splitPath(enclosure.environment(inherited), layout.mounts)
-    const isInit = enclosure.backend.hasNamespaces
+    const { env, fullPath } = this.#splitPath(session.environment(inherited), layout.mounts)
+    const isInit = session.backend.hasNamespaces
     const shell = await TerminalShell.start({
       bash: program.path,
       folder,
       env: { ...env, ...proxy.env },
       isInit,
-      confine: (argv) => enclosure.backend.confine({ argv, mounts, network, isInit }),
+      confine: (argv) => session.backend.confine({ argv, mounts, network, isInit }),
     })
     const guard = new TamperGuard(layout, outputDir)
     void shell.ended.then(() => {
       proxy.dismiss()
       guard.dispose()
     })
-    return (lease = { shell, confinement, fullPath, sandboxed: { enclosure, layout, guard } })
+    return (pooled = {
+      shell,
+      confinement,
+      fullPath,
+      sandboxed: { session, layout, network, guard },
+    })
   }
 
-  /** A program planted in a writable folder must not stand in for one that was approved by name. */
+  /** Takes writable folders off PATH: a program planted there could replace one that a rule allows. */
   #splitPath(env: Environment, mounts: Mount[]): { env: Environment; fullPath: Variables } {
     const { root } = this.#options
     const isSafe = (path: string) => {
       const access = mountAt(mounts, path)?.access
       if (access === 'write' || access === 'pinned') return false
-      // The sandbox keeps the programs in the home folder read-only, even if that is the folder.
+      // The sandbox keeps the programs in the home folder read-only, even if it is the project.
       return !isWithin(root, path) || isWithin(root, resolvePath(root, '~').real)
     }
     const PATH = pathFolders(env)

@@ -21,13 +21,13 @@ export class ShellState {
     return Object.keys({ ...this.variables, ...this.plain }).some((name) => name !== 'OLDPWD')
   }
 
-  /** Where the next command runs, and the directory that is gone if that is why it is the root. */
+  /** Where the next command runs. If the last directory is gone, that is the root, and `lost` names it. */
   place(hostPath: (path: string) => string): { cwd: string; lost?: string } {
     const path = hostPath(this.#cwd)
     const real = realOrSame(path)
     const isThere = orUndefined(() => statSync(real).isDirectory()) === true
     if (isThere && path === this.#cwd) return { cwd: real }
-    // In the private /tmp a link leads elsewhere for commands than for the app.
+    // A link in the sandbox's /tmp resolves differently for the app, so it counts as lost.
     if ((isThere && real === path) || this.#cwd === this.#root) return { cwd: this.#cwd }
     return { cwd: this.#root, lost: this.#cwd }
   }

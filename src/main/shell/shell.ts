@@ -17,24 +17,26 @@ export interface Job {
 export interface Completion {
   /** Null if the shell died before the command ended. */
   exitCode: number | null
-  /** Left out if the command gave no account of itself, as after `exec`. */
+  /** Left out if the command did not save its state, as after `exec`. */
   state?: { cwd: string; changes: Variables; plain?: Environment }
   hasLeftovers: boolean
 }
 
 /** Runs one job at a time, and owns every process that its jobs start. */
 export interface Shell {
-  /** False once a job has left something behind that the next one could meet. */
+  /** False once it has ended, or a job has left a process running or changed the terminal. */
   readonly isReusable: boolean
   /** Settles when the shell and all that it started are gone. */
   readonly ended: Promise<void>
   /** The processes of the sandbox that it runs in, where the system lists them. */
   pids(): number[]
+  /** Whether a process that an earlier job detached still runs. `end` would kill it. */
+  hasDaemons?(): Promise<boolean>
   run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion>
   end(): Promise<void>
 }
 
-/** Kept by bash or by our script. Assigning some of them runs code or changes how words are read. */
+/** Not carried over: bash or our script owns them, and setting some runs code or changes parsing. */
 const SHELL_VARIABLE =
   /^(_|__[a-z]+|PWD|SHLVL|IFS|ENV|PS\d|PROMPT_COMMAND|SHELLOPTS|BASH.*|POSIXLY_CORRECT|GLOBIGNORE|EXECIGNORE|FUNCNEST|TMOUT|S?RANDOM|SECONDS|LINENO|OPTIND|HISTCMD|MAILCHECK|E?UID|PPID)$/
 

@@ -6,17 +6,16 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { IPty } from 'node-pty'
 import { orUndefined } from '../files/stat.ts'
-import {
-  bashJob,
-  type Declared,
-  ORDERS,
-  parseDeclarations,
-  splitState,
-  supervisorScript,
-} from './bash-script.ts'
+import { bashJob, parseDeclarations, splitState, supervisorScript } from './bash-script.ts'
 import type { Environment } from './environment.ts'
 import { markerReader, type Marker } from './markers.ts'
-import { descendantsOf, GRACE_MS, guardProcesses, OWNER_VARIABLE } from './process-tree.ts'
+import {
+  descendantsOf,
+  GRACE_MS,
+  guardProcesses,
+  OWNER_VARIABLE,
+  processesOf,
+} from './process-tree.ts'
 import { COLUMNS, ROWS, spawnTerminal } from './pty.ts'
 import { changesBetween, type Completion, type Job, type Shell } from './shell.ts'
 
@@ -33,8 +32,6 @@ export interface TerminalOptions {
 
 const MAX_STATE_BYTES = 512 * 1024
 const START_TIMEOUT_MS = 20_000
-/** By then the last command's result has left for the model. */
-const FORK_AFTER_MS = 10
 
 /** A long-lived bash on a pty. See `supervisorScript` for its side. */
 export class TerminalShell implements Shell {
@@ -49,10 +46,6 @@ export class TerminalShell implements Shell {
   readonly #stateBuffer = Buffer.allocUnsafeSlow(MAX_STATE_BYTES)
   #onOutput: (bytes: Buffer) => void = () => {}
   #onMarker: ((marker: Marker | null) => void) | undefined
-  #lastDeclared: { bytes: Buffer; parsed: Declared } | undefined
-  #forkTimer: NodeJS.Timeout | undefined
-  /** A fork waits for the next job. */
-  #hasForked = false
   #hasExited = false
 
   static async start(options: TerminalOptions): Promise<TerminalShell> {
@@ -68,7 +61,7 @@ export class TerminalShell implements Shell {
       throw error
     }
     const shell = new TerminalShell(pty, files, { ...options, env })
-    await shell.#greet()
+    await shell.#handshake()
     return shell
   }
 
@@ -81,10 +74,7 @@ export class TerminalShell implements Shell {
     const read = markerReader(
       this.#secret,
       (bytes) => this.#onOutput(bytes),
-      (marker) => {
-        this.#hasForked = false
-        this.#onMarker?.(marker)
-      },
+      (marker) => this.#onMarker?.(marker),
     )
     pty.onData((data) => read(data as unknown as Buffer))
     this.ended = new Promise((resolve) => pty.onExit(resolve)).then(() => this.#cleanUp())
@@ -92,6 +82,14 @@ export class TerminalShell implements Shell {
 
   pids(): number[] {
     return this.#options.isInit && !this.#hasExited ? descendantsOf(this.#pty.pid) : []
+  }
+
+  async hasDaemons(): Promise<boolean> {
+    const owner = this.#options.env[OWNER_VARIABLE]
+    // In a PID namespace a daemon counts as a leftover, so its shell never becomes idle.
+    if (!owner || this.#options.isInit) return false
+    const { pid } = this.#pty
+    return (await processesOf(pid, owner)).some((other) => other !== pid)
   }
 
   async run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion> {
@@ -102,14 +100,13 @@ export class TerminalShell implements Shell {
     }
     writeSync(this.#files.state, '\0', 0)
     orUndefined(() => this.#pty.resize(COLUMNS, ROWS))
-    this.#fork()
-    this.#order(ORDERS.run)
+    // The first line break ends whatever a command may have written to the FIFO.
+    writeSync(this.#files.trigger, `\n${this.#secret}\n`)
     const marker = await this.#nextMarker(onOutput)
     if (!marker) return { exitCode: null, hasLeftovers: false }
 
     const { exitCode, hasLeftovers, isTerminalIntact } = marker
     if (hasLeftovers || !isTerminalIntact) this.isReusable = false
-    this.#forkSoon()
     return { exitCode, hasLeftovers, state: this.#readState(job) }
   }
 
@@ -128,30 +125,13 @@ export class TerminalShell implements Shell {
     if (!this.#hasExited) orUndefined(() => process.kill(init, 'SIGKILL'))
   }
 
-  async #greet(): Promise<void> {
+  async #handshake(): Promise<void> {
     let said = ''
     const timer = setTimeout(() => void this.end(), START_TIMEOUT_MS)
     writeSync(this.#files.trigger, `${this.#secret}\n`)
     const marker = await this.#nextMarker((bytes) => (said += bytes.toString()))
     clearTimeout(timer)
     if (!marker) throw new Error(`The shell could not start, so nothing was run. ${said.trim()}`)
-    this.#fork()
-  }
-
-  #forkSoon(): void {
-    this.#forkTimer = setTimeout(() => this.#fork(), FORK_AFTER_MS)
-  }
-
-  #fork(): void {
-    clearTimeout(this.#forkTimer)
-    if (this.#hasForked || !this.isReusable) return
-    this.#hasForked = true
-    this.#order(ORDERS.fork)
-  }
-
-  /** A line break first ends whatever a command may have written there. */
-  #order(order: string): void {
-    writeSync(this.#files.trigger, `\n${order}${this.#secret}\n`)
   }
 
   #nextMarker(onOutput: (bytes: Buffer) => void): Promise<Marker | null> {
@@ -165,16 +145,8 @@ export class TerminalShell implements Shell {
     const state = splitState(this.#stateBuffer.subarray(0, length))
     if (!state) return undefined
     const before = { ...this.#options.env, ...variables }
-    const { exported, plain } = this.#parse(state.declarations)
+    const { exported, plain } = parseDeclarations(state.declarations)
     return { cwd: state.cwd, changes: changesBetween(before, exported), plain }
-  }
-
-  /** Most commands set nothing new. */
-  #parse(bytes: Buffer): Declared {
-    if (!this.#lastDeclared?.bytes.equals(bytes)) {
-      this.#lastDeclared = { bytes: Buffer.from(bytes), parsed: parseDeclarations(bytes) }
-    }
-    return this.#lastDeclared.parsed
   }
 
   async #cleanUp(): Promise<void> {
@@ -193,7 +165,7 @@ interface ControlFiles {
   remove(): void
 }
 
-/** They stay open, so that a command cannot put something else in their place. */
+/** The app keeps the files open, so that a command cannot redirect it by replacing one. */
 async function openControlFiles(folder: string, env: Environment): Promise<ControlFiles> {
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   await promisify(execFile)('mkfifo', ['-m', '600', join(folder, 'trigger')], { env })

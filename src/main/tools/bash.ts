@@ -48,7 +48,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
       const { text, isError, exitCode } = await shell.run({
         effect,
         argv: program?.argv,
-        isPristine: run.isByRule || program !== undefined,
+        skipsVariables: run.isByRule || program !== undefined,
         timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
         limit: RESULT_CAP - reset.length,
         signal: run.signal,

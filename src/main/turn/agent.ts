@@ -5,7 +5,7 @@ import { SeenFiles } from '../files/write/seen-files.ts'
 import type { Folder } from '../folder/folder.ts'
 import type { Feed } from '../log/feed.ts'
 import type { Transcript } from '../log/transcript.ts'
-import { readCommandLine } from '../policy/command/steps.ts'
+import { parseCommandLine } from '../policy/command/command-line.ts'
 import { isReadDenied, type PolicyContext } from '../policy/policy.ts'
 import type { RuleStore } from '../policy/rule-store.ts'
 import { loadSecretlint } from '../secrets/secretlint.ts'
@@ -108,7 +108,7 @@ export class Agent {
     clearTimeout(this.#warmUp)
     this.#warmUp = setTimeout(() => {
       this.shell.warm(this.controls.mode)
-      const sample = readCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
+      const sample = parseCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
       void Promise.allSettled([sample, loadSecretlint()])
     }, WARM_UP_AFTER_MS)
   }

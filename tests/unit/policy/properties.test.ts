@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process'
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { readCommandLine } from '../../../src/main/policy/command/steps.ts'
+import { parseCommandLine } from '../../../src/main/policy/command/command-line.ts'
 import { explainCommand } from '../../../src/main/policy/explain.ts'
 import { patternOf, withPattern } from '../../../src/shared/rule-text.ts'
 import { commandIn, policyFor, prefix, rule } from './support.ts'
@@ -73,10 +75,10 @@ test.skipIf(process.platform === 'win32')(
     const cases = []
     for (const line of new Set(fc.sample(soup, { seed: SEED, numRuns: 8000 }))) {
       if ((await command(line, { rules })).action !== 'allow') continue
-      const { steps } = await readCommandLine(commandIn(root, line))
+      const { invocations } = await parseCommandLine(commandIn(root, line))
       cases.push({
         line,
-        ran: steps.map(({ words }) => words.map(({ text }) => `<${text}>`).join('')).join(''),
+        ran: invocations.map(({ words }) => words.map(({ text }) => `<${text}>`).join('')).join(''),
       })
     }
     // With no PATH, the one thing that these lines can run is the function that prints its words.
@@ -152,4 +154,14 @@ test('a command rule survives being shown and typed again', () => {
     }),
     { seed: SEED },
   )
+})
+
+test('a command is parsed once, and again only if a folder that it enters has appeared', async () => {
+  const { root } = policyFor()
+  const effect = commandIn(root, 'cd sub; rm a')
+  const line = await parseCommandLine(effect)
+  expect(await parseCommandLine(effect)).toBe(line)
+  expect(line.invocations[1].cwd).toBe(root)
+  mkdirSync(join(root, 'sub'))
+  expect((await parseCommandLine(effect)).invocations[1].cwd).toBe(join(root, 'sub'))
 })

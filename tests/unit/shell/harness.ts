@@ -9,13 +9,12 @@ import { findProgram } from '../../../src/main/shell/environment.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { bash } from '../../../src/main/tools/bash.ts'
 import { backgroundProcess } from '../../../src/main/tools/process.ts'
+import { hasBubblewrap } from '../../support/sandbox.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 export const has = (program) => findProgram(program, process.env) !== undefined
 
-export const hasBubblewrap =
-  process.platform === 'linux' &&
-  spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', 'true']).status === 0
+export { hasBubblewrap }
 
 /** A home of the test's own, so that no guard is tried against real credentials. */
 export function useHome(files = {}) {
@@ -45,7 +44,7 @@ export function openShell(options = {}) {
   const { root = join(home, 'project'), dataDir = join(home, 'data') } = options
   mkdirSync(root, { recursive: true })
   writeFiles(root, files)
-  const sandbox = new Sandbox({ dataDir })
+  const { sandbox = new Sandbox({ dataDir, idleLimits: options.idleLimits }) } = options
   if (!isSandboxed) sandbox.status = async () => ({ isAvailable: false, advice: { key: 'none' } })
   const askHost = vi.fn(options.askHost ?? (async () => false))
   const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {}, program })

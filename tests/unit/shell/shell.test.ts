@@ -59,7 +59,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
   })
 
   test.runIf(process.platform === 'linux')(
-    'runs each command once, even after the fork that waited for it was killed',
+    'runs each command once, even after the idle shell was killed',
     async () => {
       const { text, root, shell } = open()
       await text('echo first >>log')
@@ -68,11 +68,8 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
         spawnSync('pgrep', ['-f', `^\\S*bash --noprofile.* ${folder}/shell-`])
           .stdout.toString()
           .match(/\d+/g)
-      await vi.waitUntil(() => shells().length === 2, PATIENCE)
-      const isFork = (pid) =>
-        shells().includes(readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ')[3])
-      process.kill(Number(shells().find(isFork)), 'SIGKILL')
-      await vi.waitUntil(() => shells().length === 1, PATIENCE)
+      process.kill(Number(shells()[0]), 'SIGKILL')
+      await vi.waitUntil(() => !shells(), PATIENCE)
       await sleep(100)
       expect(await text('echo second >>log; echo done')).toBe(ok('done'))
       expect(readFileSync(join(root, 'log'), 'utf8')).toBe('first\nsecond\n')

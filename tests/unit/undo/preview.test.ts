@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { beforeEach, expect, test } from 'vitest'
 import { previewCommand } from '../../../src/main/undo/preview.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
+import { hasBubblewrap } from '../../support/sandbox.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { bash, linesOf, treeOf } from './harness.ts'
 
@@ -10,6 +11,7 @@ let dataDir
 let sandbox
 
 beforeEach(async ({ skip }) => {
+  skip(!hasBubblewrap, 'needs bubblewrap')
   dataDir = tempFolder()
   sandbox = new Sandbox({ dataDir })
   if (!(await sandbox.status()).canPreview) skip('This machine has no overlay to preview on.')

@@ -22,7 +22,7 @@ const JOINERS = new Set(['program', 'list', 'pipeline', 'comment', ';', '&', '&&
 const SUBSHELLS = new Set(['subshell', 'command_substitution', 'process_substitution'])
 const PLAIN_WORD =
   /^(?:[^\s\\'"$`;&|<>(){}]|\{[\w@^-]*\}|\\.|'[^']*'|"(?:[^"\\$`]|\\.|\$(?="))*")+$/
-/** The grammar and bash disagree about these, mostly on what is blank space. */
+/** Text that tree-sitter and bash read differently, mostly over what counts as white space. */
 const AMBIGUOUS = /[\0-\b\v-\x1f\x7f\ufeff]|\n\\|\S\\\n|(?<![\p{L}\d])\\[ \t]|[=:]~/u
 const BACKTICKS = /(?<!\\)`((?:\\[^]|[^\\`])*)`/g
 

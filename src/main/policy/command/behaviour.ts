@@ -6,7 +6,7 @@ import {
   type Program,
   PROGRAMS,
 } from './programs.ts'
-import type { Step } from './steps.ts'
+import type { SimpleCommand } from './script.ts'
 import { literal, type Word } from './words.ts'
 import { foundBy } from './wrappers.ts'
 
@@ -17,15 +17,18 @@ export interface FileUse {
   sources?: Word[]
 }
 
-/** What one step would do, as far as its words show. */
+/** What one invocation would do, as far as its words show. */
 export interface Behaviour {
   activities: Activity[]
   files: FileUse[]
-  /** The options that it has which a rule for its first words does not vouch for. */
+  /** Options that a rule allows only if it names them, such as `find`'s `-delete`. */
   riskyOptions: string[]
-  /** How many of its words a rule may keep. Left out, all of them. */
+  /** How many of its words a suggested rule keeps. Left out, all of them. */
   prefix?: number
 }
+
+/** A command, and the commands that it runs in turn. */
+type Command = SimpleCommand & { inner: SimpleCommand[] }
 
 const SYSTEM_PROGRAM = /^(\/(usr\/)?s?bin\/)?[^\\/]+$/
 const NO_FILE = /^(-|nul|\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+))$/i
@@ -78,7 +81,7 @@ function filesOf(program: Program, args: Word[]): FileUse[] {
 const evaluates = ({ text, isKnown }: Word): boolean =>
   !isKnown && EVALUATES.test(text.replaceAll(PLAIN_ARITHMETIC, '0'))
 
-/** What the table cannot say, because it lies in an operand's own syntax. */
+/** Adds what PROGRAMS cannot express, because it depends on an operand's own syntax. */
 function addParticulars(behaviour: Behaviour, name: string, args: Word[]): void {
   const { activities, files } = behaviour
   if (name === 'find' && hasOption(args, '-delete')) {
@@ -93,13 +96,13 @@ function addParticulars(behaviour: Behaviour, name: string, args: Word[]): void 
   if (activities.includes('gitPushes') && args.some(({ text }) => /^[+:]/.test(text))) {
     activities.push('gitForcePushes')
   }
-  // Only by itself: another word could turn it off, or take it for a value.
+  // `--dry-run` counts only alone: another word could turn it off, or take it for a value.
   if (activities.includes('publishes') && args.length === 1 && args[0]?.text === '--dry-run') {
     activities.splice(activities.indexOf('publishes'), 1)
   }
 }
 
-function programBehaviour({ words, inner }: Step): Behaviour {
+function programBehaviour({ words, inner }: Command): Behaviour {
   const [first] = words
   if (!first) return { activities: [], files: [], riskyOptions: [] }
   const name = programName(first)
@@ -138,9 +141,9 @@ function programBehaviour({ words, inner }: Step): Behaviour {
   return behaviour
 }
 
-export function behaviourOf(step: Step): Behaviour {
-  const behaviour = programBehaviour(step)
-  const redirected = step.redirects.map(({ kind, target }) => ({ action: kind, target }))
+export function behaviourOf(command: Command): Behaviour {
+  const behaviour = programBehaviour(command)
+  const redirected = command.redirects.map(({ kind, target }) => ({ action: kind, target }))
   const files = [...behaviour.files, ...redirected]
   const isSocket = ({ target }: FileUse) => /^\/dev\/(tcp|udp)\//.test(target.text)
   if (files.some(isSocket)) behaviour.activities.push('connects')

@@ -49,7 +49,7 @@ export interface Program {
   risky?: OptionNames
   /** How many words a suggested rule keeps. Left out, the rule is the exact command. */
   prefix?: number
-  /** What it is instead when one of these options or words is there. The first match holds. */
+  /** The entry that replaces this one when one of these options or words is there. The first match holds. */
   when?: Record<OptionNames, Program>
 }
 

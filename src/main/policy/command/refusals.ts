@@ -1,9 +1,9 @@
 import { homedir } from 'node:os'
 import { parse } from 'node:path'
 import { isWithin } from '../../files/paths.ts'
-import type { Behaviour, FileUse } from './behaviour.ts'
+import type { FileUse } from './behaviour.ts'
 import { hasOption, operandsOf, programName } from './options.ts'
-import type { Step } from './steps.ts'
+import type { Invocation } from './command-line.ts'
 import { pathOf, realPathOf } from './targets.ts'
 
 const ELEVATES = /^(sudo|sudoedit|sudo-rs|su|doas|pkexec|run0|runuser|gksudo|kdesudo|runas|gsudo)$/
@@ -41,8 +41,8 @@ function writesDevice({ action, target }: FileUse, cwd: string | null): boolean 
   return spellings.some((spelling) => BLOCK_DEVICE.test(spelling))
 }
 
-/** Why this step is never run, in words for the model. */
-export function refusalOf({ words, cwd }: Step, { files }: Behaviour): string | undefined {
+/** Why this invocation is never run, in words for the model. */
+export function refusalOf({ words, cwd, behaviour: { files } }: Invocation): string | undefined {
   const name = programName(words[0])
   const args = words.slice(1)
   const has = (pattern: RegExp) => args.some(({ text }) => pattern.test(text))

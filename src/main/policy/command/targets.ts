@@ -8,20 +8,20 @@ import { unquote, type Word } from './words.ts'
 /** Matching slows steeply with each star. */
 const MAX_STARS = 8
 
-/** Limits how long a look at the disk may take. Once it is cut, counts are lower bounds. */
+/** Limits how long reading the disk may take. Once `isCut`, counts are lower bounds. */
 export class Budget {
   isCut = false
   readonly #deadline: number
-  #assured: number
+  #minEntries: number
 
-  /** The first `assured` entries are looked at however busy the machine is. */
-  constructor(milliseconds: number, assured: number) {
-    this.#assured = assured
+  /** The first `minEntries` entries are read however busy the machine is. */
+  constructor(milliseconds: number, minEntries: number) {
+    this.#minEntries = minEntries
     this.#deadline = performance.now() + milliseconds
   }
 
   spend(): boolean {
-    this.isCut ||= --this.#assured < 0 && performance.now() > this.#deadline
+    this.isCut ||= --this.#minEntries < 0 && performance.now() > this.#deadline
     return !this.isCut
   }
 }

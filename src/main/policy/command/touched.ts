@@ -3,7 +3,7 @@ import { statsOf } from '../../files/stat.ts'
 import type { FileUse } from './behaviour.ts'
 import { type Budget, pathsOf, realPathOf } from './targets.ts'
 
-/** The real paths that a command's use of a file comes to now. Null where that cannot be known. */
+/** The real paths that this use of a file would touch now. Null where that cannot be known. */
 export function touchedBy(use: FileUse, cwd: string | null, budget: Budget): string[] | null {
   const { action, target, sources } = use
   const followsLast = (action !== 'deletes' && action !== 'moves') || /\/\.?$/.test(target.text)

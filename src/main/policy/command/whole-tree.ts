@@ -2,7 +2,7 @@ import { outerRepository, worktreeAround } from '../../shell/sandbox/git-paths.t
 import { StatCache } from '../../files/stat-cache.ts'
 import { hasOption, operandsOf, programName, skipOptions, valuesOf } from './options.ts'
 import { GLOBAL_OPTIONS } from './programs.ts'
-import type { Step } from './steps.ts'
+import type { Invocation } from './command-line.ts'
 import { pathOf, realPathOf } from './targets.ts'
 import type { Word } from './words.ts'
 
@@ -21,7 +21,7 @@ function rewritesFiles(subcommand: string, args: Word[]): boolean {
  * Whether git would rewrite a working tree of which the project is only a subfolder. In the sandbox
  * it would skip the other files and report success, leaving them to be committed as changes.
  */
-export function rewritesOuterTree({ words, cwd }: Step, root: string): boolean {
+export function rewritesOuterTree({ words, cwd }: Invocation, root: string): boolean {
   if (programName(words[0]) !== 'git') return false
   const at = skipOptions(words, 1, GLOBAL_OPTIONS)
   if (!rewritesFiles(words[at]?.text ?? '', words.slice(at + 1))) return false

@@ -6,11 +6,11 @@ interface Wrapper {
   valued?: OptionNames
   /** Operands that come before the command, such as a duration. */
   leading?: number
-  /** With these it runs nothing. */
+  /** Options with which it runs no command. */
   queries?: OptionNames
-  /** Names the directory that the command runs in. */
+  /** Options that name the directory that the command runs in. */
   directory?: OptionNames
-  /** The value is a script. */
+  /** Options whose value is a script. */
   script?: OptionNames
 }
 
@@ -50,7 +50,7 @@ const SHELLS = /^(sh|bash|dash|zsh|ksh|ash|fish|csh|tcsh|source|\.)$/
 const FIND_RUNS = /^-(exec|ok)(dir)?$/
 const FIND_FILTERS = /^-(i?name|i?path|i?regex|empty|newer|size|[acm](time|min)|user|perm)$/
 
-/** What a command hands on to be run. */
+/** A command or script that another command runs. */
 export type Inner =
   | { words: Word[]; directory?: Word; assigns?: string[] }
   | { script: Word; syntax: CommandEffect['syntax']; isSameShell?: boolean }

@@ -10,7 +10,7 @@ import type { Layout, Mount } from './layout.ts'
 
 const PROBE_TIMEOUT_MS = 10_000
 
-/** Without capabilities not even root can unmount a cover. A new session has no terminal to type into. */
+/** `--cap-drop` keeps even root from unmounting. `--new-session` blocks faking terminal input. */
 const ISOLATION = `--unshare-user --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try
   --cap-drop ALL --new-session --die-with-parent --ro-bind / /`.split(/\s+/)
 const DEVICES = ['--dev', '/dev', '--proc', '/proc']
@@ -49,7 +49,7 @@ function confine(bwrap: string, request: Confined): string[] {
   ]
 }
 
-/** bubblewrap follows links, and a running process could have swapped one in for a moment. */
+/** Checks that each mount landed where planned: a process could swap in a link as bubblewrap starts. */
 function isInForce({ movable }: Layout, [init]: number[]): boolean {
   const table = orUndefined(() => readFileSync(`/proc/${init}/mountinfo`, 'utf8')) ?? ''
   const unescape = (path = '') =>

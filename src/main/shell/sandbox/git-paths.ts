@@ -38,7 +38,7 @@ function gitFoldersOf(worktree: string, disk: StatCache) {
   return own ? { own, common: pointerIn(join(own, 'commondir'), disk) ?? own } : undefined
 }
 
-/** A repository of the home folder holds the person's settings, and is no project's own. */
+/** The nearest working tree at or above `root`. One at the home folder holds dotfiles, and is skipped. */
 export function worktreeAround(root: string, disk: StatCache): string | undefined {
   const home = realOrSame(homedir())
   for (let folder = root; folder === root || !isWithin(folder, home); folder = dirname(folder)) {
@@ -55,7 +55,7 @@ export function outerRepository(root: string, disk: StatCache) {
   return worktree && gitFolder && !isWithin(root, gitFolder) ? { worktree, gitFolder } : undefined
 }
 
-/** Any command can write a `.git` file or link, so its target must name this folder in return. */
+/** Any command can write a `.git` file or link, so it is trusted only if its target points back. */
 function trustedGitFolder(root: string, disk: StatCache): string | undefined {
   const folders = gitFoldersOf(root, disk)
   if (!folders) return undefined

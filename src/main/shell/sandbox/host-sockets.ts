@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { orUndefined, statsOf } from '../../files/stat.ts'
 
-/** Those in /run and /tmp, which are nearly all, vanish with their folders. */
+/** Sockets in /run and /tmp need no mount of their own, since the sandbox covers those folders. */
 const ELSEWHERE = /(?<= )\/(?!run\/|tmp\/|proc\/).*/g
 const IN_PRIVATE_FOLDERS = /(?<= )\/(?:run|tmp)\/.*/g
 
@@ -19,7 +19,7 @@ export function hostSockets(revealed: string[]): string[] {
   return [...new Set([...(table.match(ELSEWHERE) ?? []), ...(visible ?? [])])].sort()
 }
 
-/** Root sees into others' folders out here, but neither bubblewrap nor a command does in there. */
+/** Whether the sandbox can enter the path's folders. Root loses its access to other users' there. */
 export function canBeReached(path: string): boolean {
   const parent = dirname(path)
   if (parent === path || process.getuid?.() !== 0) return true

@@ -27,7 +27,7 @@ export interface Layout {
   credentials: string[]
   /** The mounts that lie where commands can write, each with the file that it should show. */
   movable: { path: string; inode?: number }[]
-  /** A mount holds only while the file under it is the same one, and git and editors save by replacing. */
+  /** False once a planned path has changed. Replacing a file, as editors do, drops the mount on it. */
   isCurrent(): boolean
 }
 
@@ -63,7 +63,7 @@ class Planner {
       .sort((a, b) => a.path.length - b.path.length)
   }
 
-  /** A folder above may have been made read-only since, and a pin would open it again. */
+  /** A pinned mount is writable, so it must go if a folder above it was later made read-only. */
   #isPinnedInWritable(path: string): boolean {
     const above = this.at(dirname(path))
     return above?.access === 'pinned' ? this.#isPinnedInWritable(above.path) : isWritable(above)
@@ -91,7 +91,7 @@ class Planner {
     return real
   }
 
-  /** Keeps commands from changing what a path leads to, by way of any of its parts. */
+  /** Makes a path read-only, and keeps commands from replacing any folder or link on the way to it. */
   protect(path: string, links = 0): void {
     const parts = path.split(sep).filter(Boolean)
     let current: string = sep
@@ -122,7 +122,7 @@ function coverSharedFolders(plan: Planner, home: string): void {
   for (const path of [home, '/run/current-system', ...programs]) plan.reveal(resolve(path))
 }
 
-/** With the home folder as the folder, its settings and programs would run later, outside. */
+/** When the project is the home folder, protects the settings and programs that later run unsandboxed. */
 function protectHome(plan: Planner, home: string): void {
   const settings = plan.disk.list(home).filter((name) => name.startsWith('.') && name !== '.git')
   const programs = pathFolders(process.env).filter((folder) => plan.disk.resolve(folder))

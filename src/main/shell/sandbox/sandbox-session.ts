@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync } from 'node:fs'
+import { mkdirSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, relative } from 'node:path'
 import { realOrSame, statsOf } from '../../files/stat.ts'
@@ -10,18 +10,18 @@ import { cacheVariables, ensureCaches, writePublicNpmrc } from './caches.ts'
 import { hostSockets } from './host-sockets.ts'
 import { mountAt, planLayout, type Layout, type Mount } from './layout.ts'
 
-export interface EnclosureOptions {
+export interface SandboxSessionOptions {
   backend: Backend
   root: string
   dataDir: string
-  /** For its own files. Whoever made it removes it. */
+  /** For the session's own files. The caller removes it. */
   folder: string
   /** Folders in the app's data that commands may read. */
   readable: string[]
   repositories: { list(): Promise<string[]>; release(): void }
 }
 
-/** They point at the host's proxies, sockets and screens, none of which is there. */
+/** Variables that point at the host's proxies, sockets and screens, which a sandbox cannot reach. */
 const HOST_VARIABLE =
   /^((npm_config_)?(https?_|all_|no_?)?proxy|DISPLAY|WAYLAND_DISPLAY|DBUS_.*|XDG_RUNTIME_DIR|SSH_.*|TMUX.*)$/i
 
@@ -29,13 +29,14 @@ const HOST_VARIABLE =
 export class SandboxSession {
   readonly backend: Backend
   network: Network | undefined
-  readonly #options: EnclosureOptions
+  readonly #options: SandboxSessionOptions
   readonly #caches: string
   readonly #proxy = new NetworkProxy(() => this.network)
   #opening: Promise<Network> | undefined
+  #closing: Promise<void> = Promise.resolve()
   #planned: { key: string; layout: Layout } | undefined
 
-  constructor(options: EnclosureOptions) {
+  constructor(options: SandboxSessionOptions) {
     this.#options = options
     this.backend = options.backend
     this.#caches = ensureCaches(options.dataDir, options.root)
@@ -45,7 +46,7 @@ export class SandboxSession {
     writePublicNpmrc(this.#own('npmrc'))
   }
 
-  /** The same object for as long as it is right. */
+  /** Returns the same object until something that the layout depends on has changed. */
   async layout(isReadOnly: boolean): Promise<Layout> {
     const { root, dataDir } = this.#options
     const repositories = isReadOnly ? [] : await this.#options.repositories.list()
@@ -71,13 +72,13 @@ export class SandboxSession {
     }
   }
 
-  /** Gives one shell its way to the proxy. */
+  /** Opens the network if it is closed, and gives one shell its login to the proxy. */
   async connect(client: () => ProxyClient | undefined) {
-    if (this.network?.isOpen === false) {
-      await this.network.close()
-      this.network = this.#opening = undefined
-    }
-    this.#opening ??= this.backend.openNetwork(this.#proxy.server, mkdtempSync(this.#own('net-')))
+    if (this.network?.isOpen === false) void this.closeNetwork()
+    this.#opening ??= this.#closing.then(() => {
+      rmSync(this.#own('network'), { recursive: true, force: true })
+      return this.backend.openNetwork(this.#proxy.server, this.#own('network'))
+    })
     try {
       const network = (this.network = await this.#opening)
       return { network, ...this.#proxy.admit(network.proxyPort, client) }
@@ -93,10 +94,19 @@ export class SandboxSession {
     return mount?.source ? join(mount.source, relative(mount.path, path)) : path
   }
 
+  /** Ends the network's processes. The temporary folders stay, and `connect` opens it again. */
+  closeNetwork(): Promise<void> {
+    const opening = this.#opening
+    this.network = this.#opening = undefined
+    return (this.#closing = this.#closing.then(async () => {
+      await (await opening?.catch(() => undefined))?.close()
+      this.#proxy.server.closeAllConnections()
+    }))
+  }
+
   async dispose(): Promise<void> {
     this.#options.repositories.release()
-    await (await this.#opening?.catch(() => undefined))?.close()
-    this.#proxy.server.closeAllConnections()
+    await this.closeNetwork()
   }
 
   #own = (name: string) => join(this.#options.folder, name)
@@ -110,12 +120,12 @@ export class SandboxSession {
       const npmrc: Mount = { path: this.#own('npmrc'), access: 'read' }
       return [...shared, npmrc, { path: this.#own('tmp'), access: 'write' }]
     }
-    const standIns: Mount[] = [
+    const replacements: Mount[] = [
       { path: '/tmp', access: 'write', source: this.#own('tmp') },
       { path: '/var/tmp', access: 'write', source: this.#own('var-tmp') },
       { path: join(homedir(), '.npmrc'), access: 'read', source: this.#own('npmrc') },
     ]
-    return standIns
+    return replacements
       .map((mount) => ({ ...mount, path: realOrSame(mount.path) }))
       .filter(({ path }) => statsOf(path)?.isSymbolicLink() === false)
       .concat(shared)

@@ -22,7 +22,7 @@ export class TamperGuard {
   constructor(layout: Layout, quarantine: string) {
     this.#fixed = layout.fixed
     this.#quarantine = quarantine
-    // Nobody has reason to make this file, so it goes at once, even while a command runs on.
+    // `commondir` redirects git to another config, so a new one is removed even mid-command.
     for (const path of layout.fixed.keys()) {
       if (basename(path) !== 'commondir') continue
       const onChange = (_: string, name: string | null) => {

@@ -39,6 +39,6 @@ export function splice(one: Duplex, other: Duplex): void {
 export const withPort = (host: string, port: number): string =>
   `${host.includes(':') ? `[${host}]` : host}:${port}`
 
-/** Whom an answer or a rule is about. Each port of this machine is another program. */
-export const partyOf = (host: string, port: number): string =>
+/** The name that an answer or a rule covers. On this machine each port counts separately. */
+export const hostKeyOf = (host: string, port: number): string =>
   isLoopback(host) ? withPort(host, port) : host

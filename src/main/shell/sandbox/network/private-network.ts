@@ -135,7 +135,7 @@ export class PrivateNetwork implements Network {
     await this.#close()
   }
 
-  /** On the same port where the host has it free, so that the address the server prints is right. */
+  /** Listens on the host, on the same port if it is free, so that the URL the server prints works. */
   async #bridge(port: number): Promise<Server> {
     const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) =>
       splice(client, this.dial(port)),

@@ -21,7 +21,7 @@ type Refusal = { status?: 400 | 403 | 407 | 502; reason: string }
 const DENIED: Refusal = { status: 403, reason: 'The user did not allow this host.' }
 const LOGIN_HEADER = { 'proxy-authenticate': 'Basic realm="sandbox"', connection: 'close' }
 
-/** The only way out of the sandbox. Each shell has its own password, which tells who is asking. */
+/** The only way out of the sandbox. Each shell has its own login, which tells who is asking. */
 export class NetworkProxy {
   // The person may take any time to answer.
   readonly server = createServer({ requestTimeout: 0 })
@@ -38,7 +38,7 @@ export class NetworkProxy {
 
   /** Lets a shell in. `client` gives the command that it runs at the moment. */
   admit(port: number, client: () => ProxyClient | undefined) {
-    // The name is the random part: a random password would make `env` ask about a secret.
+    // The user name is the random part: the secret scan would flag a random password in `env`.
     const login = `${randomBytes(8).toString('hex')}:token`
     const key = Buffer.from(login).toString('base64')
     this.#clients.set(key, client)

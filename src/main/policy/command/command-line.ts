@@ -1,0 +1,148 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import type { Parser } from 'web-tree-sitter'
+import type { CommandEffect } from '../../../shared/effects.ts'
+import { loadBashParser, parseBash } from './bash.ts'
+import { type Behaviour, behaviourOf } from './behaviour.ts'
+import { operandsOf, programName } from './options.ts'
+import { parsePowerShell } from './powershell.ts'
+import { type Script, type SimpleCommand, type Statement, UNREADABLE } from './script.ts'
+import { pathOf } from './targets.ts'
+import { literal, textsOf, type Word } from './words.ts'
+import { innerCommands } from './wrappers.ts'
+
+const MAX_COMMAND_LENGTH = 1_000_000
+const MAX_NESTING = 16
+const MAX_INVOCATIONS = 5000
+
+/** One program that a command line would start. */
+export interface Invocation extends SimpleCommand {
+  /** Null after a `cd` to a place that is decided only as the command runs. */
+  cwd: string | null
+  /** What it runs in turn, as `env`, `xargs` and `bash -c` do. */
+  inner: Invocation[]
+  behaviour: Behaviour
+}
+
+export interface CommandLine extends Pick<Script, 'isPlain' | 'isParsed'> {
+  /** The programs that the line itself starts. */
+  invocations: Invocation[]
+  /** Those, each followed by the ones that it runs in turn. */
+  withInner: Invocation[]
+}
+
+type Command = Pick<CommandEffect, 'command' | 'syntax' | 'cwd'>
+
+interface Place {
+  cwd: string | null
+}
+
+const parsed = new WeakMap<Command, { line: CommandLine; cdTargets: Map<string, boolean> }>()
+
+/**
+ * The one parse of a call's command, which its verdicts, explanation and suggested rules share.
+ * It is repeated only if a folder that the line changes into has appeared or vanished since.
+ */
+export async function parseCommandLine(effect: Command): Promise<CommandLine> {
+  const known = parsed.get(effect)
+  if (known?.cdTargets.entries().every(([path, existed]) => existsSync(path) === existed)) {
+    return known.line
+  }
+  const reader = new InvocationReader(await loadBashParser())
+  const { invocations, isPlain } = reader.script(
+    effect.command,
+    effect.syntax,
+    { cwd: effect.cwd },
+    0,
+  )
+  const line = { invocations, withInner: flatten(invocations), isPlain, isParsed: reader.isParsed }
+  parsed.set(effect, { line, cdTargets: reader.cdTargets })
+  return line
+}
+
+const flatten = (invocations: Invocation[]): Invocation[] =>
+  invocations.flatMap((invocation) => [invocation, ...flatten(invocation.inner)])
+
+function directoryAfter(cwd: string | null, target: Word): string | null {
+  if (!target.isKnown || target.glob || target.text === '-') return null
+  return pathOf(target.text, cwd)
+}
+
+/** What a command prints, where its words show that. */
+function outputOf({ words, input }: SimpleCommand): Word | undefined {
+  const name = programName(words[0])
+  if (name === 'cat' && input !== undefined) return literal(input)
+  if (name !== 'echo' && name !== 'printf') return undefined
+  const printed = words.slice(1).filter(({ text }, at) => at > 0 || !/^(-[neE]+$|%s)/.test(text))
+  return { text: textsOf(printed).join(' ').replaceAll('\\n', '\n'), isKnown: false }
+}
+
+class InvocationReader {
+  isParsed = true
+  /** The folders that the line changes into, and whether each existed. */
+  readonly cdTargets = new Map<string, boolean>()
+  readonly #parser: Parser
+  #previous: SimpleCommand | undefined
+  #count = 0
+
+  constructor(parser: Parser) {
+    this.#parser = parser
+  }
+
+  script(source: string, syntax: CommandEffect['syntax'], place: Place, depth: number) {
+    const parse = () =>
+      syntax === 'bash' ? parseBash(this.#parser, source) : parsePowerShell(source)
+    const script = source.length > MAX_COMMAND_LENGTH ? UNREADABLE : parse()
+    this.isParsed &&= script.isParsed
+    return {
+      invocations: this.#statements(script.statements, place, depth),
+      isPlain: script.isPlain,
+    }
+  }
+
+  #statements(statements: Statement[], place: Place, depth: number): Invocation[] {
+    return statements.flatMap((statement) =>
+      Array.isArray(statement)
+        ? this.#statements(statement, { ...place }, depth)
+        : [this.#invocation(statement, place, depth)],
+    )
+  }
+
+  #invocation(command: SimpleCommand, place: Place, depth: number): Invocation {
+    const { cwd } = place
+    const isTooMuch = depth > MAX_NESTING || ++this.#count > MAX_INVOCATIONS
+    if (isTooMuch) this.isParsed = false
+    const inner = isTooMuch ? [] : this.#inner(command, place, depth + 1)
+    this.#followCd(command, place)
+    this.#previous = command
+    return { ...command, cwd, inner, behaviour: behaviourOf({ ...command, inner }) }
+  }
+
+  #followCd({ words, isGuard }: SimpleCommand, place: Place): void {
+    const name = programName(words[0])
+    if (name === 'popd') place.cwd = null
+    if (!/^(cd|pushd|chdir|set-location)$/.test(name)) return
+    const next = directoryAfter(place.cwd, operandsOf(words.slice(1))[0] ?? literal(homedir()))
+    if (next !== null && !isGuard) {
+      this.cdTargets.set(next, existsSync(next))
+      // After a `cd` that fails, the rest of the line runs where it was.
+      if (!this.cdTargets.get(next)) return
+    }
+    place.cwd = next
+  }
+
+  #inner(command: SimpleCommand, place: Place, depth: number): Invocation[] {
+    const piped = command.isPiped && this.#previous ? outputOf(this.#previous) : undefined
+    const input = command.input === undefined ? piped : literal(command.input)
+    return innerCommands(command.words, input).flatMap((inner) => {
+      if ('script' in inner) {
+        const where = inner.isSameShell ? place : { ...place }
+        return this.script(inner.script.text, inner.syntax, where, depth).invocations
+      }
+      const { words, directory, assigns = [] } = inner
+      const source = textsOf(words).join(' ')
+      const where = directory ? { cwd: directoryAfter(place.cwd, directory) } : place
+      return [this.#invocation({ ...command, source, words, assigns, redirects: [] }, where, depth)]
+    })
+  }
+}
