@@ -38,9 +38,10 @@ const test = base.extend({
       incoming.pipe(relay.on('error', () => response.destroy()))
     })
     await once(server.listen(0, '127.0.0.1'), 'listening')
-    const settings = `[Proxy Settings]\nProxyType=1\nhttpProxy=http://127.0.0.1:${server.address().port}\n`
+    const url = `http://127.0.0.1:${server.address().port}`
+    const settings = `[Proxy Settings]\nProxyType=1\nhttpProxy=${url}\n`
     new Project(join(home, '.config')).write('kioslaverc', settings)
-    await use({ seen, env: { XDG_CURRENT_DESKTOP: 'KDE', KDE_SESSION_VERSION: '5' } })
+    await use({ seen, url, env: { XDG_CURRENT_DESKTOP: 'KDE', KDE_SESSION_VERSION: '5' } })
     server.close().closeAllConnections()
   },
 })
@@ -69,6 +70,15 @@ test('a provider behind the system’s proxy streams, stops and fails through it
   await app.send('Once more')
   await expect(app.chat).toContainText('redirects to http://elsewhere.invalid')
   expect(proxy.seen).toEqual(Array(4).fill('provider.invalid'))
+})
+
+test('without desktop settings, the proxy variables apply', async ({ launch, model, proxy }) => {
+  const env = { http_proxy: proxy.url, ANTHROPIC_BASE_URL: 'http://provider.invalid' }
+  const app = await launch({ env: { ...env, XDG_CURRENT_DESKTOP: '' } })
+  model.willSay('Relayed.')
+  await app.send('Hello')
+  await expect(app.chat).toContainText('Relayed.')
+  expect(proxy.seen).toEqual(['provider.invalid'])
 })
 
 test('loopback goes direct, and remote MCP servers go through the proxy', async ({

@@ -1,7 +1,7 @@
 import { safeStorage } from 'electron'
 import type { Keyring } from '../model/keys.ts'
 import { Providers } from '../model/providers.ts'
-import { systemFetch } from './system-transport.ts'
+import { systemFetch } from './system-fetch.ts'
 
 const keyring: Keyring = {
   // Without a keyring, Linux gets a password that is the same in every copy of Chromium.

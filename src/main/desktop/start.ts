@@ -4,7 +4,6 @@ import { app, Menu } from 'electron'
 import { Engine } from '../session/engine.ts'
 import { serve } from './ipc.ts'
 import type { LaunchRequest } from './command-line.ts'
-import { tuneCompiler } from './compiler.ts'
 import { chosenLanguage, Desktop } from './desktop.ts'
 import { createTranslate } from './language.ts'
 import { fitImage } from './images.ts'
@@ -13,7 +12,7 @@ import { PageLink } from './page-link.ts'
 import { hardenApp } from './page.ts'
 import { createProviders } from './providers.ts'
 import { Settings } from './settings.ts'
-import { systemFetch } from './system-transport.ts'
+import { systemFetch } from './system-fetch.ts'
 import { handedOver } from './single-instance.ts'
 
 /** Making the window holds the main thread for longer than a prompt needs to leave. */
@@ -44,7 +43,6 @@ export async function start(launch: LaunchRequest): Promise<void> {
   const page = new PageLink()
   process.on('uncaughtException', page.report).on('unhandledRejection', page.report)
   hardenApp()
-  tuneCompiler()
 
   // Windows shows notifications only under the id that the installer registered.
   if (process.platform === 'win32') app.setAppUserModelId('app.countersign.desktop')
