@@ -21,7 +21,9 @@ registerHooks({
 
 async function addedMs(root: string, dataDir: string): Promise<number> {
   const { Undo } = await import('../../src/main/undo/undo.ts')
-  const undo = new Undo({ root, dataDir })
+  const { Folder } = await import('../../src/main/folder/folder.ts')
+  const folder = new Folder(root, dataDir, dataDir)
+  const undo = new Undo(folder)
   const added: number[] = []
   for (let step = 0; step < 100; step++) {
     const call = {
@@ -37,6 +39,7 @@ async function addedMs(root: string, dataDir: string): Promise<number> {
     await sleep(10)
   }
   await undo.dispose()
+  await folder.dispose()
   return median(added)
 }
 

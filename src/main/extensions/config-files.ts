@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, type Phrase, phrase } from '../../shared/phrase.ts'
+import { stampOf } from '../files/stamp.ts'
 import { orUndefined } from '../files/stat.ts'
 import { resolvePath } from '../files/paths.ts'
 import { decodeText } from '../files/text/text.ts'
@@ -34,14 +35,13 @@ export function problemIn(path: string, error: unknown): Phrase {
 }
 
 /** A link loop or a closed folder holds nothing to load. */
-const statOf = (path: string) =>
-  orUndefined(() => statSync(path, { bigint: true, throwIfNoEntry: false }))
+const statOf = (path: string) => orUndefined(() => statSync(path, { throwIfNoEntry: false }))
 
 export const exists = ({ path }: Place): boolean => statOf(path) !== undefined
 
 /** The same for a file and for every link to it. */
 export function identityOf({ path }: Place): string | undefined {
-  const stats = statOf(path)
+  const stats = orUndefined(() => statSync(path, { bigint: true }))
   return stats && `${stats.dev} ${stats.ino}`
 }
 
@@ -72,7 +72,7 @@ export class ConfigFiles<Value> {
     for (const place of places) {
       const stats = statOf(place.path)
       if (!stats?.isFile()) continue
-      const stamp = `${stats.ino} ${stats.size} ${stats.ctimeNs}`
+      const stamp = stampOf(stats)
       const cached = this.#cache.get(place.path)
       const loaded = cached?.stamp === stamp ? cached.loaded : await this.#read(place, stats.size)
       this.#cache.set(place.path, { stamp, loaded })
@@ -82,7 +82,7 @@ export class ConfigFiles<Value> {
     return all
   }
 
-  async #read({ path, within }: Place, size: bigint): Promise<Loaded<Value>> {
+  async #read({ path, within }: Place, size: number): Promise<Loaded<Value>> {
     const failure = (key: string, params = {}): Loaded<Value> => ({
       values: [],
       problems: [phrase(key, { path, ...params })],

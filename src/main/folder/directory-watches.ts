@@ -32,7 +32,8 @@ export class DirectoryWatches implements Watches {
     const parent = parentPath(directory)
     const siblings = this.#children.get(parent) ?? new Set()
     if (directory) this.#children.set(parent, siblings.add(directory))
-    this.#open(directory)
+    // Somebody may watch a directory below, which could be replaced unseen while this one had no watch.
+    this.#reopenTree(directory)
   }
 
   remove(directory: string): void {

@@ -17,6 +17,7 @@ export class Subscription {
   readonly #unsubscribe: () => void
   readonly #paths = new Set<string>()
   #isComplete = true
+  #isDisposed = false
 
   constructor(watcher: FolderWatcher, onChange?: (path: string | null) => void) {
     this.#watcher = watcher
@@ -28,6 +29,7 @@ export class Subscription {
   }
 
   readonly watch = (directories: Iterable<string>): void => {
+    if (this.#isDisposed) return
     for (const directory of directories) {
       if (!this.#releases.has(directory))
         this.#releases.set(directory, this.#watcher.watch(directory))
@@ -45,7 +47,7 @@ export class Subscription {
     this.unwatch(this.#releases.keys())
   }
 
-  /** What was reported since the last time. After the watcher's `sync`, that is every change so far. */
+  /** What the watcher has reported since the last time. */
   take(): Changes {
     const changes = { paths: [...this.#paths], isComplete: this.#isComplete }
     this.#paths.clear()
@@ -53,7 +55,14 @@ export class Subscription {
     return changes
   }
 
+  /** Every change up to now. */
+  readonly changes = async (): Promise<Changes> => {
+    await this.#watcher.sync()
+    return this.take()
+  }
+
   dispose(): void {
+    this.#isDisposed = true
     this.#unsubscribe()
     this.unwatchAll()
   }

@@ -1,3 +1,4 @@
+import { ancestorsOf } from '../../shared/files.ts'
 import type { Pacer } from './index/pacer.ts'
 
 /** From a worker, asking for watches is a message to the main thread, so they are asked for in batches. */
@@ -6,7 +7,7 @@ const BATCH_SIZE = 200
 interface Walker<Directory> {
   pacer: Pacer
   /** Comes before these are visited, so that no change falls between a listing and its watch. */
-  watch: (directories: Directory[]) => unknown
+  watch?: (directories: Directory[]) => unknown
   /** Lists one directory, and gives the subdirectories to go on with. */
   visit: (directory: Directory) => Directory[] | Promise<Directory[]>
 }
@@ -20,7 +21,7 @@ export async function walkDirectories<Directory>(
     const below: Directory[][] = []
     for (let at = 0; at < level.length; at += BATCH_SIZE) {
       const batch = level.slice(at, at + BATCH_SIZE)
-      await watch(batch)
+      await watch?.(batch)
       for (const directory of batch) {
         below.push(await visit(directory))
         if (pacer.isDue) await pacer.pause()
@@ -29,3 +30,9 @@ export async function walkDirectories<Directory>(
     level = below.flat()
   }
 }
+
+/** Leaves out the paths that lie below another. The empty path is the whole folder. */
+export const outermost = (paths: Set<string>): string[] =>
+  paths.has('')
+    ? ['']
+    : [...paths].filter((path) => !ancestorsOf(path).some((folder) => paths.has(folder)))

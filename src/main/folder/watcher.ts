@@ -1,10 +1,12 @@
 import { statSync } from 'node:fs'
+import { identityOf } from '../files/stamp.ts'
+import { orUndefined } from '../files/stat.ts'
 import { DirectoryWatches } from './directory-watches.ts'
 import { TreeWatch } from './tree-watch.ts'
 import type { ChangeListener, Watches } from './watches.ts'
 
 /**
- * Reports which paths of a folder change. A report is a hint to look: the path may be unchanged or
+ * Reports which paths of a folder change. A report is only a hint: the path may be unchanged or
  * gone, and if it is a directory, anything below it may be new.
  */
 export class FolderWatcher {
@@ -19,7 +21,7 @@ export class FolderWatcher {
     const Kind = process.platform === 'linux' ? DirectoryWatches : TreeWatch
     const report: ChangeListener = (path) => (path === null ? this.#startOver() : this.#tell(path))
     this.#root = root
-    this.#rootIdentity = identityOf(root)
+    this.#rootIdentity = rootIdentityOf(root)
     this.#watches = new Kind(root, report, dataDir)
   }
 
@@ -52,7 +54,7 @@ export class FolderWatcher {
     if (this.#isDisposed) return
     const isComplete = !this.#watches.isBlind && (await this.#watches.flush())
     if (this.#isDisposed) return
-    if (identityOf(this.#root) !== this.#rootIdentity) return this.#startOver()
+    if (rootIdentityOf(this.#root) !== this.#rootIdentity) return this.#startOver()
     if (isComplete && !this.#watches.isBlind) return
     this.#watches.retry()
     this.#tell(null)
@@ -72,7 +74,7 @@ export class FolderWatcher {
   }
 
   #startOver(): void {
-    this.#rootIdentity = identityOf(this.#root)
+    this.#rootIdentity = rootIdentityOf(this.#root)
     this.#watches.renew()
     this.#tell(null)
   }
@@ -83,11 +85,5 @@ export class FolderWatcher {
 }
 
 /** No watch reports that the folder itself was replaced. */
-function identityOf(root: string): string | undefined {
-  try {
-    const { ino, birthtimeMs } = statSync(root)
-    return `${ino}:${birthtimeMs}`
-  } catch {
-    return undefined
-  }
-}
+const rootIdentityOf = (root: string): string | undefined =>
+  orUndefined(() => identityOf(statSync(root)))

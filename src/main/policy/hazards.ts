@@ -1,7 +1,7 @@
 import { basename, relative, sep } from 'node:path'
 import type { Confinement } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
-import { Coverage } from '../undo/capture/coverage.ts'
+import { isDependencyName, isGenerated, kindOfFolder } from '../folder/kinds.ts'
 import { UNDO_LIMITS } from '../../shared/changes.ts'
 import { outerRepository } from '../shell/sandbox/git-paths.ts'
 import { statsOf } from '../files/stat.ts'
@@ -65,15 +65,11 @@ function destroyedBy({ action, paths }: Touch, root: string): string[] {
     : paths.filter((path) => isWithin(root, path))
 }
 
-async function generatedFolderOf(
-  path: string,
-  { root, dataDir }: Places,
-): Promise<string | undefined> {
-  const coverage = new Coverage(root, dataDir)
+async function generatedFolderOf(path: string, { root }: Places): Promise<string | undefined> {
   const names = relative(root, path).split(sep)
   for (let depth = 1; depth < names.length; depth++) {
     const folder = names.slice(0, depth)
-    if (await coverage.isGenerated(folder.join('/'))) return [root, ...folder].join(sep)
+    if (isGenerated(await kindOfFolder(root, folder.join('/')))) return [root, ...folder].join(sep)
   }
   return undefined
 }
@@ -81,11 +77,7 @@ async function generatedFolderOf(
 /** Undo keeps no repository and no very large file. In build output neither is a loss. */
 async function lossAmong(paths: string[], places: Places): Promise<Phrase | undefined> {
   const generated: string[] = []
-  for (const { path, isFolder } of walk(
-    paths,
-    judgingBudget(),
-    (name) => name === 'node_modules',
-  )) {
+  for (const { path, isFolder } of walk(paths, judgingBudget(), isDependencyName)) {
     const isHistory = basename(path) === '.git'
     if (!isHistory && (isFolder || (statsOf(path)?.size ?? 0) <= UNDO_LIMITS.fileBytes)) continue
     if (generated.some((folder) => isWithin(folder, path))) continue

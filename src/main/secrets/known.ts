@@ -1,3 +1,4 @@
+import { isEnvFile } from '../folder/kinds.ts'
 import { type Finding, isPlaceholder, looksRandom, urlPasswords } from './finding.ts'
 import { privateKeyLines } from './private-keys.ts'
 
@@ -6,11 +7,6 @@ export interface KnownSecret extends Omit<Finding, 'start'> {
   /** Set for a value that could be an ordinary word: it counts only after this, on one line. */
   after?: string
 }
-
-const ENV_FILE = /^(\.env([._-].*|rc)?|.*\.env|\.dev\.vars|\.flaskenv)$/i
-const TEMPLATE_FILE =
-  /[._-](example|sample|template|tpl|dist|defaults|schema)\b|^(example|sample)\.|\.([cm]?[jt]s|md|sw.)$/i
-const KEY_FILE = /\.(pem|key|p8|asc)$|^id_(rsa|dsa|ecdsa|ed25519)$|_key$/i
 
 /** Lines that are commented out count too: old keys are often kept that way. */
 const ASSIGNMENT =
@@ -23,9 +19,6 @@ const ABOUT_A_SECRET =
 const SURELY_SECRET = /pass|pw|secret|token$|api_?key|密码/i
 const QUERY_SECRET = /[?&]\w*(?:key|token|secret|password|sig)=([^&\s]{8,})/gi
 const IDENTIFIER_NAME = /id$|sha|hash|commit|model|bucket|digest/i
-
-export const isEnvFile = (name: string): boolean => ENV_FILE.test(name) && !TEMPLATE_FILE.test(name)
-export const mayHoldSecrets = (name: string): boolean => isEnvFile(name) || KEY_FILE.test(name)
 
 /** Whether a value is unlikely to turn up in ordinary text by chance. */
 export const isDistinctive = (value: string): boolean =>

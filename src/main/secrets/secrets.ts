@@ -1,10 +1,12 @@
 import { basename } from 'node:path'
 import type { FoundSecret } from '../../shared/approvals.ts'
+import type { Effect } from '../../shared/effects.ts'
 import type { SecretAnswer } from '../../shared/rules.ts'
 import type { Folder } from '../folder/folder.ts'
+import { isEnvFile } from '../folder/kinds.ts'
 import { SecretAnswers } from './answers.ts'
 import type { Finding } from './finding.ts'
-import { findKnown, isDistinctive, isEnvFile, type KnownSecret } from './known.ts'
+import { findKnown, isDistinctive, type KnownSecret } from './known.ts'
 import { privateKeyLines } from './private-keys.ts'
 import { readSmallText, SecretFiles } from './secret-files.ts'
 import { loadSecretlint } from './secretlint.ts'
@@ -14,6 +16,10 @@ const MASK_PREFIX = 'MASKED_SECRET_'
 const MASK = new RegExp(`${MASK_PREFIX}(?:[\\da-f]{12}|\\w{4,})`, 'g')
 const MAX_TARGET_BYTES = 64 * 1024 * 1024
 const MAX_SEEN = 2000
+const COMMAND_WORD = /[^\s'"`<>|&;()=,]+/g
+const QUOTED = /(['"])(.{1,4096}?)\1/g
+/** grep puts the file's path before each line. */
+const LEADING_PATH = /^[^\n:]{1,4096}(?=:)/gm
 
 const WITHHELD =
   'This result was withheld because it holds a secret that the user does not want sent. Go on without it, and do not try to read the secret another way.'
@@ -48,13 +54,28 @@ export class Secrets {
   /** Found earlier in this run, and so recognised even without what gave them away. */
   readonly #seen = new Map<string, KnownSecret>()
 
-  constructor(folder: Pick<Folder, 'root' | 'dataDir' | 'watcher'>) {
+  constructor(folder: Pick<Folder, 'root' | 'dataDir' | 'inventory'>) {
     this.answers = new SecretAnswers(folder.dataDir)
-    this.#files = new SecretFiles(folder.root, folder.watcher)
+    this.#files = new SecretFiles(folder)
+    // Read ahead of the first result. A failure comes again with that result, which reports it.
+    setImmediate(() => void this.#files.current().catch(() => {}))
+  }
+
+  /** A .env or key file that a call names is judged as one, wherever it lies. */
+  noteFilesOf(effects: readonly Effect[]): void {
+    for (const effect of effects) {
+      if ('path' in effect) this.#files.note(effect.path)
+      if (effect.kind !== 'command') continue
+      for (const word of effect.command.match(COMMAND_WORD) ?? [])
+        this.#files.note(word, effect.cwd)
+      for (const [, , quoted] of effect.command.matchAll(QUOTED))
+        this.#files.note(quoted!, effect.cwd)
+    }
   }
 
   /** What may leave for the provider. */
   async screen(text: string, ask: Ask): Promise<string> {
+    for (const path of new Set(text.match(LEADING_PATH))) this.#files.note(path)
     const findings = await this.#find(text)
     if (findings.length === 0) return text
     const distinct = [...new Map(findings.map((finding) => [finding.value, finding])).values()]
@@ -94,10 +115,6 @@ export class Secrets {
 
   hasMask(text: string): boolean {
     return text.search(MASK) >= 0
-  }
-
-  dispose(): void {
-    this.#files.dispose()
   }
 
   async #known(): Promise<KnownSecret[]> {

@@ -55,7 +55,6 @@ export class Project {
   }
 
   async dispose(): Promise<void> {
-    this.secrets.dispose()
     await Promise.all([this.extensions.servers.dispose(), this.undo.dispose()])
     await this.folder.dispose()
   }

@@ -80,7 +80,7 @@ async function decideAndRun(call: ToolCall, { agent, review, signal }: Batch): P
 }
 
 async function run(
-  { feed, transcript }: Agent,
+  { feed, project, transcript }: Agent,
   callId: string,
   { prepared, record, revision }: Decision,
   signal: AbortSignal,
@@ -92,6 +92,7 @@ async function run(
       isError: true,
       text: signal.aborted ? 'Interrupted by the user.' : errorText(error),
     }))
+  project.secrets.noteFilesOf(prepared.effects)
   const failure = signal.aborted ? 'interrupted' : 'failed'
   // A write that failed applied nothing, the person's version included.
   const isRevisionInEffect = revision && !(isError && prepared.write)

@@ -2,7 +2,7 @@ import { readFileSync, readlinkSync, type Stats } from 'node:fs'
 import { childPath } from '../../shared/files.ts'
 import { Pacer } from '../folder/index/pacer.ts'
 import { onDisk } from '../files/raw-names.ts'
-import { isFolder, list, look, lookListed, modeOf, type Sight } from './capture/disk.ts'
+import { isFolder, listNames, statAt, statListed, modeOf, type StatResult } from '../folder/disk.ts'
 import {
   isSame,
   MAX_DIFF_BYTES,
@@ -20,13 +20,13 @@ const typeOf = (stats: Stats): PathState['type'] =>
 
 /** What lies at a path of either layer. Content that cannot be read counts as too large. */
 export function sideAt(layer: string, path: string): Side {
-  const sight = look(layer, path)
-  if (typeof sight === 'string') return null
-  const side = { type: typeOf(sight), mode: modeOf(sight), bytes: null }
+  const found = statAt(layer, path)
+  if (typeof found === 'string') return null
+  const side = { type: typeOf(found), mode: modeOf(found), bytes: null }
   const place = onDisk(layer, path)
   try {
     if (side.type === 'link') return { ...side, bytes: Buffer.from(`${readlinkSync(place)}\n`) }
-    const isShown = side.type === 'file' && sight.size <= MAX_DIFF_BYTES
+    const isShown = side.type === 'file' && found.size <= MAX_DIFF_BYTES
     return isShown ? { ...side, bytes: readFileSync(place) } : side
   } catch {
     return side
@@ -56,24 +56,24 @@ export class OverlayChanges {
     const witnesses = this.#unmentioned.map(([first]) => first!)
     const isOpaque = witnesses.length > 0 ? await missingOf(witnesses) : []
     for (const path of this.#unmentioned.filter((_, index) => isOpaque[index]).flat()) {
-      await this.#compare(path, lookListed(this.#lower, path), 'absent')
+      await this.#compare(path, statListed(this.#lower, path), 'absent')
     }
     return this.#steps
   }
 
   async #compareFolders(folder: string, isInLower: boolean): Promise<void> {
-    const names = new Set(list(this.#upper, folder))
+    const names = new Set(listNames(this.#upper, folder))
     for (const name of names) {
       const path = childPath(folder, name)
-      const old = isInLower ? lookListed(this.#lower, path) : 'absent'
-      await this.#compare(path, old, lookListed(this.#upper, path))
+      const old = isInLower ? statListed(this.#lower, path) : 'absent'
+      await this.#compare(path, old, statListed(this.#upper, path))
     }
     if (!isInLower || !folder) return
-    const others = (list(this.#lower, folder) ?? []).filter((name) => !names.has(name))
+    const others = (listNames(this.#lower, folder) ?? []).filter((name) => !names.has(name))
     if (others.length > 0) this.#unmentioned.push(others.map((name) => childPath(folder, name)))
   }
 
-  async #compare(path: string, old: Sight, now: Sight): Promise<void> {
+  async #compare(path: string, old: StatResult, now: StatResult): Promise<void> {
     if (this.#steps.length >= MAX_STEPS) return
     if (this.#pacer.isDue) await this.#pacer.pause()
     const isEqual = this.#hasSameContent(path, old, now)
@@ -81,14 +81,14 @@ export class OverlayChanges {
     const after = stateOf(now, isEqual ? '' : 'after')
     if (!isSame(before, after)) this.#steps.push({ path, before, after })
     if (isFolder(now)) return this.#compareFolders(path, isFolder(old))
-    for (const name of (isFolder(old) && list(this.#lower, path)) || []) {
+    for (const name of (isFolder(old) && listNames(this.#lower, path)) || []) {
       const inner = childPath(path, name)
-      await this.#compare(inner, lookListed(this.#lower, inner), 'absent')
+      await this.#compare(inner, statListed(this.#lower, inner), 'absent')
     }
   }
 
   /** Merely opening a file for writing copies it up. */
-  #hasSameContent(path: string, old: Sight, now: Sight): boolean {
+  #hasSameContent(path: string, old: StatResult, now: StatResult): boolean {
     if (typeof old === 'string' || typeof now === 'string') return false
     if (old.isDirectory() && now.isDirectory()) return true
     if (old.size !== now.size) return false
@@ -97,5 +97,5 @@ export class OverlayChanges {
   }
 }
 
-const stateOf = (sight: Sight, content: string): State =>
-  typeof sight === 'string' ? null : { type: typeOf(sight), mode: modeOf(sight), content }
+const stateOf = (found: StatResult, content: string): State =>
+  typeof found === 'string' ? null : { type: typeOf(found), mode: modeOf(found), content }

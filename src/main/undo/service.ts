@@ -9,10 +9,11 @@ import type {
 } from '../../shared/changes.ts'
 import { ancestorsOf } from '../../shared/files.ts'
 import { codeOf, phraseOf, UserError } from '../../shared/phrase.ts'
-import { look } from './capture/disk.ts'
+import { statAt } from '../folder/disk.ts'
+import type { WatchSource } from './capture/folder-watches.ts'
 import { Recorder } from './capture/recorder.ts'
 import { type FolderOptions, Tracker } from './capture/tracker.ts'
-import { Queue } from './queue.ts'
+import { Queue } from '../files/queue.ts'
 import { isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
 import { Store } from './store/store.ts'
 import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise } from './summary.ts'
@@ -33,10 +34,10 @@ export class UndoService {
   /** An undo holds merged content that nothing refers to yet, so collecting waits its turn. */
   readonly #undos = new Queue()
 
-  constructor(options: FolderOptions) {
+  constructor(options: FolderOptions, source: WatchSource) {
     this.#options = options
     this.#store = new Store(options.dataDir)
-    this.#tracker = new Tracker(options, this.#store)
+    this.#tracker = new Tracker(options, this.#store, source)
     this.#recorder = new Recorder(options.root, this.#store, this.#tracker)
   }
 
@@ -84,9 +85,9 @@ export class UndoService {
     const beyond = (path: string): Uncovered[] => {
       const forbidden = this.#forbidden(path)
       if (forbidden.length > 0) return forbidden
-      const sight = look(this.#options.root, path)
-      if (typeof sight === 'string') return []
-      if (sight.size > this.#options.limits.fileBytes) return [{ path, reason: 'too-large' }]
+      const found = statAt(this.#options.root, path)
+      if (typeof found === 'string') return []
+      if (found.size > this.#options.limits.fileBytes) return [{ path, reason: 'too-large' }]
       return isByFileTool ? [] : this.#skippedAround(path)
     }
     if (!isByFileTool) await this.#recorder.refresh()

@@ -12,15 +12,18 @@ import {
   type UndoLimits,
   type UndoPlan,
 } from '../../shared/changes.ts'
-import { UserError } from '../../shared/phrase.ts'
+import { phraseOf, UserError } from '../../shared/phrase.ts'
 import { unlessAborted } from '../files/abort.ts'
 import { isWithin, pathFrom } from '../files/paths.ts'
+import { WorkerClient } from '../files/worker.ts'
+import { Subscription } from '../folder/subscription.ts'
 import type { Folder } from '../folder/folder.ts'
 import readerPath from './capture/read-ahead.worker.ts?modulePath'
 import type { FolderOptions } from './capture/tracker.ts'
-import { Connection } from './connection.ts'
 import { databasePathOf } from './layout.ts'
 import { diffSides } from './side-diff.ts'
+import type { UndoApi, UndoHost } from './undo.worker.ts'
+import workerPath from './undo.worker.ts?modulePath'
 
 export interface CapturedCall {
   conversationId: string
@@ -34,20 +37,28 @@ export interface CapturedCall {
 const START_DELAY_MS = 800
 const UNAVAILABLE: Uncovered[] = [{ path: '.', reason: 'unavailable' }]
 
+class FolderClosed extends UserError {
+  constructor() {
+    super('undo:folderClosed')
+  }
+}
+
 /** Records what calls change in a folder, and takes it back. The work is done in a worker. */
 export class Undo {
+  readonly #folder: Folder
   readonly #options: FolderOptions
   readonly #databasePath: string
   readonly #startTimer: NodeJS.Timeout
   readonly #listeners = new Set<(status: CaptureStatus) => void>()
   #status: CaptureStatus = { isCopying: true, files: 0 }
-  #connection: Connection | undefined
+  #worker: WorkerClient<UndoApi> | undefined
+  /** Whether the worker has opened the store, which then must be on disk. */
+  #hasStore = false
   #isDisposed = false
 
-  constructor(
-    { root, dataDir }: Pick<Folder, 'root' | 'dataDir'>,
-    limits: UndoLimits = UNDO_LIMITS,
-  ) {
+  constructor(folder: Folder, limits: UndoLimits = UNDO_LIMITS) {
+    const { root, dataDir } = folder
+    this.#folder = folder
     this.#options = { root, dataDir, limits, readerPath }
     this.#databasePath = databasePathOf(dataDir)
     this.#startTimer = setTimeout(() => this.#connect(), START_DELAY_MS)
@@ -70,10 +81,12 @@ export class Undo {
     run: () => Promise<T>,
   ): Promise<{ value: T; changes: ChangeSummary | null }> {
     signal.throwIfAborted()
-    const connection = this.#connect()
+    const worker = this.#connect()
     const { inside, outside } = this.#split(paths ?? [])
-    const begun = connection.call('begin', conversationId, callId, paths && inside)
-    const end = (written: string[]) => begun.then((id) => connection.call('end', id, written))
+    // The inventory's watches tell when a command touches a folder that undo leaves out.
+    const watched = paths ? Promise.resolve() : this.#folder.inventory.refresh()
+    const begun = watched.then(() => worker.call('begin', conversationId, callId, paths && inside))
+    const end = (written: string[]) => begun.then((id) => worker.call('end', id, written))
     try {
       await unlessAborted(begun, signal).catch(() => {})
       signal.throwIfAborted()
@@ -93,8 +106,8 @@ export class Undo {
 
   /** What the turn's commands changed without the watcher seeing it. */
   async endTurn(conversationId: string): Promise<ChangeSummary | null> {
-    const connection = this.#connection
-    return connection && !connection.isBroken ? connection.call('endTurn', conversationId) : null
+    const worker = this.#worker
+    return worker && !worker.hasEnded ? worker.call('endTurn', conversationId) : null
   }
 
   /** Of these paths and all below them, what undo cannot restore. A file tool's reach is wider. */
@@ -143,21 +156,52 @@ export class Undo {
     this.#isDisposed = true
     this.#listeners.clear()
     clearTimeout(this.#startTimer)
-    await this.#connection?.close()
+    await this.#worker?.call('close').catch(() => {})
+    await this.#worker?.stop(new FolderClosed())
   }
 
   /** Starts a worker if there is none, if the last one failed, or if its data has been deleted. */
-  #connect(): Connection {
-    if (this.#isDisposed) throw new UserError('undo:folderClosed')
-    const current = this.#connection
-    const isOrphaned = current?.isEstablished && !existsSync(this.#databasePath)
-    if (current && !current.isBroken && !isOrphaned) return current
-    void current?.abandon()
+  #connect(): WorkerClient<UndoApi> {
+    if (this.#isDisposed) throw new FolderClosed()
+    const isOrphaned = this.#hasStore && !existsSync(this.#databasePath)
+    if (this.#worker && !this.#worker.hasEnded && !isOrphaned) return this.#worker
+    // The store survives this as it would a crash.
+    void this.#worker?.stop(new FolderClosed())
     clearTimeout(this.#startTimer)
-    return (this.#connection = new Connection(this.#options, (status) => {
-      this.#status = status
-      for (const listener of this.#listeners) listener(status)
-    }))
+    this.#hasStore = false
+    return (this.#worker = this.#startWorker())
+  }
+
+  #startWorker(): WorkerClient<UndoApi> {
+    const subscription = new Subscription(this.#folder.watcher)
+    const host: UndoHost = {
+      watch: (folders) => {
+        this.#hasStore = true
+        subscription.watch(folders)
+      },
+      unwatch: subscription.unwatch,
+      changes: subscription.changes,
+      report: (status) => this.#report(status),
+      fail: ({ key, params }) => void worker.stop(new UserError(key, params)),
+    }
+    const worker = new WorkerClient<UndoApi>(workerPath, {
+      workerData: this.#options,
+      execArgv: ['--disable-warning=ExperimentalWarning'], // about node:sqlite
+      // What a scan reads is garbage at once; a small nursery keeps it from piling up.
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+      host,
+      onEnd: (reason) => {
+        subscription.dispose()
+        if (reason instanceof FolderClosed) return
+        this.#report({ isCopying: false, files: 0, problem: phraseOf(reason) })
+      },
+    })
+    return worker
+  }
+
+  #report(status: CaptureStatus): void {
+    this.#status = status
+    for (const listener of this.#listeners) listener(status)
   }
 
   #split(realPaths: string[]): { inside: string[]; outside: string[] } {

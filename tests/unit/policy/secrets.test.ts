@@ -6,6 +6,7 @@ import iconv from 'iconv-lite'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Secrets } from '../../../src/main/secrets/secrets.ts'
 import { UNUSED_RULES } from '../../../src/main/secrets/secretlint.ts'
+import { Inventory } from '../../../src/main/folder/inventory.ts'
 import { FolderWatcher } from '../../../src/main/folder/watcher.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { MORE_SAMPLES, noise, SAMPLES } from './secret-samples.ts'
@@ -15,16 +16,48 @@ const TOKEN = SAMPLES.github[0]
 
 function open(root = tempFolder(), dataDir = tempFolder()) {
   const watcher = new FolderWatcher(root, dataDir)
-  const secrets = new Secrets({ root, dataDir, watcher })
-  onTestFinished(() => {
-    secrets.dispose()
-    watcher.dispose()
-  })
+  const secrets = new Secrets({ root, dataDir, inventory: new Inventory(root, watcher) })
+  onTestFinished(() => watcher.dispose())
   const ask = vi.fn(async () => 'mask')
   const screen = async (text) => (await secrets.screen(text, ask)).replace(/\n\n\[Each .*$/, '')
   const starred = async (text) => (await screen(text)).replace(MASK, '*')
   return { root, dataDir, watcher, secrets, ask, screen, starred }
 }
+
+describe('a .env file is judged by what it is, wherever it lies', () => {
+  const LINE = 'DB_PASSWORD=hunter2-x9!q'
+
+  test.each(['target', 'node_modules/pkg/config', '.venv/lib/site-packages/pkg', 'dist', '.cache'])(
+    'in %s',
+    async (folder) => {
+      const { starred } = open(tempFolder({ '.gitignore': '*', [`${folder}/.env`]: LINE }))
+      expect(await starred(LINE)).toBe('DB_PASSWORD=*')
+    },
+  )
+
+  test('in a package that is installed later', async () => {
+    const { root, watcher, starred } = open(tempFolder({ 'node_modules/old/index.js': '' }))
+    expect(await starred(LINE)).toBe(LINE)
+    writeFiles(root, { 'node_modules/new/config/.env': LINE })
+    await watcher.sync()
+    expect(await starred(LINE)).toBe('DB_PASSWORD=*')
+  })
+
+  test.each([
+    ['a file tool', (cwd) => ({ kind: 'read', path: join(cwd, 'my app', '.env') })],
+    ['a command', (cwd) => ({ kind: 'command', command: 'cat <"my app/.env"|sort', cwd })],
+    ['a bare word', (cwd) => ({ kind: 'command', command: 'cat .env', cwd: join(cwd, 'my app') })],
+  ])('where no walk reaches, when %s names it', async (_, effectIn) => {
+    const { secrets, starred } = open()
+    secrets.noteFilesOf([effectIn(tempFolder({ 'my app/.env': LINE }))])
+    expect(await starred(LINE)).toBe('DB_PASSWORD=*')
+  })
+
+  test('where no walk reaches, when a line of grep names it', async () => {
+    const path = join(tempFolder({ '.env': LINE }), '.env').replace(/^\w:/, '')
+    expect(await open().starred(`${path}:1:${LINE}`)).toBe(`${path}:1:DB_PASSWORD=*`)
+  })
+})
 
 test('every secretlint rule has a sample, so that none is lost behind the first pass', () => {
   const used = rules.map(({ meta }) => meta.id).filter((id) => !UNUSED_RULES.test(id))

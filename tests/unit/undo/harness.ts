@@ -4,6 +4,7 @@ import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { Undo } from '../../../src/main/undo/undo.ts'
+import { Folder as FolderService } from '../../../src/main/folder/folder.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
@@ -48,6 +49,7 @@ export class Folder {
   root
   dataDir
   limits
+  #opened
   #service
 
   constructor(files = {}, { setUp = '', limits = {}, dataInside = false } = {}) {
@@ -60,12 +62,14 @@ export class Folder {
   }
 
   get service() {
-    return (this.#service ??= new Undo(this, this.limits))
+    this.#opened ??= new FolderService(this.root, this.dataDir, join(this.dataDir, '../..'))
+    return (this.#service ??= new Undo(this.#opened, this.limits))
   }
 
   async close() {
     await this.#service?.dispose()
-    this.#service = undefined
+    await this.#opened?.dispose()
+    this.#service = this.#opened = undefined
   }
 
   path = (name) => join(this.root, name)

@@ -3,6 +3,8 @@ import { readFileSync, utimesSync, watch } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { Subscription } from '../../../src/main/folder/subscription.ts'
+import { FolderWatcher } from '../../../src/main/folder/watcher.ts'
 import { UndoService } from '../../../src/main/undo/service.ts'
 import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
@@ -65,9 +67,12 @@ test.skipIf(process.platform === 'win32')(
     const confinement = await shell.confinement('auto', false)
     // In this thread rather than in its worker, so that the test can keep it from reading events.
     const dataDir = join(appData, 'folders', 'hash')
-    const service = new UndoService({ root, dataDir, limits: UNDO_LIMITS })
+    const watcher = new FolderWatcher(root, dataDir)
+    const options = { root, dataDir, limits: UNDO_LIMITS }
+    const service = new UndoService(options, new Subscription(watcher))
     onTestFinished(async () => {
       await Promise.all([service.close(), shell.dispose()])
+      watcher.dispose()
       bash(root, TEAR_DOWN)
     })
     await service.start(() => {})

@@ -1,7 +1,8 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { Connection } from '../../../src/main/undo/connection.ts'
+import { WorkerClient } from '../../../src/main/files/worker.ts'
+import workerPath from '../../../src/main/undo/undo.worker.ts?modulePath'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { COMMIT, Folder, linesOf, treeOf } from './harness.ts'
 
@@ -190,10 +191,12 @@ test('an undo that a crash cut short is finished by undoing again', async () => 
   const changes = await folder.command('for f in f*; do echo new >$f; done')
   await folder.close()
   const { root, dataDir, limits } = folder
-  const doomed = new Connection({ root, dataDir, limits }, () => {})
+  const changesSoFar = () => ({ paths: [], isComplete: true })
+  const host = { watch() {}, unwatch() {}, report() {}, changes: changesSoFar }
+  const doomed = new WorkerClient(workerPath, { workerData: { root, dataDir, limits }, host })
   const undoing = doomed.call('undo', 'one', [changes.id], {}).catch(() => {})
   await vi.waitFor(() => expect(folder.read('f0')).toBe('old 0'), { interval: 1, timeout: 30_000 })
-  await Promise.all([doomed.abandon(), undoing])
+  await Promise.all([doomed.stop(), undoing])
   expect((await folder.undo(changes)).conflicts).toEqual([])
   expect(Object.keys(files).map(folder.read)).toEqual(Object.values(files))
 })

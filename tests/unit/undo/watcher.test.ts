@@ -122,3 +122,13 @@ test('any bytes survive as a name', () => {
     { seed: 1 },
   )
 })
+
+test('a watch follows a directory that was replaced while its parent had none', async () => {
+  const { root, watcher, changes, write } = watching({ 'd/e/a': '' }, ['', 'd/e'])
+  rmSync(join(root, 'd'), { recursive: true })
+  mkdirSync(join(root, 'd/e'), { recursive: true })
+  await changes()
+  watcher.watch('d')
+  write('d/e/b')
+  expect(await changes()).toContain('d/e/b')
+})

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { statSync } from 'node:fs'
+import { versionOf as statVersionOf } from '../stamp.ts'
 
 /** A smaller file is known by its content, a larger one by its size and time. */
 export const HASHED_BYTES = 512 * 1024
@@ -7,8 +8,7 @@ export const HASHED_BYTES = 512 * 1024
 /** Names the file's present version. `bytes` is all of it, or at least its first HASHED_BYTES. */
 export function versionOf(path: string, bytes: Buffer): string {
   if (bytes.length < HASHED_BYTES) return hash('sha256', bytes, 'base64')
-  const { ino, size, mtimeNs } = statSync(path, { bigint: true })
-  return `${ino}:${size}:${mtimeNs}`
+  return statVersionOf(statSync(path))
 }
 
 /** Which version of each file the model knows, so that it never overwrites one it has not seen. */

@@ -1,67 +1,62 @@
-import { readdirSync } from 'node:fs'
-import { ancestorsOf, childPath, parentPath } from '../../../shared/files.ts'
-import type { Pacer } from '../../folder/index/pacer.ts'
-import { decodeName, onDisk } from '../../files/raw-names.ts'
-import { FolderWatcher } from '../../folder/watcher.ts'
-import { isGitHousekeeping } from './coverage.ts'
-import { isFolder, look } from './disk.ts'
+import { ancestorsOf, parentPath } from '../../../shared/files.ts'
+import { statAt } from '../../folder/disk.ts'
+import { isGitHousekeeping } from '../../folder/kinds.ts'
+import type { Changes } from '../../folder/subscription.ts'
 
-/** Beyond this, looking at everything again is as cheap as going through the list. */
-const MAX_CHANGED_PATHS = 100_000
-/** Uncovered folders are watched only to name them, so they get few watches: the outer ones. */
-const WATCHES_PER_UNCOVERED = 2000
-const WATCHES_FOR_ALL_UNCOVERED = 6000
-const STALE_CHANGE_MS = 10_000
+/** File times can be as coarse as two seconds. */
+const CLOCK_SLACK_MS = 2100
 
-/** What happened since the last look. */
-export interface Activity {
+/** Undo's subscription to the folder's watcher, which lives on the main thread. */
+export interface WatchSource {
+  watch(folders: string[]): unknown
+  unwatch(folders: string[]): unknown
+  changes(): Promise<Changes>
+}
+
+/** What happened since the last scan. */
+interface Activity {
   /** Null if events were lost. */
   paths: Set<string> | null
   /** The uncovered folders in which something changed. */
   touched: Set<string>
 }
 
-/** The watches on the covered folders, and on the outer parts of the uncovered ones. */
+/** Sorts the watcher's reports into paths to scan and uncovered folders to name. */
 export class FolderWatches {
   readonly #root: string
-  readonly #watcher: FolderWatcher
-  readonly #covered = new Map<string, () => void>()
-  readonly #uncovered = new Map<string, (() => void)[]>()
-  readonly #unexplored = new Set<string>()
+  readonly #source: WatchSource
+  readonly #watched = new Set<string>()
+  readonly #isCovered = new Map<string, boolean>()
   #activity: Activity = { paths: new Set(), touched: new Set() }
+  #syncedAt = Date.now()
 
-  constructor(root: string, storeDir: string) {
+  constructor(root: string, source: WatchSource) {
     this.#root = root
-    this.#watcher = new FolderWatcher(root, storeDir)
-    this.#watcher.subscribe((path) => this.#note(path))
+    this.#source = source
   }
 
-  cover(folder: string): void {
-    if (this.#covered.has(folder)) return
-    const release = this.#watcher.watch(folder)
-    this.release(folder)
-    this.#covered.set(folder, release)
+  async watch(folders: string[]): Promise<void> {
+    const added = folders.filter((folder) => !this.#watched.has(folder))
+    for (const folder of added) this.#watched.add(folder)
+    if (added.length > 0) await this.#source.watch(added)
   }
 
-  leaveUncovered(folder: string): void {
-    if (this.#uncovered.has(folder)) return
-    if (this.#uncovered.size >= WATCHES_FOR_ALL_UNCOVERED) return this.release(folder)
-    const release = this.#watcher.watch(folder)
-    this.release(folder)
-    this.#uncovered.set(folder, [release])
-    this.#unexplored.add(folder)
+  setCovered(folder: string, isCovered: boolean): void {
+    this.#isCovered.set(folder, isCovered)
   }
 
   release(folder: string): void {
-    this.#covered.get(folder)?.()
-    for (const release of this.#uncovered.get(folder) ?? []) release()
-    this.#covered.delete(folder)
-    this.#uncovered.delete(folder)
-    this.#unexplored.delete(folder)
+    this.#isCovered.delete(folder)
+    if (this.#watched.delete(folder)) this.#source.unwatch([folder])
   }
 
-  sync(): Promise<void> {
-    return this.#watcher.sync()
+  /** Resolves once every earlier change is known here. */
+  async sync(): Promise<void> {
+    const startedAt = Date.now()
+    const { paths, isComplete } = await this.#source.changes()
+    if (!isComplete) this.markLost()
+    for (const path of paths) this.#note(path)
+    this.#syncedAt = startedAt
   }
 
   /** Whether the watcher reported the path, or may have. */
@@ -77,69 +72,20 @@ export class FolderWatches {
   }
 
   markLost(): void {
-    this.#note(null)
+    this.#activity.paths = null
   }
 
-  /** Extends the watches into the uncovered folders that are new or have changed. */
-  async explore(pacer: Pacer): Promise<void> {
-    let inUse = this.#uncovered.values().reduce((sum, { length }) => sum + length, 0)
-    for (const folder of Array.from(this.#unexplored)) {
-      const releases = this.#uncovered.get(folder)
-      if (!this.#unexplored.delete(folder) || !releases) continue
-      const stale = releases.splice(1)
-      inUse -= stale.length
-      const allowance = Math.min(WATCHES_PER_UNCOVERED, WATCHES_FOR_ALL_UNCOVERED - inUse)
-      const queue = isFolder(look(this.#root, folder)) ? [folder] : []
-      for (const next of queue) {
-        if (pacer.isDue) await pacer.pause()
-        if (queue.length > allowance || this.#uncovered.get(folder) !== releases) break
-        for (const inner of this.#foldersIn(next).slice(0, allowance - queue.length + 1)) {
-          releases.push(this.#watcher.watch(inner))
-          queue.push(inner)
-        }
-      }
-      inUse += releases.length - 1
-      for (const release of stale) release()
-      if (this.#watcher.isExhausted) return this.#retreat()
-    }
-  }
-
-  dispose(): void {
-    this.#watcher.dispose()
-  }
-
-  /** Covered folders need the watches more. */
-  #retreat(): void {
-    const inner = [...this.#uncovered.values()].flatMap((releases) => releases.splice(1))
-    for (const release of inner) release()
-    this.#unexplored.clear()
-  }
-
-  #foldersIn(folder: string): string[] {
-    try {
-      return readdirSync(onDisk(this.#root, folder), { encoding: 'buffer', withFileTypes: true })
-        .filter((entry) => entry.isDirectory())
-        .map((entry) => childPath(folder, decodeName(entry.name)))
-    } catch {
-      return []
-    }
+  #note(path: string): void {
+    const { paths, touched } = this.#activity
+    if (this.#isCovered.get(parentPath(path))) return void paths?.add(path)
+    const folder = ancestorsOf(path).find((ancestor) => this.#isCovered.get(ancestor) === false)
+    if (folder === undefined || touched.has(folder) || isGitHousekeeping(path)) return
+    if (!this.#wasOnlyRead(path)) touched.add(folder)
   }
 
   /** Windows also reports a new time of last access. */
   #wasOnlyRead(path: string): boolean {
-    const sight = process.platform === 'win32' && look(this.#root, path)
-    return typeof sight === 'object' && Date.now() - sight.ctimeMs > STALE_CHANGE_MS
-  }
-
-  #note(path: string | null): void {
-    const activity = this.#activity
-    if (path === null || activity.paths?.size === MAX_CHANGED_PATHS) activity.paths = null
-    if (path === null) return
-    if (this.#covered.has(parentPath(path))) return void activity.paths?.add(path)
-    const folder = ancestorsOf(path).find((ancestor) => this.#uncovered.has(ancestor))
-    if (folder === undefined || isGitHousekeeping(path)) return
-    if (!activity.touched.has(folder) && this.#wasOnlyRead(path)) return
-    activity.touched.add(folder)
-    this.#unexplored.add(folder)
+    const stats = process.platform === 'win32' && statAt(this.#root, path)
+    return typeof stats === 'object' && stats.ctimeMs < this.#syncedAt - CLOCK_SLACK_MS
   }
 }

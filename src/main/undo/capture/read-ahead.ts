@@ -1,4 +1,5 @@
-import { Worker } from 'node:worker_threads'
+import { WorkerClient } from '../../files/worker.ts'
+import type { ReaderApi } from './read-ahead.worker.ts'
 import type { FolderOptions } from './tracker.ts'
 
 const READERS = 3
@@ -11,7 +12,7 @@ const WORTH_IT_FILES = 2000
  */
 export class ReadAhead {
   readonly #options: FolderOptions
-  #readers: Worker[] | undefined
+  #readers: WorkerClient<ReaderApi>[] | undefined
   #offers = 0
 
   constructor(options: FolderOptions) {
@@ -21,15 +22,15 @@ export class ReadAhead {
   offer(folder: string, filesSoFar: number): void {
     if (filesSoFar < WORTH_IT_FILES) return
     const start = () =>
-      new Worker(this.#options.readerPath, {
+      new WorkerClient<ReaderApi>(this.#options.readerPath, {
         workerData: this.#options,
         resourceLimits: { maxYoungGenerationSizeMb: 2 },
-      }).on('error', () => {})
+      })
     this.#readers ??= Array.from({ length: READERS }, start)
-    this.#readers[this.#offers++ % READERS]?.postMessage(folder)
+    this.#readers[this.#offers++ % READERS]?.call('read', folder).catch(() => {})
   }
 
   dispose(): void {
-    for (const reader of this.#readers ?? []) void reader.terminate()
+    for (const reader of this.#readers ?? []) void reader.stop()
   }
 }

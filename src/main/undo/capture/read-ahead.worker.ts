@@ -1,9 +1,10 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
-import { parentPort, workerData } from 'node:worker_threads'
+import { workerData } from 'node:worker_threads'
 import { childPath } from '../../../shared/files.ts'
 import { entriesIn, orUndefined } from '../../files/stat.ts'
 import { READ_FLAGS } from '../../files/regular-file.ts'
+import { serve } from '../../files/worker.ts'
 import { Coverage } from './coverage.ts'
 import type { FolderOptions } from './tracker.ts'
 
@@ -21,10 +22,14 @@ function touch(path: string): void {
   }
 }
 
-parentPort?.on('message', (folder: string) => {
+function read(folder: string): void {
   if (coverage.forbidsAlong(folder)) return
   for (const entry of entriesIn(join(root, folder))) {
     const path = childPath(folder, entry.name)
     if (entry.isFile() && !coverage.forbids(path)) orUndefined(() => touch(join(root, path)))
   }
-})
+}
+
+export type ReaderApi = { read: typeof read }
+
+serve({ read })

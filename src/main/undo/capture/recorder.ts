@@ -1,11 +1,11 @@
 import type { CaptureStatus, ChangeSummary } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
-import { Queue } from '../queue.ts'
+import { Queue } from '../../files/queue.ts'
 import type { State, Step } from '../state.ts'
 import type { OpenRecord } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'
-import { look } from './disk.ts'
+import { statAt } from '../../folder/disk.ts'
 import type { Tracker } from './tracker.ts'
 
 /** A file's timestamps come from a clock that lags by up to a tick. */
@@ -131,7 +131,6 @@ export class Recorder {
         await this.#tracker.update(new Set(stale), this.#attributeUnseen)
       })
     }
-    await this.#tracker.watches.explore(this.#tracker.pacer())
   }
 
   #begin(conversationId: string, callId: string, claims?: string[]): OpenRecord {
@@ -182,8 +181,8 @@ export class Recorder {
   /** A change without an event belongs to the turns that had run a command by then. */
   readonly #attributeUnseen = (step: Step): void => {
     const sweepers = this.#sweepers()
-    const sight = sweepers.length > 0 && look(this.#root, step.path)
-    const changedAt = typeof sight === 'object' ? sight.ctimeMs : Date.now()
+    const found = sweepers.length > 0 && statAt(this.#root, step.path)
+    const changedAt = typeof found === 'object' ? found.ctimeMs : Date.now()
     const suspects = sweepers.filter(([, turn]) => turn.commandsSince! < changedAt + CLOCK_SLACK_MS)
     const isClaimed = this.#open.values().some(({ claims }) => claims?.has(step.path))
     if (isClaimed || sweepers.length === 0) return this.#attribute(step)

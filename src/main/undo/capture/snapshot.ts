@@ -8,7 +8,7 @@ import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
 import type { Store } from '../store/store.ts'
 import type { Coverage } from './coverage.ts'
-import { modeOf, type Sight } from './disk.ts'
+import { modeOf, type StatResult } from '../../folder/disk.ts'
 
 /** The stamp of a folder whose entries are all known. */
 export const LISTED = 'listed'
@@ -41,10 +41,10 @@ export class Snapshot {
   }
 
   /** Takes in what lies at one path, but not what a folder there holds. */
-  observe(path: string, sight: Sight, observation: Observation): void {
-    if (sight === 'hidden') return
+  observe(path: string, found: StatResult, observation: Observation): void {
+    if (found === 'hidden') return
     const known = this.#store.entries.get(path)
-    const entry = sight === 'absent' ? undefined : this.#read(path, sight, known, observation)
+    const entry = found === 'absent' ? undefined : this.#read(path, found, known, observation)
     if (entry !== known) this.#replace(path, known, entry, observation)
   }
 
@@ -86,7 +86,7 @@ export class Snapshot {
     const isTrusted = !isRacy(stats)
     try {
       const state = this.#stateOf(path, stats, ceiling)
-      // The mark makes the next look read the file again.
+      // The mark makes the next scan read the file again.
       return { state, stamp: isTrusted || state.skipped ? stamp : `${stamp}:racy` }
     } catch (error) {
       const code = codeOf(error)

@@ -1,12 +1,11 @@
 import type { CaptureStatus, UndoLimits } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
 import { Pacer } from '../../folder/index/pacer.ts'
-import { storeDirOf } from '../layout.ts'
 import type { State, Step } from '../state.ts'
 import type { Store } from '../store/store.ts'
 import { Coverage } from './coverage.ts'
-import { look } from './disk.ts'
-import { FolderWatches } from './folder-watches.ts'
+import { statAt } from '../../folder/disk.ts'
+import { FolderWatches, type WatchSource } from './folder-watches.ts'
 import { ReadAhead } from './read-ahead.ts'
 import { type Scan, Scanner } from './scanner.ts'
 import { Snapshot } from './snapshot.ts'
@@ -34,10 +33,10 @@ export class Tracker {
   readonly #scanner: Scanner
   readonly #closing = new AbortController()
 
-  constructor(options: FolderOptions, store: Store) {
+  constructor(options: FolderOptions, store: Store, source: WatchSource) {
     const { root, dataDir, limits } = options
     const coverage = (this.coverage = new Coverage(root, dataDir))
-    const watches = (this.watches = new FolderWatches(root, storeDirOf(dataDir)))
+    const watches = (this.watches = new FolderWatches(root, source))
     const snapshot = new Snapshot({ root, store, coverage, maxFileBytes: limits.fileBytes })
     const { entries } = store
     const maxEntries = limits.entries
@@ -80,11 +79,10 @@ export class Tracker {
     await this.#scanner.update(new Set(['']), opening).finally(() => readAhead?.dispose())
     for (const [path, { state }] of retried) {
       if (state.skipped !== 'quota' || this.#store.blobs.bytes >= scan.ceiling) continue
-      this.#snapshot.observe(path, look(this.#options.root, path), scan)
+      this.#snapshot.observe(path, statAt(this.#options.root, path), scan)
       if (scan.pacer.isDue) await scan.pacer.pause()
     }
     if (this.#store.entries.hasSkipped('quota')) status.shortfall ??= 'quota'
-    await this.watches.explore(scan.pacer)
     onProgress({ ...status, isCopying: false })
   }
 
@@ -113,14 +111,13 @@ export class Tracker {
   inspect(path: string, onStep: StepListener): State {
     const observation = { ceiling: Infinity, onStep: this.#releasingWatches(onStep) }
     for (const part of [...ancestorsOf(path), path]) {
-      this.#snapshot.observe(part, look(this.#options.root, part), observation)
+      this.#snapshot.observe(part, statAt(this.#options.root, part), observation)
     }
     return this.#store.entries.get(path)?.state ?? null
   }
 
   dispose(): void {
     this.#closing.abort()
-    this.watches.dispose()
   }
 
   #scan(onStep: StepListener, quota: number): Scan {

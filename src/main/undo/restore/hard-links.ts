@@ -1,5 +1,5 @@
 import { identityOf, versionIn, versionOf } from '../../files/stamp.ts'
-import { look } from '../capture/disk.ts'
+import { statAt } from '../../folder/disk.ts'
 import { isSame } from '../state.ts'
 import type { Entries } from '../store/entries.ts'
 import type { Move } from './plan.ts'
@@ -30,8 +30,8 @@ export function linkSources(root: string, entries: Entries, restored: Move[]): M
   const linked = restored.filter(({ target }) => target?.inode)
   if (linked.length === 0) return new Map()
   const identityAt = (path: string) => {
-    const sight = look(root, path)
-    return typeof sight === 'object' && identityOf(sight)
+    const found = statAt(root, path)
+    return typeof found === 'object' && identityOf(found)
   }
   const keyOf = (inode: unknown, { content, mode }: { content: string; mode: number }) =>
     JSON.stringify([inode, content, mode])
@@ -39,8 +39,8 @@ export function linkSources(root: string, entries: Entries, restored: Move[]): M
   const others = entries.holding(linked.map(({ target }) => target!.content))
   const anchors = new Map<string, string>()
   for (const [path, { state, stamp }] of others) {
-    const sight = look(root, path)
-    const isAsKnown = typeof sight === 'object' && versionOf(sight) === versionIn(stamp)
+    const found = statAt(root, path)
+    const isAsKnown = typeof found === 'object' && versionOf(found) === versionIn(stamp)
     if (isAsKnown && !moved.has(path)) anchors.set(keyOf(identityAt(path), state), path)
   }
   for (const [path, target] of moved) anchors.set(keyOf(identityAt(path), target), path)

@@ -7,7 +7,7 @@ import { onDisk, rawName } from '../../files/raw-names.ts'
 import { safeWrite } from '../../files/write/safe-write.ts'
 import { WriteJournal } from '../../files/write/write-journal.ts'
 import { versionIn, versionOf } from '../../files/stamp.ts'
-import { inodeOf, isFolder, look } from '../capture/disk.ts'
+import { inodeOf, isFolder, statAt } from '../../folder/disk.ts'
 import type { FolderOptions } from '../capture/tracker.ts'
 import { byPath, isSame, type PathState } from '../state.ts'
 import type { Store } from '../store/store.ts'
@@ -112,7 +112,7 @@ export class Restorer {
       this.#expected.delete(path)
       return
     }
-    if (!isFolder(look(this.#options.root, path))) throw new Error('It is no longer a folder.')
+    if (!isFolder(statAt(this.#options.root, path))) throw new Error('It is no longer a folder.')
     try {
       fs.rmdirSync(this.#placeOf(path))
       this.#folderModes.delete(path)
@@ -126,7 +126,7 @@ export class Restorer {
     const { type, content, mode } = target!
     this.#openFolders(path, true)
     if (type === 'link') return fs.symlinkSync(rawName(content), this.#placeOf(path))
-    if (!isFolder(look(this.#options.root, path))) fs.mkdirSync(this.#placeOf(path), OWNER_ALL)
+    if (!isFolder(statAt(this.#options.root, path))) fs.mkdirSync(this.#placeOf(path), OWNER_ALL)
     this.#folderModes.set(path, mode)
   }
 
@@ -136,8 +136,8 @@ export class Restorer {
     const { content, mode, inode } = target as PathState
     this.#openFolders(path, true)
     const place = this.#placeOf(path)
-    const sight = look(root, path)
-    const linkedAs = typeof sight === 'object' ? inodeOf(sight) : undefined
+    const found = statAt(root, path)
+    const linkedAs = typeof found === 'object' ? inodeOf(found) : undefined
     if (isInPlace && linkedAs && this.#rewritten.get(linkedAs) === content) return
     const guard = () => this.#requireUnchanged(path)
     guard()
@@ -167,9 +167,9 @@ export class Restorer {
 
   #requireUnchanged(path: string): void {
     const { root } = this.#options
-    const sight = look(root, path)
-    const version = typeof sight === 'object' ? versionOf(sight) : undefined
-    const isInPlace = isFolder(look(root, parentPath(path)))
+    const found = statAt(root, path)
+    const version = typeof found === 'object' ? versionOf(found) : undefined
+    const isInPlace = isFolder(statAt(root, parentPath(path)))
     if (!isInPlace || version !== this.#expected.get(path)) throw new Error('It has changed.')
   }
 
@@ -177,20 +177,20 @@ export class Restorer {
   #openFolders(path: string, shouldCreate: boolean): void {
     const { root } = this.#options
     for (const folder of ['', ...ancestorsOf(path)]) {
-      const sight = look(root, folder)
-      if (sight === 'absent' && shouldCreate) {
+      const found = statAt(root, folder)
+      if (found === 'absent' && shouldCreate) {
         if (folder) this.#openFolders(folder, false)
         fs.mkdirSync(this.#placeOf(folder))
-      } else if (!isFolder(sight)) throw new Error('Its folder is no longer one.')
-      else if (folder === parentPath(path) && (sight.mode & OWNER_ALL) !== OWNER_ALL) {
-        fs.chmodSync(this.#placeOf(folder), sight.mode | OWNER_ALL)
-        if (!this.#folderModes.has(folder)) this.#folderModes.set(folder, sight.mode & 0o7777)
+      } else if (!isFolder(found)) throw new Error('Its folder is no longer one.')
+      else if (folder === parentPath(path) && (found.mode & OWNER_ALL) !== OWNER_ALL) {
+        fs.chmodSync(this.#placeOf(folder), found.mode | OWNER_ALL)
+        if (!this.#folderModes.has(folder)) this.#folderModes.set(folder, found.mode & 0o7777)
       }
     }
   }
 
   #settleMode(folder: string): void {
-    if (!isFolder(look(this.#options.root, folder))) return
+    if (!isFolder(statAt(this.#options.root, folder))) return
     fs.chmodSync(this.#placeOf(folder), this.#folderModes.get(folder)!)
   }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { git, repositoryOf } from '../../folder/git.ts'
-import { pathFrom } from '../../files/paths.ts'
+import { git, repositoryOf } from './git.ts'
+import { pathFrom } from '../files/paths.ts'
 
 const FATAL = 128
 

@@ -1,17 +1,17 @@
 import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs'
 import { basename } from 'node:path'
-import { ancestorsOf, nameOf, parentPath } from '../../../shared/files.ts'
-import { codeOf } from '../../../shared/phrase.ts'
-import { identityOf } from '../../files/stamp.ts'
-import { decodeName, onDisk } from '../../files/raw-names.ts'
+import { ancestorsOf, nameOf, parentPath } from '../../shared/files.ts'
+import { codeOf } from '../../shared/phrase.ts'
+import { identityOf } from '../files/stamp.ts'
+import { decodeName, onDisk } from '../files/raw-names.ts'
 
 /** A socket, pipe or device counts as `absent`. Of a `hidden` path nothing can be learned. */
-export type Sight = Stats | 'absent' | 'hidden'
+export type StatResult = Stats | 'absent' | 'hidden'
 
 const IS_CASE_SENSITIVE = process.platform === 'linux'
 
 /** Trusts that the path's ancestors are real folders and that its name is spelled as on disk. */
-export function lookListed(root: string, path: string): Sight {
+export function statListed(root: string, path: string): StatResult {
   try {
     const stats = lstatSync(onDisk(root, path), { throwIfNoEntry: false })
     return stats && (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())
@@ -32,27 +32,27 @@ function isSpelledAsOnDisk(root: string, path: string, stats: Stats): boolean {
   } catch {
     // The listing can still tell.
   }
-  return list(root, parentPath(path))?.includes(nameOf(path)) ?? true
+  return listNames(root, parentPath(path))?.includes(nameOf(path)) ?? true
 }
 
 /** What lies at a path. Nothing lies beyond a link. */
-export function look(root: string, path: string): Sight {
+export function statAt(root: string, path: string): StatResult {
   let stats: Stats | undefined
   for (const part of [...ancestorsOf(path), path]) {
     if (stats && !stats.isDirectory()) return 'absent'
-    const sight = lookListed(root, part)
-    if (typeof sight === 'string') return sight
-    if (!isSpelledAsOnDisk(root, part, sight)) return 'absent'
-    stats = sight
+    const found = statListed(root, part)
+    if (typeof found === 'string') return found
+    if (!isSpelledAsOnDisk(root, part, found)) return 'absent'
+    stats = found
   }
   return stats!
 }
 
-export const isFolder = (sight: Sight): sight is Stats =>
-  typeof sight !== 'string' && sight.isDirectory()
+export const isFolder = (found: StatResult): found is Stats =>
+  typeof found !== 'string' && found.isDirectory()
 
 /** Null if the folder cannot be read. */
-export function list(root: string, folder: string): string[] | null {
+export function listNames(root: string, folder: string): string[] | null {
   try {
     return readdirSync(onDisk(root, folder), 'buffer').map(decodeName)
   } catch (error) {
