@@ -1,4 +1,5 @@
 import { readFileSync, type Stats } from 'node:fs'
+import { identityOf, stampOf } from './stamp.ts'
 import { namesIn, orUndefined, realOrSame, statsOf } from './stat.ts'
 
 const MAX_TEXT_BYTES = 1024 * 1024
@@ -6,7 +7,7 @@ const MAX_TEXT_BYTES = 1024 * 1024
 function signatureOf(path: string, stats: Stats | undefined, withContent: boolean): string {
   if (!stats) return ''
   const target = stats.isSymbolicLink() && realOrSame(path)
-  return `${stats.ino} ${stats.birthtimeMs} ${withContent && stats.ctimeMs} ${target}`
+  return `${identityOf(stats)} ${withContent && stampOf(stats)} ${target}`
 }
 
 /** Reads the disk and records each path that it read, to tell later whether any has changed. */

@@ -7,12 +7,7 @@ import { judgingBudget } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import { rewritesOuterTree } from './command/whole-tree.ts'
 import { hazardsOf, type Touch } from './hazards.ts'
-import {
-  allowsInvocation,
-  deniesInvocation,
-  matchesPath,
-  suggestForInvocation,
-} from './matching.ts'
+import { allows, denies, matchesPath, suggestForInvocation } from './matching.ts'
 import {
   allowBy,
   ask,
@@ -26,18 +21,15 @@ import {
 } from './verdict.ts'
 
 const MAX_CAUTIONS = 5
-const HALF_A_TREE =
+const GIT_NEEDS_OUTSIDE =
   'The project is a subfolder of its repository, and in the sandbox git could update only that part of the files. Run that git command with outside: true; the user is asked.'
 
-function isDeniedBy(
-  match: RuleMatch,
-  invocation: Invocation,
-  touches: Touch[],
-  root: string,
-): boolean {
-  if (match.kind === 'command') return deniesInvocation(match, invocation)
+type Located = Invocation & { touches: Touch[] }
+
+function isDeniedBy(match: RuleMatch, invocation: Located, root: string): boolean {
+  if (match.kind === 'command') return denies(match, invocation)
   if (match.kind !== 'read' && match.kind !== 'write') return false
-  return touches.some(
+  return invocation.touches.some(
     ({ action, paths }) =>
       (action === 'reads') === (match.kind === 'read') &&
       paths?.some((path) => matchesPath(match.pattern, path, root, 'deny')),
@@ -51,11 +43,7 @@ function byRules(line: CommandLine, { tool }: CommandEffect, context: PolicyCont
   }
   if (!line.isPlain || line.invocations.length === 0) return ask([])
   const rules = line.invocations.map((invocation) =>
-    findRule(
-      context,
-      'allow',
-      (match) => match.kind === 'command' && allowsInvocation(match, invocation),
-    ),
+    findRule(context, 'allow', (match) => match.kind === 'command' && allows(match, invocation)),
   )
   if (rules.every((rule) => rule !== undefined)) return allowBy(rules)
   const suggestions = line.invocations.filter((_, at) => !rules[at]).map(suggestForInvocation)
@@ -91,15 +79,13 @@ export async function judgeCommand(
     'deny',
     (match) =>
       (tool !== undefined && isToolRule(tool)(match, 'deny')) ||
-      located.some((each) => isDeniedBy(match, each, each.touches, context.root)),
+      located.some((each) => isDeniedBy(match, each, context.root)),
   )
   if (denial) return denyBy(denial)
 
-  if (
-    confinement === 'sandboxed' &&
-    invocations.some((each) => rewritesOuterTree(each, context.root))
-  ) {
-    return refuse('policy', HALF_A_TREE)
+  const isBlockedGit = (invocation: Invocation) => rewritesOuterTree(invocation, context.root)
+  if (confinement === 'sandboxed' && invocations.some(isBlockedGit)) {
+    return refuse('policy', GIT_NEEDS_OUTSIDE)
   }
 
   const cautions = await hazardsOf(located, confinement, context)

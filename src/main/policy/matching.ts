@@ -17,10 +17,7 @@ const slashed = (path: string) => path.replaceAll(sep, '/')
 const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')
 
 /** An allow rule matches the words as written: another path to the program is another command. */
-export function allowsInvocation(
-  { words, isExact }: CommandMatch,
-  invocation: Invocation,
-): boolean {
+export function allows({ words, isExact }: CommandMatch, invocation: Invocation): boolean {
   if (!words.every((text, at) => invocation.words[at]?.text === text)) return false
   if (
     invocation.words.length === words.length &&
@@ -43,16 +40,13 @@ export function allowsInvocation(
     return (
       reach.length > 0 &&
       inner.redirects.length === 0 &&
-      allowsInvocation({ kind: 'command', words: reach, isExact }, inner)
+      allows({ kind: 'command', words: reach, isExact }, inner)
     )
   })
 }
 
 /** A deny rule matches loosely: the program by any path, and options in any place. */
-export function deniesInvocation(
-  { words, isExact }: CommandMatch,
-  invocation: Invocation,
-): boolean {
+export function denies({ words, isExact }: CommandMatch, invocation: Invocation): boolean {
   const [program = '', ...wanted] = words
   if (programName(literal(program)) !== programName(invocation.words[0])) return false
   if (isExact && invocation.words.length !== words.length) return false
@@ -101,7 +95,7 @@ export function suggestForInvocation(invocation: Invocation): CommandMatch | und
   const { prefix, activities } = invocation.behaviour
   const kept = words.slice(0, prefix)
   const general: CommandMatch = { kind: 'command', words: kept, isExact: false }
-  if (kept.length === prefix && !isOption(kept.at(-1)!) && allowsInvocation(general, invocation))
+  if (kept.length === prefix && !isOption(kept.at(-1)!) && allows(general, invocation))
     return general
   const exact: CommandMatch = { kind: 'command', words, isExact: true }
   // What `sh` or `python -` does with its input is in none of its words.
@@ -110,7 +104,7 @@ export function suggestForInvocation(invocation: Invocation): CommandMatch | und
     activities.includes('unknown') &&
     words.slice(1).every((text) => text.startsWith('-'))
   const isSensible = !runsItsInput && words.join(' ').length <= MAX_SUGGESTED_LENGTH
-  return isSensible && allowsInvocation(exact, invocation) ? exact : undefined
+  return isSensible && allows(exact, invocation) ? exact : undefined
 }
 
 /** A write suggests its folder, unless that is the whole project; a read, only what was asked for. */
