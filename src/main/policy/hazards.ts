@@ -90,12 +90,12 @@ async function lossAmong(paths: string[], places: Places): Promise<Phrase | unde
 
 /** What makes a command ask in every mode and under every rule. */
 export async function hazardsOf(
-  steps: { behaviour: Behaviour; touches: Touch[] }[],
+  invocations: { behaviour: Behaviour; touches: Touch[] }[],
   confinement: Confinement,
   places: Places,
 ): Promise<Phrase[]> {
   if (confinement === 'read-only') return []
-  const touches = steps.flatMap((step) => step.touches)
+  const touches = invocations.flatMap((each) => each.touches)
   const isConfined = confinement === 'sandboxed'
   const isExposedCredential = isConfined ? () => false : credentialsFor(places)
   const hazards = touches.flatMap((touch) => {
@@ -104,7 +104,7 @@ export async function hazardsOf(
     return placeHazard(touch, isConfined, places.root) ?? []
   })
   if (
-    steps.some(({ behaviour }) =>
+    invocations.some(({ behaviour }) =>
       behaviour.activities.some((name) => ACTIVITIES[name] === 'irreversible'),
     )
   ) {

@@ -46,7 +46,14 @@ export class Engine {
   constructor(options: EngineOptions) {
     const { dataDir } = options
     this.rules = new RuleStore(dataDir)
-    this.sandbox = new Sandbox({ dataDir })
+    this.sandbox = new Sandbox({
+      dataDir,
+      repositoriesIn: async (root) => {
+        const project = this.#projects.get(root)
+        if (!project) throw new UserError('undo:folderClosed')
+        return project.folder.inventory.repositories()
+      },
+    })
     this.store = new ConversationStore(dataDir)
     this.terminals = new Terminals(options.emit)
     this.services = {

@@ -12,9 +12,15 @@ import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
 import { findBubblewrap } from './sandbox/bubblewrap.ts'
 import { SandboxSession } from './sandbox/sandbox-session.ts'
-import { Repositories } from './sandbox/repositories.ts'
 import { findSeatbelt } from './sandbox/seatbelt.ts'
 import { TamperGuard } from './sandbox/tamper-guard.ts'
+
+interface SandboxOptions {
+  dataDir: string
+  /** The git working trees in an open folder, as of now. */
+  repositoriesIn: (root: string) => Promise<string[]>
+  idleLimits?: IdleLimits
+}
 
 export interface WrapOptions {
   argv: string[]
@@ -39,10 +45,11 @@ async function findBackend(): Promise<Backend> {
 export class Sandbox {
   readonly idlePools: IdlePools
   readonly #dataDir: string
-  readonly #repositories = new Map<string, { shared: Repositories; users: number }>()
+  readonly #repositoriesIn: SandboxOptions['repositoriesIn']
   #backend: Promise<Backend> | undefined
 
-  constructor(options: { dataDir: string; idleLimits?: IdleLimits }) {
+  constructor(options: SandboxOptions) {
+    this.#repositoriesIn = options.repositoriesIn
     this.idlePools = new IdlePools(options.idleLimits)
     mkdirSync(options.dataDir, { recursive: true })
     this.#dataDir = realpathSync.native(options.dataDir)
@@ -69,14 +76,13 @@ export class Sandbox {
     readable: string[] = [],
   ): Promise<SandboxSession> {
     const backend = await this.#findBackend()
-    const repositories = this.#repositoriesIn(root)
     return new SandboxSession({
       backend,
       root,
       dataDir: this.#dataDir,
       folder,
       readable,
-      repositories,
+      repositories: () => this.#repositoriesIn(root),
     })
   }
 
@@ -109,24 +115,6 @@ export class Sandbox {
   #findBackend(): Promise<Backend> {
     if (!this.#backend) void this.#removeStaleFolders()
     return (this.#backend ??= findBackend())
-  }
-
-  #repositoriesIn(root: string) {
-    let entry = this.#repositories.get(root)
-    if (!entry) {
-      entry = { shared: new Repositories(root, this.scratchFolder()), users: 0 }
-      this.#repositories.set(root, entry)
-    }
-    const held = entry
-    held.users += 1
-    return {
-      list: () => held.shared.list(),
-      release: () => {
-        if (--held.users > 0) return
-        this.#repositories.delete(root)
-        held.shared.dispose()
-      },
-    }
   }
 
   async #removeStaleFolders(): Promise<void> {

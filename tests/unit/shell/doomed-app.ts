@@ -3,11 +3,12 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
+import { sandboxOptions } from '../../support/repositories.ts'
 
 const [home, command, isSandboxed] = process.argv.slice(2)
 const root = join(home, 'project')
 mkdirSync(root)
-const sandbox = new Sandbox({ dataDir: join(home, 'data') })
+const sandbox = new Sandbox(sandboxOptions(join(home, 'data')))
 const shell = new AgentShell({ root, sandbox, askHost: async () => false, onProcessesChange() {} })
 await shell.run({
   effect: { command, cwd: root, confinement: isSandboxed === 'true' ? 'sandboxed' : 'unconfined' },

@@ -10,6 +10,7 @@ import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { bash } from '../../../src/main/tools/bash.ts'
 import { backgroundProcess } from '../../../src/main/tools/process.ts'
 import { hasBubblewrap } from '../../support/sandbox.ts'
+import { sandboxOptions } from '../../support/repositories.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 export const has = (program) => findProgram(program, process.env) !== undefined
@@ -44,7 +45,8 @@ export function openShell(options = {}) {
   const { root = join(home, 'project'), dataDir = join(home, 'data') } = options
   mkdirSync(root, { recursive: true })
   writeFiles(root, files)
-  const { sandbox = new Sandbox({ dataDir, idleLimits: options.idleLimits }) } = options
+  const { sandbox = new Sandbox({ ...sandboxOptions(dataDir), idleLimits: options.idleLimits }) } =
+    options
   if (!isSandboxed) sandbox.status = async () => ({ isAvailable: false, advice: { key: 'none' } })
   const askHost = vi.fn(options.askHost ?? (async () => false))
   const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {}, program })

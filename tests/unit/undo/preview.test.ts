@@ -4,6 +4,7 @@ import { beforeEach, expect, test } from 'vitest'
 import { previewCommand } from '../../../src/main/undo/preview.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { hasBubblewrap } from '../../support/sandbox.ts'
+import { sandboxOptions } from '../../support/repositories.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { bash, linesOf, treeOf } from './harness.ts'
 
@@ -13,7 +14,7 @@ let sandbox
 beforeEach(async ({ skip }) => {
   skip(!hasBubblewrap, 'needs bubblewrap')
   dataDir = tempFolder()
-  sandbox = new Sandbox({ dataDir })
+  sandbox = new Sandbox(sandboxOptions(dataDir))
   if (!(await sandbox.status()).canPreview) skip('This machine has no overlay to preview on.')
 })
 

@@ -3,6 +3,7 @@ import { readFileSync, utimesSync, watch } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { Inventory } from '../../../src/main/folder/inventory.ts'
 import { Subscription } from '../../../src/main/folder/subscription.ts'
 import { FolderWatcher } from '../../../src/main/folder/watcher.ts'
 import { UndoService } from '../../../src/main/undo/service.ts'
@@ -61,13 +62,17 @@ test.skipIf(process.platform === 'win32')(
   { timeout: 60_000 + numRuns * 2000 },
   async () => {
     const [root, appData] = [tempFolder(), tempFolder()]
-    const sandbox = new Sandbox({ dataDir: appData })
+    const dataDir = join(appData, 'folders', 'hash')
+    const watcher = new FolderWatcher(root, dataDir)
+    const inventory = new Inventory(root, watcher)
+    const sandbox = new Sandbox({
+      dataDir: appData,
+      repositoriesIn: () => inventory.repositories(),
+    })
     const askHost = async () => false
     const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {} })
     const confinement = await shell.confinement('auto', false)
     // In this thread rather than in its worker, so that the test can keep it from reading events.
-    const dataDir = join(appData, 'folders', 'hash')
-    const watcher = new FolderWatcher(root, dataDir)
     const options = { root, dataDir, limits: UNDO_LIMITS }
     const service = new UndoService(options, new Subscription(watcher))
     onTestFinished(async () => {

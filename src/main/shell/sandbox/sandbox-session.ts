@@ -18,7 +18,7 @@ export interface SandboxSessionOptions {
   folder: string
   /** Folders in the app's data that commands may read. */
   readable: string[]
-  repositories: { list(): Promise<string[]>; release(): void }
+  repositories: () => Promise<string[]>
 }
 
 /** Variables that point at the host's proxies, sockets and screens, which a sandbox cannot reach. */
@@ -49,7 +49,7 @@ export class SandboxSession {
   /** Returns the same object until something that the layout depends on has changed. */
   async layout(isReadOnly: boolean): Promise<Layout> {
     const { root, dataDir } = this.#options
-    const repositories = isReadOnly ? [] : await this.#options.repositories.list()
+    const repositories = isReadOnly ? [] : await this.#options.repositories()
     const sockets = hostSockets([root, homedir()])
     const key = [isReadOnly, ...repositories, ...sockets].join('\0')
     if (this.#planned?.key !== key || !this.#planned.layout.isCurrent()) {
@@ -105,7 +105,6 @@ export class SandboxSession {
   }
 
   async dispose(): Promise<void> {
-    this.#options.repositories.release()
     await this.closeNetwork()
   }
 

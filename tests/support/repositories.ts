@@ -1,0 +1,14 @@
+import { Inventory } from '../../src/main/folder/inventory.ts'
+import { FolderWatcher } from '../../src/main/folder/watcher.ts'
+
+/** The options of a sandbox that has no engine to open its folders. */
+export function sandboxOptions(dataDir) {
+  const inventories = new Map()
+  const repositoriesIn = (root) => {
+    if (!inventories.has(root)) {
+      inventories.set(root, new Inventory(root, new FolderWatcher(root, dataDir)))
+    }
+    return inventories.get(root).repositories()
+  }
+  return { dataDir, repositoriesIn }
+}
