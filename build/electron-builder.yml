@@ -7,7 +7,8 @@ electronLanguages: [en-US, en-GB, zh-CN, zh-TW]
 files:
   - out/**
   - { from: node_modules/node-pty, to: node_modules/node-pty }
-asarUnpack: [node_modules/node-pty/**]
+  - { from: node_modules/@vscode, to: node_modules/@vscode }
+asarUnpack: [node_modules/node-pty/**, node_modules/@vscode/ripgrep-*/bin/*]
 
 electronFuses:
   runAsNode: false

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { packageFolder, readJson } from '../setup/process.mjs'
+import { packageFolder, projectRoot, readJson } from '../setup/process.mjs'
 
 const PACKAGE_FOLDER = /^[^\0]*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/
 const LICENCE_FILE = /^(licen[cs]e|copying|notice)/i
@@ -21,7 +21,10 @@ function noticeOf(folder) {
  * @returns {import('vite').Plugin}
  */
 export function licenceNotices(file) {
-  const folders = new Set([packageFolder('node-pty')])
+  const folders = new Set([
+    packageFolder('node-pty'),
+    join(projectRoot, 'node_modules/@vscode/ripgrep'),
+  ])
   return {
     name: 'licence-notices',
     generateBundle(_, bundle) {

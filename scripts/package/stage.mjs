@@ -33,7 +33,14 @@ export function stageApp(folder) {
     cpSync(join(projectRoot, 'out', bundle), join(folder, 'out', bundle), { recursive: true })
   }
   const pty = join(folder, 'node_modules', 'node-pty')
-  stagePty(packageFolder('node-pty'), pty, `${process.platform}-${process.arch}`)
+  const target = `${process.platform}-${process.arch}`
+  stagePty(packageFolder('node-pty'), pty, target)
+  for (const name of ['@vscode/ripgrep', `@vscode/ripgrep-${target}`]) {
+    cpSync(join(projectRoot, 'node_modules', name), join(folder, 'node_modules', name), {
+      recursive: true,
+      filter: (path) => !/\.(ts|md)$/.test(path),
+    })
+  }
 
   const kept = [
     'name',

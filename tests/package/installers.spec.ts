@@ -87,7 +87,7 @@ test('the portable archive runs from any folder, fused, and holds only what runs
     ...listPackage(join(app, 'resources', 'app.asar'), { isPack: false }),
   ]
   const libraries = files.flatMap((path) => /node_modules\/([^/]+)/.exec(path)?.[1] ?? [])
-  expect(new Set(libraries)).toEqual(new Set(['node-pty']))
+  expect(new Set(libraries)).toEqual(new Set(['node-pty', '@vscode']))
   expect(files.filter((path) => /\.(map|pdb|ts)$|prebuilds|default_app/.test(path))).toEqual([])
   expect(readdirSync(join(app, 'locales'))).toEqual([
     'en-GB.pak',
@@ -101,7 +101,14 @@ test('the portable archive runs from any folder, fused, and holds only what runs
   expect(licence('LICENSE.electron.txt')).toContain('Electron')
   expect(licence('LICENSES.chromium.html')).toContain('Chromium')
   // One each from the main process, the window, a worker, a .wasm file and outside the bundles.
-  for (const library of ['zod', 'react', 'ignore', 'tree-sitter-bash', 'node-pty']) {
+  for (const library of [
+    'zod',
+    'react',
+    'ignore',
+    'tree-sitter-bash',
+    'node-pty',
+    '@vscode/ripgrep',
+  ]) {
     expect(licence('THIRD-PARTY-NOTICES.txt')).toMatch(new RegExp(`^${library} \\d`, 'm'))
   }
 })

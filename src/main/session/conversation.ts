@@ -218,7 +218,11 @@ export class Conversation {
   }
 
   #startTurn(): void {
-    this.#work(runTurn)
+    this.#work((agent, signal) => {
+      // Since the last turn, the person's own programs have run.
+      this.project.folder.index.doubt()
+      return runTurn(agent, signal)
+    })
   }
 
   #work(job: (agent: Agent, signal: AbortSignal) => Promise<void>): void {

@@ -45,15 +45,17 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
     effects: [effect],
     revise: program ? undefined : (edited) => prepare({ ...input, command: edited }, context),
     async run(run) {
-      const { text, isError, exitCode } = await shell.run({
-        effect,
-        argv: program?.argv,
-        skipsVariables: run.isByRule || program !== undefined,
-        timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
-        limit: RESULT_CAP - reset.length,
-        signal: run.signal,
-        showOutput: (tail) => run.showOutput(tail),
-      })
+      const { text, isError, exitCode } = await shell
+        .run({
+          effect,
+          argv: program?.argv,
+          skipsVariables: run.isByRule || program !== undefined,
+          timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
+          limit: RESULT_CAP - reset.length,
+          signal: run.signal,
+          showOutput: (tail) => run.showOutput(tail),
+        })
+        .finally(() => folder.index.doubt(shell))
       return { text: reset + text, isError, details: { exitCode } }
     },
   }

@@ -1,7 +1,11 @@
+import { isAbsolute } from 'node:path'
 import { z } from 'zod'
+import { resolvePath } from '../files/paths.ts'
 import {
   alternativesOf,
   fitting,
+  fromStart,
+  kindOf,
   MAX_PATTERN_LENGTH,
   placesOf,
   readEffects,
@@ -27,14 +31,20 @@ function describe(pattern: string, found: Set<string>, unlisted: number): string
 export const glob = defineTool({
   name: 'glob',
   description: 'List the files that match a glob such as src/**/*.{ts,tsx}. Honours .gitignore.',
-  input: z.object({ pattern: z.string().min(1).max(MAX_PATTERN_LENGTH) }),
+  input: z.object({
+    pattern: z.string().min(1).max(MAX_PATTERN_LENGTH),
+    path: z.string().optional(),
+  }),
   isConcurrent: true,
 
-  prepare({ pattern }, { folder }) {
-    const places = placesOf(alternativesOf(pattern, folder.root), folder.root)
+  prepare({ pattern, path }, { folder }) {
+    const start = resolvePath(folder.root, (!isAbsolute(pattern) && path) || '.')
+    const globs = alternativesOf(pattern, folder.root).map((each) => fromStart(each, start))
+    const places = placesOf(globs, folder.root, start.real)
     return {
-      effects: readEffects(places),
+      effects: readEffects(places, start),
       async run({ signal }) {
+        if (kindOf(start.real) !== 'directory') throw new Error(`${start.display} is not a folder.`)
         const found = new Set<string>()
         let unlisted = 0
         for (const place of places) {

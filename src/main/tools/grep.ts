@@ -1,10 +1,14 @@
-import { join } from 'node:path'
+import { basename } from 'node:path'
 import { z } from 'zod'
 import { type ResolvedPath, resolvePath } from '../files/paths.ts'
-import type { GrepResult } from '../folder/search/queries.ts'
+import { searchContents } from '../folder/search/content-search.ts'
+import { PathFilter } from '../folder/search/path-filter.ts'
+import type { GrepQuery, GrepResult } from '../folder/search/queries.ts'
+import { type FileLines, globsOfType } from '../folder/search/ripgrep.ts'
 import {
   alternativesOf,
   fitting,
+  fromStart,
   kindOf,
   MAX_PATTERN_LENGTH,
   type Place,
@@ -18,18 +22,22 @@ import { defineTool } from './tool.ts'
 
 const LIMIT = 300
 const NAMED_IN_NOTE = 3
-/** Between the globs of a list such as `*.ts, !*.test.ts`, but not inside braces. */
-const GLOB_SEPARATOR = /[,\s]+(?=[*!])(?![^{]*\})/
+const MAX_CONTEXT = 100
+const TIME_LIMIT_SECONDS = 60
+/** Between the globs of a list, but not inside braces. A name may hold a space, so that alone is not enough. */
+const GLOB_SEPARATOR = /(?:\s*,\s*|\s+(?=[*!])|(?<=\*\S*)\s+(?=\S*\*))(?![^{]*\}|[^[]*\])/
+
+type Shape = Pick<GrepQuery, 'output' | 'before' | 'after' | 'limit'> & { hasNumbers: boolean }
 
 /** As in ripgrep: a glob without a slash fits at any depth, and `!` leaves files out. */
 function globsOf(written: string, start: ResolvedPath, root: string) {
-  const prefix = `${start.display}/`
   const globs = (list: string[]): string[] =>
     list
       .flatMap((glob) => alternativesOf(glob, root))
-      .map((glob) => (/\/./.test(glob) ? glob.replace(/^\.\//, '') : `**/${glob}`))
-      // Models write a glob from the folder as often as from `path`.
-      .map((glob) => (glob.startsWith(prefix) ? glob.slice(prefix.length) : glob))
+      .map((glob) =>
+        /\/./.test(glob) ? fromStart(glob, start).replace(/^\.\//, '') : `**/${glob}`,
+      )
+  if (written.length > MAX_PATTERN_LENGTH) throw new Error('The glob is too long.')
   const list = written.split(GLOB_SEPARATOR).filter((glob) => glob !== '')
   const isNegated = (glob: string): boolean => /^!(?!\()/.test(glob)
   const include = globs(list.filter((glob) => !isNegated(glob)))
@@ -62,16 +70,30 @@ function noteOn(why: string, paths: string[]): string[] {
   return [`(Left out because ${why}: ${paths.slice(0, NAMED_IN_NOTE).join(', ')}${more})`]
 }
 
-function describe(results: (GrepResult & Place)[], isFilesOnly: boolean): string {
-  const lines = new Set(
-    results.flatMap(({ base, matches }) =>
-      matches.map(({ path, line, text }) =>
-        isFilesOnly ? shownPath(base, path) : `${shownPath(base, path)}:${line}:${text}`,
-      ),
+function linesOf(
+  path: string,
+  { lines }: FileLines,
+  { output, before, after, hasNumbers }: Shape,
+): string[] {
+  if (output === 'files_with_matches') return [path]
+  if (output === 'count') return [`${path}:${lines[0]!.number}`]
+  return lines.flatMap(({ number, isMatch, text }, at) => [
+    ...(before + after > 0 && lines[at - 1]?.number !== number - 1 ? ['--'] : []),
+    (hasNumbers ? [path, number, text] : [path, text]).join(isMatch ? ':' : '-'),
+  ])
+}
+
+function describe(results: (GrepResult & Place)[], shape: Shape): string {
+  // Places may overlap, so each file is taken once.
+  const files = new Map(
+    results.flatMap(({ base, files: found }) =>
+      found.map((file) => [shownPath(base, file.path), file]),
     ),
   )
-  const shown = fitting(lines, LIMIT)
-  const isCut = shown.length < lines.size || results.some(({ hasMore }) => hasMore)
+  const lines = [...files.keys()].sort().flatMap((path) => linesOf(path, files.get(path)!, shape))
+  if (shape.before + shape.after > 0 && shape.output === 'content') lines.shift()
+  const shown = fitting(lines, shape.limit)
+  const isCut = shown.length < lines.length
   const pathsOf = (kind: 'unreadable' | 'tooSlow'): string[] =>
     results.flatMap((result) => result[kind].map((path) => shownPath(result.base, path)))
   return [
@@ -87,50 +109,104 @@ function describe(results: (GrepResult & Place)[], isFilesOnly: boolean): string
 function describeNothing(start: ResolvedPath, pattern: string, isBinary: boolean): string {
   if (isBinary) return `${start.display} is a binary file, so it was not searched.`
   // GNU grep's habits would otherwise pass for proof that the text is not there.
-  const hint = /\\[|<]/.test(pattern)
-    ? ' Write | for "or", not \\|, and \\b for the edge of a word.'
-    : ''
+  const hint = pattern.includes('\\|') ? ' Write | for "or", not \\|.' : ''
   if (kindOf(start.real) === 'file') return `No matches.${hint}`
   return `No matches.${hint} Binary files are not searched. ${WHAT_IS_SKIPPED}`
 }
 
-export const grep = defineTool({
+const lineCount = z.int().min(0).max(MAX_CONTEXT).optional()
+
+const tool = defineTool({
   name: 'grep',
   description:
-    'Find the lines that match a regex, as path:line:text. Start with (?i) to ignore case. path is a folder or file; glob filters files, like *.ts. Honours .gitignore.',
+    'Find the lines that match a ripgrep regex, as path:line:text. path is a folder or file; glob filters files, like *.ts. Honours .gitignore.',
   input: z.object({
     pattern: z.string().min(1).max(MAX_PATTERN_LENGTH),
     path: z.string().optional(),
     glob: z.string().optional(),
+    '-i': z.boolean().optional(),
+    context: lineCount,
+    multiline: z.boolean().optional(),
     files_only: z.boolean().optional(),
+    '-A': lineCount,
+    '-B': lineCount,
+    '-n': z.boolean().optional(),
+    output_mode: z.enum(['content', 'files_with_matches', 'count']).optional(),
+    head_limit: z.int().min(0).optional(),
+    type: z.string().optional(),
+    literal: z.boolean().optional(),
   }),
+  aliases: {
+    ignoreCase: '-i',
+    ignore_case: '-i',
+    '-C': 'context',
+    include: 'glob',
+    limit: 'head_limit',
+  },
   isConcurrent: true,
 
-  prepare({ pattern, path, glob = '', files_only: isFirstOnly = false }, { folder, isReadDenied }) {
-    const start = resolvePath(folder.root, path || '.')
-    const { include, exclude } = globsOf(glob, start, folder.root)
-    const places =
-      kindOf(start.real) === 'directory'
-        ? placesOf(include, folder.root, start.real)
-        : [{ base: start, include }]
+  prepare(input, { folder, isReadDenied }) {
+    const start = resolvePath(folder.root, input.path || '.')
+    const { include, exclude } = globsOf(input.glob ?? '', start, folder.root)
+    const isFolder = kindOf(start.real) === 'directory'
+    const places = isFolder
+      ? placesOf(include, folder.root, start.real)
+      : [{ base: start, include }]
+    const shape: Shape = {
+      output: input.output_mode ?? (input.files_only ? 'files_with_matches' : 'content'),
+      before: input['-B'] ?? input.context ?? 0,
+      after: input['-A'] ?? input.context ?? 0,
+      hasNumbers: input['-n'] ?? true,
+      limit: Math.min(input.head_limit || LIMIT, LIMIT),
+    }
+    const pattern = input.literal
+      ? input.pattern.replaceAll(/[\\.^$*+?()[\]{}|]/g, '\\$&')
+      : input.pattern
     return {
-      // Even where the glob leads elsewhere, the result tells whether `path` exists.
-      effects: readEffects(start.isInside ? places : [{ base: start, include }, ...places]),
+      effects: readEffects(places, start),
       async run({ signal }) {
         checkSearchable(start)
-        const results = []
-        for (const place of places) {
-          const scope = { ...scopeOf(place, folder), exclude: excludeFor(place, start, exclude) }
-          const query = { ...scope, pattern, isFirstOnly, limit: LIMIT }
-          const found = await folder.index.grep(query, signal)
-          const matches = found.matches.filter(
-            (match) => !isReadDenied?.(join(scope.base, match.path)),
-          )
-          results.push({ ...place, ...found, matches })
+        const names = input.type && isFolder ? await globsOfType(input.type) : ['*']
+        const type = new PathFilter({
+          base: '',
+          include: names.flatMap((name) => alternativesOf(name, folder.root)),
+          exclude: [],
+          hidden: [],
+        })
+        const query = {
+          ...shape,
+          pattern,
+          ignoresCase: input['-i'] ?? false,
+          isMultiline: input.multiline ?? false,
+          isWanted: (path: string) => type.has(basename(path)) && !isReadDenied?.(path),
         }
-        const isBinary = results.some((result) => result.isBinary)
-        return { text: describe(results, isFirstOnly) || describeNothing(start, pattern, isBinary) }
+        const late = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000)
+        const results = []
+        try {
+          for (const place of places) {
+            const scope = { ...scopeOf(place, folder), exclude: excludeFor(place, start, exclude) }
+            const found = await searchContents(
+              folder,
+              { ...scope, ...query },
+              AbortSignal.any([signal, late]),
+            )
+            results.push({ ...place, ...found })
+          }
+        } catch (cause) {
+          if (!late.aborted) throw cause
+          throw new Error(`The search took over ${TIME_LIMIT_SECONDS} s. Narrow it.`, { cause })
+        }
+        const isBinary = !isFolder && results.some(({ binary }) => binary.length > 0)
+        return { text: describe(results, shape) || describeNothing(start, pattern, isBinary) }
       },
     }
   },
 })
+
+/** Models that know the other arguments use them unasked, and each costs bytes in every request. */
+const ADVERTISED = ['pattern', 'path', 'glob', '-i', 'context', 'multiline', 'files_only']
+const { parameters } = tool.spec
+const properties = Object.fromEntries(
+  Object.entries(parameters.properties as object).filter(([name]) => ADVERTISED.includes(name)),
+)
+export const grep = { ...tool, spec: { ...tool.spec, parameters: { ...parameters, properties } } }

@@ -34,6 +34,13 @@ export function alternativesOf(glob: string, root: string): string[] {
   return alternatives
 }
 
+/** Models write a glob from the folder as often as from `path`. */
+export function fromStart(glob: string, { display, real }: ResolvedPath): string {
+  const local = glob.replace(/^\.\//, '')
+  const isFromFolder = local.startsWith(`${display}/`) && kindOf(`${real}/${display}`) === 'missing'
+  return isFromFolder ? local.slice(display.length + 1) : glob
+}
+
 export function kindOf(real: string): 'directory' | 'file' | 'special' | 'missing' {
   try {
     const stats = statSync(real)
@@ -74,8 +81,11 @@ export function placesOf(globs: string[], root: string, from = root): Place[] {
     .toArray()
 }
 
-export const readEffects = (places: Place[]): Effect[] =>
-  [...new Set(places.map(({ base }) => base.real))].map((path) => ({ kind: 'read', path }))
+/** Even where the globs lead elsewhere, the result tells whether `start` exists. */
+export function readEffects(places: Place[], start: ResolvedPath): Effect[] {
+  const bases = [...(start.isInside ? [] : [start]), ...places.map(({ base }) => base)]
+  return [...new Set(bases.map(({ real }) => real))].map((path) => ({ kind: 'read', path }))
+}
 
 /** For when the search runs: the base must still be the one that was judged. */
 export function scopeOf({ base, include }: Place, folder: Folder): Scope {

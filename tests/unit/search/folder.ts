@@ -25,7 +25,7 @@ export function openFolder(files = {}, { name = 'project', outside = {} } = {}) 
     write: (more) => writeFiles(root, more),
     reads: async (tool, input) =>
       (await tool.prepare(input, { folder: workspace })).effects.map(({ path }) => path),
-    glob: (pattern) => call(glob, { pattern }),
+    glob: (pattern, more = {}) => call(glob, { pattern, ...more }),
     grep: (pattern, more = {}, signal?) => call(grep, { pattern, ...more }, signal),
   }
 }

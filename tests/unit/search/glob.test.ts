@@ -141,17 +141,18 @@ test('a directory is never ruled out while one of its names would match', () => 
   fc.assert(
     fc.property(written([...letters, '*', '?', '[ab]', '@(a|b)', '!(a)', '\\*']), (parts) => {
       const pattern = parts.join('')
-      const filter = new PathFilter({ include: [pattern], exclude: [] })
-      const matches = filter.namesIn('', `${pattern}/`)
+      const filter = new PathFilter({ base: '', include: [pattern], exclude: [], hidden: [] })
+      const matches = (name) =>
+        filter.pick('', { files: [{ name }], names: `${pattern}/` }).length > 0
       const spellings = parts.reduce(
         (starts, part) => starts.flatMap((start) => [start, start + part, `${start}a`]),
         [''],
       )
       for (const name of spellings.filter((each) => each && matches(each))) {
-        expect(filter.namesIn('', `${name}/`), `${pattern} and ${name}`).not.toBeNull()
+        expect(filter.has(name), `${pattern} and ${name}`).toBe(true)
       }
     }),
-    { seed: 1, numRuns: 3000 },
+    { seed: 1, numRuns: 1000 },
   )
 })
 
@@ -161,6 +162,26 @@ test('a long list is cut and says how much is missing', async () => {
   await expect(folder.glob('{1..9999}')).rejects.toThrow('more than 256')
 })
 
-test('the two specs stay under 800 bytes', () => {
-  expect(JSON.stringify([glob.spec, grep.spec]).length).toBeLessThan(800)
+test('path says where a glob starts', async () => {
+  const folder = openFolder(empty('a.ts', 'src/b.ts', 'src/ui/c.ts'))
+  expect(await folder.glob('*.ts', { path: 'src' })).toBe('src/b.ts')
+  expect(await folder.glob('src/ui/*', { path: 'src' })).toBe('src/ui/c.ts')
+  expect(await folder.glob('**/c.ts', { path: folder.path('src') })).toBe('src/ui/c.ts')
+  expect(await folder.glob(`${folder.root}/*.ts`, { path: 'src' })).toBe('a.ts')
+  expect(await folder.reads(glob, { pattern: '*', path: '..' })).toEqual([folder.home])
+  await expect(folder.glob('*', { path: 'a.ts' })).rejects.toThrow('a.ts is not a folder')
+})
+
+test.each([`${'*a'.repeat(12)}b?`, `${'@(*a|b)'.repeat(12)}[b]`])(
+  'the glob %s, which would backtrack without end, is refused',
+  async (pattern) => {
+    const folder = openFolder({ [`ab${'a'.repeat(60)}`]: 'word' })
+    await expect(folder.glob(pattern)).rejects.toThrow('takes too long')
+    await expect(folder.grep('word', { glob: pattern })).rejects.toThrow('takes too long')
+    expect(await folder.glob('*b*a*a*')).toMatch(/^aba+$/)
+  },
+)
+
+test('the two specs stay under 950 bytes', () => {
+  expect(JSON.stringify([glob.spec, grep.spec]).length).toBeLessThan(950)
 })

@@ -1,8 +1,8 @@
-import { join } from 'node:path'
 import { execFileSync } from 'node:child_process'
-import { linkSync, renameSync, writeFileSync } from 'node:fs'
+import { renameSync } from 'node:fs'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
+import { grep } from '../../../src/main/tools/grep.ts'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
 import { findings, openFolder } from './folder.ts'
 
@@ -19,8 +19,14 @@ test('text is found, and shown, in the encoding that it was saved in', async () 
     wideBe: iconv.encode(CHINESE, 'utf-16be', { addBOM: true }),
   })
   const expected = ['bom:1', 'gbk:1', 'late:300001', 'wide:300001', 'wideBe:1']
-  // The first search reads every file; the later ones go by the signatures that it left.
-  for (const pattern of ['小明', '^我是.*作业。$', '三年']) {
+  for (const pattern of [
+    '小明',
+    '^我是.*作业。$',
+    '三年',
+    '(?<=是)小明',
+    '^\\p{Han}{4}，',
+    '我.小',
+  ]) {
     expect(findings(await folder.grep(pattern))).toEqual(expected.map((at) => `${at}:${CHINESE}`))
   }
   expect(await folder.grep('日本語')).toBe(`sjis:1:${JAPANESE}`)
@@ -42,6 +48,11 @@ test('path and glob narrow a search', async () => {
     { input: { path: '' }, expected: ['a.ts', 'src/b.test.ts', 'src/b.ts', 'src/ui/c.tsx'] },
     { input: { glob: '*.tsx' }, expected: ['src/ui/c.tsx'] },
     { input: { glob: '*.{ts,tsx}, !*.test.ts' }, expected: ['a.ts', 'src/b.ts', 'src/ui/c.tsx'] },
+    { input: { glob: 'src/ui/**/*.tsx, ./*.ts' }, expected: ['a.ts', 'src/ui/c.tsx'] },
+    { input: { glob: 'src/ui/*.tsx src/*.test.ts' }, expected: ['src/b.test.ts', 'src/ui/c.tsx'] },
+    { input: { include: 'a.ts,b.ts' }, expected: ['a.ts', 'src/b.ts'] },
+    { input: { type: 'ts', glob: '!b*' }, expected: ['a.ts', 'src/ui/c.tsx'] },
+    { input: { type: 'js' }, expected: [] },
     { input: { glob: '!src' }, expected: ['a.ts'] },
     { input: { glob: 'src/** !src/ui/** !*.test.ts' }, expected: ['src/b.ts'] },
     { input: { path: 'src', glob: 'ui/*' }, expected: ['src/ui/c.tsx'] },
@@ -71,16 +82,16 @@ test.each([
   ['.*abc|xyz', 'xyz'],
   ['colou?r(ful)*', 'color'],
   ['[]x]', ']'],
-])('%s finds %s, before and after the file is signed', async (pattern, line) => {
-  const folder = openFolder({ f: `-\n${line}\n` })
-  expect(await folder.grep(pattern)).toBe(`f:2:${line}`)
-  expect(await folder.grep(pattern)).toBe(`f:2:${line}`)
+  [String.raw`\b{start}foo`, 'a foo'],
+  [String.raw`(\w)\1{2}`, 'zzz'],
+])('%s finds %s', async (pattern, line) => {
+  expect(await openFolder({ f: `-\n${line}\n` }).grep(pattern)).toBe(`f:2:${line}`)
 })
 
 test('bad input is refused with its cause', async () => {
   const folder = openFolder({ f: 'x' })
   await expect(folder.grep('call(')).rejects.toThrow(
-    /not a valid regular expression: Unterminated group/,
+    /not a valid regular expression: missing closing parenthesis/,
   )
   await expect(folder.grep('a\\nb')).rejects.toThrow('one line')
   await expect(folder.grep('x', { path: 'nowhere' })).rejects.toThrow('nowhere does not exist')
@@ -88,7 +99,7 @@ test('bad input is refused with its cause', async () => {
 
 test.skipIf(process.platform === 'win32')('a pipe never blocks a search', async () => {
   const folder = openFolder({ f: 'x' })
-  execFileSync('mkfifo', [folder.path('pipe'), folder.path('.gitignore')])
+  execFileSync('mkfifo', [folder.path('pipe')])
   expect(await folder.grep('x')).toBe('f:1:x')
   await expect(folder.grep('x', { path: 'pipe' })).rejects.toThrow('is a pipe')
 })
@@ -109,13 +120,18 @@ test('a large log, one long line and a PNG give bounded results that say what is
   expect(await folder.grep('needle', { path: 'logo.png' })).toContain('binary')
 })
 
-test('a pattern that backtracks without end obeys Stop, and otherwise names the file it gave up on', async () => {
+test('a pattern that backtracks without end names the file that it gave up on', async () => {
   const folder = openFolder({ bad: `${'a'.repeat(80)}!`, good: 'aaa' })
+  expect(await folder.grep('^(a+)+$')).toBe('good:1:aaa')
+  expect(await folder.grep('^(?=a)(a+)+$')).toMatch(/^good:1:aaa\n.*takes too long on them: bad\)$/)
+})
+
+test.skipIf(process.platform === 'win32')('Stop ends a search that is stuck', async () => {
+  const folder = openFolder({ 'sub/f': 'x' })
+  execFileSync('mkfifo', [folder.path('sub/.gitignore')])
   const stop = new AbortController()
-  const stopped = folder.grep('^(a+)+$', {}, stop.signal)
-  setTimeout(() => stop.abort(new Error('Stopped')), 50)
-  await expect(stopped).rejects.toThrow('Stopped')
-  expect(await folder.grep('^(a+)+$')).toMatch(/^good:1:aaa\n.*takes too long on them: bad\)$/)
+  setTimeout(() => stop.abort(new Error('Stopped')), 100)
+  await expect(folder.grep('x', {}, stop.signal)).rejects.toThrow('Stopped')
 })
 
 test('a name that ends in .asar is a file or folder like any other', async () => {
@@ -125,7 +141,7 @@ test('a name that ends in .asar is a file or folder like any other', async () =>
   for (const name of ['file', 'folder']) renameSync(folder.path(`${name}.asar`), folder.path(name))
 })
 
-test('a large file gives the same answer when only some of its blocks are read', async () => {
+test('lines of a large file are numbered alike in each encoding', async () => {
   const lines = Array.from({ length: 20_000 }, (_, at) => `${CHINESE} entry_${at + 1};`)
   const text = lines.join('\r\n')
   const folder = openFolder({ bom: `\ufeff${text}`, gbk: iconv.encode(text, 'gbk'), plain: text })
@@ -141,12 +157,59 @@ test('a pattern with .* is not given up on a minified line', async () => {
   expect(await folder.grep('import .* from .zod.', { files_only: true })).toBe('yes.js')
 })
 
-test('a write that raises no event is found at once', async () => {
-  const folder = openFolder({ notes: 'first words' })
-  expect(await folder.grep('first')).toBe('notes:1:first words')
-  linkSync(folder.path('notes'), join(folder.home, 'twin'))
-  writeFileSync(join(folder.home, 'twin'), 'second thoughts')
-  expect(await folder.grep('thoughts')).toBe('notes:1:second thoughts')
+test('an ASCII pattern spans other scripts, and text with NULs is still text', async () => {
+  const line = `open(${CHINESE}) end`
+  const folder = openFolder({
+    gbk: iconv.encode(line, 'gbk'),
+    noBom: iconv.encode(`${line}\n${'more text\n'.repeat(20)}`, 'utf-16le'),
+    stray: `${line}\n${'log\n'.repeat(50)}\0\n`,
+    strayLate: `${line}\n${'log\n'.repeat(50_000)}\0\n`,
+    utf8: line,
+  })
+  const expected = ['gbk', 'noBom', 'stray', 'strayLate', 'utf8'].map((name) => `${name}:1:${line}`)
+  for (const pattern of ['open', 'open.*end', String.raw`\([^)]+\) end$`, '(?<=n).+end']) {
+    expect(findings(await folder.grep(pattern)), pattern).toEqual(expected)
+  }
+  expect(await folder.grep('open.*never')).toMatch(/^No matches/)
+})
+
+test.each([
+  [{ pattern: 'TWO', '-i': true, '-n': true }, 'f:2:two'],
+  [{ pattern: 'TWO', ignoreCase: true, '-n': false }, 'f:two'],
+  [{ pattern: 'two', '-C': 1 }, 'f-1-one\nf:2:two\nf-3-三'],
+  [{ pattern: 'one|five', '-A': 1 }, 'f:1:one\nf-2-two\n--\nf:5:five.'],
+  [{ pattern: 'four', context: 1, '-B': 0 }, 'f:4:four\nf-5-five.'],
+  [{ pattern: 'one\\ntwo', multiline: true }, 'f:1:one\nf:2:two'],
+  [{ pattern: 'two.*four', multiline: true }, 'f:2:two\nf:3:三\nf:4:four'],
+  [{ pattern: 'o', output_mode: 'count' }, 'f:3'],
+  [{ pattern: 'o', output_mode: 'files_with_matches' }, 'f'],
+  [{ pattern: '.', literal: true }, 'f:5:five.'],
+  [
+    { pattern: 'o', head_limit: 1 },
+    'f:1:one\n... (more matches left out after these 1; narrow the search)',
+  ],
+])(
+  '%j is honoured in UTF-8 and UTF-16, with LF and CRLF',
+  async ({ pattern, ...more }, expected) => {
+    const text = 'one\ntwo\n三\nfour\nfive.\n'
+    const crlf = text.replaceAll('\n', '\r\n')
+    for (const f of [text, crlf, iconv.encode(crlf, 'utf-16le', { addBOM: true })]) {
+      expect(await openFolder({ f }).grep(pattern, more)).toBe(expected)
+    }
+  },
+)
+
+test.skipIf(process.platform === 'win32')('odd names and patterns stay text', async () => {
+  const names = ['-v', 'a\nb', 'c:1:d', 'e f']
+  const folder = openFolder(Object.fromEntries(names.map((name) => [name, '--files é'])))
+  expect(await folder.grep('--files')).toBe(names.map((name) => `${name}:1:--files é`).join('\n'))
+})
+
+test('a denied file is left out, and takes up none of the limit', async () => {
+  const folder = openFolder({ private: 'word\n'.repeat(400), public: 'word' })
+  const isReadDenied = (path) => path === folder.path('private')
+  const call = await grep.prepare({ pattern: 'word' }, { folder: folder.workspace, isReadDenied })
+  expect((await call.run({ signal: new AbortController().signal })).text).toBe('public:1:word')
 })
 
 test.each([

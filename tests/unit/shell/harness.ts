@@ -52,7 +52,7 @@ export function openShell(options = {}) {
   const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {}, program })
   onTestFinished(() => shell.dispose())
 
-  const context = (mode = 'ask') => ({ shell, mode, folder: { root } })
+  const context = (mode = 'ask') => ({ shell, mode, folder: { root, index: { doubt() {} } } })
   const start = (call, { signal = new AbortController().signal, isByRule = false, showOutput }) =>
     call.run({ callId: 'call', signal, isByRule, showOutput: showOutput ?? (() => {}) })
 

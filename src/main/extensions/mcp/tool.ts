@@ -62,7 +62,7 @@ export function toolFrom(
   return {
     spec,
     source: `${server.name} ${fingerprintOf(server.entry)}`,
-    async prepare(raw, { fitImage }) {
+    async prepare(raw, { fitImage, folder }) {
       const input = z.record(z.string(), z.unknown()).safeParse(raw).data
       if (!input) throw new Error('The arguments must be a JSON object.')
       const confinement = confinementOf(server.entry)
@@ -77,7 +77,10 @@ export function toolFrom(
             confinement,
           },
         ],
-        run: async ({ signal }) => outputOf(await server.call(name, input, signal), fitImage),
+        run: async ({ signal }) => {
+          const result = await server.call(name, input, signal).finally(() => folder.index.doubt())
+          return outputOf(result, fitImage)
+        },
       }
     },
   }

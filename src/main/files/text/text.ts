@@ -26,6 +26,7 @@ const WIDE = ['utf-16le', 'utf-16be']
 const COMMON = ['gb18030', 'big5', 'cp932', 'windows-1252']
 /** These fit a few characters of a common encoding too well, so they need more to go on. */
 const RARE = ['euc-jp', 'cp949', 'windows-1251']
+export const LEGACY_ENCODINGS = [...COMMON, ...RARE]
 const RARE_NEEDS_BYTES = 13
 /** The detector rules out Shift JIS for a phrase without kanji. No other encoding has such runs. */
 const KANA = /(?:[\x82\x83][@-\xf1]){4}/
@@ -67,7 +68,7 @@ async function detectLegacy(bytes: Buffer): Promise<Encoding> {
   // The detector's models are of prose: code and repetition mislead it, so it gets each word once.
   const words = `${[...new Set(part.toString('latin1').match(FOREIGN_WORD))].join('\n')}\n`
   if (KANA.test(words)) return load('cp932')
-  const candidates = words.length < RARE_NEEDS_BYTES ? COMMON : [...COMMON, ...RARE]
+  const candidates = words.length < RARE_NEEDS_BYTES ? COMMON : LEGACY_ENCODINGS
   const name = (await guess(Buffer.from(words, 'latin1'), candidates)) ?? 'windows-1252'
   // The detector names supersets, whose extra characters the file's other readers would not know.
   if (name === 'gb18030' && !FOUR_BYTE_CHARACTER.test(words)) return load('gbk')

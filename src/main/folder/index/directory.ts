@@ -1,20 +1,16 @@
 import { join } from 'node:path'
 import { childPath } from '../../../shared/files.ts'
 import { entriesIn } from '../../files/stat.ts'
-import { IGNORE_FILE, type IgnoreRules, readRuleFile } from './ignore-rules.ts'
-
-/** `signature` when the file has not been read yet. */
-export const UNSIGNED = -1
-/** `signature` when the file gets none, and so is read by every search. */
-export const UNSIGNABLE = -2
-/** `signature` of a link. Links are never read. */
-export const LINK = -3
+import { IGNORE_FILE, IgnoreRules, readRuleFile } from './ignore-rules.ts'
 
 /** One version of a file: a change replaces the object. */
 export interface FileEntry {
   readonly name: string
-  /** Where its signature lies in the store, or one of the values above. */
-  signature: number
+  readonly isLink: boolean
+  /** The content index's filter of its text. A file without one is read by every search. */
+  filter: Int32Array | undefined
+  /** Its stamp when the content index looked at it. */
+  stamp: string | undefined
 }
 
 /** The files that one directory holds itself, in order. */
@@ -45,17 +41,21 @@ export async function readDirectory(
 ): Promise<DirectoryContent> {
   const entries = entriesIn(directory).sort(byName)
   const hasRules = entries.some((entry) => entry.name === IGNORE_FILE && entry.isFile())
-  const ignoreText = hasRules ? await readRuleFile(join(directory, IGNORE_FILE)) : ''
-  const rules = inherited.with(ignoreText)
-  const isIgnored = rules.tester()
+  const ownText = hasRules ? await readRuleFile(join(directory, IGNORE_FILE)) : ''
+  // The rules of an outer repository end at an inner one.
+  const isTop = entries.some(({ name }) => name === '.git')
+  const rules = (isTop ? await IgnoreRules.atTop(directory) : inherited).with(ownText)
+  const ignoreText = isTop ? rules.source : ownText
+  const isIgnored = await rules.tester()
   const files: FileEntry[] = []
   const subdirectories: string[] = []
   for (const entry of entries) {
     const { name } = entry
     if (isIgnored(name, entry.isDirectory())) continue
     if (entry.isDirectory()) subdirectories.push(name)
-    else if (entry.isFile()) files.push({ name, signature: UNSIGNED })
-    else if (entry.isSymbolicLink()) files.push({ name, signature: LINK })
+    else if (entry.isFile() || entry.isSymbolicLink()) {
+      files.push({ name, isLink: entry.isSymbolicLink(), filter: undefined, stamp: undefined })
+    }
   }
   return { files, subdirectories, ignoreText, rules }
 }

@@ -5,32 +5,33 @@ import { Subscription } from '../subscription.ts'
 import type { IndexApi, Method } from './index.worker.ts'
 import workerPath from './index.worker.ts?modulePath'
 import type { IndexService } from './service.ts'
-import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
+import type { GlobResult, NarrowQuery, Scope } from '../search/queries.ts'
 import type { FolderWatcher } from '../watcher.ts'
 
 /** Unless something asks sooner, the index is built, and later caught up, after this much quiet. */
 const QUIET_MS = 1000
 /** A worker that has not let go of a stopped search by then is stuck, and is replaced. */
 const STUCK_MS = 5000
+/** Other people's programs may write unseen at any time, so a grep this late is followed by a sweep. */
+const TRUSTED_MS = 30_000
 
-/** The folder's files and their signatures. They live in a worker; this is the way to it. */
+/** The folder's files and the filters of their text. They live in a worker; this is the way to it. */
 export class FileIndex {
   readonly #root: string
   readonly #watcher: FolderWatcher
   readonly #subscription: Subscription
   readonly #quiet: NodeJS.Timeout
-  readonly #suspects = new Set<() => boolean>()
-  #doubts: Promise<unknown> = Promise.resolve()
+  readonly #suspects = new Set<{ hasBackground: boolean }>()
   #worker: WorkerClient<IndexApi> | undefined
   #nextId = 0
+  #doubtedAt = performance.now()
+  #hasGrepped = false
   #isDisposed = false
 
   constructor(root: string, watcher: FolderWatcher) {
     this.#root = root
     this.#watcher = watcher
-    // A failure here comes again with the next search, which reports it.
-    const catchUp = (): void => void this.#call('catchUp', undefined).catch(() => {})
-    this.#quiet = setTimeout(catchUp, QUIET_MS).unref()
+    this.#quiet = setTimeout(() => this.#tell('catchUp'), QUIET_MS).unref()
     // While watches are exhausted every sync reports a loss; only a search acts on that.
     this.#subscription = new Subscription(watcher, (path) => path !== null && this.#quiet.refresh())
   }
@@ -51,25 +52,40 @@ export class FileIndex {
     return this.#call('glob', query, signal)
   }
 
-  async grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
-    if (this.#suspects.values().some((isActive) => isActive())) this.doubt()
-    await Promise.all([this.#watcher.sync(), this.#doubts])
-    this.#quiet.refresh()
-    return this.#call('grep', query, signal)
-  }
-
-  /** If `isDue`, the next grep does not rely on events alone, which a write through `mmap` lacks. */
-  doubt(isDue: Promise<boolean> | boolean = true): void {
-    const tell = async () => {
-      if ((await isDue) && this.#worker) this.#call('doubt', undefined).catch(() => {})
+  /** The only files that can hold a match. Null unless the content index is warm and sure of it. */
+  async narrow(query: NarrowQuery, signal: AbortSignal): Promise<string[] | null> {
+    this.#hasGrepped = true
+    for (const shell of this.#suspects) {
+      if (shell.hasBackground) return null
+      this.#suspects.delete(shell)
+      this.doubt()
     }
-    this.#doubts = this.#doubts.then(tell)
+    if (!this.#worker) return null
+    await this.#watcher.sync()
+    const candidates = await this.#call('narrow', query, signal)
+    if (performance.now() - this.#doubtedAt > TRUSTED_MS) this.doubt()
+    return candidates
   }
 
-  /** The same for every grep while `isActive`, until the returned function is called. */
-  doubtWhile(isActive: () => boolean): () => void {
-    this.#suspects.add(isActive)
-    return () => void this.#suspects.delete(isActive)
+  /** The index does no work of its own meanwhile. */
+  async restDuring(work: () => Promise<void>): Promise<void> {
+    const over = new AbortController()
+    if (this.#worker) this.#tell('rest', over.signal)
+    else this.#quiet.refresh()
+    await work().finally(() => over.abort())
+  }
+
+  /**
+   * Says that a program has run. It may have written without an event, as through `mmap`, so no
+   * grep is narrowed until each file's size and times are checked and `shell` runs nothing more.
+   */
+  doubt(shell?: { hasBackground: boolean }): void {
+    if (shell?.hasBackground) this.#suspects.add(shell)
+    if (!this.#worker) return
+    this.#doubtedAt = performance.now()
+    this.#tell('doubt')
+    if (this.#hasGrepped) this.#tell('catchUp')
+    else this.#quiet.refresh()
   }
 
   async dispose(): Promise<void> {
@@ -77,6 +93,11 @@ export class FileIndex {
     clearTimeout(this.#quiet)
     this.#subscription.dispose()
     await this.#worker?.stop()
+  }
+
+  /** A failure comes again with the next search, which reports it. */
+  #tell(method: 'catchUp' | 'doubt' | 'rest', signal?: AbortSignal): void {
+    this.#call(method, undefined, signal).catch(() => {})
   }
 
   async #call<M extends Method>(

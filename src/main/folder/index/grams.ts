@@ -1,6 +1,7 @@
-/** What a line must contain in order to match: a literal, all of several needs, or any of them. */
-export type Need = string | { all: Need[] } | { any: Need[] }
+import type { Need } from '../search/literals.ts'
 
+/** The filter of a binary file. */
+export const NO_TEXT = new Int32Array(1)
 const MIN_WORDS = 4
 const MAX_WORDS = 1 << 16
 /** A filter is halved while no more than this share of its bits would be set. */
@@ -23,7 +24,7 @@ function countBits(word: number): number {
 }
 
 /** The hashes of every run of three and of four bytes in the literal, without ASCII case. */
-export function gramsOf(literal: string): number[] {
+function gramsOf(literal: string): number[] {
   const grams = []
   let window = 0
   for (const [at, byte] of Buffer.from(literal).entries()) {
@@ -34,8 +35,16 @@ export function gramsOf(literal: string): number[] {
   return grams
 }
 
+/** Two letters outside ASCII match an ASCII one when case is ignored. */
+function withFoldedTwin(utf8: Buffer): Buffer {
+  if (!utf8.includes('\u017f') && !utf8.includes('\u212a')) return utf8
+  const folded = utf8.toString().replaceAll('\u017f', 's').replaceAll('\u212a', 'k')
+  return Buffer.concat([utf8, Buffer.from(folded)])
+}
+
 /** A Bloom filter of the text's grams, folded in half as often as it stays selective. */
-export function filterOf(utf8: Uint8Array): Int32Array {
+export function filterOf(text: Buffer): Int32Array {
+  const utf8 = withFoldedTwin(text)
   let length = MIN_WORDS
   while (length < MAX_WORDS && length * 8 < utf8.length) length *= 2
   const words = SCRATCH.fill(0, 0, length)
@@ -58,4 +67,28 @@ function fold(words: Int32Array, half: number): boolean {
   if (bits > half * 32 * MAX_FILL) return false
   for (let at = 0; at < half; at++) words[at]! |= words[at + half]!
   return true
+}
+
+/** The test is false only for the filter of a text that cannot hold what is needed. */
+export function testOf(need: Need): (filter: Int32Array) => boolean {
+  if (typeof need !== 'string') {
+    const tests = ('all' in need ? need.all : need.any).map(testOf)
+    if (tests.length === 1) return tests[0]!
+    return 'all' in need
+      ? (filter) => tests.every((test) => test(filter))
+      : (filter) => tests.some((test) => test(filter))
+  }
+  const grams = Int32Array.from(gramsOf(need))
+  return (filter) => {
+    const mask = filter.length - 1
+    for (let at = 0; at < grams.length; at++) {
+      const gram = grams[at]!
+      if ((filter[(gram >>> 5) & mask]! & (1 << gram)) !== 0) continue
+      // The gram that ruled this file out will likely rule out the next, so it moves up.
+      grams[at] = grams[0]!
+      grams[0] = gram
+      return false
+    }
+    return true
+  }
 }

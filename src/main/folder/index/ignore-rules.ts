@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import { repositoryOf } from '../git.ts'
+import { gitDirectoryOf, TrackedFiles } from '../search/tracked-files.ts'
 import { pathFrom } from '../../files/paths.ts'
 import { decodeText } from '../../files/text/text.ts'
 
@@ -28,19 +29,41 @@ function rebase(line: string, directory: string): string {
   return `${negation}/${prefix}/${isAnchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`
 }
 
+type EntryTest = (name: string, isDirectory: boolean) => boolean
+
 const newMatcher = (): Ignore =>
   ignore({ ignoreCase: process.platform !== 'linux', allowRelativePaths: true })
 
 /** The rules in force in one directory. Later ones win, so one flat list gives git's precedence. */
 export class IgnoreRules {
-  static readonly none = new IgnoreRules('', null)
+  static readonly none = new IgnoreRules(null, '', null, '')
+  /** Equal for equal rules. */
+  readonly source: string
+  readonly #repository: string | null
   /** From the repository's top to the directory. */
   readonly #directory: string
   readonly #rules: Ignore | null
 
-  private constructor(directory: string, rules: Ignore | null) {
+  private constructor(
+    repository: string | null,
+    directory: string,
+    rules: Ignore | null,
+    source: string,
+  ) {
+    this.#repository = repository
     this.#directory = directory
     this.#rules = rules
+    this.source = source
+  }
+
+  /** What a repository starts with: the rules of its `info/exclude`. */
+  static async atTop(top: string): Promise<IgnoreRules> {
+    const own = gitDirectoryOf(top)
+    // A worktree shares that file with the repository that it was made from.
+    const common = resolve(own, (await readRuleFile(join(own, 'commondir'))).trim())
+    return new IgnoreRules(top, '', null, top).with(
+      await readRuleFile(join(common, 'info', 'exclude')),
+    )
   }
 
   /** With those of this directory's own ignore file added. */
@@ -48,41 +71,43 @@ export class IgnoreRules {
     const lines = text.split(/\r?\n/).filter((line) => !/^(#|!?\/?\s*$)/.test(line))
     if (lines.length === 0) return this
     const added = this.#directory ? lines.map((line) => rebase(line, this.#directory)) : lines
+    const rules = newMatcher()
+      .add(this.#rules ?? [])
+      .add(added)
     return new IgnoreRules(
+      this.#repository,
       this.#directory,
-      newMatcher()
-        .add(this.#rules ?? [])
-        .add(added),
+      rules,
+      `${this.source}\0${added.join('\n')}`,
     )
   }
 
   /** What a subdirectory inherits. */
   enter(name: string): IgnoreRules {
-    return new IgnoreRules(childPath(this.#directory, name), this.#rules)
+    return new IgnoreRules(
+      this.#repository,
+      childPath(this.#directory, name),
+      this.#rules,
+      this.source,
+    )
   }
 
-  /** Judges this directory's entries. Use it and drop it: it remembers every name it was asked. */
-  tester(): (name: string, isDirectory: boolean) => boolean {
+  /** Whether the rules list an entry here. Use it and drop it: it remembers every name it was asked. */
+  matcher(): EntryTest {
     const matcher = this.#rules && newMatcher().add(this.#rules)
     return (name, isDirectory) =>
       name === '.git' ||
       (matcher?.ignores(childPath(this.#directory, isDirectory ? `${name}/` : name)) ?? false)
   }
-}
 
-async function excludeFileOf(top: string): Promise<string> {
-  // In a worktree or submodule `.git` is a file that points to the real directory.
-  const pointer = /^gitdir: (.*)/.exec(await readRuleFile(join(top, '.git')))?.[1]
-  const gitDir = resolve(top, pointer ?? '.git')
-  const common = pointer ? (await readRuleFile(join(gitDir, 'commondir'))).trim() : ''
-  return resolve(gitDir, common, 'info', 'exclude')
-}
-
-interface InheritedRules {
-  rules: IgnoreRules
-  /** Equal for equal rules. */
-  source: string
-  isIgnored: boolean
+  /** The same, but what git tracks is not ignored, nor is a directory that holds any of it. */
+  async tester(): Promise<EntryTest> {
+    const isListed = this.matcher()
+    if (!this.#rules || !this.#repository) return isListed
+    const tracked = await TrackedFiles.of(this.#repository)
+    return (name, isDirectory) =>
+      isListed(name, isDirectory) && tracked.at(childPath(this.#directory, name)).length === 0
+  }
 }
 
 /**
@@ -92,19 +117,17 @@ interface InheritedRules {
 export async function inheritedRules(
   directory: string,
   fallbackTop = directory,
-): Promise<InheritedRules> {
-  const top = repositoryOf(directory) ?? fallbackTop
+): Promise<{ rules: IgnoreRules; isIgnored: boolean }> {
+  const repository = repositoryOf(directory)
+  const top = repository ?? fallbackTop
   const path = pathFrom(top, directory)
-  let source = await readRuleFile(await excludeFileOf(top))
-  let rules = IgnoreRules.none.with(source)
+  let rules = repository ? await IgnoreRules.atTop(top) : IgnoreRules.none
   const steps = path === '' ? [] : path.split('/')
   const parents = ['', ...ancestorsOf(path)]
   for (const [depth, name] of steps.entries()) {
-    const text = await readRuleFile(join(top, parents[depth] ?? '', IGNORE_FILE))
-    rules = rules.with(text)
-    if (rules.tester()(name, true)) return { rules: IgnoreRules.none, source: '', isIgnored: true }
+    rules = rules.with(await readRuleFile(join(top, parents[depth] ?? '', IGNORE_FILE)))
+    if (rules.matcher()(name, true)) return { rules: IgnoreRules.none, isIgnored: true }
     rules = rules.enter(name)
-    source += `\0${text}`
   }
-  return { rules, source, isIgnored: false }
+  return { rules, isIgnored: false }
 }

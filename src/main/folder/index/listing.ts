@@ -20,7 +20,8 @@ function leadsToDirectoryInside(root: string, link: string): boolean {
 /** One directory for the file tree, ignored entries included. It does not wait for the index. */
 export async function listDirectory(root: string, directory: string): Promise<DirectoryListing> {
   const inherited = await inheritedRules(directory, root)
-  const isIgnored = inherited.rules.with(await readRuleFile(join(directory, IGNORE_FILE))).tester()
+  const ownRules = await readRuleFile(join(directory, IGNORE_FILE))
+  const isIgnored = await inherited.rules.with(ownRules).tester()
   const isAllIgnored = inherited.isIgnored && !(await inheritedRules(root)).isIgnored
   const flagsOf = (entry: Dirent): number => {
     const isLink = entry.isSymbolicLink()

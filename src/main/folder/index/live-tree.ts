@@ -2,10 +2,11 @@ import { join } from 'node:path'
 import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
 import { statsOf } from '../../files/stat.ts'
 import { walkDirectories } from '../walk.ts'
-import { type FileEntry, LINK, namesOf, readDirectory } from './directory.ts'
+import { TrackedFiles } from '../search/tracked-files.ts'
+import { isCurrent } from './content-index.ts'
+import { type FileEntry, namesOf, readDirectory } from './directory.ts'
 import { IgnoreRules, inheritedRules } from './ignore-rules.ts'
 import { Pacer } from './pacer.ts'
-import type { Signatures } from './signatures.ts'
 
 export interface Watches {
   /** Resolves once each is watched. */
@@ -41,7 +42,6 @@ const newDirectory = (path: string): Directory => ({
 export class LiveTree {
   readonly #root: string
   readonly #watches: Watches
-  readonly #signatures: Signatures
   readonly #top = newDirectory('')
   /** The names that changed, by their directory. */
   #changed = new Map<string, Set<string>>()
@@ -50,10 +50,9 @@ export class LiveTree {
   #inheritedSource = ''
   #refreshing: Promise<void> = Promise.resolve()
 
-  constructor(root: string, watches: Watches, signatures: Signatures) {
+  constructor(root: string, watches: Watches) {
     this.#root = root
     this.#watches = watches
-    this.#signatures = signatures
   }
 
   /** Null means that anything may have changed. */
@@ -96,7 +95,8 @@ export class LiveTree {
     this.#isLost = false
     try {
       // These rules lie in .git and above the folder, where nothing is watched.
-      const { rules, source } = await inheritedRules(this.#root)
+      const { rules } = await inheritedRules(this.#root)
+      const source = `${rules.source}\0${await TrackedFiles.version()}`
       const isDeep = wasLost || source !== this.#inheritedSource || this.#hasHardLink(changed)
       this.#top.inherited = rules
       this.#inheritedSource = source
@@ -142,8 +142,7 @@ export class LiveTree {
     const absolute = join(this.#root, directory.path)
     const content = await readDirectory(absolute, directory.inherited)
     const isUnchanged = (file: FileEntry): boolean =>
-      !changedNames?.has(file.name) &&
-      (!isDeep || this.#signatures.isCurrent(file, join(absolute, file.name)))
+      !changedNames?.has(file.name) && (!isDeep || isCurrent(file, join(absolute, file.name)))
     directory.files = this.#merge(directory.files, content.files, isUnchanged)
     directory.names = namesOf(directory.files)
 
@@ -166,7 +165,7 @@ export class LiveTree {
     return visits
   }
 
-  /** The new list, holding the old entries, and so the signatures, of files that are unchanged. */
+  /** The new list, holding the old entries, and so the filters, of files that are unchanged. */
   #merge(
     old: FileEntry[],
     listed: FileEntry[],
@@ -176,16 +175,14 @@ export class LiveTree {
     for (const file of old) {
       while (at < listed.length && listed[at]!.name < file.name) at++
       const twin = listed[at]
-      const isSame = twin?.name === file.name && twin.signature !== LINK && file.signature !== LINK
-      if (isSame && isUnchanged(file)) listed[at] = file
-      else this.#signatures.retire(file)
+      if (twin?.name === file.name && twin.isLink === file.isLink && isUnchanged(file))
+        listed[at] = file
     }
     return listed
   }
 
   #drop(directory: Directory): void {
     void this.#watches.unwatch([directory.path])
-    for (const file of directory.files) this.#signatures.retire(file)
     for (const child of directory.children.values()) this.#drop(child)
   }
 }

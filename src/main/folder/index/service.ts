@@ -1,37 +1,28 @@
-import { childPath, type DirectoryListing } from '../../../shared/files.ts'
-import { pathFrom } from '../../files/paths.ts'
+import { once } from 'node:events'
+import type { DirectoryListing } from '../../../shared/files.ts'
+import { FileSearch } from '../search/file-search.ts'
 import { findFuzzy } from '../search/fuzzy.ts'
-import type { GlobResult, GrepQuery, GrepResult, Scope } from '../search/queries.ts'
-import { Searcher } from '../search/searcher.ts'
-import { TextReader } from '../search/text-reader.ts'
-import { UNSIGNED } from './directory.ts'
+import type { GlobResult, NarrowQuery, Scope } from '../search/queries.ts'
+import { ContentIndex } from './content-index.ts'
 import { listDirectory } from './listing.ts'
 import { LiveTree, type Watches } from './live-tree.ts'
 import { Pacer } from './pacer.ts'
-import { Signatures } from './signatures.ts'
-import { Sweeper } from './sweeper.ts'
-
-/** Other people's programs may write unseen at any time, so a grep this late is followed by a sweep. */
-const TRUSTED_MS = 30_000
 
 /** What the index's worker can be asked. Each method takes one argument and a signal. */
 export class IndexService {
   readonly tree: LiveTree
   readonly #root: string
-  readonly #signatures = new Signatures()
-  readonly #searcher: Searcher
+  readonly #search: FileSearch
+  readonly #contents: ContentIndex
   readonly #searches = new Set<Promise<unknown>>()
-  readonly #sweeper: Sweeper
   #isCatchingUp = false
   #isBehind = false
-  #hasGrepped = false
-  #doubtedAt = performance.now()
 
   constructor(root: string, watches: Watches) {
     this.#root = root
-    this.tree = new LiveTree(root, watches, this.#signatures)
-    this.#searcher = new Searcher(root, this.tree, this.#signatures)
-    this.#sweeper = new Sweeper(root, this.tree, this.#signatures)
+    this.tree = new LiveTree(root, watches)
+    this.#search = new FileSearch(root, this.tree)
+    this.#contents = new ContentIndex(root, this.tree)
   }
 
   list(directory: string): Promise<DirectoryListing> {
@@ -44,23 +35,20 @@ export class IndexService {
   }
 
   glob(query: Scope & { limit: number }, signal: AbortSignal): Promise<GlobResult> {
-    return this.#first(this.#searcher.glob(query, query.limit, signal))
+    return this.#first(this.#search.glob(query, query.limit, signal))
   }
 
-  async grep(query: GrepQuery, signal: AbortSignal): Promise<GrepResult> {
-    this.#hasGrepped = true
-    const swept = this.#sweeper.sweep(pathFrom(this.#root, query.base), new Pacer(signal))
-    const result = await this.#first(swept.then(() => this.#searcher.grep(query, signal)))
-    // A failure comes again with the next search, which reports it.
-    if (performance.now() - this.#doubtedAt > TRUSTED_MS) this.doubt().catch(() => {})
-    return result
+  narrow(query: NarrowQuery): Promise<string[] | null> | null {
+    return this.#contents.isWarm ? this.#first(this.#search.narrow(query)) : null
   }
 
-  /** Files may have changed without an event. Where grep is in use, the look for them starts soon. */
-  async doubt(): Promise<void> {
-    this.#doubtedAt = performance.now()
-    this.#sweeper.doubt()
-    if (this.#hasGrepped) await this.catchUp()
+  doubt(): void {
+    this.#contents.doubt()
+  }
+
+  /** Leaves the processors to ripgrep until the call is cancelled. */
+  async rest(_: undefined, signal: AbortSignal): Promise<void> {
+    await this.#first(once(signal, 'abort'))
   }
 
   /** Does, in the background, what the next grep would otherwise have to. */
@@ -73,30 +61,10 @@ export class IndexService {
       while (this.#isBehind) {
         await pacer.pause()
         this.#isBehind = false
-        if (this.#hasGrepped) await this.#sweeper.sweep('', pacer)
-        await this.#signAll(pacer)
+        await this.#contents.update(pacer)
       }
     } finally {
       this.#isCatchingUp = false
-    }
-  }
-
-  async #signAll(pacer: Pacer): Promise<void> {
-    await this.tree.refresh()
-    const reader = new TextReader(this.#signatures)
-    // No file stays open while the agent works, which may want to replace it.
-    const withinFile = new Pacer(undefined, () => this.#searchesOver())
-    for (const directory of this.tree.below('') ?? []) {
-      for (const file of directory.files) {
-        if (file.signature !== UNSIGNED || this.#signatures.isFull) continue
-        const take = async (): Promise<boolean> => {
-          if (withinFile.isDue) await withinFile.pause()
-          // A file that turns out to be unsignable is not worth reading to its end.
-          return file.signature === UNSIGNED
-        }
-        await reader.read(`${this.#root}/${childPath(directory.path, file.name)}`, file, take)
-        if (pacer.isDue) await pacer.pause()
-      }
     }
   }
 

@@ -1,6 +1,11 @@
 import picomatch from 'picomatch'
-import { nameOf, parentPath } from '../../../shared/files.ts'
+import { childPath, nameOf, parentPath } from '../../../shared/files.ts'
+import { isWithin, pathFrom } from '../../files/paths.ts'
 import type { Scope } from './queries.ts'
+import { Watchdog } from './watchdog.ts'
+
+/** An extglob, three stars in one name, or three `**`. Simpler globs are quick on any name. */
+const MAY_BACKTRACK = /[?*+@!]\(|(\*[^*/]+\**){2}\*|(\*\*.*){3}/s
 
 /** Parentheses are ordinary in names, as in `app/(shop)/`, unless they belong to an extglob. */
 const compile = (glob: string): RegExp =>
@@ -41,31 +46,52 @@ function split(written: string): SplitGlob {
   }
 }
 
+/** Judges paths from the base of a search. */
 export class PathFilter {
   readonly #include: SplitGlob[]
   readonly #exclude: SplitGlob[]
-  readonly #takesAll: boolean
+  readonly #hidden: string[]
+  readonly #watchdog: Watchdog | undefined
 
-  constructor({ include, exclude }: Scope) {
+  constructor({ base, include, exclude, hidden }: Scope) {
     this.#include = include.map(split)
     this.#exclude = exclude.map(split)
-    this.#takesAll = include.includes('**') && exclude.length === 0
+    this.#hidden = hidden.filter((at) => isWithin(base, at)).map((at) => pathFrom(base, at))
+    const mayBacktrack = [...include, ...exclude].some((glob) => MAY_BACKTRACK.test(glob))
+    this.#watchdog = mayBacktrack ? new Watchdog() : undefined
   }
 
   /** Whether anything in or below the directory can match. */
   reaches(directory: string): boolean {
-    return this.#include.some(({ depth }) => directory.split('/').length <= depth)
+    const depth = directory.split('/').length
+    return !this.#isHidden(directory) && this.#include.some((glob) => depth <= glob.depth)
   }
 
-  /** The test for the names in one directory. Null if none can match. */
-  namesIn(directory: string, names: string): ((name: string) => boolean) | null {
-    if (this.#takesAll) return () => true
-    if (!this.#include.some(({ clue }) => names.includes(clue))) return null
-    const [wanted = [], unwanted = []] = [this.#include, this.#exclude].map((globs) =>
-      globs.filter((glob) => glob.holds(directory)).map((glob) => glob.names),
-    )
-    if (wanted.length === 0) return null
-    if (wanted.length === 1 && unwanted.length === 0) return wanted[0] ?? null
-    return (name) => wanted.some((test) => test(name)) && !unwanted.some((test) => test(name))
+  has(path: string): boolean {
+    const name = nameOf(path)
+    return this.pick(parentPath(path), { files: [{ name }], names: `${name}/` }).length > 0
+  }
+
+  /** Those files of one directory that match. `names` holds each name and a slash. */
+  pick<File extends { name: string }>(
+    directory: string,
+    { files, names }: { files: readonly File[]; names: string },
+  ): File[] {
+    if (!this.#include.some(({ clue }) => names.includes(clue))) return []
+    const pick = (): File[] => {
+      const wanted = this.#include.filter((glob) => glob.holds(directory))
+      const unwanted = this.#exclude.filter((glob) => glob.holds(directory))
+      return files.filter(
+        ({ name }) =>
+          wanted.some((glob) => glob.names(name)) &&
+          !unwanted.some((glob) => glob.names(name)) &&
+          !this.#isHidden(childPath(directory, name)),
+      )
+    }
+    return this.#watchdog?.run(pick) ?? pick()
+  }
+
+  #isHidden(path: string): boolean {
+    return this.#hidden.some((at) => at === '' || `${path}/`.startsWith(`${at}/`))
   }
 }

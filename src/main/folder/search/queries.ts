@@ -1,3 +1,6 @@
+import type { Need } from './literals.ts'
+import type { FileLines } from './ripgrep.ts'
+
 /** Where a search looks. */
 export interface Scope {
   /** A real path: a directory, or for grep also one file. */
@@ -15,26 +18,28 @@ export interface GlobResult {
   total: number
 }
 
+export interface NarrowQuery extends Scope {
+  need: Need
+}
+
 export interface GrepQuery extends Scope {
   pattern: string
-  /** One match is enough for each file. */
-  isFirstOnly: boolean
+  ignoresCase: boolean
+  isMultiline: boolean
+  output: 'content' | 'files_with_matches' | 'count'
+  /** Lines of context. */
+  before: number
+  after: number
+  /** The search ends once it has more lines than this. */
   limit: number
+  /** A further condition on a file's real path. */
+  isWanted: (path: string) => boolean
 }
 
-export interface Match {
-  /** From the base; empty if the base is the file. */
-  path: string
-  line: number
-  /** Of a long line, only the part around the match. */
-  text: string
-}
-
+/** Its paths are from the base, and empty if the base is the file. */
 export interface GrepResult {
-  matches: Match[]
-  hasMore: boolean
-  /** The base is a file, and a binary one. */
-  isBinary: boolean
+  files: FileLines[]
+  binary: string[]
   unreadable: string[]
   /** Files on which the pattern took too long. */
   tooSlow: string[]

@@ -1,0 +1,73 @@
+// ripgrep reads UTF-8, and UTF-16 with a byte order mark. Any other text it gets as a UTF-8 copy.
+import { isAscii, isUtf8 } from 'node:buffer'
+import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
+import { lineSeparator } from '../../files/text/lines.ts'
+import { LEGACY_ENCODINGS, toTextFile } from '../../files/text/text.ts'
+
+/** A larger file is not converted or signed. */
+const MAX_BYTES = 64 * 1024 * 1024
+const HEAD = Buffer.alloc(8000)
+// A pipe put in a file's place must not block, and a link must not be followed.
+const OPEN_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
+
+/** Bytes that UTF-8 never has in this order. */
+const NOT_UTF8 = String.raw`(?:(?:^|[\x00-\x7f])[\x80-\xbf]|[\xc0\xc1\xf5-\xff]|[\xc2-\xf4](?:[^\x80-\xbf]|$)|[\xe0-\xf4][\x80-\xbf](?:[^\x80-\xbf]|$)|[\xc2-\xdf][\x80-\xbf]{2}|[\xe0-\xef][\x80-\xbf]{3})`
+/** Without these, a pattern matches the same lines in any encoding that extends ASCII. */
+const SEES_OTHER_SCRIPTS = /[^\0-\x7f]|^\.|[^\\](\\\\)*\.|\[\^|\\[^\Wdnrt]|\[:\^/
+
+const escaped = (bytes: Uint8Array): string =>
+  Buffer.from(bytes).toString('hex').replaceAll(/../g, '\\x$&')
+
+async function spellingsOf(landmark: string): Promise<string[]> {
+  const ascii = escaped(Buffer.from(landmark))
+  if (isAscii(Buffer.from(landmark))) return [`${ascii}.*${NOT_UTF8}`, `${NOT_UTF8}.*${ascii}`]
+  const { default: iconv } = await import('iconv-lite')
+  return LEGACY_ENCODINGS.flatMap((name) => {
+    const bytes = iconv.encode(landmark, name)
+    return iconv.decode(bytes, name) === landmark ? escaped(bytes) : []
+  })
+}
+
+/**
+ * A second pattern, for the lines that might match the first once they are converted. With it, one
+ * pass over a folder both searches the UTF-8 files and finds the others. Null if none is needed.
+ */
+export async function legacyProbe(pattern: string, landmarks: string[]): Promise<string | null> {
+  if (!SEES_OTHER_SCRIPTS.test(pattern)) return null
+  const spellings = (await Promise.all(landmarks.map(spellingsOf))).flat()
+  if (landmarks.length === 0) spellings.push(NOT_UTF8)
+  return spellings.length > 0 ? `(?i-u:${[...new Set(spellings)].join('|')})` : null
+}
+
+interface Content {
+  /** With the line ends that ripgrep knows. */
+  utf8: Buffer
+  /** False if the file itself will do. */
+  isConverted: boolean
+}
+
+/** A file's text, in the encoding that read_file would take it for. Throws if it cannot be read. */
+export async function contentOf(path: string): Promise<Content | 'binary' | 'large'> {
+  const descriptor = openSync(path, OPEN_FLAGS)
+  let bytes
+  try {
+    const stats = fstatSync(descriptor)
+    if (!stats.isFile()) return 'binary'
+    if (stats.size > HEAD.length) readSync(descriptor, HEAD, 0, HEAD.length, 0)
+    else bytes = readFileSync(descriptor)
+    // Nearly every binary file shows it in this way, and is spared the detector.
+    const head = bytes ?? HEAD
+    if (head.includes('\0\0\0\0') && /[\x01-\x08]/.test(head.toString('latin1'))) return 'binary'
+    if (stats.size > MAX_BYTES) return 'large'
+    bytes ??= readFileSync(descriptor)
+  } finally {
+    closeSync(descriptor)
+  }
+  if (isUtf8(bytes) && !bytes.includes(0) && (bytes.includes('\n') || !bytes.includes('\r'))) {
+    return { utf8: bytes, isConverted: false }
+  }
+  const { text } = (await toTextFile(bytes)) ?? {}
+  if (text === undefined) return 'binary'
+  const utf8 = Buffer.from(lineSeparator(text) === '\r' ? text.replaceAll('\r', '\n') : text)
+  return { utf8, isConverted: true }
+}
