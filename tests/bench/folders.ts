@@ -6,7 +6,7 @@ import { CACHE, times } from './measure.ts'
 export const SMALL = 200
 export const LARGE = 50_000
 /** Ten different searches each find one file in every ten thousand. */
-const SEARCHES = 10
+export const SEARCHES = 10
 
 export const sourceLine = (file: number | string, line: number): string =>
   `export const entry_${file}_${line} = lookup(${line}, 'name')`
@@ -27,21 +27,25 @@ export const foundBy = (search: number): string[] =>
     .filter((file) => searchFinding(file) === search)
     .map(pathOf)
 
+export const gitIn = (root: string, ...args: string[]) => execFileSync('git', args, { cwd: root })
+
+/** Makes the folder a repository of one commit, in which anyone can make another. */
+export function commitAll(root: string): void {
+  gitIn(root, 'init', '-q')
+  gitIn(root, 'config', 'user.name', 'bench')
+  gitIn(root, 'config', 'user.email', 'bench@example.invalid')
+  gitIn(root, 'config', 'gc.auto', '0')
+  gitIn(root, 'add', '.')
+  gitIn(root, 'commit', '-qm', 'Start')
+  gitIn(root, 'gc', '-q')
+}
+
 /** Beyond this, a folder has empty files and no git, or making it would take an hour. */
 const MOST_IN_GIT = 500_000
 
 /** A git repository of this many files, with a fifth as many again ignored, as it was first made. */
 export function folderOf(files: number): string {
   const root = join(CACHE, `folder-${files}`)
-  const identity = [
-    '-c',
-    'user.name=bench',
-    '-c',
-    'user.email=bench@example.invalid',
-    '-c',
-    'gc.auto=0',
-  ]
-  const git = (...args: string[]) => execFileSync('git', [...identity, ...args], { cwd: root })
   function put(path: string, text: string): void {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     writeFileSync(join(root, path), text)
@@ -49,8 +53,8 @@ export function folderOf(files: number): string {
 
   if (existsSync(`${root}.made`)) {
     if (files > MOST_IN_GIT) return root
-    git('checkout', '-q', '.')
-    git('clean', '-qfd')
+    gitIn(root, 'checkout', '-q', '.')
+    gitIn(root, 'clean', '-qfd')
     return root
   }
   rmSync(root, { recursive: true, force: true })
@@ -70,10 +74,7 @@ export function folderOf(files: number): string {
     if (file >= SMALL && file % 5 === 0)
       put(`node_modules/lib${file % 2000}/${file}.js`, sourceOf(file, 20))
   }
-  git('init', '-q')
-  git('add', '.')
-  git('commit', '-qm', 'Start')
-  git('gc', '-q')
+  commitAll(root)
   writeFileSync(`${root}.made`, '')
   return root
 }

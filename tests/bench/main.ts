@@ -1,12 +1,14 @@
-// npm run bench -- [race|window|features]... [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--tenfold]
+// npm run bench -- [race|window|features]... [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--steps N] [--tenfold]
 import { spawnSync } from 'node:child_process'
 import { networkInterfaces } from 'node:os'
 import { parseArgs } from 'node:util'
 import { captureWorkbook } from './capture.ts'
 import { featureWorkbook } from './features.ts'
 import { Table, type Workbook } from './measure.ts'
+import { installJob } from './race/job.ts'
 import { installPeers, PEERS } from './race/peers.ts'
 import { race } from './race/race.ts'
+import { MOST_STEPS } from './race/workloads.ts'
 import { windowWorkbook } from './window.ts'
 
 const { values, positionals } = parseArgs({
@@ -15,12 +17,14 @@ const { values, positionals } = parseArgs({
     peers: { type: 'string', default: '' },
     only: { type: 'string', default: '' },
     runs: { type: 'string', default: '3' },
+    steps: { type: 'string', default: '3' },
     tenfold: { type: 'boolean', default: false },
   },
 })
 const peers = values.peers.split(',').filter(Boolean)
 const only = new RegExp(values.only)
 const runs = Number(values.runs)
+const steps = Number(values.steps)
 
 async function workThrough(workbook: Workbook): Promise<Table> {
   const table = new Table()
@@ -38,7 +42,7 @@ async function workThrough(workbook: Workbook): Promise<Table> {
 }
 
 const suites = {
-  race: () => race(peers, only, runs),
+  race: () => race({ peers, only, runs, steps }),
   window: () => workThrough(windowWorkbook),
   features: () => workThrough({ ...captureWorkbook, ...featureWorkbook }),
 }
@@ -58,10 +62,13 @@ const unknown = [
 ]
 if (unknown.length > 0) throw new Error(`Unknown: ${unknown.join(', ')}`)
 if (process.platform !== 'linux') throw new Error('The benchmark runs on Linux only.')
+if (!(steps >= 1 && steps <= MOST_STEPS)) throw new Error(`--steps is from 1 to ${MOST_STEPS}.`)
+const chosen = positionals.length > 0 ? positionals : Object.keys(suites)
+if (chosen.includes('race') && only.test('job')) installJob()
 if (peers.length > 0 && Object.keys(networkInterfaces()).join() !== 'lo') {
   installPeers()
   rerunWithoutNetwork()
 }
-for (const name of positionals.length > 0 ? positionals : Object.keys(suites)) {
+for (const name of chosen) {
   console.log(`\n${await suites[name]()}`)
 }

@@ -50,6 +50,16 @@ export class Table {
     }
   }
 
+  get rows(): string[] {
+    return [...this.#rows.keys()]
+  }
+
+  /** NaN if a run failed, or there was none. */
+  median(row: string, column: string): number {
+    const runs = this.#rows.get(row)?.get(column) ?? [NaN]
+    return runs.some(Number.isNaN) ? NaN : median(runs)
+  }
+
   toString(): string {
     const columns = [...new Set([...this.#rows.values()].flatMap((row) => [...row.keys()]))]
     function cell(runs?: number[]): string {

@@ -23,6 +23,11 @@ async function report(session: Session, { wait = 20 }) {
     const chat = (await session.app.chat.allInnerTexts()).join('\n').split('\n').filter(Boolean)
     lines.push('== No turn is running', ...chat.slice(-CHAT_LINES))
   }
+  if (state !== 'closed') {
+    for (const dialog of await session.app.dialog.all()) {
+      lines.push('== A dialog is open', await dialog.ariaSnapshot())
+    }
+  }
   if (state === 'working') lines.push('== Still working. Use: wait')
   if (state === 'closed') lines.push('== The app is not running. Use: restart')
   return lines.join('\n')

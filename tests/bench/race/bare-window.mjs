@@ -1,7 +1,5 @@
-// An empty window, and the least loop that takes the race's steps: no log, check, sandbox or undo.
-import { closeSync, fsync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+// An empty window, and the least loop that runs commands: no log, check, sandbox or undo.
 import { request } from 'node:http'
-import { promisify } from 'node:util'
 import { app, BrowserWindow } from 'electron'
 import { spawn } from 'node-pty'
 
@@ -11,24 +9,6 @@ function run(command) {
   const terminal = spawn('bash', ['-c', command], { encoding: null })
   terminal.onData((bytes) => (tail = Buffer.concat([tail.subarray(-100), bytes.subarray(-100)])))
   return new Promise((resolve) => terminal.onExit(() => resolve(`${tail.toString()}.`)))
-}
-
-/** Like the app's writes, it leaves the old file or the new one after a loss of power. */
-async function write(path, content) {
-  const fd = openSync(`${path}.tmp`, 'wx')
-  writeFileSync(fd, content)
-  await promisify(fsync)(fd)
-  closeSync(fd)
-  renameSync(`${path}.tmp`, path)
-  return 'Written.'
-}
-
-const TOOLS = {
-  bash: ({ command }) => run(command),
-  read_file: ({ path }) => readFileSync(path, 'utf8'),
-  write_file: ({ path, content }) => write(path, content),
-  edit_file: ({ path, old_text, new_text }) =>
-    write(path, readFileSync(path, 'utf8').replace(old_text, new_text)),
 }
 
 const HEAD = Buffer.from(
@@ -62,8 +42,8 @@ async function converse() {
   const add = (role, content) => history.push(Buffer.from(`,${JSON.stringify({ role, content })}`))
   for (let calls; (calls = callsIn(await post(history))).length > 0;) {
     const results = []
-    for (const { id, name, input } of calls) {
-      results.push({ type: 'tool_result', tool_use_id: id, content: await TOOLS[name](input) })
+    for (const { id, input } of calls) {
+      results.push({ type: 'tool_result', tool_use_id: id, content: await run(input.command) })
     }
     add('assistant', calls)
     add('user', results)

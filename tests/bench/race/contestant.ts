@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { PROJECT_ROOT } from '../measure.ts'
-import type { Step } from './workloads.ts'
+import type { Step } from './steps.ts'
 
 export const PROMPT = 'Follow the script.'
 export const KEY = 'scripted-key'
@@ -44,7 +44,7 @@ export const countersign: Contestant = {
     electron(PROJECT_ROOT, ['--mode', 'auto', '--prompt', PROMPT, setting.folder], setting),
 }
 
-/** The floor for launch time, memory, the rate of output and the steps on files. */
+/** The floor for launch time, memory and the rate of output. It only runs commands. */
 export const bareWindow: Contestant = {
   calls: countersign.calls,
   prepare: (setting) => electron(join(import.meta.dirname, 'bare-window.mjs'), [], setting),

@@ -55,7 +55,7 @@ const pi: Contestant = {
   },
 }
 
-const claude: Contestant = {
+const claude = (isSandboxed: boolean): Contestant => ({
   calls: {
     bash: ({ command }) => ['Bash', { command }],
     read: (_, path) => ['Read', { file_path: path }],
@@ -64,7 +64,10 @@ const claude: Contestant = {
     glob: ({ pattern }) => ['Glob', { pattern }],
     grep: ({ pattern }) => ['Grep', { pattern, output_mode: 'content' }],
   },
-  prepare({ url }) {
+  prepare({ url, home }) {
+    save(home, '.claude/settings.json', {
+      sandbox: { enabled: isSandboxed, failIfUnavailable: true, allowUnsandboxedCommands: false },
+    })
     const options = [
       '--model',
       MODEL,
@@ -87,9 +90,9 @@ const claude: Contestant = {
       },
     }
   },
-}
+})
 
-const opencode: Contestant = {
+const opencode = (snapshot: boolean): Contestant => ({
   calls: {
     bash: ({ command }) => ['bash', { command }],
     read: (_, filePath) => ['read', { filePath }],
@@ -104,7 +107,7 @@ const opencode: Contestant = {
   prepare({ url, home }) {
     const settings = join(home, '.config', 'opencode')
     save(settings, 'opencode.json', {
-      snapshot: false,
+      snapshot,
       autoupdate: false,
       share: 'disabled',
       permission: 'allow',
@@ -132,30 +135,32 @@ const opencode: Contestant = {
       },
     }
   },
-}
+})
 
+const marked = (sign: string, lines: string) => lines.trimEnd().replaceAll(/^/gm, sign)
 const execute = (cmd: string): [string, object] => ['exec_command', { cmd }]
 const applyPatch = (lines: string[]) =>
   execute(["apply_patch <<'END'", '*** Begin Patch', ...lines, '*** End Patch', 'END'].join('\n'))
 
 /** Its models do everything through the shell. */
-const codex: Contestant = {
+const codex = (sandbox: string): Contestant => ({
   calls: {
     bash: ({ command }) => execute(command),
     read: ({ path }) => execute(`cat ${path}`),
-    write: ({ path, content }) =>
-      applyPatch([`*** Add File: ${path}`, content.trimEnd().replaceAll(/^/gm, '+')]),
+    write: ({ path, content }) => applyPatch([`*** Add File: ${path}`, marked('+', content)]),
     edit: ({ path, from, to }) =>
-      applyPatch([`*** Update File: ${path}`, '@@', `-${from}`, `+${to}`]),
+      applyPatch([`*** Update File: ${path}`, '@@', marked('-', from), marked('+', to)]),
     glob: ({ pattern }) => execute(`rg --files -g '${pattern}'`),
     grep: ({ pattern }) => execute(`rg -n '${pattern}' .`),
   },
-  prepare({ url, home }) {
+  prepare({ url, home, folder }) {
     const settings = [
       'model = "gpt-5.5"',
       'model_provider = "local"',
       'approval_policy = "never"',
       'check_for_update_on_startup = false',
+      // Its sandbox would refuse the job's commit.
+      `sandbox_workspace_write.writable_roots = [${JSON.stringify(join(folder, '.git'))}]`,
       'analytics.enabled = false',
       'otel.metrics_exporter = "none"',
       'features = { plugins = false, apps = false, daemon_updates = false }',
@@ -163,18 +168,23 @@ const codex: Contestant = {
     ]
     save(home, '.codex/config.toml', settings.join('\n'))
     return {
-      command: [
-        process.execPath,
-        installed('.bin/codex'),
-        'exec',
-        '--sandbox',
-        'danger-full-access',
-        PROMPT,
-      ],
+      command: [process.execPath, installed('.bin/codex'), 'exec', '--sandbox', sandbox, PROMPT],
       env: { ELECTRON_RUN_AS_NODE: '1', LOCAL_KEY: KEY },
     }
   },
-}
+})
 
 /** Each at its quickest: without its sandbox or snapshots. */
-export const PEERS: Record<string, Contestant> = { pi, claude, opencode, codex }
+export const PEERS: Record<string, Contestant> = {
+  pi,
+  claude: claude(false),
+  opencode: opencode(false),
+  codex: codex('danger-full-access'),
+}
+
+/** The same with their protection on. opencode has only snapshots, and pi has neither. */
+export const GUARDED_PEERS: Record<string, Record<string, Contestant>> = {
+  claude: { 'claude, sandbox': claude(true) },
+  opencode: { 'opencode, snapshots': opencode(true) },
+  codex: { 'codex, sandbox': codex('workspace-write') },
+}

@@ -1,141 +1,132 @@
-import { existsSync, readFileSync } from 'node:fs'
-import { basename, join } from 'node:path'
-import { foundBy, LARGE, pathOf, SMALL, sourceLine, sourceOf } from '../folders.ts'
-import { median, times } from '../measure.ts'
+import { spawnSync } from 'node:child_process'
+import { rgPath } from '@vscode/ripgrep'
+import { folderOf, LARGE, SEARCHES, SMALL } from '../folders.ts'
+import { times } from '../measure.ts'
+import { jobFolder, jobSteps } from './job.ts'
+import * as steps from './steps.ts'
+import type { Step } from './steps.ts'
 
-/** One action, in no agent's words, and the proof that it was done. */
-export interface Step {
-  tool: 'bash' | 'read' | 'write' | 'edit' | 'glob' | 'grep'
-  command?: string
-  path?: string
-  content?: string
-  from?: string
-  to?: string
-  pattern?: string
-  isDone(result: string, folder: string): boolean
+/** The model's thinking time before each turn that counts. */
+const PAUSE_MS = 500
+/** Each search needs a marker of its own, and one goes to the warm-up. */
+export const MOST_STEPS = SEARCHES - 1
+
+/** One reply of the model. */
+export interface Round {
+  steps: Step[]
+  pauseMs: number
+  /** The row whose median its time goes into. */
+  row?: string
+  /** The row for the memory in use once it is over. */
+  memoryRow?: string
 }
 
 export interface Trial {
-  /** From the model's last byte to the next request, for each turn. */
-  stepMs: number[]
   launchMs: number
-  memoryMb: number
+  /** From the launch to the request that follows the last round. */
+  totalMs: number
+  pausedMs: number
   promptBytes: number
 }
 
+/** What one launch goes through. */
 export interface Workload {
-  files: number
-  turns: Step[][]
-  /** Runs twice with one home, and counts the second. */
-  isRepeated?: boolean
-  figures(trial: Trial): Record<string, number>
+  /** Makes the folder, or puts it back as it was made. */
+  folder(): string
+  rounds: Round[]
+  /** Played in an earlier launch with the same home. */
+  earlier?: Round[]
+  /** Who takes part besides the app and the peers. */
+  beside?: 'bare window' | 'bare ripgrep' | 'guarded peers'
+  figures?(trial: Trial): Record<string, number>
 }
 
-const leaves = (path: string, content: string) => (_: string, folder: string) =>
-  existsSync(join(folder, path)) && readFileSync(join(folder, path), 'utf8') === content
-const lists = (search: number) => (result: string) =>
-  foundBy(search).every((path) => result.includes(basename(path)))
+const uncounted = (step: Step, pauseMs = 0): Round => ({ steps: [step], pauseMs })
+const counted = (row: string, count: number, make: (n: number) => Step | Step[]): Round[] =>
+  times(count, (n) => ({ steps: [make(n)].flat(), pauseMs: PAUSE_MS, row: `${row} (ms)` }))
 
-// The quotes keep the answer out of the command's own text.
-const echo = (n: number): Step => ({
-  tool: 'bash',
-  command: `echo said"-"${n}.`,
-  isDone: (result) => result.includes(`said-${n}.`),
-})
-const glob = (n: number): Step => ({ tool: 'glob', pattern: `**/*.sort${n}.ts`, isDone: lists(n) })
-const grep = (n: number): Step => ({ tool: 'grep', pattern: `marker_${n}`, isDone: lists(n) })
-const read = (n: number): Step => ({
-  tool: 'read',
-  path: pathOf(n),
-  isDone: (result) => [0, 250, 499].every((line) => result.includes(sourceLine(n, line))),
-})
+export const STEP_ROW = /^(small|large|step 300): (echo|read|write|edit|eight reads) \(ms\)$/
 
-function write(n: number): Step {
-  const [path, content] = [`src/added${n}.ts`, sourceOf(`added${n}`, 100)]
-  return { tool: 'write', path, content, isDone: leaves(path, content) }
+function stepRounds(place: string, count: number): Round[] {
+  const { echo, read, write, edit } = steps
+  return [
+    // The first use of a tool loads its code.
+    ...[echo, read, write, edit].map((step) => uncounted(step(count))),
+    ...counted(`${place}: echo`, count, echo),
+    ...counted(`${place}: read`, count, read),
+    ...counted(`${place}: write`, count, write),
+    // Some agents edit only what they have read.
+    ...counted(`${place}: edit`, count, edit),
+    ...counted(`${place}: eight reads`, count, (turn) => times(8, (n) => read(20 + turn * 8 + n))),
+  ]
 }
 
-function edit(n: number): Step {
-  const from = sourceLine(n, 250)
-  const to = from.replace('lookup', 'edited')
-  return {
-    tool: 'edit',
-    path: pathOf(n),
-    from,
-    to,
-    isDone: leaves(pathOf(n), sourceOf(n).replace(from, to)),
-  }
+const smallFolder = () => folderOf(SMALL)
+
+/** With its files in the system's cache, so that nobody's turn pays for the disk. */
+function largeFolder(): string {
+  const folder = folderOf(LARGE)
+  spawnSync(rgPath, ['--quiet', 'absent', folder])
+  return folder
 }
 
-const flood = (n: number): Step => ({
-  tool: 'bash',
-  command: `yes ${'x'.repeat(99)} | head -c 50000000 && echo over > flood${n}`,
-  isDone: leaves(`flood${n}`, 'over\n'),
-})
-
-const singly = (count: number, step: (n: number) => Step): Step[][] =>
-  times(count, (n) => [step(n)])
-
-const STEPS = {
-  'bash echo': singly(30, echo),
-  read: singly(30, read),
-  write: singly(30, write),
-  // Some agents edit only what they have read.
-  edit: [...singly(30, read), ...singly(30, edit)],
-  'eight reads': times(5, (turn) => times(8, (n) => read(turn * 8 + n))),
-}
-
-function stepWorkloads(place: string, files: number, lead: Step[][] = []): [string, Workload][] {
-  return Object.entries(STEPS).map(([name, turns]) => {
-    const counted = Math.min(30, turns.length)
-    const figures = ({ stepMs }: Trial) => ({
-      [`${place}: ${name} (ms)`]: median(stepMs.slice(-counted)),
-    })
-    return [`${place}: ${name}`, { files, turns: [...lead, ...turns], figures }]
-  })
-}
-
-export const WORKLOADS: Record<string, Workload> = {
-  ...Object.fromEntries([
-    ...stepWorkloads('small', SMALL),
-    ...stepWorkloads('large', LARGE),
-    ...stepWorkloads(
-      'step 300',
-      SMALL,
-      singly(300, (n) => echo(1000 + n)),
-    ),
-  ]),
-  'large: glob': {
-    files: LARGE,
-    turns: singly(10, glob),
-    figures: ({ stepMs }) => ({ 'large: glob (ms)': median(stepMs) }),
+/** `count` is the number of steps in a row. */
+export const workloadsOf = (count: number): Record<string, Workload> => ({
+  small: {
+    folder: smallFolder,
+    rounds: [uncounted(steps.echo(100), PAUSE_MS), ...stepRounds('small', count)],
   },
-  'large: grep': {
-    files: LARGE,
-    turns: singly(10, grep),
-    figures: ({ stepMs }) => ({ 'large: grep (ms)': median(stepMs) }),
+  large: {
+    folder: largeFolder,
+    beside: 'bare ripgrep',
+    rounds: [
+      ...counted('large: first command in a new folder', 1, () => steps.echo(100)),
+      ...stepRounds('large', count),
+      // Time for whoever builds an index at the first search.
+      uncounted(steps.grep(count)),
+      uncounted(steps.glob(count), 3000),
+      ...counted('large: glob', count, steps.glob),
+      ...counted('large: warm grep', count, steps.grep),
+      ...counted('large: grep without a literal', count, steps.grepWithoutLiteral),
+      ...counted('large: grep that finds nothing', count, steps.grepInVain),
+    ],
   },
-  'large: first command': {
-    files: LARGE,
-    turns: singly(1, echo),
-    figures: ({ stepMs }) => ({ 'large: first command in a new folder (ms)': stepMs[0] }),
+  'cold grep': {
+    folder: largeFolder,
+    beside: 'bare ripgrep',
+    rounds: counted('large: cold grep', 1, steps.grep),
   },
-  flood: {
-    files: SMALL,
-    turns: singly(3, flood),
-    figures: ({ stepMs, memoryMb }) => ({
-      '50 MB of output (ms)': median(stepMs),
-      'memory after 50 MB of output (MB)': memoryMb,
-    }),
+  'step 300': {
+    folder: smallFolder,
+    rounds: [
+      ...times(300, (n) => uncounted(steps.echo(100 + n))),
+      ...stepRounds('step 300', count),
+    ],
   },
   launch: {
-    files: SMALL,
-    turns: singly(30, echo),
-    isRepeated: true,
-    figures: ({ launchMs, memoryMb, promptBytes }) => ({
+    folder: smallFolder,
+    beside: 'bare window',
+    earlier: [uncounted(steps.echo(0), 2 * PAUSE_MS)],
+    rounds: [
+      ...times(29, (n) => uncounted(steps.echo(n))),
+      { ...uncounted(steps.echo(29), 2 * PAUSE_MS), memoryRow: 'memory after 30 commands (MB)' },
+      ...counted('50 MB of output', 1, steps.flood).map((round) => ({
+        ...round,
+        memoryRow: 'memory after 50 MB of output (MB)',
+      })),
+    ],
+    figures: ({ launchMs, promptBytes }) => ({
       'launch to first request (ms)': launchMs,
-      'memory (MB)': memoryMb,
       'system prompt and tools (bytes)': promptBytes,
     }),
   },
-}
+  job: {
+    folder: jobFolder,
+    beside: 'guarded peers',
+    rounds: jobSteps().map((reply) => ({ steps: reply, pauseMs: PAUSE_MS })),
+    figures: ({ totalMs, pausedMs }) => ({
+      'real job, launch to end (ms)': totalMs,
+      'real job, without the pauses (ms)': totalMs - pausedMs,
+    }),
+  },
+})
