@@ -3,7 +3,7 @@ import { ancestorsOf, childPath, nameOf, parentPath } from '../../shared/files.t
 import { Queue } from '../files/queue.ts'
 import { entriesIn } from '../files/stat.ts'
 import { isFolder, statAt } from './disk.ts'
-import { Pacer } from './index/pacer.ts'
+import { Pacer } from './pacer.ts'
 import { isEnvFile, isInGit, managedFolderOf, mayHoldSecrets } from './kinds.ts'
 import { Subscription } from './subscription.ts'
 import { outermost, walkDirectories } from './walk.ts'

@@ -1,5 +1,5 @@
 import { ancestorsOf } from '../../shared/files.ts'
-import type { Pacer } from './index/pacer.ts'
+import type { Pacer } from './pacer.ts'
 
 /** From a worker, asking for watches is a message to the main thread, so they are asked for in batches. */
 const BATCH_SIZE = 200

@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync, type Stats } from 'node:fs'
 import { childPath } from '../../shared/files.ts'
-import { Pacer } from '../folder/index/pacer.ts'
+import { Pacer } from '../folder/pacer.ts'
 import { onDisk } from '../files/raw-names.ts'
 import { isFolder, listNames, statAt, statListed, modeOf, type StatResult } from '../folder/disk.ts'
 import {

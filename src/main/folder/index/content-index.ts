@@ -5,7 +5,7 @@ import { contentOf } from '../search/encodings.ts'
 import type { FileEntry, FileGroup } from './directory.ts'
 import { filterOf, NO_TEXT } from './grams.ts'
 import type { LiveTree } from './live-tree.ts'
-import type { Pacer } from './pacer.ts'
+import type { Pacer } from '../pacer.ts'
 
 /** Up to this many files, ripgrep alone is quick enough. */
 const FEW_FILES = 20_000

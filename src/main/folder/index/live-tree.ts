@@ -6,7 +6,7 @@ import { TrackedFiles } from '../search/tracked-files.ts'
 import { isCurrent } from './content-index.ts'
 import { type FileEntry, namesOf, readDirectory } from './directory.ts'
 import { IgnoreRules, inheritedRules } from './ignore-rules.ts'
-import { Pacer } from './pacer.ts'
+import { Pacer } from '../pacer.ts'
 
 export interface Watches {
   /** Resolves once each is watched. */

@@ -6,7 +6,7 @@ import type { GlobResult, NarrowQuery, Scope } from '../search/queries.ts'
 import { ContentIndex } from './content-index.ts'
 import { listDirectory } from './listing.ts'
 import { LiveTree, type Watches } from './live-tree.ts'
-import { Pacer } from './pacer.ts'
+import { Pacer } from '../pacer.ts'
 
 /** What the index's worker can be asked. Each method takes one argument and a signal. */
 export class IndexService {

@@ -8,7 +8,7 @@ import { type FileGroup, walk } from '../index/directory.ts'
 import { testOf } from '../index/grams.ts'
 import { inheritedRules } from '../index/ignore-rules.ts'
 import type { LiveTree } from '../index/live-tree.ts'
-import { Pacer } from '../index/pacer.ts'
+import { Pacer } from '../pacer.ts'
 import { PathFilter } from './path-filter.ts'
 import type { GlobResult, NarrowQuery, Scope } from './queries.ts'
 

@@ -1,6 +1,6 @@
 import type { CaptureStatus, UndoLimits } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
-import { Pacer } from '../../folder/index/pacer.ts'
+import { Pacer } from '../../folder/pacer.ts'
 import type { State, Step } from '../state.ts'
 import type { Store } from '../store/store.ts'
 import { Coverage } from './coverage.ts'

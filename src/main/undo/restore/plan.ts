@@ -7,7 +7,7 @@ import {
 import { ancestorsOf } from '../../../shared/files.ts'
 import { UserError } from '../../../shared/phrase.ts'
 import type { Recorder } from '../capture/recorder.ts'
-import type { Pacer } from '../../folder/index/pacer.ts'
+import type { Pacer } from '../../folder/pacer.ts'
 import { isSame, isStoredFile, type State, type Step } from '../state.ts'
 import type { History } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
