@@ -205,6 +205,12 @@ test.skipIf(process.platform === 'win32')('odd names and patterns stay text', as
   expect(await folder.grep('--files')).toBe(names.map((name) => `${name}:1:--files é`).join('\n'))
 })
 
+test('faulty lines in an ignore file stop no search', async () => {
+  const folder = openFolder({ '.gitignore': '{a\n[z-a]\nout\n', f: 'word', out: 'word' })
+  expect(await folder.grep('word')).toBe('f:1:word')
+  expect(await folder.grep('absent')).toMatch(/^No matches/)
+})
+
 test('a denied file is left out, and takes up none of the limit', async () => {
   const folder = openFolder({ private: 'word\n'.repeat(400), public: 'word' })
   const isReadDenied = (path) => path === folder.path('private')

@@ -7,7 +7,7 @@ import type { Folder } from '../folder.ts'
 import { repositoryOf } from '../git.ts'
 import { inheritedRules } from '../index/ignore-rules.ts'
 import { Pacer } from '../pacer.ts'
-import { contentOf, legacyProbe } from './encodings.ts'
+import { contentOf, hasBinaryName, legacyProbe } from './encodings.ts'
 import { landmarksOf, needOf, tokensOf } from './literals.ts'
 import { PathFilter } from './path-filter.ts'
 import type { GrepQuery, GrepResult } from './queries.ts'
@@ -107,10 +107,10 @@ class ContentSearch {
 
     // Git is asked what it tracks while ripgrep runs.
     const repository = repositoryOf(base)
-    let tracking: Promise<unknown> | undefined
+    if (repository) void TrackedFiles.of(repository)
     const skipped = { ignored: new Set<string>(), binary: new Set<string>() }
     const onSkip = (why: Skip, path: string): void => {
-      if (why === 'ignored' && repository) tracking ??= TrackedFiles.of(repository)
+      if (why === 'binary' && hasBinaryName(path)) return
       if (why === 'ignored' || why === 'binary') skipped[why].add(path)
       else this.#noteSkip(why, path)
     }

@@ -1,12 +1,15 @@
 // ripgrep reads UTF-8, and UTF-16 with a byte order mark. Any other text it gets as a UTF-8 copy.
 import { isAscii, isUtf8 } from 'node:buffer'
 import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
+import { extname } from 'node:path'
+import binaryExtensions from 'binary-extensions'
 import { lineSeparator } from '../../files/text/lines.ts'
 import { LEGACY_ENCODINGS, toTextFile } from '../../files/text/text.ts'
 
 /** A larger file is not converted or signed. */
 const MAX_BYTES = 64 * 1024 * 1024
-const HEAD = Buffer.alloc(8000)
+const HEAD = Buffer.alloc(1024)
+const BINARY_EXTENSIONS = new Set(binaryExtensions)
 // A pipe put in a file's place must not block, and a link must not be followed.
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW
 
@@ -39,6 +42,18 @@ export async function legacyProbe(pattern: string, landmarks: string[]): Promise
   return spellings.length > 0 ? `(?i-u:${[...new Set(spellings)].join('|')})` : null
 }
 
+/** NULs and control characters, however the bytes are read. Such a file is spared the detector. */
+function isPlainlyBinary(head: Buffer): boolean {
+  if (!head.includes(0) || !/[\x01-\x08\x0e-\x1a]/.test(head.toString('latin1'))) return false
+  return [head, Buffer.from(head).swap16()].every((wide) =>
+    /\0|\p{Surrogate}(?!$)/u.test(wide.toString('utf16le')),
+  )
+}
+
+/** A file with such a name and a NUL is not worth opening to see whether it is text after all. */
+export const hasBinaryName = (path: string): boolean =>
+  BINARY_EXTENSIONS.has(extname(path).slice(1).toLowerCase())
+
 interface Content {
   /** With the line ends that ripgrep knows. */
   utf8: Buffer
@@ -53,13 +68,10 @@ export async function contentOf(path: string): Promise<Content | 'binary' | 'lar
   try {
     const stats = fstatSync(descriptor)
     if (!stats.isFile()) return 'binary'
-    if (stats.size > HEAD.length) readSync(descriptor, HEAD, 0, HEAD.length, 0)
-    else bytes = readFileSync(descriptor)
-    // Nearly every binary file shows it in this way, and is spared the detector.
-    const head = bytes ?? HEAD
-    if (head.includes('\0\0\0\0') && /[\x01-\x08]/.test(head.toString('latin1'))) return 'binary'
+    const length = readSync(descriptor, HEAD, 0, HEAD.length, 0)
+    if (isPlainlyBinary(HEAD.subarray(0, length & ~1))) return 'binary'
     if (stats.size > MAX_BYTES) return 'large'
-    bytes ??= readFileSync(descriptor)
+    bytes = readFileSync(descriptor)
   } finally {
     closeSync(descriptor)
   }

@@ -1,8 +1,10 @@
 import { isAscii } from 'node:buffer'
 import { execFile, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { sep } from 'node:path'
-import { createInterface } from 'node:readline'
+import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join, sep } from 'node:path'
 import { promisify } from 'node:util'
 import { rgPath } from '@vscode/ripgrep'
 import { cleanEnd, cleanStart } from '../../files/text/cut.ts'
@@ -44,11 +46,13 @@ export type Skip = 'ignored' | 'binary' | 'tooSlow' | 'unreadable'
 
 /** Only its debug log names what it ignores and what it takes for binary. */
 const SKIPS: [Skip, RegExp][] = [
-  ['ignored', /^rg: DEBUG.*?: ignoring (.*): Ignore\(IgnoreMatch\(Gitignore/],
-  ['binary', /^rg: DEBUG.*?: ignoring (.*): found binary data/],
-  ['tooSlow', /^rg: (.*): PCRE2: error matching/],
-  ['unreadable', /^rg: (?!DEBUG)(.*?): .*\(os error \d+\)$/],
+  ['ignored', /^rg: DEBUG.*?: ignoring (.*): Ignore\(IgnoreMatch\(Gitignore/gm],
+  ['binary', /^rg: DEBUG.*?: ignoring (.*): found binary data/gm],
+  ['tooSlow', /^rg: (?!DEBUG)(.*): PCRE2: error matching/gm],
+  ['unreadable', /^rg: (?!DEBUG)(.*?): .*\(os error \d+\)$/gm],
 ]
+/** Messages about one path, or a faulty line in an ignore file. They stop no search. */
+const HARMLESS = /^(rg: )?(DEBUG|.*(: PCRE2: error matching|\(os error \d+\)|: line \d+: )).*/gm
 /** This comes between the lines, before the next path. */
 const BINARY_WARNING = /^.*: WARNING: stopped searching binary file .*\n/s
 
@@ -59,7 +63,8 @@ export interface Run {
   cwd: string
   args: string[]
   signal: AbortSignal
-  onSkip?: (why: Skip, path: string) => void
+  /** Called once the run is over. */
+  onSkip: (why: Skip, path: string) => void
 }
 
 function excerpt(line: string, at: number): string {
@@ -100,30 +105,36 @@ async function* recordsOf(output: AsyncIterable<Buffer>): AsyncGenerator<[string
 
 const withoutDot = (path: string): string => path.replace(/^\.[\\/]/, '')
 
+/** A file without a name. ripgrep logs a word at a time, and through a pipe each would wake us. */
+function openLog(): number {
+  const path = join(tmpdir(), `countersign-${randomUUID()}`)
+  const descriptor = openSync(path, 'wx+', 0o600)
+  unlinkSync(path)
+  return descriptor
+}
+
+function readLog(descriptor: number): string {
+  const bytes = Buffer.allocUnsafe(fstatSync(descriptor).size)
+  return bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, bytes.length, 0))
+}
+
 /** Runs ripgrep and gives what it finds, a file at a time. Leaving the loop ends it. */
 export async function* ripgrep({ cwd, args, signal, onSkip }: Run): AsyncGenerator<FileLines> {
   signal.throwIfAborted()
-  const child = spawn(PROGRAM, [...ALWAYS, ...LINE_FORMAT, ...args], {
-    cwd,
-    env: {},
-    signal,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    windowsHide: true,
-  })
-  const closed = once(child, 'close')
-  closed.catch(() => {})
-  const complaints: string[] = []
-  let hasBegun = false
-  createInterface(child.stderr).on('line', (line) => {
-    const [why, form] = SKIPS.find(([, each]) => each.test(line)) ?? []
-    if (why) onSkip?.(why, withoutDot(form!.exec(line)![1]!).replaceAll(sep, '/'))
-    // A faulty line in an ignore file is reported with the file's path, and stops nothing.
-    if (why || /^rg: .*(ignore|exclude): line \d+: /.test(line)) hasBegun = true
-    else if (!line.startsWith('rg: DEBUG')) complaints.push(line.replace(/^rg: /, ''))
-  })
+  const log = openLog()
+  let child
   try {
+    child = spawn(PROGRAM, [...ALWAYS, ...LINE_FORMAT, ...args], {
+      cwd,
+      env: {},
+      signal,
+      stdio: ['ignore', 'pipe', log],
+      windowsHide: true,
+    })
+    const closed = once(child, 'close')
+    closed.catch(() => {})
     let file: FileLines | undefined
-    for await (const [printed, record] of recordsOf(child.stdout)) {
+    for await (const [printed, record] of recordsOf(child.stdout!)) {
       const path = withoutDot(printed)
       if (file && file.path !== path) yield file
       if (file?.path !== path) file = { path, lines: [], isPlain: true }
@@ -133,12 +144,19 @@ export async function* ripgrep({ cwd, args, signal, onSkip }: Run): AsyncGenerat
     const [code] = await closed
     if (code === null) throw new Error('The search was ended by the system. Narrow it.')
     if (file) yield file
-    else if (code > 1 && !hasBegun) throw new RipgrepError(complaints.join('\n').trim())
+    const complaint = code > 1 && !file && readLog(log).replaceAll(HARMLESS, '').trim()
+    if (complaint) throw new RipgrepError(complaint.replace(/^rg: /, ''))
   } catch (error) {
     signal.throwIfAborted()
     throw error
   } finally {
-    child.kill()
+    child?.kill()
+    const text = readLog(log)
+    closeSync(log)
+    for (const [why, form] of SKIPS) {
+      for (const [, path] of text.matchAll(form))
+        onSkip(why, withoutDot(path!).replaceAll(sep, '/'))
+    }
   }
 }
 
