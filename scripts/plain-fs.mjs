@@ -1,6 +1,6 @@
 const NODE_FS = /from ['"]node:fs(\/promises)?['"]/g
 /** Libraries load their own files, and page.ts serves the window's, from the app's archive. */
-const READS_THE_ARCHIVE = /\/node_modules\/|\/src\/main\/app\/page\.ts$/
+const READS_THE_ARCHIVE = /\/node_modules\/|\/src\/main\/desktop\/page\.ts$/
 
 /**
  * Electron's `fs` takes every name that ends in .asar for an archive to look into, but in a person's
