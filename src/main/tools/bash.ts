@@ -7,9 +7,11 @@ import { defineTool, RESULT_CAP, type PreparedCall, type ToolContext } from './t
 const DEFAULT_TIMEOUT_SECONDS = 120
 const MAX_TIMEOUT_SECONDS = 24 * 60 * 60
 const MAX_COMMAND_LENGTH = 1_000_000
+const MAX_CLAIM_LENGTH = 200
 
 interface Command {
   command: string
+  description?: string
   timeout?: number
   background?: boolean
   outside?: boolean
@@ -31,19 +33,23 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
   check(command)
   const confinement = await shell.confinement(mode, outside === true)
   const { cwd, lost } = program ? { cwd: folder.root } : shell.place(confinement)
+  const claim = input.description?.replace(/\s+/g, ' ').trim().slice(0, MAX_CLAIM_LENGTH)
   const effect: CommandEffect = {
     kind: 'command',
     command,
     cwd,
     syntax: shell.program.syntax,
     confinement,
+    ...(claim && { claim }),
     ...(background && { isBackground: true }),
     ...(program && { tool: program.tool }),
   }
   const reset = lost ? `[${lost} is no longer available, so this ran in the project root.]\n` : ''
   return {
     effects: [effect],
-    revise: program ? undefined : (edited) => prepare({ ...input, command: edited }, context),
+    revise: program
+      ? undefined
+      : (edited) => prepare({ ...input, command: edited, description: undefined }, context),
     async run(run) {
       const { text, isError, exitCode } = await shell
         .run({
@@ -79,6 +85,7 @@ export const bash = defineTool({
     'Run a shell command, with no stdin. The directory and variables carry over to the next call.',
   input: z.object({
     command: z.string(),
+    description: z.string().optional().describe('Why, in one line, for the user'),
     timeout: z.number().positive().optional().describe('Seconds, default 120'),
     background: z.boolean().optional().describe('For servers and watchers'),
     outside: z.boolean().optional().describe('Ask to run unsandboxed, only after being blocked'),
