@@ -1,4 +1,5 @@
 import type { FileDiff } from './diff.ts'
+import type { GitChange, PlannedGitChange } from './git-changes.ts'
 import type { Phrase } from './phrase.ts'
 
 export interface ChangedFile {
@@ -31,6 +32,8 @@ export interface ChangeSummary {
   files: ChangedFile[]
   total: number
   uncovered: Uncovered[]
+  /** Commits, branches and the like, for each repository in which any changed. */
+  git?: GitChange[]
 }
 
 export interface ChangeDiff extends FileDiff {
@@ -55,9 +58,10 @@ export const isConflict = ({ outcome }: Pick<PlannedFile, 'outcome'>): boolean =
 export interface UndoPlan {
   files: PlannedFile[]
   uncovered: Uncovered[]
+  git?: PlannedGitChange[]
 }
 
-/** Which files to undo. A renamed file goes by its new path. */
+/** Which files to undo. A renamed file goes by its new path, a repository by `choiceKeyOf`. */
 export interface UndoChoice {
   /** Left out, every file is. */
   only?: string[]

@@ -43,12 +43,15 @@ function environment(): NodeJS.ProcessEnv {
   }
 }
 
-async function run(cwd: string, settings: string[], args: string[], input = ''): Promise<string> {
+type Input = string | Buffer
+
+async function run(cwd: string, settings: string[], args: string[], input: Input = '') {
   const argv = ['--no-pager', '-C', cwd, ...settings.flatMap((each) => ['-c', each]), ...args]
   try {
     const running = promisify(execFile)('git', argv, {
       // Never the folder itself, where Windows would look for a git.exe first.
       cwd: dirname(process.execPath),
+      encoding: 'buffer',
       env: environment(),
       maxBuffer: MAX_OUTPUT_BYTES,
       windowsHide: true,
@@ -58,22 +61,33 @@ async function run(cwd: string, settings: string[], args: string[], input = ''):
     return (await running).stdout
   } catch (cause) {
     if (codeOf(cause) === 'ENOENT') throw new UserError('files:gitMissing', undefined, { cause })
-    const { stderr, message } = cause as Error & { stderr?: string }
-    throw new UserError('files:gitFailed', { detail: stderr?.trim() || message }, { cause })
+    const { stderr, message } = cause as Error & { stderr?: Buffer }
+    const detail = stderr?.toString().trim() || message
+    throw new UserError('files:gitFailed', { detail }, { cause })
   }
 }
 
-/** Runs git without any hook or program that the repository configures, and without a network. */
-export async function git(cwd: string, args: string[], input?: string): Promise<string> {
-  const names = await run(cwd, SWITCHED_OFF, ['config', '--list', '--name-only', '-z'])
+export type Git = (args: string[], input?: Input) => Promise<Buffer>
+
+/**
+ * Runs git without any hook or program that the repository configures, and without a network. The
+ * settings are looked up once, so it is for one piece of work and not for keeping.
+ */
+export async function openGit(cwd: string): Promise<Git> {
+  const names = String(await run(cwd, SWITCHED_OFF, ['config', '--list', '--name-only', '-z']))
   const programs = names.split('\0').filter((name) => PROGRAM_SETTING.test(name))
   // `-c` splits at the first `=`, so such a setting cannot be overridden.
   const stubborn = programs.find((name) => name.includes('='))
   if (stubborn) throw new UserError('files:gitUnsafeSetting', { name: stubborn })
 
-  const [command = '', ...rest] = args
   const settings = [...SWITCHED_OFF, ...programs.map((name) => `${name}=`)]
-  return run(cwd, settings, [command, ...(OWN_SWITCHES[command] ?? []), ...rest], input)
+  return ([command = '', ...rest], input) =>
+    run(cwd, settings, [command, ...(OWN_SWITCHES[command] ?? []), ...rest], input)
+}
+
+/** One such command, with its output as text. */
+export async function git(cwd: string, args: string[], input?: string): Promise<string> {
+  return String(await (await openGit(cwd))(args, input))
 }
 
 /** The top of the repository that holds `folder`, found without starting git. */

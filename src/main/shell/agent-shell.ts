@@ -32,11 +32,11 @@ const MAX_BACKGROUND = 16
 export class AgentShell {
   readonly outputDir: string
   readonly program: ShellProgram
+  readonly state: ShellState
   readonly #options: AgentShellOptions
   readonly #folder: string
   readonly #outputs: OutputFolder
   readonly #pool: ShellPool
-  readonly #state: ShellState
   readonly #background = new Map<string, BackgroundCommand>()
   #backgroundCount = 0
   #isRunning = false
@@ -49,7 +49,7 @@ export class AgentShell {
     const outputDir = (this.outputDir = join(folder, 'output'))
     this.#outputs = new OutputFolder(outputDir)
     this.#pool = new ShellPool({ root, sandbox, program, folder, outputDir })
-    this.#state = new ShellState(root)
+    this.state = new ShellState(root)
   }
 
   async describe(): Promise<string> {
@@ -76,7 +76,7 @@ export class AgentShell {
   /** Where the next command would run. `lost` is the last directory, if that cannot be used. */
   place(confinement: Confinement): { cwd: string; lost?: string } {
     const { root } = this.#options
-    const place = this.#state.place((path) => this.#pool.session?.hostPath(path) ?? path)
+    const place = this.state.place((path) => this.#pool.session?.hostPath(path) ?? path)
     // A path such as /tmp/x names one folder inside the sandbox and another outside it.
     const isAmbiguous = confinement === 'outside' && !isWithin(root, place.cwd)
     return isAmbiguous ? { cwd: root, lost: place.cwd } : place
@@ -133,9 +133,9 @@ export class AgentShell {
 
   #start(pooled: PooledShell, request: CommandRun): RunningCommand {
     const { effect, argv } = request
-    const variables = getsVariables(request) ? { ...pooled.fullPath, ...this.#state.variables } : {}
+    const variables = getsVariables(request) ? { ...pooled.fullPath, ...this.state.variables } : {}
     const programs = request.skipsVariables ? this.#pool.knownPrograms?.shadowed() : undefined
-    const plain = getsVariables(request) ? this.#state.plain : undefined
+    const plain = getsVariables(request) ? this.state.plain : undefined
     const job = { command: argv ?? effect.command, cwd: effect.cwd, variables, plain, programs }
     const output = new Output(this.#outputs)
     const running = new RunningCommand(pooled, job, output, this.#options.askHost)
@@ -166,7 +166,7 @@ export class AgentShell {
 
     if (!argv && effect.confinement !== 'outside') {
       const kept = interruption ? { ...completion, state: undefined } : completion
-      this.#state.adopt(effect.cwd, kept, getsVariables(request))
+      this.state.adopt(effect.cwd, kept, getsVariables(request))
     }
     const leftover =
       completion.hasLeftovers && !interruption ? this.#keep(running, effect) : undefined
@@ -176,7 +176,7 @@ export class AgentShell {
     }
     const others = this.#running()
     await Promise.all(others.map((background) => background.findServers()))
-    const missedVariables = !argv && !getsVariables(request) && this.#state.hasVariables
+    const missedVariables = !argv && !getsVariables(request) && this.state.hasVariables
     const otherProcesses = others
       .filter((other) => other !== leftover)
       .map(({ summary }) => summary.id)

@@ -4,6 +4,13 @@ import { orUndefined, realOrSame } from '../files/stat.ts'
 import { type Environment, filterVariables } from './environment.ts'
 import { type Completion, isCarried, type Variables } from './shell.ts'
 
+/** All of the state, as JSON. What is left out is as in a new shell. */
+export interface SavedShell {
+  cwd?: string
+  variables?: Variables
+  plain?: Environment
+}
+
 /** What carries over from one command to the next. It lives here, so no shell's death loses it. */
 export class ShellState {
   variables: Variables = {}
@@ -19,6 +26,17 @@ export class ShellState {
   /** Bash keeps OLDPWD for `cd -`; that alone is nothing the model would miss. */
   get hasVariables(): boolean {
     return Object.keys({ ...this.variables, ...this.plain }).some((name) => name !== 'OLDPWD')
+  }
+
+  save(): SavedShell {
+    const cwd = this.#cwd === this.#root ? undefined : this.#cwd
+    return { cwd, variables: this.variables, plain: this.plain }
+  }
+
+  restore({ cwd = this.#root, variables = {}, plain = {} }: SavedShell): void {
+    this.#cwd = cwd
+    this.variables = variables
+    this.plain = plain
   }
 
   /** Where the next command runs. If the last directory is gone, that is the root, and `lost` names it. */
