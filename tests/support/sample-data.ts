@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, globSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Settings } from '../../src/main/desktop/settings.ts'
-import { folderDataDir } from '../../src/main/session/project.ts'
+import { folderDataDir } from '../../src/main/session/identity.ts'
 import { entryFrom } from '../../src/main/extensions/mcp/config.ts'
 import { Providers } from '../../src/main/model/providers.ts'
 import { Session } from './engine.ts'
@@ -110,7 +110,8 @@ export async function writeSample(target) {
   await engine.dispose()
   saveSettings(session)
 
-  const filter = (path) => !/[\\/](caches|shell|cookies|writes)$/.test(path)
+  // place.json ties the grants to the very folder in which they were made.
+  const filter = (path) => !/[\\/](caches|shell|cookies|writes|place\.json)$/.test(path)
   cpSync(dataDir, target, { recursive: true, filter })
   relocate(target, placesOf(session), PLACEHOLDERS)
 }

@@ -5,6 +5,7 @@ import { type Dispatch, dispatcher } from './dispatch.ts'
 import { extensionsHandlers } from './extensions.ts'
 import { filesHandlers } from './files.ts'
 import { permissionsHandlers } from './permissions.ts'
+import { projectHandlers } from './project.ts'
 import { providersHandlers } from './providers.ts'
 import { terminalHandlers } from './terminals.ts'
 import { undoHandlers } from './undo.ts'
@@ -19,6 +20,7 @@ export function createApi(engine: Engine, onFault: (error: unknown) => void): Di
     ...extensionsHandlers(engine),
     ...filesHandlers(engine),
     ...permissionsHandlers(engine),
+    ...projectHandlers(engine),
     ...providersHandlers(engine),
     ...terminalHandlers(engine),
     ...undoHandlers(engine),

@@ -24,7 +24,12 @@ export class Extensions {
   readonly #toolFolders: Place[]
   readonly #toolFiles = new ConfigFiles(parseYamlTool)
 
-  constructor(folder: Folder, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
+  /** `folder.dataDir` keeps what the person has approved, which a project shares with its worktrees. */
+  constructor(
+    folder: Pick<Folder, 'root' | 'dataDir'>,
+    dataDir: string,
+    surroundings: Omit<Surroundings, 'root'>,
+  ) {
     const { root } = folder
     this.#root = root
     this.instructions = new Instructions(root, dataDir)

@@ -28,6 +28,8 @@ export function grantsPower(realPath: string, root: string): boolean {
 
 export interface Places {
   root: string
+  /** The project's own folder, if `root` is a worktree of it. */
+  home?: string
   dataDir: string
   /** Folders outside the project that may be read without asking, even if they lie in `dataDir`. */
   readableRoots: string[]

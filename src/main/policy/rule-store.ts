@@ -8,9 +8,12 @@ import { JsonFile } from '../files/json-file.ts'
 /** Every rule of every folder. They live in the app's data, so no project can grant anything. */
 export class RuleStore {
   readonly #file: JsonFile<{ rules: Rule[] }>
+  readonly #projectOf: (folder: string) => string
   #rules: Rule[] | undefined
 
-  constructor(dataDir: string) {
+  /** `projectOf` gives, for a worktree, the folder of its project, to which its rules belong. */
+  constructor(dataDir: string, projectOf = (folder: string) => folder) {
+    this.#projectOf = projectOf
     this.#file = new JsonFile(
       join(dataDir, 'rules.json'),
       1,
@@ -24,9 +27,10 @@ export class RuleStore {
   }
 
   applicable(folder: string, conversationId: string): readonly Rule[] {
+    const project = this.#projectOf(folder)
     return this.all().filter(
       (rule) =>
-        rule.folder === folder &&
+        (rule.folder === project || rule.folder === folder) &&
         (rule.scope === 'folder' || rule.conversationId === conversationId),
     )
   }
@@ -34,7 +38,11 @@ export class RuleStore {
   add(drafts: RuleDraft[], folder: string, conversationId?: string): void {
     const rules = [...this.all()]
     for (const draft of drafts) {
-      const rule = { ...draft, folder, ...(draft.scope === 'conversation' && { conversationId }) }
+      const rule = {
+        ...draft,
+        folder: this.#projectOf(folder),
+        ...(draft.scope === 'conversation' && { conversationId }),
+      }
       const isSame = ({ id: _id, createdAt: _at, ...other }: Rule) => isDeepStrictEqual(other, rule)
       if (!rules.some(isSame)) rules.push({ ...rule, id: randomUUID(), createdAt: Date.now() })
     }
@@ -49,8 +57,27 @@ export class RuleStore {
     this.#save(this.all().filter((rule) => rule.conversationId !== id))
   }
 
+  move(from: string, to: string): void {
+    this.#save(this.all().map((rule) => (rule.folder === from ? { ...rule, folder: to } : rule)))
+  }
+
+  copyDenials(from: string, to: string): void {
+    const denials = this.all().filter(
+      ({ folder, scope, decision }) => folder === from && scope === 'folder' && decision === 'deny',
+    )
+    this.add(
+      denials.map(({ decision, scope, match }) => ({ decision, scope, match })),
+      to,
+    )
+  }
+
+  /** Removes all that is allowed in a folder. */
+  revoke(folder: string): void {
+    this.#save(this.all().filter((rule) => rule.folder !== folder || rule.decision === 'deny'))
+  }
+
   #save(rules: Rule[]): void {
-    if (rules.length === this.all().length) return
+    if (isDeepStrictEqual(rules, this.all())) return
     this.#file.write({ rules })
     this.#rules = rules
   }

@@ -54,8 +54,11 @@ export class Secrets {
   /** Found earlier in this run, and so recognised even without what gave them away. */
   readonly #seen = new Map<string, KnownSecret>()
 
-  constructor(folder: Pick<Folder, 'root' | 'dataDir' | 'inventory'>) {
-    this.answers = new SecretAnswers(folder.dataDir)
+  constructor(
+    folder: Pick<Folder, 'root' | 'dataDir' | 'inventory'>,
+    answers = new SecretAnswers(folder.dataDir),
+  ) {
+    this.answers = answers
     this.#files = new SecretFiles(folder)
     // Read ahead of the first result. A failure comes again with that result, which reports it.
     setImmediate(() => void this.#files.current().catch(() => {}))

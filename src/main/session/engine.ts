@@ -14,7 +14,11 @@ import type { ConversationFiles } from '../log/conversation-files.ts'
 import { Conversation } from './conversation.ts'
 import { forkBefore } from './fork.ts'
 import { ledgerOf } from '../log/ledger.ts'
-import { folderDataDir, Project, readableFolder } from './project.ts'
+import { checkPresent } from '../folder/presence.ts'
+import { Homes } from './homes.ts'
+import { folderDataDir, Identities } from './identity.ts'
+import { Project, readableFolder } from './project.ts'
+import { followMove } from './relocation.ts'
 import { searchConversations } from '../log/search.ts'
 import { ConversationStore } from './store.ts'
 import { Terminals } from './terminals.ts'
@@ -31,6 +35,8 @@ interface StartOptions {
 /** The whole product without its window: the open folders and their conversations. */
 export class Engine {
   readonly rules: RuleStore
+  readonly homes: Homes
+  readonly identities: Identities
   readonly sandbox: Sandbox
   readonly store: ConversationStore
   readonly services: EngineServices
@@ -45,7 +51,7 @@ export class Engine {
 
   constructor(options: EngineOptions) {
     const { dataDir } = options
-    this.rules = new RuleStore(dataDir)
+    this.rules = new RuleStore(dataDir, (folder) => this.homes.of(folder).root)
     this.sandbox = new Sandbox({
       dataDir,
       repositoriesIn: async (root) => {
@@ -55,6 +61,8 @@ export class Engine {
       },
     })
     this.store = new ConversationStore(dataDir)
+    this.homes = new Homes(dataDir, this.store)
+    this.identities = new Identities(dataDir)
     this.terminals = new Terminals(options.emit)
     this.services = {
       ...options,
@@ -95,10 +103,14 @@ export class Engine {
   /** Opens the folder if it is not open. */
   project(folder: string): Project {
     const root = this.#projects.has(folder) ? folder : readableFolder(folder)
+    checkPresent(root)
     const open = this.#projects.get(root)
     if (open) return open
+    const home = this.homes.of(root)
+    this.identities.note(home.root, () => this.homes.revokeGrants(home.root, this.rules))
+    if (root !== home.root) this.identities.note(root)
     const { dataDir, sandbox, fetch = globalThis.fetch } = this.services
-    const project = new Project(root, dataDir, { sandbox, fetch })
+    const project = new Project(root, home, dataDir, { sandbox, fetch })
     this.#projects.set(root, project)
     this.#knownRoots.add(root)
     const { emit } = this.services
@@ -108,11 +120,14 @@ export class Engine {
   }
 
   /** Frees a folder that the window has left, unless something in it is still at work. */
-  async closeProject(folder: string): Promise<void> {
+  async closeProject(folder: string, { stopsWork = false } = {}): Promise<void> {
     const inside = [...this.#conversations.values()].filter(
       ({ summary }) => summary.folder === folder,
     )
-    if (inside.some(({ isInUse }) => isInUse)) return
+    if (stopsWork) {
+      for (const each of inside) each.stop()
+      await Promise.all(inside.map((each) => each.settled()))
+    } else if (inside.some(({ isInUse }) => isInUse)) return
     const project = this.#projects.get(folder)
     this.#projects.delete(folder)
     const closed = Promise.all([...inside.map((each) => each.release()), project?.dispose()])
@@ -125,6 +140,7 @@ export class Engine {
     folder: string,
     { prompt, mode, model, isNew }: StartOptions,
   ): Promise<ConversationSummary> {
+    await followMove(this, readableFolder(folder))
     const { root } = this.project(folder).folder
     const last =
       isNew || prompt ? undefined : this.list().find((summary) => summary.folder === root)

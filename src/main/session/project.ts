@@ -1,6 +1,5 @@
-import { hash } from 'node:crypto'
 import { mkdirSync, opendirSync, realpathSync } from 'node:fs'
-import { isAbsolute, join } from 'node:path'
+import { isAbsolute } from 'node:path'
 import { type ResolvedPath, resolvePath } from '../files/paths.ts'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
 import { Undo } from '../undo/undo.ts'
@@ -8,6 +7,9 @@ import { Extensions } from '../extensions/extensions.ts'
 import type { Surroundings } from '../extensions/mcp/transport.ts'
 import { Secrets } from '../secrets/secrets.ts'
 import { Folder } from '../folder/folder.ts'
+import type { SettingsStore } from '../folder/settings-store.ts'
+import type { Home } from './homes.ts'
+import { folderDataDir } from './identity.ts'
 
 const FOLDER_PROBLEMS: Record<string, string> = {
   ENOENT: 'conversation:folderMissing',
@@ -28,9 +30,6 @@ export function readableFolder(folder: string): string {
   }
 }
 
-export const folderDataDir = (dataDir: string, root: string): string =>
-  join(dataDir, 'folders', hash('sha256', root).slice(0, 16))
-
 /** An open folder, with all that its conversations share. */
 export class Project {
   readonly folder: Folder
@@ -38,13 +37,19 @@ export class Project {
   readonly secrets: Secrets
   readonly extensions: Extensions
 
-  constructor(root: string, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
+  /** The project's own folder. For a worktree, that is not `folder.root`. */
+  readonly home: string
+  readonly settings: SettingsStore
+
+  constructor(root: string, home: Home, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
+    this.home = home.root
+    this.settings = home.settings
     const ownDataDir = folderDataDir(dataDir, root)
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
     this.folder = new Folder(root, ownDataDir, dataDir)
     this.undo = new Undo(this.folder)
-    this.secrets = new Secrets(this.folder)
-    this.extensions = new Extensions(this.folder, dataDir, surroundings)
+    this.secrets = new Secrets(this.folder, home.answers)
+    this.extensions = new Extensions({ root, dataDir: home.dataDir }, dataDir, surroundings)
   }
 
   /** A path that the window names. Throws if it leads out of the folder. */

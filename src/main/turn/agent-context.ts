@@ -102,10 +102,11 @@ export class AgentContext {
     const { transcript, project, shell, isSubAgent } = this.#agent
     const head = transcript.history.context
     const tools = specsAfter(head?.tools ?? [], this.tools)
-    if (JSON.stringify(tools) !== JSON.stringify(head?.tools)) {
-      const system =
-        head?.system ??
-        systemPrompt({ folder: project.folder.root, isSubAgent, shell: await shell.describe() })
+    const folder = project.folder.root
+    // The prompt names the folder, which may have been moved since.
+    const kept = head?.system.includes(`${folder}\n`) ? head.system : undefined
+    if (!kept || JSON.stringify(tools) !== JSON.stringify(head?.tools)) {
+      const system = kept ?? systemPrompt({ folder, isSubAgent, shell: await shell.describe() })
       transcript.log.append({ type: 'context', system, tools })
     }
     this.#offered = this.tools

@@ -3,6 +3,7 @@ import type { Image } from '../../shared/models.ts'
 import type { Extensions } from '../extensions/extensions.ts'
 import { SeenFiles } from '../files/write/seen-files.ts'
 import type { Folder } from '../folder/folder.ts'
+import type { SettingsStore } from '../folder/settings-store.ts'
 import type { Feed } from '../log/feed.ts'
 import type { Transcript } from '../log/transcript.ts'
 import { parseCommandLine } from '../policy/command/command-line.ts'
@@ -28,7 +29,14 @@ export interface AgentParts {
     sandbox: Sandbox
     fitImage: (image: Image) => Promise<Image>
   }
-  project: { folder: Folder; undo: Undo; secrets: Secrets; extensions: Extensions }
+  project: {
+    folder: Folder
+    home: string
+    settings: SettingsStore
+    undo: Undo
+    secrets: Secrets
+    extensions: Extensions
+  }
   transcript: Transcript
   feed: Feed
   controls: UserControls
@@ -77,6 +85,7 @@ export class Agent {
     return {
       mode: this.controls.mode,
       root,
+      home: this.project.home,
       dataDir: this.services.dataDir,
       readableRoots: [this.shell.outputDir, ...this.context.skillFolders],
       rules: this.services.rules.applicable(root, this.controls.conversationId),

@@ -1,5 +1,6 @@
 import type { Effect } from '../../shared/effects.ts'
 import type { EventOf } from '../../shared/log.ts'
+import { checkPresent } from '../folder/presence.ts'
 import { judge, type Verdict } from '../policy/policy.ts'
 import type { PreparedCall } from '../tools/tool.ts'
 import type { Agent } from './agent.ts'
@@ -32,6 +33,7 @@ export async function decide(
   signal: AbortSignal,
 ): Promise<Decision> {
   const { effects, write } = proposed
+  checkPresent(agent.project.folder.root)
   const verdict = await judge(effects, agent.policy())
   let choice = write && review.earlierChoice(callId, write)
   if (!choice) {
@@ -47,6 +49,7 @@ export async function decide(
   }
   if (!choice.isAllowed) return { record: { ...choice, by: 'user' }, prepared: proposed }
 
+  checkPresent(agent.project.folder.root)
   const { replacement } = choice
   const revised = replacement === undefined ? undefined : await proposed.revise?.(replacement)
   const prepared = revised ?? proposed

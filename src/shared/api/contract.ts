@@ -5,6 +5,7 @@ import type { DesktopEvents, desktopRequests } from './desktop.ts'
 import { type ExtensionsEvents, extensionsRequests } from './extensions.ts'
 import { type FilesEvents, filesRequests } from './files.ts'
 import { permissionsRequests } from './permissions.ts'
+import { projectRequests } from './project.ts'
 import { type ProvidersEvents, providersRequests } from './providers.ts'
 import { type TerminalEvents, terminalRequests } from './terminals.ts'
 import { type UndoEvents, undoRequests } from './undo.ts'
@@ -15,6 +16,7 @@ export const engineRequests = {
   ...extensionsRequests,
   ...filesRequests,
   ...permissionsRequests,
+  ...projectRequests,
   ...providersRequests,
   ...terminalRequests,
   ...undoRequests,

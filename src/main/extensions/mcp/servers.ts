@@ -34,7 +34,7 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   #deniedFingerprint: string | undefined
   #isDisposed = false
 
-  constructor(folder: Folder, dataDir: string, surroundings: Surroundings) {
+  constructor(folder: Pick<Folder, 'dataDir'>, dataDir: string, surroundings: Surroundings) {
     super()
     this.#surroundings = surroundings
     this.#personalFile = new JsonFile(join(dataDir, 'mcp.json'), 1, serverList)

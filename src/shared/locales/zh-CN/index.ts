@@ -6,6 +6,7 @@ import { desktop } from './desktop.ts'
 import { extensions } from './extensions.ts'
 import { files } from './files.ts'
 import { permissions } from './permissions.ts'
+import { project } from './project.ts'
 import { providers } from './providers.ts'
 import { shell } from './shell.ts'
 import { undo } from './undo.ts'
@@ -19,6 +20,7 @@ export const zhCN = {
   extensions,
   files,
   permissions,
+  project,
   providers,
   shell,
   undo,

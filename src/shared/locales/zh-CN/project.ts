@@ -1,0 +1,23 @@
+import type { project as english } from '../en/project.ts'
+
+export const project: typeof english = {
+  foundAt: '文件夹 {{folder}} 已被重命名或移动到 {{foundAt}}。',
+  follows: '它的对话、规则和撤销数据会随之迁移。',
+  goOnThere: '在新位置继续',
+  locate: '查找文件夹…',
+  stillThere: '{{folder}} 仍然存在，它的对话和规则不会迁移。',
+  makeDefault: '将“{{name}}”设为此项目的默认模式',
+  isDefault: '{{meaning}}（此项目的默认模式）',
+  autoOffer: {
+    meaning:
+      '你已连续批准了多个步骤。在自动模式下，沙箱内的命令和此文件夹内的修改不再询问，并且可以撤销。联网、机密、git 钩子以及无法撤销的操作仍会询问。',
+    accept: '切换到自动模式',
+    always: '设为此项目的默认模式',
+  },
+  endProcesses: {
+    title: '结束后台进程？',
+    why: '计划模式下不写入任何内容，而这些进程可能继续写入：',
+    confirm: '结束进程并开始计划',
+  },
+  processesRun: '有后台进程正在运行，可能写入文件。请先结束它们，再进入计划模式。',
+}
