@@ -69,6 +69,10 @@ export interface Approval {
   cautions: Phrase[]
   /** The rules that "Always" would make. Empty where no rule may answer. */
   suggestions: RuleMatch[]
+  /** Rules that cover the same call and less besides, for the person to take instead. */
+  narrower?: RuleMatch[]
+  /** Why there are no suggestions. */
+  whyNoRule?: Phrase
 }
 
 const writeChoice = z.strictObject({

@@ -16,6 +16,7 @@ export function patternOf(match: RuleMatch): string {
       return match.words.map(quote).join(' ')
     case 'host':
       return match.host
+    case 'group':
     case 'tool':
       return match.name
     default:
@@ -37,6 +38,7 @@ function commandMatch(text: string, isExact: boolean): RuleMatch | null {
 /** `match` with the pattern that the person typed, or null if that is not a valid one. */
 export function withPattern(match: RuleMatch, typed: string): RuleMatch | null {
   const text = typed.trim()
+  if (match.kind === 'group') return match
   if (text === '' || text.length > MAX_LENGTH) return null
   switch (match.kind) {
     case 'command':

@@ -1,6 +1,11 @@
 import { z } from 'zod'
 
+/** The kinds of work that one rule can allow. Each has a name and a meaning in the locale. */
+export const ruleGroup = z.enum(['reading', 'edits', 'tools', 'snippets', 'git'])
+export type RuleGroup = z.infer<typeof ruleGroup>
+
 export const ruleMatch = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('group'), name: ruleGroup }),
   /** A simple command whose words begin with `words`, or equal them when `isExact`. */
   z.strictObject({
     kind: z.literal('command'),

@@ -10,8 +10,10 @@ import {
   allowBy,
   ask,
   denyBy,
+  distinct,
   findRule,
   isToolRule,
+  joinOffers,
   type PolicyContext,
   refuse,
   refuseInPlan,
@@ -41,10 +43,15 @@ function judgePath(
   path: string,
   context: PolicyContext,
   settled?: Verdict,
-) {
+): Verdict {
   const applies: Applies = (match, decision) =>
-    match.kind === kind && matchesPath(match.pattern, path, context.root, decision)
-  return byRules(context, applies, suggestForPath(kind, path, context.root), settled)
+    match.kind === 'group'
+      ? kind === 'write' && match.name === 'edits'
+      : match.kind === kind && matchesPath(match.pattern, path, context.root, decision)
+  const forPath = suggestForPath(kind, path, context.root)
+  const verdict = byRules(context, applies, forPath, settled)
+  if (kind === 'read' || settled || verdict.action !== 'ask') return verdict
+  return { ...verdict, suggestions: [{ kind: 'group', name: 'edits' }], narrower: [forPath] }
 }
 
 const refuseCredentials = (path: string) =>
@@ -115,11 +122,8 @@ export async function judge(effects: readonly Effect[], context: PolicyContext):
   if (refusal) return refusal
   const questions = verdicts.filter((verdict) => verdict.action === 'ask')
   if (questions.length > 0) {
-    const canBeRuled = questions.every(({ suggestions }) => suggestions.length > 0)
-    return ask(
-      canBeRuled ? questions.flatMap(({ suggestions }) => suggestions) : [],
-      questions.flatMap(({ cautions }) => cautions),
-    )
+    const cautions = distinct(questions.flatMap((question) => question.cautions))
+    return { action: 'ask', cautions, ...joinOffers(questions) }
   }
   const allowed = verdicts.filter((verdict) => verdict.action === 'allow')
   const rules = allowed.flatMap((verdict) => verdict.rules ?? [])

@@ -12,6 +12,8 @@ const SLICE_MS = 8
 /** A cheap filter, so that calls which the rule cannot match are not judged again. */
 function mayConcern(match: RuleMatch, effect: Effect): boolean {
   switch (match.kind) {
+    case 'group':
+      return effect.kind === 'command' || (match.name === 'edits' && effect.kind === 'write')
     case 'command':
       return effect.kind === 'command' && effect.command.includes(match.words[0]!)
     case 'tool':

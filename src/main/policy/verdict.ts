@@ -1,3 +1,4 @@
+import type { Approval } from '../../shared/approvals.ts'
 import type { Mode } from '../../shared/effects.ts'
 import type { Phrase } from '../../shared/phrase.ts'
 import type { RuleDraft, RuleMatch } from '../../shared/rules.ts'
@@ -9,9 +10,12 @@ export interface PolicyContext extends Places {
   rules: readonly Pick<RuleDraft, 'decision' | 'match'>[]
 }
 
+/** What "Always" offers, or why it cannot be offered. */
+export type RuleOffer = Pick<Approval, 'suggestions' | 'narrower' | 'whyNoRule'>
+
 export type Verdict =
   | { action: 'allow'; by: 'default' | 'mode' | 'rule'; rules?: RuleMatch[] }
-  | { action: 'ask'; cautions: Phrase[]; suggestions: RuleMatch[] }
+  | ({ action: 'ask'; cautions: Phrase[] } & RuleOffer)
   /** `reason` is for the model. */
   | { action: 'refuse'; by: 'policy' | 'mode' | 'rule'; reason: string; rules?: RuleMatch[] }
 
@@ -24,6 +28,16 @@ export const ask = (suggestions: RuleMatch[], cautions: Phrase[] = []): Verdict 
   cautions: distinct(cautions),
   suggestions: distinct(suggestions),
 })
+
+/** One offer for several calls or effects: its rules cover them all, or there are none. */
+export function joinOffers(offers: RuleOffer[]): RuleOffer {
+  const lacking = offers.find(({ suggestions }) => suggestions.length === 0)
+  if (lacking) return { suggestions: [], whyNoRule: lacking.whyNoRule }
+  const suggestions = distinct(offers.flatMap((offer) => offer.suggestions))
+  if (!offers.some(({ narrower }) => narrower)) return { suggestions }
+  const narrower = distinct(offers.flatMap((offer) => offer.narrower ?? offer.suggestions))
+  return { suggestions, narrower }
+}
 
 export const refuse = (by: 'policy' | 'mode', reason: string): Verdict => ({
   action: 'refuse',

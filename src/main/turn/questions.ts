@@ -1,6 +1,7 @@
 import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
 import { explainCommand } from '../policy/explain.ts'
+import { joinOffers } from '../policy/verdict.ts'
 import type { Agent } from './agent.ts'
 import type { Prompt } from './user-controls.ts'
 
@@ -13,11 +14,11 @@ export type Choice =
 export async function askAbout(
   agent: Agent,
   effects: readonly Effect[],
-  { cautions, suggestions, canEdit }: Omit<Prompt, 'question'> & { canEdit: boolean },
+  { cautions, canEdit, ...offer }: Omit<Prompt, 'question'> & { canEdit: boolean },
   signal: AbortSignal,
 ): Promise<Choice> {
   const question = await questionAbout(agent, effects, canEdit)
-  const answer = await agent.ask({ question, cautions, suggestions }, signal)
+  const answer = await agent.ask({ question, cautions, ...joinOffers([offer]) }, signal)
   if (answer.action === 'approve') return { isAllowed: true, replacement: answer.command }
   return { isAllowed: false, reason: answer.action === 'deny' ? answer.reason : undefined }
 }

@@ -5,11 +5,12 @@ import { UserError } from '../../shared/phrase.ts'
 import type { Model } from '../model/model.ts'
 import type { Providers } from '../model/providers.ts'
 import type { RuleStore } from '../policy/rule-store.ts'
+import type { RuleOffer } from '../policy/verdict.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { Transcript } from '../log/transcript.ts'
 import { ApprovalQueue } from './approval-queue.ts'
 
-export type Prompt = Pick<Approval, 'question' | 'cautions' | 'suggestions'>
+export type Prompt = Pick<Approval, 'question' | 'cautions'> & RuleOffer
 
 interface Services {
   providers: Providers

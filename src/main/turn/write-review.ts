@@ -4,6 +4,7 @@ import type { Phrase } from '../../shared/phrase.ts'
 import { applyHunks, diffTexts } from '../files/text/diff.ts'
 import type { PendingWrite } from '../files/write/pending-write.ts'
 import { judge } from '../policy/policy.ts'
+import type { RuleOffer } from '../policy/verdict.ts'
 import type { Agent } from './agent.ts'
 import { prepareCall } from './prepare.ts'
 import type { Choice } from './questions.ts'
@@ -61,20 +62,25 @@ export class WriteReview {
   async ask(
     callId: string,
     write: PendingWrite,
-    { cautions, suggestions }: Omit<Prompt, 'question'>,
+    { cautions, suggestions, narrower }: Omit<Prompt, 'question'>,
     signal: AbortSignal,
   ): Promise<Choice> {
     const first = { callId, write, cautions }
     const following = await this.#writesAfter(first)
-    const isAnswered = await this.#review([first], following.length, suggestions, signal)
-    if (!isAnswered) await this.#review([first, ...following], 0, [], signal)
+    const isAnswered = await this.#review(
+      [first],
+      following.length,
+      { suggestions, narrower },
+      signal,
+    )
+    if (!isAnswered) await this.#review([first, ...following], 0, { suggestions: [] }, signal)
     return this.earlierChoice(callId, write) ?? { isAllowed: false }
   }
 
   async #review(
     candidates: Candidate[],
     following: number,
-    suggestions: Prompt['suggestions'],
+    offer: RuleOffer,
     signal: AbortSignal,
   ): Promise<boolean> {
     const shown = await Promise.all(
@@ -88,7 +94,7 @@ export class WriteReview {
     const writes = shown.map(({ proposal }) => proposal)
     const cautions = candidates.flatMap((candidate) => candidate.cautions)
     const question = { kind: 'write' as const, writes, following, beyondUndo }
-    const answer = await this.#agent.ask({ question, cautions, suggestions }, signal)
+    const answer = await this.#agent.ask({ question, cautions, ...offer }, signal)
     if (answer.action === 'review-together') return false
 
     for (const { callId, write, proposal } of shown) {

@@ -39,11 +39,11 @@ test('reads are free inside, ask outside, and never open credentials', async () 
 
 test('writes ask, unless a rule or auto mode answers; outside they are refused', async () => {
   const { path } = policyFor()
-  const { suggestions } = await path('write', 'app/[id]/page.tsx')
-  const rules = [rule('allow', suggestions[0])]
+  const { narrower } = await path('write', 'app/[id]/page.tsx')
+  const rules = [rule('allow', narrower[0])]
   expect(await path('write', 'app/[id]/b/c.ts', { rules })).toMatchObject({ by: 'rule' })
   expect(await path('write', 'app/i/page.tsx', { rules })).toMatchObject({ action: 'ask' })
-  expect((await path('write', 'a.txt')).suggestions).toEqual([{ kind: 'write', pattern: 'a.txt' }])
+  expect((await path('write', 'a.txt')).narrower).toEqual([{ kind: 'write', pattern: 'a.txt' }])
   expect(await path('write', 'a', { mode: 'auto' })).toEqual({ action: 'allow', by: 'mode' })
   expect(await path('write', '../a', permissive)).toMatchObject({ action: 'refuse', by: 'policy' })
   const denying = [...everything, rule('deny', { kind: 'write', pattern: 'docs/' })]

@@ -102,6 +102,11 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
             </Caution>
           ))}
           <QuestionDetails question={question} revision={revision} onRevise={setRevision} />
+          {approval.whyNoRule && !isCommandChanged && (
+            <p className="approval-note">
+              <VisibleText text={say(approval.whyNoRule)} />
+            </p>
+          )}
           <Suspense>
             {previewed !== undefined && previewed === command && (
               <PreviewResult
@@ -115,6 +120,7 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
               <RuleConfirmation
                 conversationId={conversationId}
                 suggestions={suggestions}
+                narrower={approval.narrower}
                 onSave={approve}
                 onCancel={() => setIsMakingRule(false)}
               />

@@ -2,7 +2,6 @@ import { ChevronLeft, ChevronRight } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { LedgerFilter, LedgerLine } from '../../../shared/api/permissions.ts'
-import { describeMatch } from '../../../shared/rule-text.ts'
 import { request } from '../../bridge.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'
 import { Dialog } from '../../ui/Dialog.tsx'
@@ -12,6 +11,7 @@ import { TextField } from '../../ui/TextField.tsx'
 import { showError, showToast } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { useFetch } from '../../use-fetch.ts'
+import { ruleName } from './rule-words.tsx'
 import './permissions.css'
 
 const PAGE_SIZE = 100
@@ -124,7 +124,7 @@ function Row({ line }: { line: LedgerLine }) {
   const { t } = useTranslation('permissions')
   const { at, tool, subject, conversationTitle, decision, outcome } = line
   const why =
-    decision?.rules?.map(describeMatch).join(', ') ??
+    decision?.rules?.map(ruleName).join(', ') ??
     (decision?.by === 'user' ? decision.reason : undefined)
   return (
     <tr>

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { RuleDraft, RuleMatch } from '../../../shared/rules.ts'
+import { type RuleDraft, ruleGroup, type RuleMatch } from '../../../shared/rules.ts'
 import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { baseName } from '../../ui/format.ts'
@@ -12,6 +12,7 @@ const DECISIONS = ['allow', 'deny'] as const
 const COMMAND: RuleMatch = { kind: 'command', words: [], isExact: false }
 const BLANKS: RuleMatch[] = [
   COMMAND,
+  { kind: 'group', name: 'reading' },
   { kind: 'write', pattern: '' },
   { kind: 'read', pattern: '' },
   { kind: 'host', host: '' },
@@ -25,7 +26,8 @@ export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => vo
   const match = matchOf(pattern)
   // Allowing a tool takes its fingerprint, which only an approval has.
   const isTool = pattern.match.kind === 'tool'
-  const decision = isTool ? 'deny' : chosen
+  const group = pattern.match.kind === 'group' ? pattern.match.name : undefined
+  const decision = isTool ? 'deny' : group ? 'allow' : chosen
 
   function add() {
     if (!match) return
@@ -41,7 +43,7 @@ export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => vo
       <Select
         label={t('settings.decision')}
         isLabelHidden
-        isDisabled={isTool}
+        isDisabled={isTool || group !== undefined}
         value={decision}
         options={DECISIONS.map((value) => ({ value, label: t(`decision.${value}`) }))}
         onChange={setChosen}
@@ -55,7 +57,17 @@ export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => vo
           setPattern({ ...pattern, match: BLANKS.find((blank) => blank.kind === kind)! })
         }
       />
-      <PatternField pattern={pattern} isLabelHidden onChange={setPattern} onSubmit={add} />
+      {group ? (
+        <Select
+          label={t('kind.group')}
+          isLabelHidden
+          value={group}
+          options={ruleGroup.options.map((value) => ({ value, label: t(`group.${value}`) }))}
+          onChange={(name) => setPattern({ ...pattern, match: { kind: 'group', name } })}
+        />
+      ) : (
+        <PatternField pattern={pattern} isLabelHidden onChange={setPattern} onSubmit={add} />
+      )}
       <Button isDisabled={!match} onPress={add}>
         {t('settings.add')}
       </Button>

@@ -3,6 +3,7 @@ import { patternOf, withPattern } from '../../../shared/rule-text.ts'
 import type { RuleMatch } from '../../../shared/rules.ts'
 import { Checkbox } from '../../ui/Checkbox.tsx'
 import { TextField } from '../../ui/TextField.tsx'
+import { GroupText } from './rule-words.tsx'
 
 /** A rule while it is being edited. `typed` is left out until the person changes the pattern. */
 export interface Pattern {
@@ -23,6 +24,7 @@ interface Props {
 export function PatternField({ pattern, onChange, ...field }: Props) {
   const { t } = useTranslation('permissions')
   const { match, typed } = pattern
+  if (match.kind === 'group') return <GroupText name={match.name} />
   const isInvalid = Boolean(typed) && matchOf(pattern) === null
   return (
     <div className="rule-pattern">

@@ -13,19 +13,24 @@ import './permissions.css'
 const TYPING_PAUSE_MS = 150
 const SCOPES = ['folder', 'conversation'] as const
 
+const patternsOf = (matches: RuleMatch[]): Pattern[] => matches.map((match) => ({ match }))
+
 interface Props {
   conversationId: string
   suggestions: RuleMatch[]
+  narrower?: RuleMatch[]
   onSave: (rules: RuleDraft[]) => void
   onCancel: () => void
 }
 
 /** The step after "Always": what the rule will cover, and what it would have let through. */
-export function RuleConfirmation({ conversationId, suggestions, onSave, onCancel }: Props) {
+export function RuleConfirmation(props: Props) {
+  const { conversationId, suggestions, narrower, onSave, onCancel } = props
   const { t } = useTranslation(['permissions', 'common'])
   const id = useId()
   const section = useRef<HTMLElement>(null)
-  const [patterns, setPatterns] = useState<Pattern[]>(suggestions.map((match) => ({ match })))
+  const [patterns, setPatterns] = useState(patternsOf(suggestions))
+  const [isNarrow, setIsNarrow] = useState(false)
   const [scope, setScope] = useState<RuleDraft['scope']>('folder')
   const matches = patterns.map(matchOf).filter((match) => match !== null)
   const isValid = matches.length === patterns.length
@@ -35,6 +40,11 @@ export function RuleConfirmation({ conversationId, suggestions, onSave, onCancel
     () => request('rules:try', { conversationId, matches }),
     { delayMs, onError: showError },
   )
+
+  function switchBreadth() {
+    setPatterns(patternsOf(narrower && !isNarrow ? narrower : suggestions))
+    setIsNarrow(!isNarrow)
+  }
 
   useEffect(() => {
     section.current?.scrollIntoView({ block: 'nearest' })
@@ -69,6 +79,11 @@ export function RuleConfirmation({ conversationId, suggestions, onSave, onCancel
       {isValid && <PastCalls trial={trial.isCurrent ? trial.value : undefined} />}
       <footer>
         <span className="permissions-note">{t('rule.saveHint')}</span>
+        {narrower && (
+          <Button variant="ghost" onPress={switchBreadth}>
+            {t(isNarrow ? 'rule.broader' : 'rule.narrower')}
+          </Button>
+        )}
         <Button variant="ghost" onPress={onCancel}>
           {t('common:cancel')}
         </Button>

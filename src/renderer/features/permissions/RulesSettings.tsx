@@ -1,6 +1,5 @@
 import { Trash2 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
-import { describeMatch } from '../../../shared/rule-text.ts'
 import type { Rule } from '../../../shared/rules.ts'
 import { request } from '../../bridge.ts'
 import { useDesktop } from '../../state/desktop.ts'
@@ -10,6 +9,7 @@ import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { useFetch } from '../../use-fetch.ts'
 import { NewRule } from './NewRule.tsx'
+import { GroupText, ruleName } from './rule-words.tsx'
 import './permissions.css'
 
 export function RulesSettings() {
@@ -48,16 +48,23 @@ export function RulesSettings() {
 
 function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
   const { t } = useTranslation('permissions')
-  const pattern = describeMatch(rule.match)
+  const { match } = rule
+  const pattern = ruleName(match)
   return (
     <li>
       <span className="permissions-tag" data-tone={rule.decision === 'deny' ? 'danger' : 'success'}>
         {t(`decision.${rule.decision}`)}
       </span>
-      <span className="permissions-note">{t(`kind.${rule.match.kind}`)}</span>
-      <code>
-        <VisibleText text={pattern} />
-      </code>
+      {match.kind === 'group' ? (
+        <GroupText name={match.name} />
+      ) : (
+        <>
+          <span className="permissions-note">{t(`kind.${match.kind}`)}</span>
+          <code>
+            <VisibleText text={pattern} />
+          </code>
+        </>
+      )}
       {rule.scope === 'conversation' && (
         <span className="permissions-tag">{t('settings.oneConversation')}</span>
       )}

@@ -22,6 +22,10 @@ export const permissions = {
     gitRecords: 'May change the repository’s index, commits or branches, which undo does not cover',
     gitUpdatesFiles: 'Changes files in the working tree',
     gitSettings: 'Reads or changes git’s settings',
+    gitMayDiscard:
+      'Discards uncommitted changes to the path that it names, unless that is a branch',
+    checks: 'Only reports what it would do',
+    syncDeletes: 'Deletes the files in the destination that the source lacks',
     unpacks: 'Writes files, and may overwrite existing ones',
     gitDiscards: 'Discards uncommitted changes',
     gitCleans: 'Deletes files that git does not track',
@@ -54,7 +58,36 @@ export const permissions = {
     more: '{{number}} more parts are not explained here',
     unparsed: 'Holds syntax that could not be analysed, whose effects are unknown',
   },
+  group: {
+    reading: 'Commands that only read',
+    edits: 'Edits in this project',
+    tools: 'This project’s scripts and installed tools',
+    snippets: 'Scripts that the model writes on the spot',
+    git: 'Local git',
+  },
+  groupMeans: {
+    reading:
+      'Such as ls, grep and git diff. The sandbox runs them with the project read-only and no network. Without a sandbox, only known programs and options count.',
+    edits:
+      'Creating and changing files, by a file tool or a command. Deleting still asks, as does a file that decides what may run, such as a git hook.',
+    tools:
+      'Tests, builds, linters and other programs, in the sandbox. They run the project’s code, which can change or delete any file in it. Installing, the network and commands such as rm still ask.',
+    snippets:
+      'Such as python -c and node -e, in the sandbox. They can change or delete any file in the project. The network still asks.',
+    git: 'Add, commit, branch, switch and stash. A commit runs the repository’s hooks. Pushing, deleting and discarding changes still ask.',
+  },
+  noRule: {
+    caution: 'Always is not offered: no rule may answer for what the warning above describes.',
+    outside: 'Always is not offered: leaving the sandbox asks every time.',
+    syntax: 'Always is not offered: this command holds syntax that rules cannot follow.',
+    undecided: 'Always is not offered: what {{part}} acts on is decided only as it runs.',
+    input: 'Always is not offered: {{part}} runs whatever it is given as input.',
+    long: 'Always is not offered: {{part}} is too long to make a rule of.',
+    redirect:
+      'Always is not offered: {{part}} is not clearly in the project or the temporary folder.',
+  },
   kind: {
+    group: 'Kind of work',
     command: 'Command',
     write: 'Write to',
     read: 'Read',
@@ -85,6 +118,8 @@ export const permissions = {
   },
   rule: {
     title: 'Allow this from now on',
+    narrower: 'Narrower rule',
+    broader: 'Broader rule',
     anyArguments: 'With any further arguments',
     checking: 'Checking your past calls…',
     noneAllowed: 'It would have allowed none of your past calls.',

@@ -23,6 +23,9 @@ export const permissions: typeof english = {
     gitRecords: '可能改动仓库的暂存区、提交或分支（不在撤销范围内）',
     gitUpdatesFiles: '改动工作区中的文件',
     gitSettings: '读取或修改 git 的配置',
+    gitMayDiscard: '丢弃所指路径中未提交的改动（若该名称是分支，则切换分支）',
+    checks: '只报告将会执行的操作，不实际执行',
+    syncDeletes: '删除目标位置中有、而源位置中没有的文件',
     unpacks: '写入文件，可能覆盖已有文件',
     gitDiscards: '丢弃未提交的改动',
     gitCleans: '删除未被 git 跟踪的文件',
@@ -55,7 +58,35 @@ export const permissions: typeof english = {
     more: '另有 {{number}} 个部分未在此说明',
     unparsed: '含有无法分析的语法，效果未知',
   },
+  group: {
+    reading: '只读命令',
+    edits: '编辑此项目中的文件',
+    tools: '此项目的脚本和已安装的工具',
+    snippets: '模型临时编写的脚本',
+    git: '本地 git 操作',
+  },
+  groupMeans: {
+    reading:
+      '如 ls、grep、git diff。沙箱运行这些命令时项目只读，且不能联网。没有沙箱时，仅限已知的程序和选项。',
+    edits:
+      '用文件工具或命令新建、修改文件。删除文件，以及改动 git 钩子等决定哪些程序可以运行的文件，仍会询问。',
+    tools:
+      '在沙箱中运行测试、构建、代码检查和其他程序。它们会运行项目的代码，而这些代码可以修改或删除项目中的任何文件。安装软件包、联网和 rm 之类的命令仍会询问。',
+    snippets:
+      '如 python -c、node -e，在沙箱中运行。它们可以修改或删除项目中的任何文件。联网仍会询问。',
+    git: '暂存、提交、新建和切换分支、贮藏。提交时会运行仓库的钩子。推送、删除和丢弃改动仍会询问。',
+  },
+  noRule: {
+    caution: '无法“始终允许”：上方警告所述的操作不能由规则代为批准。',
+    outside: '无法“始终允许”：在沙箱之外运行，每次都要询问。',
+    syntax: '无法“始终允许”：这条命令含有规则无法分析的语法。',
+    undecided: '无法“始终允许”：{{part}} 的操作对象要到运行时才能确定。',
+    input: '无法“始终允许”：{{part}} 会运行传给它的任何输入。',
+    long: '无法“始终允许”：{{part}} 太长，不适合作为规则。',
+    redirect: '无法“始终允许”：不能确定 {{part}} 位于项目或临时文件夹之内。',
+  },
   kind: {
+    group: '一类操作',
     command: '命令',
     write: '写入',
     read: '读取',
@@ -86,6 +117,8 @@ export const permissions: typeof english = {
   },
   rule: {
     title: '今后不再询问',
+    narrower: '缩小范围',
+    broader: '扩大范围',
     anyArguments: '后面可带任意参数',
     checking: '正在核对以往的调用…',
     noneAllowed: '以往的调用中没有符合此规则的。',
