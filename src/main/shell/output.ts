@@ -2,6 +2,7 @@ import { cleanEnd, cleanStart } from '../files/text/cut.ts'
 import { ByteTail } from './byte-tail.ts'
 import { MAX_FILE_BYTES, type OutputFile, type OutputFolder } from './output-folder.ts'
 import { cleanBytes, decodeOutput, finishedLength, lastBytes, toBuffer } from './terminal-text.ts'
+import { WideText } from './wide-text.ts'
 
 const BATCH_BYTES = 64 * 1024
 /** Enough bytes for a full result in any script. */
@@ -24,6 +25,7 @@ const nothingUnread = (): Unread => ({ head: '', length: 0, filed: 0 })
 /** A command's output in bounded memory: its beginning, its end, and a file for what is between. */
 export class Output {
   readonly #folder: OutputFolder
+  readonly #wide = new WideText()
   #unread = nothingUnread()
   #pending = ''
 
@@ -32,7 +34,7 @@ export class Output {
   }
 
   push(bytes: Buffer): void {
-    this.#pending += bytes.toString('latin1')
+    this.#pending += this.#wide.convert(bytes.toString('latin1'))
     if (this.#pending.length < BATCH_BYTES) return
     const lineEnd = this.#pending.lastIndexOf('\n') + 1
     this.#flush(lineEnd || finishedLength(this.#pending))
@@ -49,6 +51,7 @@ export class Output {
 
   /** The text since the last read, in at most `limit` characters. */
   async read(limit: number, isOver: boolean): Promise<string> {
+    this.#pending += this.#wide.convert('', true)
     this.#flush(isOver ? this.#pending.length : finishedLength(this.#pending))
     const unread = this.#unread
     this.#unread = nothingUnread()

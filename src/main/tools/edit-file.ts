@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import { applyEdit } from '../files/text/edits.ts'
 import { notFound, resolveExisting } from '../files/near-names.ts'
+import { encodingNote } from '../files/text/encoding.ts'
+import { inEncoding } from '../files/text/text.ts'
 import { defineTool } from './tool.ts'
 import { failingCall, outsideCall, startingPoint, writeCall } from './write-call.ts'
 
@@ -13,6 +15,7 @@ export const editFile = defineTool({
     old_text: z.string(),
     new_text: z.string(),
     replace_all: z.boolean().optional(),
+    encoding: z.string().optional(),
   }),
 
   aliases: {
@@ -33,8 +36,9 @@ export const editFile = defineTool({
     if (!oldText.isWellFormed()) throw new Error('old_text holds half of a surrogate pair.')
     if (oldText === newText) throw new Error('old_text and new_text are the same.')
 
-    const { file, knowledge } = await startingPoint(path, context)
-    if (!file) throw notFound(path)
+    const { file: found, knowledge } = await startingPoint(path, context)
+    if (!found) throw notFound(path)
+    const file = await inEncoding(found, input.encoding || undefined)
     try {
       const edit = { oldText, newText, replaceAll: input.replace_all ?? false }
       const { result, count, line } = await applyEdit(file, edit)
@@ -43,6 +47,8 @@ export const editFile = defineTool({
       const isSeen = knowledge === 'current'
       return writeCall({ path, requested, file, result, isSeen, report }, context)
     } catch (error) {
+      const isMiss = error instanceof Error && error.message.startsWith('old_text was not found')
+      if (isMiss) error.message = encodingNote(file.encoding) + error.message
       // The error tells what the file holds, so the gate must first allow reading it.
       return failingCall('read', path, error)
     }

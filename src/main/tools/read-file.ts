@@ -12,7 +12,7 @@ import { versionOf } from '../files/write/seen-files.ts'
 import { defineTool, RESULT_CAP, type ToolContext, type ToolOutput } from './tool.ts'
 
 const MAX_IMAGE_MEGABYTES = 30
-const ROOM_FOR_NOTES = 400
+const ROOM_FOR_NOTES = 650
 
 async function showImage(
   path: ResolvedPath,
@@ -31,7 +31,7 @@ async function showImage(
 
 async function read(
   path: ResolvedPath,
-  request: PageRequest,
+  request: PageRequest & { encoding?: string },
   context: ToolContext,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
@@ -63,6 +63,7 @@ export const readFile = defineTool({
     offset: z.int().nonnegative().optional(),
     limit: z.int().min(1).optional(),
     column: z.int().nonnegative().optional(),
+    encoding: z.string().optional(),
   }),
   aliases: { file_path: 'path', filePath: 'path' },
   isConcurrent: true,
@@ -72,7 +73,8 @@ export const readFile = defineTool({
     const { path, requested, note } = resolveExisting(root, input.path)
     const room = RESULT_CAP - ROOM_FOR_NOTES - note.length
     // A model that counts from 0 means the start too.
-    const request = { offset: offset || 1, column: column || 1, limit, room }
+    const encoding = input.encoding || undefined
+    const request = { offset: offset || 1, column: column || 1, limit, room, encoding }
     return {
       effects: [{ kind: 'read', path: path.real }],
       async run({ signal }) {

@@ -2,7 +2,7 @@ import { revise } from '../files/text/edits.ts'
 import type { ResolvedPath } from '../files/paths.ts'
 import { commitWrite, loadForWrite, type PendingWrite } from '../files/write/pending-write.ts'
 import { versionOf } from '../files/write/seen-files.ts'
-import { EMPTY_FILE, type TextFile } from '../files/text/text.ts'
+import { emptyFile, type TextFile } from '../files/text/text.ts'
 import type { PreparedCall, ToolContext } from './tool.ts'
 
 /** The file that a write starts from: on disk, or as an earlier write of the changeset leaves it. */
@@ -46,7 +46,8 @@ export function writeCall(plan: Plan, context: ToolContext): PreparedCall {
     effects: [{ kind: 'write', path: path.real }],
     write,
     async revise(text) {
-      const revised = await revise(file ?? EMPTY_FILE, text, result.text)
+      const start = file?.bytes.length ? file : await emptyFile(result.encoding.name)
+      const revised = await revise(start, text, result.text)
       if (revised.text === result.text) return writeCall(plan, context)
       const changed = `Wrote ${path.display} with the user's changes.`
       return writeCall({ ...plan, result: revised, isSeen: false, report: changed }, context)

@@ -74,8 +74,10 @@ test.each([
   ['utf16be', 'hello, world\r\n', 'world', '世界'],
 ])('%s file %# reads as its text and keeps its encoding', async (name, text, from, to) => {
   const p = project({ f: iconv.encode(text, name) })
-  expect(await p.read('f')).toContain(text.trim().split('\n').at(-1))
-  await p.edit('f', from, to)
+  const encoding = (await p.read('f')).includes('doubtful') ? name : undefined
+  if (encoding) await expect(p.edit('f', from, `${to}©`)).rejects.toThrow(/doubt/)
+  expect(await p.read('f', { encoding })).toContain(text.trim().split('\n').at(-1))
+  await p.edit('f', from, to, false, encoding)
   expect(p.bytes('f')).toEqual(iconv.encode(text.replace(from, to), name))
 })
 
@@ -85,7 +87,9 @@ test.each([
   ['utf8', 'a', '\ud83d'],
 ])('text that %s cannot hold is an error', async (name, text, misfit) => {
   const p = project({ f: iconv.encode(text, name) })
-  await expect(p.edit('f', 'a', misfit)).rejects.toThrow(`cannot hold ${JSON.stringify(misfit)}`)
+  await expect(p.edit('f', 'a', misfit, false, name)).rejects.toThrow(
+    `cannot hold ${JSON.stringify(misfit)}`,
+  )
   expect(p.bytes('f')).toEqual(iconv.encode(text, name))
 })
 
@@ -94,7 +98,9 @@ test('undecodable bytes survive, even inside the match, and never become U+FFFD'
   const p = project({ f: around('a', 'b\n') })
   await p.edit('f', 'a\ufffdb', 'a\ufffdc')
   expect(p.bytes('f')).toEqual(around('a', 'c\n'))
-  await expect(p.edit('f', 'a\ufffdc', 'x\ufffdy')).rejects.toThrow('would destroy them')
+  await expect(p.edit('f', 'a\ufffdc', 'x\ufffdy', false, 'utf-8')).rejects.toThrow(
+    'would destroy them',
+  )
 })
 
 test('a GBK file with a character cut in half still reads as GBK', async () => {
@@ -176,14 +182,14 @@ test('for random files, encodings and edits, the bytes outside the match stay th
     const clean = [...characters, '\n', '\r\n', ' \r '].map((text) => iconv.encode(text, name))
     const side = fc.array(fc.constantFrom(...clean, ...damage.map(hex)), { maxLength: 12 })
     const unit = fc.constantFrom(...characters.filter((character) => character !== '\ufffd'))
-    const prose = iconv.encode(start + (PROSE[name] ?? '中文注释').repeat(8), name)
+    const prose = iconv.encode(start + (PROSE[name] ?? '中文注释'.repeat(3)).repeat(8), name)
     const text = fc.string({ unit })
     return fc.tuple(fc.constant({ name, prose }), side, side, text, text)
   })
   const property = fc.asyncProperty(cases, async ([{ name, prose }, left, right, from, to]) => {
     const fileWith = (text) => Buffer.concat([prose, ...left, iconv.encode(text, name), ...right])
     writeFileSync(p.at('f'), fileWith(`<${from}>`))
-    const call = await p.prepare.edit('f', `<${from}>`, `[${to}]`)
+    const call = await p.prepare.edit('f', `<${from}>`, `[${to}]`, false, name)
     await run(call)
     expect(p.bytes('f')).toEqual(fileWith(`[${to}]`))
     expect(call.write.after).toBe(call.write.before.replace(`<${from}>`, `[${to}]`))

@@ -23,9 +23,9 @@ export function project(files = {}, overrides = {}) {
   }
   const prepare = {
     read: (path, more) => readFile.prepare({ path, ...more }, context),
-    write: (path, content) => writeFile.prepare({ path, content }, context),
-    edit: (path, old_text, new_text, replace_all) =>
-      editFile.prepare({ path, old_text, new_text, replace_all }, context),
+    write: (path, content, encoding) => writeFile.prepare({ path, content, encoding }, context),
+    edit: (path, old_text, new_text, replace_all, encoding) =>
+      editFile.prepare({ path, old_text, new_text, replace_all, encoding }, context),
   }
   const approved =
     (tool) =>

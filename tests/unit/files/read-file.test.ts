@@ -35,7 +35,9 @@ test.each(['utf8', 'gbk', 'utf16le'])('a long %s log is paged', async (name) => 
   expect(first.length).toBeLessThanOrEqual(RESULT_CAP)
   const [, next, more] = /offset=(\d+)\.\)\n\.\.\. \((\d+) more lines\)$/.exec(first)
   expect(Number(next) + Number(more)).toBe(100_001)
-  expect(await p.read('log', { offset: 100_000 })).toBe('100000\t100000 我是小明，来自三年二班。')
+  expect(await p.read('log', { offset: 100_000 })).toMatch(
+    /^100000\t100000 我是小明，来自三年二班。$/m,
+  )
 })
 
 test.each([
@@ -43,7 +45,7 @@ test.each([
   ['utf8', HASHED_BYTES - 2],
 ])('%s text that first appears at byte %i reads right', async (name, at) => {
   const p = project({ log: iconv.encode(`${'a\n'.repeat(at / 2)}我是小明\n`, name) })
-  expect(await p.read('log', { offset: at / 2 + 1 })).toBe(`${at / 2 + 1}\t我是小明`)
+  expect(await p.read('log', { offset: at / 2 + 1 })).toContain(`${at / 2 + 1}\t我是小明`)
 })
 
 test('a 5 MB line is cut, and its end can be reached', async () => {

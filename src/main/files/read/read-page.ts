@@ -4,7 +4,7 @@ import { promisify } from 'node:util'
 import { LinePage, type PageRequest } from './line-page.ts'
 import { lineSeparator } from '../text/lines.ts'
 import { HASHED_BYTES } from '../write/seen-files.ts'
-import { detectEncoding, UTF8 } from '../text/text.ts'
+import { encodingNote, encodingOf, UTF8 } from '../text/encoding.ts'
 
 const readAsync = promisify(read)
 /** Small enough that each piece's text dies young, which keeps the heap flat. */
@@ -30,7 +30,8 @@ async function* chunksOf(fd: number, head: Buffer, signal: AbortSignal) {
     const buffer = Buffer.allocUnsafe(HASHED_BYTES)
     for (let position = 0; rest.length === HASHED_BYTES;) {
       const lineEnd = rest.lastIndexOf('\n') + 1
-      const end = lineEnd > rest.length / 2 ? lineEnd : rest.length
+      const lastCharacter = rest.findLastIndex((byte) => byte < 0x80 || byte >= 0xc0)
+      const end = lineEnd > rest.length / 2 ? lineEnd : Math.max(lastCharacter, rest.length - 4)
       yield rest.subarray(0, end)
       position += end
       signal.throwIfAborted()
@@ -45,11 +46,12 @@ async function* chunksOf(fd: number, head: Buffer, signal: AbortSignal) {
 export async function readPage(
   fd: number,
   head: Buffer,
-  request: PageRequest,
+  request: PageRequest & { encoding?: string },
   signal: AbortSignal,
 ): Promise<string | null> {
   const page = new LinePage(request)
   let decoder = UTF8.decoder()
+  let note = ''
   let isFirst = true
   let isOnlyAscii = true
   let separator: string | undefined
@@ -58,8 +60,9 @@ export async function readPage(
     let at = 0
     // A long log may show its encoding only far from its start.
     if (isFirst || (isOnlyAscii && !isAscii(chunk))) {
-      const encoding = await detectEncoding(chunk)
+      const encoding = await encodingOf(chunk, request.encoding)
       if (!encoding && isFirst) return null
+      if (encoding) note = encodingNote(encoding)
       decoder = encoding?.decoder() ?? decoder
       at = encoding?.bomLength ?? 0
       isOnlyAscii = encoding === UTF8 && isAscii(chunk)
@@ -71,5 +74,5 @@ export async function readPage(
     }
   }
   page.push(decoder.end() ?? '', '\n')
-  return page.finish()
+  return note + page.finish()
 }

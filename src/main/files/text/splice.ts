@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises'
 import { splitsCharacter } from './cut.ts'
 import { hunksBetween } from './diff.ts'
+import { type Encoding, UTF8 } from './encoding.ts'
 import { sharedEnds, splitLines, toLf } from './lines.ts'
-import { decodeBody, type Encoding, PIECE_SIZE, type TextFile } from './text.ts'
+import { decodeBody, PIECE_SIZE, type TextFile } from './text.ts'
 
 /** Replaces the characters from `start` up to `end`. */
 export interface Splice {
@@ -110,6 +111,20 @@ function refuseUndecodable({ bytes, text, encoding }: TextFile, splices: Splice[
   )
 }
 
+/** A word or two of GBK can be valid UTF-8 by chance, and then reads as rare signs: 系统 as ϵͳ. */
+const mayBeGbk = ({ encoding, text }: TextFile): boolean =>
+  encoding === UTF8 && !/[\u0800-\uffff]/.test(text) && /[^\0-\u017fΆ-ώЀ-џא-תء-ي]/.test(text)
+
+function refuseInDoubt(file: TextFile, splices: Splice[]): void {
+  const adds = (kind: RegExp) => splices.some(({ text }) => kind.test(text))
+  const { name, isDoubtful } = file.encoding
+  if (isDoubtful ? adds(/[^\0-\x7f]/) : adds(/\p{Script=Han}/u) && mayBeGbk(file)) {
+    throw new Error(
+      `The file's encoding is in doubt: ${name} is only a guess, so nothing was written. Check with read_file in which encoding (such as gbk) the text reads right, and give that as encoding.`,
+    )
+  }
+}
+
 function encodeExactly(encoding: Encoding, text: string): Buffer {
   const bytes = encoding.encode(text)
   if (encoding.decode(bytes) === text && text.isWellFormed()) return bytes
@@ -124,6 +139,7 @@ function encodeExactly(encoding: Encoding, text: string): Buffer {
 /** The file with these splices, in order, made in its bytes. Every other byte stays as it is. */
 export async function applySplices(file: TextFile, splices: Splice[]): Promise<TextFile> {
   refuseUndecodable(file, splices)
+  refuseInDoubt(file, splices)
   const { bytes: oldBytes, text: oldText, encoding } = file
   const pieces = [oldBytes.subarray(0, encoding.bomLength)]
   let text = ''

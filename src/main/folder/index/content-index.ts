@@ -28,7 +28,8 @@ async function sign(file: FileEntry, path: string, hasRoom: boolean): Promise<vo
   // A write through another name of the file would raise no event here.
   if (!hasRoom || stats?.nlink !== 1) return
   const content = await contentOf(path).catch(() => 'large' as const)
-  if (content !== 'large') file.filter = content === 'binary' ? NO_TEXT : filterOf(content.utf8)
+  if (content === 'binary') file.filter = NO_TEXT
+  else if (content !== 'large' && !content.isDoubtful) file.filter = filterOf(content.utf8)
 }
 
 /** In a large folder, gives each file a filter of its text, which tells most searches to pass it by. */

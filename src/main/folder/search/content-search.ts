@@ -56,7 +56,8 @@ class ContentSearch {
 
   /** Searches the files at these paths from the base, each in its own encoding. */
   async inFiles(paths: string[]): Promise<void> {
-    const { base, output } = this.#query
+    const { base, output, pattern, ignoresCase } = this.#query
+    const landmarks = landmarksOf(needOf(pattern, ignoresCase))
     const pacer = new Pacer(this.#signal)
     for (let at = 0; at < paths.length && !this.#isFull;) {
       /** The paths from the base, by the file that ripgrep reads. */
@@ -68,7 +69,7 @@ class ContentSearch {
           if (pacer.isDue) await pacer.pause()
           const path = paths[at]!
           let source = join(base, path)
-          const content = await contentOf(source).catch(() => 'unreadable' as const)
+          const content = await contentOf(source, landmarks).catch(() => 'unreadable' as const)
           if (content === 'binary' || content === 'unreadable') {
             this.result[content].push(path)
             continue

@@ -3,8 +3,9 @@ import { isAscii, isUtf8 } from 'node:buffer'
 import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
 import { extname } from 'node:path'
 import binaryExtensions from 'binary-extensions'
+import { encodingNamed, LEGACY_ENCODINGS } from '../../files/text/encoding.ts'
 import { lineSeparator } from '../../files/text/lines.ts'
-import { LEGACY_ENCODINGS, toTextFile } from '../../files/text/text.ts'
+import { type TextFile, toTextFile } from '../../files/text/text.ts'
 
 /** A larger file is not converted or signed. */
 const MAX_BYTES = 64 * 1024 * 1024
@@ -24,10 +25,10 @@ const escaped = (bytes: Uint8Array): string =>
 async function spellingsOf(landmark: string): Promise<string[]> {
   const ascii = escaped(Buffer.from(landmark))
   if (isAscii(Buffer.from(landmark))) return [`${ascii}.*${NOT_UTF8}`, `${NOT_UTF8}.*${ascii}`]
-  const { default: iconv } = await import('iconv-lite')
-  return LEGACY_ENCODINGS.flatMap((name) => {
-    const bytes = iconv.encode(landmark, name)
-    return iconv.decode(bytes, name) === landmark ? escaped(bytes) : []
+  const encodings = await Promise.all(LEGACY_ENCODINGS.map((name) => encodingNamed(name)))
+  return encodings.flatMap((encoding) => {
+    const bytes = encoding.encode(landmark)
+    return encoding.decode(bytes) === landmark ? escaped(bytes) : []
   })
 }
 
@@ -59,10 +60,27 @@ interface Content {
   utf8: Buffer
   /** False if the file itself will do. */
   isConverted: boolean
+  /** Another search may read the file in another encoding. */
+  isDoubtful?: boolean
+}
+
+/** Where the encoding is in doubt, the words that are sought settle it. */
+async function textWith({ bytes, text, encoding }: TextFile, landmarks: string[]): Promise<string> {
+  const words = landmarks.filter((word) => !isAscii(Buffer.from(word)))
+  const holdsOne = (reading: string) => words.some((word) => reading.includes(word))
+  if (!encoding.isDoubtful || words.length === 0 || holdsOne(text)) return text
+  for (const name of ['utf-8', ...LEGACY_ENCODINGS]) {
+    const reading = (await encodingNamed(name)).decode(bytes)
+    if (holdsOne(reading)) return reading
+  }
+  return text
 }
 
 /** A file's text, in the encoding that read_file would take it for. Throws if it cannot be read. */
-export async function contentOf(path: string): Promise<Content | 'binary' | 'large'> {
+export async function contentOf(
+  path: string,
+  landmarks: string[] = [],
+): Promise<Content | 'binary' | 'large'> {
   const descriptor = openSync(path, OPEN_FLAGS)
   let bytes
   try {
@@ -78,8 +96,9 @@ export async function contentOf(path: string): Promise<Content | 'binary' | 'lar
   if (isUtf8(bytes) && !bytes.includes(0) && (bytes.includes('\n') || !bytes.includes('\r'))) {
     return { utf8: bytes, isConverted: false }
   }
-  const { text } = (await toTextFile(bytes)) ?? {}
-  if (text === undefined) return 'binary'
+  const file = await toTextFile(bytes)
+  if (!file) return 'binary'
+  const text = await textWith(file, landmarks)
   const utf8 = Buffer.from(lineSeparator(text) === '\r' ? text.replaceAll('\r', '\n') : text)
-  return { utf8, isConverted: true }
+  return { utf8, isConverted: true, isDoubtful: file.encoding.isDoubtful }
 }
