@@ -10,7 +10,7 @@ import { StatCache } from '../files/stat-cache.ts'
 import type { Behaviour, FileUse } from './command/behaviour.ts'
 import { ACTIVITIES } from './command/programs.ts'
 import { judgingBudget, nameMatcher, walk } from './command/targets.ts'
-import { credentialsFor, grantsPower, isPowerName, type Places, POWER_NAMES } from './places.ts'
+import { credentialsFor, isPowerName, type Places, POWER_NAMES, powerTest } from './places.ts'
 
 /** A use of a file, with the real paths that it comes to now; null where they cannot be known. */
 export type Touch = FileUse & { paths: string[] | null }
@@ -20,19 +20,25 @@ const caution = (name: string, path: string) => phrase(`permissions:caution.${na
 /** For a target that names no path now, its spelling is all there is to go by. */
 function mayNamePower({ target, paths }: Touch): boolean {
   if (paths?.length) return false
+  if (target.text.split(' ').some(isPowerName)) return true
   return target.text.split(/[/ ]/).some((name) => {
     const isPattern = paths === null && /^\..*[*?[]/.test(name) && name.length <= 255
-    return isPattern ? POWER_NAMES.some(nameMatcher(name)) : isPowerName(name)
+    return isPattern && POWER_NAMES.some(nameMatcher(name))
   })
 }
 
-function placeHazard(touch: Touch, isConfined: boolean, root: string): Phrase | undefined {
+function placeHazard(
+  touch: Touch,
+  isConfined: boolean,
+  root: string,
+  grantsPower: (path: string) => boolean,
+): Phrase | undefined {
   const { action, target } = touch
   const paths = touch.paths ?? []
   if (action === 'reads') return undefined
   const powerful = mayNamePower(touch)
     ? target.text
-    : paths.find((path) => isWithin(root, path) && grantsPower(path, root))
+    : paths.find((path) => isWithin(root, path) && grantsPower(path))
   if (powerful) {
     const isHistory = action === 'deletes' && basename(powerful) === '.git'
     return caution(isHistory ? 'destroysHistory' : 'grantsPower', powerful)
@@ -98,10 +104,11 @@ export async function hazardsOf(
   const touches = invocations.flatMap((each) => each.touches)
   const isConfined = confinement === 'sandboxed'
   const isExposedCredential = isConfined ? () => false : credentialsFor(places)
+  const grantsPower = powerTest(places.root)
   const hazards = touches.flatMap((touch) => {
     const credential = touch.paths?.find(isExposedCredential)
     if (credential) return caution('credentials', credential)
-    return placeHazard(touch, isConfined, places.root) ?? []
+    return placeHazard(touch, isConfined, places.root, grantsPower) ?? []
   })
   if (
     invocations.some(({ behaviour }) =>

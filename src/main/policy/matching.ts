@@ -3,6 +3,7 @@ import picomatch from 'picomatch'
 import type { RuleMatch } from '../../shared/rules.ts'
 import { withPort } from '../shell/sandbox/network/network.ts'
 import { isWithin } from '../files/paths.ts'
+import { isDeniedPath } from './denied-paths.ts'
 import { behaviourOf } from './command/behaviour.ts'
 import { isOption, programName, spellsOption } from './command/options.ts'
 import type { Invocation } from './command/command-line.ts'
@@ -65,19 +66,19 @@ export function denies({ words, isExact }: CommandMatch, invocation: Invocation)
   })
 }
 
-/** Deny rules ignore case, as many disks do, and cover what lies under a folder that they name. */
+/** A deny rule matches as in .gitignore. An allow rule's glob covers no more than it spells out. */
 export function matchesPath(
   pattern: string,
   path: string,
   root: string,
   decision: Decision,
 ): boolean {
-  const isDeny = decision === 'deny'
+  if (decision === 'deny') return isDeniedPath(pattern, path, [root])
   const glob = expandHome(pattern).replace(/\/$/, '/**').replace(/^\.\//, '')
   const isAbsolute = /^([a-z]:)?\//i.test(glob)
   if (!isAbsolute && !isWithin(root, path)) return false
-  const options = { dot: true, nocase: isDeny, nonegate: true, windows: false }
-  const matches = picomatch(isDeny ? [glob, `${glob}/**`] : glob, options)
+  const options = { dot: true, nonegate: true, windows: false }
+  const matches = picomatch(glob, options)
   return matches(slashed(isAbsolute ? path : relative(root, path)))
 }
 

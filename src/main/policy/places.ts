@@ -1,29 +1,63 @@
-import { join, relative } from 'node:path'
+import { dirname, join, relative } from 'node:path'
+import { POWER_NAMES as LISTED, powerPaths } from '../shell/power-paths.ts'
 import { credentialTest } from '../shell/protected-paths.ts'
-import { statsOf } from '../files/stat.ts'
+import { worktreeAround } from '../shell/sandbox/git-paths.ts'
+import { StatCache } from '../files/stat-cache.ts'
 import { isWithin } from '../files/paths.ts'
 import { realPathOf } from './command/targets.ts'
 
-/** What is written under these names later runs, or decides what may run. */
-export const POWER_NAMES = ['.git', '.mcp.json', '.countersign']
-const SHORT_NAMES = /^(git~\d|mcp~\d\.jso|counte~\d)$/
+/** Git itself writes in `.git`, so the sandbox protects only parts of it. Any other write there asks. */
+export const POWER_NAMES = ['.git', ...LISTED]
+/** The short names of Windows, such as `HUSKY~1`. */
+const SHORT_NAME = /^([^~]{1,6})~\d(\.\w{1,3})?$/
 
 /** macOS and Windows take many spellings for one name: any case, ignored marks, a final dot. */
-export function isPowerName(name: string): boolean {
+function fold(name: string): string {
   const folded = name
     .normalize('NFKC')
     .toLowerCase()
     .replace(/\p{Cf}|:.*/gu, '')
     .replace(/(?<![. ])[. ]+$/, '')
-  return POWER_NAMES.includes(folded) || SHORT_NAMES.test(folded)
+  const stem = SHORT_NAME.exec(folded)?.[1]
+  const isShortFor = (long: string) => long.replace(/^\./, '').split('.')[0]?.slice(0, 6) === stem
+  return (stem && POWER_NAMES.flatMap((path) => path.split('/')).find(isShortFor)) || folded
 }
 
-export function grantsPower(realPath: string, root: string): boolean {
-  if (relative(root, realPath).split(/[\\/]/).some(isPowerName)) return true
-  // If one of those names is a link, writing to its target has the same effect.
-  return POWER_NAMES.map((name) => join(root, name)).some(
-    (path) => statsOf(path)?.isSymbolicLink() && isWithin(realPathOf(path, true), realPath),
-  )
+/** Whether a relative path passes through one of the names that grant power. */
+export function isPowerName(path: string): boolean {
+  const folded = `/${path.split(/[\\/]/).map(fold).join('/')}/`
+  return POWER_NAMES.some((name) => folded.includes(`/${name}/`))
+}
+
+/** Returns a test of whether writing a real path in the folder grants power. Make one for each verdict. */
+export function powerTest(root: string): (realPath: string) => boolean {
+  const disk = new StatCache()
+  const byFolder = new Map<string, string[]>()
+
+  function listFor(worktree: string | undefined): string[] {
+    const listed = [join(root, '.git'), ...powerPaths(root, worktree ? [worktree] : [], disk)]
+    // If one of them is a link, writing to its target has the same effect.
+    return listed.map((path) => realPathOf(path, true).toLowerCase())
+  }
+
+  /** What grants power by the settings of every repository around this folder. */
+  function around(folder: string): string[] {
+    let paths = byFolder.get(folder)
+    if (paths) return paths
+    if (folder === root || !isWithin(root, folder)) paths = listFor(worktreeAround(root, disk))
+    else if (!disk.stat(join(folder, '.git'))) paths = around(dirname(folder))
+    else paths = [...around(dirname(folder)), ...listFor(folder)]
+    byFolder.set(folder, paths)
+    return paths
+  }
+
+  return (realPath) => {
+    const asked = realPath.toLowerCase()
+    return (
+      isPowerName(relative(root, realPath)) ||
+      around(dirname(realPath)).some((path) => asked.startsWith(path) && isWithin(path, asked))
+    )
+  }
 }
 
 export interface Places {

@@ -3,9 +3,11 @@ import { phrase } from '../../shared/phrase.ts'
 import type { RuleMatch } from '../../shared/rules.ts'
 import { hostKeyOf } from '../shell/sandbox/network/network.ts'
 import { isWithin } from '../files/paths.ts'
+import { statsOf } from '../files/stat.ts'
+import { readDenials, withDeniedReads } from './denied-reads.ts'
 import { judgeCommand } from './judge-command.ts'
 import { type Decision, matchesHost, matchesPath, suggestForPath } from './matching.ts'
-import { credentialsFor, grantsPower } from './places.ts'
+import { credentialsFor, powerTest } from './places.ts'
 import {
   allowBy,
   ask,
@@ -60,17 +62,11 @@ const refuseCredentials = (path: string) =>
 function judgeRead(path: string, context: PolicyContext): Verdict {
   const isInReadableRoot = context.readableRoots.some((root) => isWithin(root, path))
   if (!isInReadableRoot && credentialsFor(context)(path)) return refuseCredentials(path)
+  const denial = readDenials(context)(path)
+  if (denial) return denyBy(denial)
   const isFree = isInReadableRoot || isWithin(context.root, path)
   return judgePath('read', path, context, isFree ? { action: 'allow', by: 'default' } : undefined)
 }
-
-/** Lets a search leave out denied files: its own verdict covers only the folder that it searches. */
-export const isReadDenied = (path: string, context: PolicyContext): boolean =>
-  findRule(
-    context,
-    'deny',
-    (match) => match.kind === 'read' && matchesPath(match.pattern, path, context.root, 'deny'),
-  ) !== undefined
 
 function judgeWrite(path: string, context: PolicyContext): Verdict {
   const { mode, root } = context
@@ -79,7 +75,10 @@ function judgeWrite(path: string, context: PolicyContext): Verdict {
   }
   if (credentialsFor(context)(path)) return refuseCredentials(path)
   if (mode === 'plan') return refuseInPlan('nothing can be written')
-  if (grantsPower(path, root)) {
+  // An edit shows the lines around it, and even one that fails tells what the file holds.
+  const denial = statsOf(path) && readDenials(context)(path)
+  if (denial) return denyBy(denial)
+  if (powerTest(root)(path)) {
     const caution = phrase('permissions:caution.grantsPower', { path })
     return judgePath('write', path, context, ask([], [caution]))
   }
@@ -103,7 +102,9 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
     case 'write':
       return judgeWrite(effect.path, context)
     case 'command':
-      return judgeCommand(effect, context)
+      return judgeCommand(effect, context).then((verdict) =>
+        withDeniedReads(verdict, effect, context),
+      )
     case 'unknown':
       return judgeTool(effect, context)
     case 'network': {

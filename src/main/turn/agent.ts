@@ -7,7 +7,8 @@ import type { SettingsStore } from '../folder/settings-store.ts'
 import type { Feed } from '../log/feed.ts'
 import type { Transcript } from '../log/transcript.ts'
 import { parseCommandLine } from '../policy/command/command-line.ts'
-import { isReadDenied, type PolicyContext } from '../policy/policy.ts'
+import { readDenials } from '../policy/denied-reads.ts'
+import type { PolicyContext } from '../policy/policy.ts'
 import type { RuleStore } from '../policy/rule-store.ts'
 import { loadSecretlint } from '../secrets/secretlint.ts'
 import type { Secrets } from '../secrets/secrets.ts'
@@ -94,6 +95,7 @@ export class Agent {
 
   toolContext(): ToolContext {
     const { folder, secrets } = this.project
+    let denials: ReturnType<typeof readDenials> | undefined
     return {
       folder,
       shell: this.shell,
@@ -101,7 +103,7 @@ export class Agent {
       mode: this.controls.mode,
       fitImage: this.controls.model().takesImages ? this.services.fitImage : undefined,
       unmask: (text, realPath) => secrets.unmask(text, realPath),
-      isReadDenied: (realPath) => isReadDenied(realPath, this.policy()),
+      isReadDenied: (realPath) => (denials ??= readDenials(this.policy()))(realPath) !== undefined,
       delegate: this.#delegate,
     }
   }

@@ -18,4 +18,8 @@ export const project = {
     confirm: 'End them and plan',
   },
   processesRun: 'Background processes are running and could write. End them before plan mode.',
+  tooManyDenied:
+    'The rule that denies reading {{pattern}} covers more than the sandbox can hide, so no command runs. Deny their folder instead, in Settings.',
+  deniedNotHidden:
+    'No sandbox hides the files that your rules deny reading, so this could read them.',
 }

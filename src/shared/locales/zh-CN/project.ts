@@ -20,4 +20,7 @@ export const project: typeof english = {
     confirm: '结束进程并开始计划',
   },
   processesRun: '有后台进程正在运行，可能写入文件。请先结束它们，再进入计划模式。',
+  tooManyDenied:
+    '禁止读取 {{pattern}} 的规则涉及的文件超出了沙箱能隐藏的数量，因此无法运行命令。请在设置中改为禁止其所在文件夹。',
+  deniedNotHidden: '没有沙箱来隐藏你的规则禁止读取的文件，这条命令可能读到它们。',
 }
