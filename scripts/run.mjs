@@ -87,6 +87,13 @@ const tasks = {
   unit(args) {
     runAsNode([setUpForTests(), installed('vitest', 'vitest.mjs'), 'run', ...args])
   },
+  servers(args) {
+    if (!hasConda()) throw new SetupError('This needs micromamba, to install llama.cpp and Ollama.')
+    // Each gets a folder of its own: beside llama.cpp's libraries, Ollama crashes.
+    const folders = ['llama.cpp', 'ollama'].map((name) => condaPrograms(name, `${name}=*=cpu*`))
+    process.env.PATH = [...folders, process.env.PATH].join(delimiter)
+    return tasks.unit?.(['--config', 'tests/servers/vitest.config.ts', ...args])
+  },
   e2e(args) {
     setUpForTests()
     build()

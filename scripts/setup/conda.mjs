@@ -23,11 +23,12 @@ function install(name, specification) {
 
 /**
  * @param {string} name A conda-forge package.
+ * @param {string} specification Which of its builds.
  * @returns {string} The folder that holds its programs.
  */
-export const condaPrograms = (name) =>
+export const condaPrograms = (name, specification = name) =>
   join(
-    install(name, () => name),
+    install(name, () => specification),
     'bin',
   )
 

@@ -30,6 +30,8 @@ export interface Usage {
   output: number
   /** In US dollars; null where the model has no known price. */
   cost: number | null
+  /** Where the counts include attempts that failed: the tokens of the last attempt alone. */
+  context?: number
 }
 
 export interface ToolCall {
@@ -38,11 +40,12 @@ export interface ToolCall {
   name: string
   /** The JSON text exactly as it arrived, which may be cut off or invalid. */
   arguments: string
+  native?: unknown
 }
 
+/** `native` is whatever the dialect must send back: a signature, an id, encrypted content. */
 export type Block =
-  | { type: 'text'; text: string }
-  /** `native` is whatever the dialect must send back: a signature, a field name, encrypted content. */
+  | { type: 'text'; text: string; native?: unknown }
   | { type: 'thinking'; text: string; native?: unknown }
   | ToolCall
 

@@ -31,6 +31,8 @@ export const connection = z.strictObject({
   dialect,
   baseUrl: z.string(),
   key: z.string().trim().optional(),
+  /** Sent with every request. Null stands for the value that is saved. */
+  headers: z.record(z.string(), z.string().trim().nullable()).optional(),
 })
 export type Connection = z.infer<typeof connection>
 
@@ -53,8 +55,18 @@ export interface ProviderView {
   dialect: Dialect
   baseUrl: string
   keyState: KeyState
+  /** Their values are kept like the key. */
+  headerNames: string[]
   /** `isOwn` marks what the person added or edited. */
   models: (ModelFacts & { isOwn: boolean })[]
+}
+
+/** What "Test connection" proves, in order. */
+export const TEST_STEPS = ['reply', 'call', 'result'] as const
+
+export interface TestFailure {
+  step: (typeof TEST_STEPS)[number]
+  problem: Phrase
 }
 
 export interface ProviderList {

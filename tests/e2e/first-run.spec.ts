@@ -32,6 +32,7 @@ test('from the welcome screen through the folder picker to a first approved writ
   await field(page, 'Model').fill('')
   await button(page, 'List models').click()
   await expect(field(page, 'Model')).toHaveValue('scripted')
+  model.willCall('read_file', { path: 'notes.txt' }).willSay('tea')
   await button(page, 'Test connection').click()
   await expect(page.getByRole('main')).toContainText('The connection works.')
 

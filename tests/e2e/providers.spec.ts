@@ -31,7 +31,7 @@ test('an unreachable provider is named, and the message is kept', async ({ launc
 test('the wait before a retry is shown, and Stop ends it', async ({ app, model }) => {
   model.will({ status: 429, message: 'slow down', headers: { 'retry-after': '55' } })
   await app.send('Hello')
-  await expect(app.chat).toContainText(/slow down Retrying in \d+ s \(attempt 2 of 6\)/)
+  await expect(app.chat).toContainText(/slow down Retrying in \d+ s \(attempt 2 of 9\)/)
   await button(app.page, 'Stop').click()
   await app.idle()
   await expect(app.chat).not.toContainText('Retrying')
@@ -71,6 +71,35 @@ test('model, effort and provider change in mid-conversation', async ({ app, mode
   await app.dialog.getByRole('button', { name: /^Remove 127/ }).click()
   await button(app.dialog, 'Remove').click()
   await expect(app.dialog).not.toContainText('No key')
+})
+
+test('the connection test names the step that fails, and custom headers go along', async ({
+  app,
+  model,
+}) => {
+  const { page, dialog } = app
+  await pick(page, /^Model:/, 'Providers…')
+  await button(dialog, 'Add a provider').click()
+  await connect(page, { address: `${model.url}/v1`, key: '' })
+  await dialog.getByText('Custom headers').click()
+  await field(dialog, 'Custom headers').fill('X-Team： tea\n\nX-Trace: a:b')
+  model.willCall('read_file', { path: 'notes.txt' }).will({ status: 400, message: 'No results' })
+  await button(dialog, 'Test connection').click()
+  await expect(dialog.getByRole('status').getByRole('listitem')).toHaveText([
+    'Passed: The model answers',
+    'Passed: It calls a tool',
+    'Failed: It takes the tool’s result',
+  ])
+  await expect(dialog).toContainText('No results')
+  expect(await app.violations()).toEqual([])
+
+  await button(dialog, 'Save').click()
+  await dialog.getByRole('button', { name: /^Edit 127/ }).click()
+  await expect(field(dialog, 'Custom headers')).toHaveValue('x-team: ••••••\nx-trace: ••••••')
+  model.willCall('read_file', { path: 'notes.txt' })
+  await button(dialog, 'Test connection').click()
+  await expect(dialog).toContainText('The connection works.')
+  expect(model.requests.at(-1).headers).toMatchObject({ 'x-team': 'tea', 'x-trace': 'a:b' })
 })
 
 test('a price from the table turns an unknown cost into a figure', async ({ launch, model }) => {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { chat } from './scripted/chat.ts'
 import { messages } from './scripted/messages.ts'
 import { responses } from './scripted/responses.ts'
+import { SERVICES } from './scripted/services.ts'
 
 export interface Turn {
   text?: string
@@ -115,6 +116,10 @@ export class ScriptedModel {
   key?: string
   /** In tokens of four characters. A longer request gets 400 and uses up no turn. */
   contextLimit?: number
+  /** The service whose own rules apply too. */
+  service?: keyof typeof SERVICES
+  /** The context size that a local `service` reports. */
+  servedContext = 32_768
   connections = 0
 
   #script = []
@@ -129,8 +134,12 @@ export class ScriptedModel {
     })
   })
 
-  static async start({ contextLimit, key }: { contextLimit?: number; key?: string } = {}) {
-    const model = Object.assign(new ScriptedModel(), { contextLimit, key })
+  static async start(
+    options: Partial<
+      Pick<ScriptedModel, 'contextLimit' | 'key' | 'service' | 'servedContext'>
+    > = {},
+  ) {
+    const model = Object.assign(new ScriptedModel(), options)
     model.#server.on('connection', () => model.connections++)
     await once(model.#server.listen(0, '127.0.0.1'), 'listening')
     model.url = `http://127.0.0.1:${model.#server.address().port}`
@@ -171,6 +180,9 @@ export class ScriptedModel {
     if (this.key && key !== this.key) {
       return sendError(response, { status: 401, message: 'invalid API key' })
     }
+    const service = SERVICES[this.service]
+    const own = service?.own?.(path, JSON.parse(Buffer.concat(chunks).toString() || '{}'), this)
+    if (own) return sendJson(response, ...own)
     if (path.endsWith('/models')) {
       const data = this.models.map((id) => (typeof id === 'string' ? { id } : id))
       return sendJson(response, 200, { object: 'list', has_more: false, data })
@@ -183,6 +195,12 @@ export class ScriptedModel {
     const serial = this.requests.push(seen)
     response.on('close', () => (seen.isClosed = true))
     if (hasLoneSurrogate(raw)) return this.#reject(response, 'a lone surrogate')
+    const refusal = service?.refusal?.(seen.body)
+    if (refusal) {
+      this.faults.push(JSON.stringify(refusal[1]))
+      return sendJson(response, ...refusal)
+    }
+    if (/\[\w+\]$/.test(seen.body.model)) return this.#reject(response, 'no such model')
     const fault = dialect.fault(seen.body, raw, this.#reasoningByCall)
     if (fault) return this.#reject(response, fault)
     if (tokensIn(raw) > this.contextLimit) {
@@ -192,6 +210,7 @@ export class ScriptedModel {
 
     const turn = await this.#nextTurn(seen, serial)
     if (turn.status) return sendError(response, turn)
+    Object.assign(turn, service?.dress?.(turn, seen.body))
     if (dialect === chat && turn.calls[0]) {
       this.#reasoningByCall.set(turn.calls[0].id, turn.thinking)
     }

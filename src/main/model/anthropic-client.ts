@@ -6,13 +6,17 @@ const TELEMETRY = 'lang package-version os arch runtime runtime-version retry-co
 
 /** A null value removes a header that the SDK would send. */
 function headersFor(endpoint: Endpoint): Record<string, string | null> {
-  const { key } = endpoint
+  const { key, isToken, headers } = endpoint
   return {
     ...Object.fromEntries(TELEMETRY.split(' ').map((name) => [`x-stainless-${name}`, null])),
     'user-agent': USER_AGENT,
     ...(!key && { authorization: null }),
     // Other services copied the first version of the API, and differ in the header that they read.
-    ...(!isAnthropic(endpoint) && { 'anthropic-version': '2023-06-01', 'x-api-key': key || null }),
+    ...(!isAnthropic(endpoint) && {
+      'anthropic-version': '2023-06-01',
+      'x-api-key': (!isToken && key) || null,
+    }),
+    ...headers,
   }
 }
 

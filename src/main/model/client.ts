@@ -39,7 +39,12 @@ export class Client {
     }
     const identity = { 'user-agent': USER_AGENT, ...(key && { authorization: `Bearer ${key}` }) }
     const method = body ? 'POST' : 'GET'
-    return this.#request(url, { method, headers: { ...headers, ...identity }, body, signal })
+    return this.#request(url, {
+      method,
+      headers: { ...headers, ...identity, ...this.endpoint.headers },
+      body,
+      signal,
+    })
   }
 
   async #loadSdk(): Promise<BaseAnthropic> {

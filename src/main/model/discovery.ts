@@ -1,16 +1,12 @@
 import { z } from 'zod'
 import { effort } from '../../shared/models.ts'
-import { UserError } from '../../shared/phrase.ts'
 import type { ModelFacts } from '../../shared/providers.ts'
 import { type Client, readText } from './client.ts'
 import { modelsUrl } from './endpoint.ts'
 import { Failure, failureOf, failureOfText } from './failure.ts'
 import { parseObject } from './json.ts'
-import type { Model, ModelRequest } from './model.ts'
 
 const LIST_TIMEOUT_MS = 15_000
-/** A local server may have to load the model first. */
-const TEST_TIMEOUT_MS = 90_000
 
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined)
 const tokens = maybe(z.int().positive())
@@ -20,11 +16,17 @@ const perMillion = z
   .transform((perToken) => Number((Number(perToken) * 1e6).toPrecision(6)))
   .pipe(z.number().nonnegative())
 
-/** Anthropic, OpenRouter and vLLM each tell more than the id, in fields of their own. */
+/** Anthropic, OpenRouter, Groq, Mistral and vLLM each tell more than the id, in fields of their own. */
 const listedModel = z.object({
-  id: z.string().min(1),
+  // Gemini lists `models/NAME`.
+  id: z
+    .string()
+    .min(1)
+    .transform((id) => id.replace(/^models\/(?=gem(ini|ma))/, '')),
   max_input_tokens: tokens,
   context_length: tokens,
+  context_window: tokens,
+  max_context_length: tokens,
   max_model_len: tokens,
   max_tokens: tokens,
   capabilities: maybe(z.object({ image_input: support, effort: z.record(z.string(), support) })),
@@ -45,7 +47,12 @@ function factsOf(model: z.infer<typeof listedModel>): ModelFacts {
   const { capabilities, architecture, pricing } = model
   return {
     id: model.id,
-    contextWindow: model.max_input_tokens ?? model.context_length ?? model.max_model_len,
+    contextWindow:
+      model.max_input_tokens ??
+      model.context_length ??
+      model.context_window ??
+      model.max_context_length ??
+      model.max_model_len,
     maxOutput: model.max_tokens,
     takesImages:
       capabilities?.image_input?.supported ?? architecture?.input_modalities.includes('image'),
@@ -60,8 +67,6 @@ function factsOf(model: z.infer<typeof listedModel>): ModelFacts {
   }
 }
 
-const timedOut = (ms: number) => new Failure('stalled', { seconds: ms / 1000 })
-
 export async function listModels(client: Client): Promise<ModelFacts[]> {
   const { endpoint } = client
   const signal = AbortSignal.timeout(LIST_TIMEOUT_MS)
@@ -71,31 +76,7 @@ export async function listModels(client: Client): Promise<ModelFacts[]> {
     if (!listed.success) throw failureOfText(text, endpoint)
     return [...new Map(listed.data.data?.map((model) => [model.id, factsOf(model)])).values()]
   } catch (error) {
-    throw signal.aborted ? timedOut(LIST_TIMEOUT_MS) : failureOf(error, endpoint)
+    if (signal.aborted) throw new Failure('stalled', { seconds: LIST_TIMEOUT_MS / 1000 })
+    throw failureOf(error, endpoint)
   }
-}
-
-/** It offers a tool, because a model that takes none is of no use here. */
-const PROBE: ModelRequest = {
-  system: 'This is a connection test.',
-  tools: [
-    { name: 'wait', description: 'Does nothing.', parameters: { type: 'object', properties: {} } },
-  ],
-  messages: [{ role: 'user', text: 'Say OK.' }],
-}
-
-/** Hangs up as soon as a reply begins, and reports the first failure instead of retrying. */
-export async function testModel(model: Model): Promise<void> {
-  const probe = new AbortController()
-  const timeout = AbortSignal.timeout(TEST_TIMEOUT_MS)
-  const pass = () => probe.abort(null)
-  const reply = await model.reply(
-    PROBE,
-    { onText: pass, onThinking: pass, onCall: pass, onRetry: (retry) => probe.abort(retry?.cause) },
-    AbortSignal.any([probe.signal, timeout]),
-  )
-  if (timeout.aborted) throw timedOut(TEST_TIMEOUT_MS)
-  const problem =
-    'problem' in reply ? reply.problem : (probe.signal.reason as Failure['phrase'] | null)
-  if (problem) throw new UserError(problem.key, problem.params)
 }

@@ -16,6 +16,8 @@ const hasCall = (history: readonly Message[], id: string) =>
 export class Draft {
   readonly blocks: Block[] = []
   tokens?: Tokens
+  /** In dollars, where the provider says what it charges. */
+  charged?: number
   readonly #observer: ReplyObserver
 
   constructor(observer: ReplyObserver) {

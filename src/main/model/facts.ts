@@ -7,12 +7,12 @@ import { presetOf } from './endpoint.ts'
 export function factsAt(connection: Connection, own: ModelFacts): KnownFacts {
   const preset = presetOf(connection)
   // A local server's context is its own setting, whatever the model could do.
-  const facts = preset.isLocal ? { id: own.id } : builtInFacts(own.id)
+  const facts = preset.isLocal ? { id: own.id } : builtInFacts(own.id, preset.id)
   const isSubscription = /plan/i.test(addressOf(preset, connection.baseUrl)?.label ?? '')
   const stated = Object.entries(own).filter(([, value]) => value !== undefined)
   return {
     ...facts,
-    ...((isSubscription || own.price) && { price: undefined, longPrice: undefined }),
+    ...((isSubscription || own.price) && { price: undefined, longPrices: undefined }),
     ...Object.fromEntries(stated),
   }
 }

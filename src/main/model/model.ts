@@ -26,6 +26,8 @@ export interface ReplyObserver {
   onCall(name: string): void
   /** A wait before another attempt begins, and what arrived so far is void. Null when it ends. */
   onRetry(retry: Retry | null): void
+  /** Something about the request that the person should know. */
+  onNotice?(words: Phrase): void
 }
 
 export type Ending =
@@ -33,6 +35,8 @@ export type Ending =
   | { stop: 'complete' }
   /** The output limit was reached, or a call's arguments end early. No call may run. */
   | { stop: 'cut-off' }
+  /** The provider withheld a call that does not fit its tool. The model must be told `detail`. */
+  | { stop: 'bad-call'; detail: string }
   /** To be sent back unchanged, so that the model goes on. */
   | { stop: 'paused' }
   | { stop: 'stopped' }
@@ -47,6 +51,7 @@ export type Reply = Ending & { blocks: Block[]; usage?: Usage }
 
 export interface Model {
   readonly origin: Origin
+  /** A local server's is known once it has had a request. */
   readonly contextWindow: number | null
   readonly takesImages: boolean
   /** Never rejects: Stop and errors come back as the ending, with the blocks that arrived. */

@@ -13,6 +13,8 @@ const savedProvider = z.object({
   dialect,
   baseUrl: z.string(),
   key: storedKey,
+  /** Since version 2. Their values may be secrets, so they are kept as one JSON text, like a key. */
+  headers: z.object({ names: z.array(z.string()), values: storedKey }).optional(),
 })
 export type SavedProvider = z.infer<typeof savedProvider>
 
@@ -31,7 +33,7 @@ export class ProviderFile {
   #saved: Saved = { providers: [], models: [] }
 
   constructor(dataDir: string) {
-    this.#file = new JsonFile(join(dataDir, 'providers.json'), 1, saved)
+    this.#file = new JsonFile(join(dataDir, 'providers.json'), 2, saved)
     try {
       this.#saved = this.#file.read() ?? this.#saved
     } catch (error) {

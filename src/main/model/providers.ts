@@ -8,15 +8,23 @@ import type {
   ProviderDraft,
   ProviderList,
   ProviderView,
+  TestFailure,
 } from '../../shared/providers.ts'
 import { TOUR_PROVIDER_ID } from '../../shared/tour.ts'
 import { Client } from './client.ts'
-import { type Endpoint, endpointOf, normaliseAddress, presetOf } from './endpoint.ts'
+import {
+  endpointFor,
+  isFromEnvironment,
+  keyStateOf,
+  type Provider,
+  storedSecrets,
+} from './credentials.ts'
+import { type Endpoint, presetOf } from './endpoint.ts'
 import { type EnvironmentProvider, providersIn } from './environment.ts'
 import { factsAt } from './facts.ts'
 import { type Keyring, Keys } from './keys.ts'
 import type { Model } from './model.ts'
-import { ProviderFile, type Saved, type SavedProvider } from './provider-file.ts'
+import { ProviderFile, type Saved } from './provider-file.ts'
 import { RemoteModel } from './remote-model.ts'
 import { TourModel } from './tour/tour-model.ts'
 
@@ -27,14 +35,12 @@ interface ProvidersOptions {
   fetch?: typeof fetch
 }
 
-type Provider = SavedProvider | EnvironmentProvider
-
-const isFromEnvironment = (provider: Provider): provider is EnvironmentProvider =>
-  typeof provider.key === 'string'
-
 function connectionOf({ id, presetId, dialect, baseUrl }: Provider) {
   return { id, presetId, dialect, baseUrl }
 }
+
+const headerNamesOf = (provider: Provider): string[] =>
+  isFromEnvironment(provider) ? [] : (provider.headers?.names ?? [])
 
 /** The providers that are saved or named by the environment, and their models. */
 export class Providers {
@@ -61,7 +67,7 @@ export class Providers {
 
   defaultChoice(): ModelChoice | null {
     const { lastChoice } = this.#file.saved
-    const usable = this.#all().filter((provider) => this.#keyState(provider) !== 'missing')
+    const usable = this.#all().filter((provider) => keyStateOf(provider, this.#keys) !== 'missing')
     const last = usable.find(({ id }) => id === lastChoice?.providerId)
     const provider = last ?? usable[0]
     if (!provider) return null
@@ -80,13 +86,13 @@ export class Providers {
     const { providerId, model: id, effort } = choice
     if (providerId === TOUR_PROVIDER_ID) return new TourModel(id)
     const name = JSON.stringify([providerId, id, effort])
-    const model =
-      this.#models.get(name) ??
-      this.#create(
-        connectionOf(this.#find(providerId)),
-        this.#own(providerId, id) ?? { id },
-        effort,
-      )
+    const create = () => {
+      const provider = this.#find(providerId)
+      const headers = Object.fromEntries(headerNamesOf(provider).map((header) => [header, null]))
+      const connection = { ...connectionOf(provider), headers }
+      return this.#create(connection, this.#own(providerId, id) ?? { id }, effort)
+    }
+    const model = this.#models.get(name) ?? create()
     this.#models.set(name, model)
     return model
   }
@@ -94,11 +100,11 @@ export class Providers {
   /** Adds or changes a provider, and makes the draft's model the default. */
   save(draft: ProviderDraft): void {
     const { presetId, name, dialect, model } = draft
-    const { baseUrl, key: text } = this.#endpoint(draft)
+    const endpoint = this.#endpoint(draft)
     const { providers } = this.#file.saved
     const id = providers.find((saved) => saved.id === draft.id)?.id ?? crypto.randomUUID()
-    const key = this.#keys.store(text, baseUrl, draft.allowsPlainText)
-    const provider = { id, presetId, name, dialect, baseUrl, key }
+    const secrets = storedSecrets(endpoint, this.#keys, draft.allowsPlainText)
+    const provider = { id, presetId, name, dialect, baseUrl: endpoint.baseUrl, ...secrets }
     const last = this.defaultChoice()
     this.#change({
       providers: providers.some((saved) => saved.id === id)
@@ -143,9 +149,9 @@ export class Providers {
     return listModels(new Client(this.#endpoint(connection), this.#fetch))
   }
 
-  async test(connection: Connection, model: ModelFacts): Promise<void> {
-    const { testModel } = await import('./discovery.ts')
-    await testModel(this.#create(connection, model))
+  async test(connection: Connection, model: ModelFacts): Promise<TestFailure | null> {
+    const { testModel } = await import('./connection-test.ts')
+    return testModel(this.#create(connection, model))
   }
 
   #create(connection: Connection, own: ModelFacts, effort?: ModelChoice['effort']): Model {
@@ -154,27 +160,25 @@ export class Providers {
     return new RemoteModel({ ...target, effort, workarounds: new Set() }, this.#fetch)
   }
 
-  /** A key that we hold goes only to the address for which it was entered. */
   #endpoint(connection: Connection): Endpoint {
     const known = this.#all().find(({ id }) => id === connection.id)
-    if (connection.key || !known || this.#keyState(known) === 'none') {
-      return endpointOf(connection, connection.key ?? '')
-    }
-    const address = normaliseAddress(connection.baseUrl, connection.dialect)
-    if (address !== normaliseAddress(known.baseUrl, known.dialect)) {
-      throw new UserError('providers:error.addressChanged')
-    }
-    return endpointOf(connection, isFromEnvironment(known) ? known.key : this.#keys.reveal(known))
+    return endpointFor(connection, known, this.#keys)
   }
 
   #view(provider: Provider): ProviderView {
     const connection = connectionOf(provider)
     const models = this.#modelIds(provider).map((id) => {
       const stated = this.#own(provider.id, id)
-      const { longPrice: _, ...facts } = factsAt(connection, stated ?? { id })
+      const { longPrices: _, ...facts } = factsAt(connection, stated ?? { id })
       return { ...facts, isOwn: stated !== undefined }
     })
-    return { ...connection, name: provider.name, keyState: this.#keyState(provider), models }
+    return {
+      ...connection,
+      name: provider.name,
+      keyState: keyStateOf(provider, this.#keys),
+      headerNames: headerNamesOf(provider),
+      models,
+    }
   }
 
   #modelIds(provider: Provider): string[] {
@@ -185,10 +189,6 @@ export class Providers {
   #suggested(provider: Provider): string[] {
     if (isFromEnvironment(provider)) return provider.models
     return suggestedModels(presetOf(connectionOf(provider)), provider.baseUrl)
-  }
-
-  #keyState(provider: Provider): ProviderView['keyState'] {
-    return isFromEnvironment(provider) ? 'environment' : this.#keys.state(provider.key)
   }
 
   #all(): Provider[] {

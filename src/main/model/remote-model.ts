@@ -1,29 +1,38 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Origin, Retry } from '../../shared/models.ts'
-import { costOf, type Tokens } from './catalog.ts'
+import type { Block, Origin, Retry } from '../../shared/models.ts'
+import { phrase } from '../../shared/phrase.ts'
+import { promptTokens, type Tokens, wireName } from './catalog.ts'
 import { Client } from './client.ts'
 import { ADAPTERS } from './dialects/index.ts'
 import { Draft } from './draft.ts'
-import { isAnthropic } from './endpoint.ts'
+import { isAnthropic, isNearby } from './endpoint.ts'
 import { type Failure, failureOf } from './failure.ts'
+import { LocalServer } from './local-server.ts'
 import type { Ending, Model, ModelRequest, Reply, ReplyObserver } from './model.ts'
 import { RequestWriter } from './request-writer.ts'
 import { streamReply } from './stream-reply.ts'
-import { isClaude, type Target, type Workaround, workaroundsFor } from './target.ts'
+import { isClaude, type Target, toolLimit, type Workaround, workaroundsFor } from './target.ts'
+import { usageOf } from './usage.ts'
 
 export interface Timing {
   /** How long a provider may send nothing. */
   idleMs: number
-  /** The first wait between attempts. Each later one is twice as long. */
+  /** The first wait between attempts. Each later one is twice as long, up to 30 seconds. */
   backoffMs: number
 }
+
+const LONGEST_BACKOFF_MS = 30_000
+const MAX_NAMES = 20
 
 /** With the newest message marked, Claude leaves only a few tokens of a request uncached. */
 const MAX_UNCACHED_TOKENS = 8000
 
 /** A local server is silent while it reads the prompt, and OpenAI's models while they reason. */
-const defaultTiming = ({ endpoint }: Target): Timing => ({
-  idleMs: endpoint.preset.isLocal || endpoint.dialect === 'responses' ? 600_000 : 120_000,
+export const defaultTiming = ({ endpoint }: Target): Timing => ({
+  idleMs:
+    endpoint.preset.isLocal || isNearby(endpoint) || endpoint.dialect === 'responses'
+      ? 600_000
+      : 120_000,
   backoffMs: 500,
 })
 
@@ -33,65 +42,106 @@ async function wait(retry: Retry, observer: ReplyObserver, signal: AbortSignal):
   observer.onRetry(null)
 }
 
+function endingOf({ handling: { stop = 'failed' }, phrase: problem }: Failure): Ending {
+  return stop === 'bad-call' ? { stop, detail: String(problem.params?.detail) } : { stop, problem }
+}
+
 /** A model behind an HTTP API, with the one retry loop. */
 export class RemoteModel implements Model {
   readonly origin: Origin
-  readonly contextWindow: number | null
   readonly takesImages: boolean
   readonly #client: Client
   readonly #timing: Timing
+  readonly #server: LocalServer
+  /** The lists of tools that the person knows to be too long. */
+  readonly #reportedTools = new WeakSet<ModelRequest['tools']>()
   #writer: RequestWriter
 
   constructor(target: Target, fetch: typeof globalThis.fetch, timing = defaultTiming(target)) {
     const { providerId, endpoint, facts } = target
     this.origin = { providerId, dialect: endpoint.dialect, model: facts.id }
-    this.contextWindow = facts.contextWindow ?? null
     this.takesImages = facts.takesImages ?? true
     this.#client = new Client(endpoint, fetch)
+    this.#server = new LocalServer(this.#client, wireName(facts.id))
     this.#timing = timing
     this.#writer = new RequestWriter(target)
   }
 
+  get contextWindow(): number | null {
+    const sizes = [this.#writer.target.facts.contextWindow, this.#server.contextWindow]
+    return sizes.some(Boolean) ? Math.min(...sizes.map((size) => size ?? Infinity)) : null
+  }
+
   async reply(request: ModelRequest, observer: ReplyObserver, signal: AbortSignal): Promise<Reply> {
-    for (let attempt = 1; !signal.aborted;) {
+    this.#reportExtraTools(request, observer)
+    const drafts: Draft[] = []
+    const causes: string[] = []
+    while (!signal.aborted) {
       const draft = new Draft(observer)
       const writer = this.#writer
+      drafts.push(draft)
+      const finish = (ending: Ending) => this.#finish(ending, draft.finalBlocks(request), drafts)
       try {
-        const ending = await this.#attempt(request, draft, signal)
-        return this.#finish(ending, draft, request)
+        return finish(await this.#attempt(request, draft, signal))
       } catch (error) {
-        if (signal.aborted) return this.#finish({ stop: 'stopped' }, draft, request)
+        if (signal.aborted) return finish({ stop: 'stopped' })
         const failure = failureOf(error, writer.target.endpoint)
+        const { serverMessage, attempts = 1 } = failure.handling
         const isAdapted = () => writer !== this.#writer || this.#adapt(failure, request)
-        if (failure.handling.serverMessage && draft.blocks.length === 0 && isAdapted()) continue
-        const { stop = 'failed', attempts = 1 } = failure.handling
-        if (attempt >= attempts) {
-          return this.#finish({ stop, problem: failure.phrase }, draft, request)
-        }
-        await wait(this.#retryAfter(failure, attempt++), observer, signal)
+        if (serverMessage && draft.blocks.length === 0 && isAdapted()) continue
+        // Each cause has its own attempts, so that a rate limit does not use up a broken stream's.
+        causes.push(failure.phrase.key)
+        const times = causes.filter((cause) => cause === failure.phrase.key).length
+        if (times >= attempts) return finish(endingOf(failure))
+        await wait(this.#retryAfter(failure, times, causes.length), observer, signal)
       }
     }
-    return { stop: 'stopped', blocks: [] }
+    return this.#finish({ stop: 'stopped' }, [], drafts)
   }
 
-  #attempt(request: ModelRequest, draft: Draft, signal: AbortSignal): Promise<Ending> {
-    const { target } = this.#writer
-    return streamReply({
+  async #attempt(request: ModelRequest, draft: Draft, signal: AbortSignal): Promise<Ending> {
+    const writer = this.#writer
+    const server = this.#server
+    const wasKnown = server.kind !== undefined
+    if (wasKnown) await server.check(writer.sendable(request), signal)
+    const ending = await streamReply({
       client: this.#client,
-      body: this.#writer.write(request),
-      reader: ADAPTERS[target.endpoint.dialect].reader(draft, target),
+      body: writer.write(request),
+      reader: ADAPTERS[writer.target.endpoint.dialect].reader(draft, writer.target),
       idleMs: this.#timing.idleMs,
+      onAnswer: (headers, head) => server.recognise(headers, head),
       signal,
     })
+    if (!server.kind) return ending
+    const sent = writer.sendable(request)
+    // The reply that gave the server away may be to a prompt without the task.
+    if (!wasKnown) await server.check(sent, signal)
+    if (draft.tokens) server.count(sent, promptTokens(draft.tokens))
+    return ending
   }
 
-  #retryAfter({ handling, phrase }: Failure, attempt: number): Retry {
-    const backoff = this.#timing.backoffMs * 2 ** (attempt - 1) * (1 + Math.random() / 4)
+  #reportExtraTools({ tools }: ModelRequest, observer: ReplyObserver): void {
+    const limit = toolLimit(this.#writer.target)
+    if (tools.length <= limit || !observer.onNotice || this.#reportedTools.has(tools)) return
+    this.#reportedTools.add(tools)
+    const names = tools.slice(limit).map(({ name }) => name)
+    const params = {
+      limit,
+      total: tools.length,
+      names: [...names.slice(0, MAX_NAMES), ...(names.length > MAX_NAMES ? ['…'] : [])].join(', '),
+    }
+    observer.onNotice(phrase('providers:tooManyTools', params))
+  }
+
+  /** After `failures` in all, of which `times` had this cause. */
+  #retryAfter({ handling, phrase: cause }: Failure, times: number, failures: number): Retry {
+    const backoff = Math.min(this.#timing.backoffMs * 2 ** (times - 1), LONGEST_BACKOFF_MS)
+    const waitMs = Math.max(handling.waitMs ?? 0, backoff * (1 + Math.random() / 4))
     return {
-      attempt: attempt + 1,
-      maxAttempts: handling.attempts ?? 1,
-      resumesAt: Date.now() + Math.ceil(Math.max(handling.waitMs ?? 0, backoff)),
-      cause: phrase,
+      attempt: failures + 1,
+      maxAttempts: failures - times + (handling.attempts ?? 1),
+      resumesAt: Date.now() + Math.ceil(waitMs),
+      cause,
     }
   }
 
@@ -126,10 +176,13 @@ export class RemoteModel implements Model {
     }
   }
 
-  #finish(ending: Ending, draft: Draft, request: ModelRequest): Reply {
-    const { tokens } = draft
+  #finish(ending: Ending, blocks: Block[], drafts: Draft[]): Reply {
+    const tokens = drafts.at(-1)?.tokens
     if (tokens) this.#checkCaching(tokens)
-    const usage = tokens && { ...tokens, cost: costOf(tokens, this.#writer.target.facts) }
-    return { ...ending, blocks: draft.finalBlocks(request), usage }
+    return {
+      ...ending,
+      blocks: ending.stop === 'bad-call' ? blocks.filter(({ type }) => type !== 'call') : blocks,
+      usage: usageOf(drafts, this.#writer.target.facts),
+    }
   }
 }

@@ -2,7 +2,7 @@ import { ADAPTERS } from './dialects/index.ts'
 import { toJson } from './json.ts'
 import type { Message, ModelRequest } from './model.ts'
 import { sendable } from './sendable.ts'
-import type { Target } from './target.ts'
+import { type Target, toolLimit } from './target.ts'
 
 const isReply = (message?: Message) => message?.role === 'assistant'
 
@@ -23,8 +23,11 @@ export class RequestWriter {
 
   write(request: ModelRequest): Buffer<ArrayBuffer> {
     const { target } = this
+    const tools = request.tools.slice(0, toolLimit(target))
     // The body's last field is the list that the history continues, so `]}` is cut off.
-    const start = toJson(ADAPTERS[target.endpoint.dialect].body(request, target)).slice(0, -2)
+    const start = toJson(
+      ADAPTERS[target.endpoint.dialect].body({ ...request, tools }, target),
+    ).slice(0, -2)
     const history = this.#turns(request.messages).map((turn, index, { length }) => {
       const isMarked = index === length - 1 && target.workarounds.has('mark-last-block')
       const json = isMarked ? this.#encode(turn, true) : this.#encodeOnce(turn)
@@ -43,6 +46,11 @@ export class RequestWriter {
       this.#sendable.delete(message)
     }
     return shown.length > 0
+  }
+
+  /** The request as the provider is to see it, still in no dialect. */
+  sendable(request: ModelRequest): ModelRequest {
+    return { ...request, messages: this.#turns(request.messages).flat() }
   }
 
   #shows(message: Message): boolean {

@@ -8,9 +8,10 @@ const BLANK = { user: '(empty message)', tool: '(no output)' }
 const isBlank = (text: string) => !/\S/.test(text)
 
 function sendableBlocks(blocks: Block[], isOwn: boolean): Block[] {
-  const kept = blocks.flatMap((block): Block[] => {
+  const kept = blocks.flatMap((given): Block[] => {
+    const block = isOwn ? given : { ...given, native: undefined }
     if (block.type === 'text') return isBlank(block.text) ? [] : [block]
-    if (block.type === 'thinking') return isOwn && block.native ? [block] : []
+    if (block.type === 'thinking') return block.native ? [block] : []
     return [{ ...block, name: block.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed' }]
   })
   // Providers reject thinking that leads to nothing.

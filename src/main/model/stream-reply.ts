@@ -14,6 +14,8 @@ interface StreamOptions {
   body: Buffer<ArrayBuffer>
   reader: StreamReader
   idleMs: number
+  /** Gets the answer's headers and the start of its body. */
+  onAnswer(headers: Headers, head: string): void
   signal: AbortSignal
 }
 
@@ -62,6 +64,7 @@ export async function streamReply(options: StreamOptions): Promise<Ending> {
   try {
     const response = await client.send(replyUrl(client.endpoint), connection.signal, body)
     const head = await readEvents(response, reader, () => watchdog.refresh())
+    options.onAnswer(response.headers, head)
     const ending = reader.ending()
     if (ending) return ending
     const isStream = /^\s*$|^\s*(data|event)?:/m.test(head) && !head.startsWith('<')

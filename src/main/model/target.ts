@@ -5,11 +5,18 @@ import type { Endpoint } from './endpoint.ts'
 /** Each change that we can make to a request, and the error message that calls for it. */
 const WORKAROUNDS = {
   'mark-last-block': /cache_control/,
+  'no-reasoning-back': /\breasoning(_content)?\b[^_.].*(is unsupported|not permitted)/i,
   'always-reasoning':
     /reasoning_content.*(passed back|missing|required)|missing.*reasoning_content/i,
   'effort-none': /tools.*reasoning_effort|reasoning_effort.*tools/i,
   'no-effort': /effort|output_config/i,
   'no-thinking': /adaptive|enable_thinking|reasoning\.summary|thinking.*(support|permit)/i,
+  'no-reasoning': /encrypted content is not supported/i,
+  'no-cache-key': /prompt_cache_key/,
+  'no-eager-input': /eager_input_streaming/,
+  'stand-in-signature': /missing a .?thought_signature/i,
+  'alternate-roles': /roles must alternate|unexpected role .user. after role/i,
+  'short-ids': /tool call id.*length (of )?9/i,
   'no-usage': /stream_options/,
   'max-completion-tokens': /use .?max_completion_tokens/i,
   'small-output': /max_(completion_|output_)?tokens/,
@@ -32,6 +39,13 @@ const DEFAULT_OUTPUT = 32_000
 const MAX_OUTPUT = 64_000
 
 export const isClaude = ({ facts }: Target): boolean => /claude/i.test(facts.id)
+
+export const isMistral = ({ endpoint, facts }: Target): boolean =>
+  endpoint.preset.id === 'mistral' || /(mi[sx]|(dev|magi|mini|code)s)tral/i.test(facts.id)
+
+/** How many tools a request may have. OpenAI, DeepSeek and Groq all stop at this number. */
+export const toolLimit = ({ endpoint }: Target): number =>
+  endpoint.dialect === 'chat' ? 128 : Infinity
 
 const familyOf = (model: string) => /^[a-z]*/.exec(model.toLowerCase())?.[0]
 

@@ -6,6 +6,7 @@ import {
   modelFacts,
   providerDraft,
   type ProviderList,
+  type TestFailure,
 } from '../providers.ts'
 import { takes } from './channel.ts'
 
@@ -22,8 +23,10 @@ export const providersRequests = {
   'providers:reset-model': takes(z.strictObject({ providerId, model: z.string() })).returns(),
   /** Asks the provider which models it has. */
   'providers:models': takes(connection).returns<ModelFacts[]>(),
-  /** Sends one tiny request, and fails with the reason if no reply begins. */
-  'providers:test': takes(z.strictObject({ connection, model: modelFacts })).returns(),
+  /** Has the model call a tool and take its result. Null if all of that works. */
+  'providers:test': takes(
+    z.strictObject({ connection, model: modelFacts }),
+  ).returns<TestFailure | null>(),
   'tour:start': takes(
     z.strictObject({ language: z.enum(['en', 'zh-CN']) }),
   ).returns<ConversationSummary>(),

@@ -21,7 +21,13 @@ export const chat = {
     `This model's maximum context length is ${limit} tokens, but the request has ${tokens}.`,
 
   frames(turn, model) {
-    const head = { id: `chat_${turn.serial}`, object: 'chat.completion.chunk', created: 1, model }
+    const head = {
+      id: `chat_${turn.serial}`,
+      object: 'chat.completion.chunk',
+      created: 1,
+      model,
+      ...turn.fields,
+    }
     const chunk = (delta, finish_reason = null) => ({
       ...head,
       choices: [{ index: 0, delta, finish_reason }],
@@ -36,11 +42,11 @@ export const chat = {
     }
     const usual = turn.calls.length ? 'tool_calls' : 'stop'
     const chunks = [
-      chunk({ role: 'assistant', content: '' }),
+      chunk({ role: 'assistant', content: '', ...turn.firstDelta }),
       ...pieces(turn.thinking, turn.chunk).map((text) => chunk({ reasoning_content: text })),
       ...pieces(turn.text, turn.chunk).map((content) => chunk({ content })),
-      ...turn.calls.flatMap(({ id, name, json }, index) => [
-        callChunk({ index, id, type: 'function', function: { name, arguments: '' } }),
+      ...turn.calls.flatMap(({ id, name, json, fields }, index) => [
+        callChunk({ index, id, type: 'function', function: { name, arguments: '' }, ...fields }),
         ...pieces(json, 200).map((part) => callChunk({ index, function: { arguments: part } })),
       ]),
       chunk({}, turn.stop === undefined ? usual : turn.stop),
@@ -53,6 +59,7 @@ export const chat = {
 
   fault(body, _raw, reasoningByCall) {
     if (body.tools?.length === 0) return 'empty tools'
+    if (body.tools?.length > 128) return "Invalid 'tools': array too long"
     if (body.tool_choice && !body.tools) return 'tool_choice without tools'
     const ids = body.messages.flatMap((message) => message.tool_calls ?? []).map(({ id }) => id)
     if (repeated(ids)) return 'a repeated call id'
@@ -62,6 +69,9 @@ export const chat = {
       if (isResult && !open.delete(message.tool_call_id)) return `message ${index}: no such call`
       if (!isResult && open.size) return `message ${index}: a call before it has no result`
       if (!isResult) open = new Set(message.tool_calls?.map(({ id }) => id))
+      if (message.role === 'user' && body.messages[index - 1]?.role === 'user') {
+        return `message ${index}: two user messages in a row`
+      }
       const fault = messageFault(message, reasoningByCall)
       if (fault) return `message ${index}: ${fault}`
     }

@@ -13,7 +13,8 @@ function outputOf({ serial, thinking, text, calls, chunk }) {
     })
   }
   if (text !== undefined) {
-    const start = { type: 'message', id: `msg_${serial}`, role: 'assistant', content: [] }
+    const phase = calls.length > 0 ? 'commentary' : 'final_answer'
+    const start = { type: 'message', id: `msg_${serial}`, role: 'assistant', phase, content: [] }
     add(start, 'output_text', pieces(text, chunk), { content: [{ type: 'output_text', text }] })
   }
   for (const { id, name, json } of calls) {
@@ -23,11 +24,16 @@ function outputOf({ serial, thinking, text, calls, chunk }) {
   return output
 }
 
-function itemFault(item, next) {
+function itemFault(item, next, previous) {
+  if (item.id && item.type !== 'reasoning' && !previous?.id) {
+    return `${item.id} was provided without its required 'reasoning' item`
+  }
+  if (item.id && item.type === 'message' && !item.phase) return 'a message without its phase'
   if (item.type === 'reasoning') {
     if (!item.encrypted_content) return 'reasoning that was neither stored nor sent'
     const isFollowed = next?.role === 'assistant' || /^(function_call|reasoning)$/.test(next?.type)
-    return isFollowed ? undefined : 'reasoning without its following item'
+    const isPaired = isFollowed && (!item.id || next.id)
+    return isPaired ? undefined : 'reasoning was provided without its required following item'
   }
   if (item.type === 'function_call') {
     return isCallId(item.call_id) && isJsonObject(item.arguments) ? undefined : 'a bad call'
@@ -79,7 +85,9 @@ export const responses = {
     )
     if (repeated(asked)) return 'a repeated call id'
     if (asked.toSorted().join() !== answered.toSorted().join()) return 'calls and outputs differ'
-    return body.input.map((item, index) => itemFault(item, body.input[index + 1])).find(Boolean)
+    return body.input
+      .map((item, index) => itemFault(item, body.input[index + 1], body.input[index - 1]))
+      .find(Boolean)
   },
 
   toolResults: (body) =>

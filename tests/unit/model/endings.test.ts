@@ -4,6 +4,7 @@ import { endsEarly } from '../../../src/main/model/json.ts'
 import { chat } from '../../support/scripted/chat.ts'
 import { messages } from '../../support/scripted/messages.ts'
 import { responses } from '../../support/scripted/responses.ts'
+import { pieces } from '../../support/scripted/stream.ts'
 import { ask, chunk, errorOf, presetModel, sse, streamOf } from './support.ts'
 
 const SEEDED = { seed: 20_270_102, numRuns: 100 }
@@ -22,7 +23,37 @@ test.each([
   [400, 'context window exceeds limit', 'overflow', 1],
   [500, 'the request exceeds the available context size', 'overflow', 1],
   [400, 'Total tokens exceed max message tokens', 'overflow', 1],
-  [429, 'Rate limit: prompt too long for this minute', 'rateLimit', 6],
+  [
+    400,
+    "This model's maximum prompt length is 131072 but the request contains 537812",
+    'overflow',
+    1,
+  ],
+  [
+    400,
+    "The input (9000 tokens) is longer than the model's context length (8192 tokens).",
+    'overflow',
+    1,
+  ],
+  [
+    400,
+    'litellm.ContextWindowExceededError: Context Window exceeded for given call',
+    'overflow',
+    1,
+  ],
+  [400, 'Please reduce the length of the messages or completion.', 'overflow', 1],
+  [400, 'The number of tokens to keep is greater than the context length', 'overflow', 1],
+  [400, 'The input token count (1196265) exceeds the maximum number allowed', 'overflow', 1],
+  [
+    400,
+    'Prompt contains 9 tokens, too large for model with 8 maximum context length',
+    'overflow',
+    1,
+  ],
+  [413, 'Request too large for model on tokens per minute. See the rate limits', 'overflow', 1],
+  [400, 'API key not valid. Please pass a valid API key.', 'unauthorized', 1],
+  [500, 'Jinja Exception: no system role', 'rejected', 1],
+  [429, 'Rate limit: prompt too long for this minute', 'rateLimit', 9],
   [429, 'enforced_spend_limit_reached', 'billing', 1],
   [402, 'pay', 'billing', 1],
   [403, 'no', 'forbidden', 1],
@@ -35,6 +66,85 @@ test.each([
     problem: { key: `providers:error.${key}` },
     attempts,
   })
+})
+
+const QUOTA = 'You exceeded your current quota, please check your plan and billing details.'
+
+test.each([
+  ['qwen', QUOTA, 'rateLimit'],
+  ['zai', `${QUOTA} See error-code#token-limit`, 'rateLimit'],
+  ['qwen', 'Free allocated quota exceeded.', 'billing'],
+  ['openai', QUOTA, 'billing'],
+])('insufficient_quota at %s with "%s" is %s', async (presetId, message, key) => {
+  const { problem } = await outcomeOf(
+    presetId,
+    errorOf(429, message, { code: 'insufficient_quota' }),
+  )
+  expect(problem.key).toBe(`providers:error.${key}`)
+})
+
+const rawError = (status, body) => ({ status, body: [Buffer.from(JSON.stringify(body))] })
+
+test('errors in an array, or whose message is an object, are read', async () => {
+  const wrapped = await outcomeOf('gemini', rawError(404, [{ error: { message: 'No model' } }]))
+  expect(wrapped.problem.params.detail).toBe('No model')
+  const nested = await outcomeOf(
+    'mistral',
+    rawError(422, { message: { detail: [{ msg: 'Odd' }] } }),
+  )
+  expect(nested.problem.params.detail).toContain('Odd')
+})
+
+test('a wait that Gemini names in the body counts', async () => {
+  const error = { message: QUOTA, details: [{ retryDelay: '7200s' }] }
+  const { problem } = await outcomeOf('gemini', rawError(429, [{ error }]))
+  expect(problem).toMatchObject({ key: 'providers:error.longWait', params: { minutes: 120 } })
+})
+
+test('an image that fails in mid-stream is left out, and not sent again', async () => {
+  const error = { code: 'invalid_image', message: 'Cannot read it.' }
+  const failed = streamOf(sse({ type: 'response.failed', response: { error } }))
+  const { model, sent } = presetModel('openai', 'any', { answers: Array(9).fill(failed) })
+  const images = [{ mediaType: 'image/png', base64: 'AAAA' }]
+  await ask(model, { messages: [{ role: 'user', text: 'see', images }] })
+  expect(sent.map(({ raw }) => raw.includes('AAAA'))).toEqual([true, false])
+})
+
+test.each([
+  [{ cost: 0.25 }, 0.25],
+  [{ cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 5 } }, 5.25],
+])('a provider that says %o has charged $%f', async (charges, cost) => {
+  const usage = { prompt_tokens: 5, completion_tokens: 5, ...charges }
+  const answer = streamOf(sse({ ...chunk({ content: 'a' }, 'stop'), usage }))
+  expect((await outcomeOf('openrouter', answer, 'openai/gpt-6.2-sol')).usage.cost).toBe(cost)
+})
+
+test('[DONE] after nothing but thinking is a broken reply', async () => {
+  const body = `${sse(chunk({ reasoning: 'so' }))}data: [DONE]\n\n`
+  expect((await outcomeOf('zai', streamOf(body))).problem.key).toBe('providers:error.broken')
+})
+
+test('thinking between tags is told from the answer however the text is split', async () => {
+  const words = fc.string({ unit: fc.constantFrom('a', '<', '</', 'think', '\n', '<think>') })
+  const property = fc.asyncProperty(
+    words,
+    words,
+    fc.integer({ min: 1, max: 9 }),
+    async (thought, rest, size) => {
+      fc.pre(!`${thought}<`.includes('</think>'))
+      const [thinking, text] = [`a${thought}`, `a${rest}</think>`]
+      const blocksOf = async (whole) => {
+        const chunks = pieces(whole, size).map((content) => chunk({ content }))
+        return (await outcomeOf('zai', streamOf(sse(...chunks, chunk({}, 'stop'))))).blocks
+      }
+      expect(await blocksOf(`\n<think>${thinking}</think>\n\n${text}`)).toMatchObject([
+        { type: 'thinking', text: thinking },
+        { type: 'text', text },
+      ])
+      expect(await blocksOf(`<thi${text}`)).toEqual([{ type: 'text', text: `<thi${text}` }])
+    },
+  )
+  await fc.assert(property, SEEDED)
 })
 
 test('a key that the server quotes is not passed on', async () => {
@@ -61,7 +171,8 @@ test.each([
   ['zai', 'length', 'cut-off', 1],
   ['zai', 'content_filter', 'failed', 1],
   ['zai', 'network_error', 'failed', 4],
-  ['zai', null, 'failed', 4],
+  ['zai', null, 'complete', 1],
+  ['zai', 'function_call_filter: MALFORMED_FUNCTION_CALL', 'bad-call', 1],
 ])('%s stopping with %s ends as %s', async (presetId, reason, stop, attempts) => {
   const body = framed(presetId === 'zai' ? chat : messages, { text: 'abc', stop: reason })
   expect(await outcomeOf(presetId, streamOf(body))).toMatchObject({ stop, attempts })

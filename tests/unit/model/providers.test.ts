@@ -75,6 +75,68 @@ test('a saved key goes to no other address, by the form or by an edit of the fil
   expect(other.connections).toBe(0)
 })
 
+test.each(['chat', 'messages'])('in %s, custom headers are kept like the key', async (dialect) => {
+  const headers = { 'X-Team': 'team-secret' }
+  const { server, providers, restart, choice, saved, file } = await setUp(working, {
+    dialect,
+    headers,
+  })
+  expect(readFileSync(file, 'utf8') + JSON.stringify(providers.list())).not.toContain('team-secret')
+  expect(providers.list().providers[0].headerNames).toEqual(['x-team'])
+
+  const kept = { ...saved, headers: { 'x-team': null, 'X-More': 'more' } }
+  providers.save(kept)
+  server.will({ status: 403, message: 'team-secret is unknown' })
+  expect((await ask(restart().model(choice))).problem.params.detail).toBe('… is unknown')
+  expect(server.requests[0].headers).toMatchObject({ 'x-team': 'team-secret', 'x-more': 'more' })
+
+  const other = await startServer()
+  const moved = { ...kept, baseUrl: other.url, key: 'new' }
+  await expect(providers.listModels(moved)).rejects.toThrow('headersMoved')
+  expect(other.connections).toBe(0)
+
+  providers.save({ ...saved, headers: {} })
+  await ask(providers.model(choice))
+  expect(server.requests[1].headers).not.toHaveProperty('x-team')
+})
+
+test.each([
+  [{ 'User-Agent': 'another-client/1.0' }, 'ownHeader'],
+  [{ Host: 'a.example' }, 'ownHeader'],
+  [{ 'two words': 'a' }, 'badHeader'],
+  [{ 'X-A': 'a\r\nX-B: b' }, 'badHeader'],
+  [{ 'X-A': '团队' }, 'badHeader'],
+  [{ 'X-A': '' }, 'badHeader'],
+])('the header %o is refused', async (headers, key) => {
+  await expect(setUp(working, { headers })).rejects.toThrow(key)
+})
+
+const readFile = { name: 'read_file', input: { path: 'notes.txt' } }
+
+test.each([
+  ['reply', 'unavailable', [{ status: 503 }]],
+  ['call', 'noCall', [{ text: 'I cannot.' }]],
+  ['call', 'malformed', [{ calls: [{ name: 'read_file', json: '{path}' }] }]],
+  ['result', 'rejected', [{ calls: [readFile] }, { status: 400 }]],
+  ['result', 'noAnswer', [{ calls: [readFile] }, {}]],
+])('the connection test fails at the %s with %s', async (step, key, turns) => {
+  const { server, providers, saved } = await setUp(working)
+  server.will(...turns)
+  const failure = await providers.test(saved, saved.model)
+  expect([failure.step, failure.problem.key.split('.').at(-1)]).toEqual([step, key])
+  expect(server.requests).toHaveLength(turns.length)
+})
+
+test.each(['chat', 'messages', 'responses'])(
+  'the test passes in %s after two requests',
+  async (dialect) => {
+    const { server, providers, saved } = await setUp(working, { dialect })
+    server.will({ thinking: 'so', calls: [readFile] }, { text: 'tea' })
+    expect(await providers.test(saved, saved.model)).toBeNull()
+    expect([server.requests.length, server.lastToolResult(), server.faults]).toEqual([2, 'tea', []])
+  },
+)
+
 test('a redirect within the origin is followed', async () => {
   const { server, providers, choice } = await setUp(working)
   server.will({ status: 308, headers: { location: '/v2/chat/completions' } })
@@ -82,7 +144,7 @@ test('a redirect within the origin is followed', async () => {
   expect(server.requests.at(-1).path).toBe('/v2/chat/completions')
 })
 
-test.each(['{"v":2}', '{"v":1,"provi'])('%s is reported and left untouched', async (content) => {
+test.each(['{"v":3}', '{"v":1,"provi'])('%s is reported and left untouched', async (content) => {
   const { restart, saved, file } = await setUp(working)
   writeFileSync(file, content)
   expect(restart().list().problem.params.path).toBe(file)

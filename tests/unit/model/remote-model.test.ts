@@ -87,6 +87,12 @@ describe.each(DIALECTS)('%s', (dialect) => {
     expect(await step()).toMatchObject({ stop: 'complete', blocks: [{ text: turn.text }] })
   })
 
+  test('rate limits do not use up the attempts of a broken stream', async () => {
+    const { server, step } = await chatWith(dialect)
+    server.will(...Array(5).fill({ status: 429 }), { text: 'a', cutAfter: 1 }, { text: 'whole' })
+    expect(textOf(await step())).toBe('whole')
+  })
+
   test('Stop ends a silent stream and keeps what arrived', async () => {
     const { server, step } = await chatWith(dialect)
     const stop = new AbortController()
@@ -105,6 +111,12 @@ describe.each(DIALECTS)('%s', (dialect) => {
     server.will({ status, message })
     expect((await step()).stop).toBe(stop)
   })
+})
+
+test('an attempt that broke off is paid for, and takes no room in the context', async () => {
+  const { server, step } = await chatWith('messages')
+  server.will({ text: 'a', cutAfter: 2 }, { text: 'a' })
+  expect((await step()).usage).toMatchObject({ input: 2000, output: 21, context: 1020 })
 })
 
 test('a character split between two packets arrives whole', async () => {
@@ -163,5 +175,47 @@ test.skipIf(recordings.length === 0)('recordings in ../shared/streams replay', a
       )
       for (const sign of expected.signatures ?? []) expect(JSON.stringify(reply)).toContain(sign)
     }
+  }
+})
+
+const more = existsSync(join(streams, 'more')) ? JSON.parse(read('more/index.json')) : []
+
+/** Where the official SDK's reading, which the index has, is not the right one. */
+const CORRECTIONS = {
+  'snowflake-no-finish-reason.sse': { usage: [22, 5, 0] },
+  'xai-reasoning-beside-completion.sse': { usage: [12, 291, 11], cost: 0.000146625 },
+  'mistral-thinking-parts.sse': { text: '2 + 2 = 4', thinking: /^The user is asking for 2\+2/ },
+  'groq-tool-use-failed.sse': { ending: 'bad-call', text: '' },
+  'groq-usage-in-x_groq.sse': { usage: [5003, 359, 0] },
+  'huggingface-think-tags.sse': { text: /^Crossing the street/, thinking: /^\nOkay.*robot.\n$/s },
+  'openai-cut-off.sse': { ending: 'cut-off' },
+  'openai-refusal.sse': { ending: 'failed' },
+  'xai-call.sse': { cost: 0.0007715 },
+}
+
+test.skipIf(more.length === 0)('recordings in ../shared/streams/more replay', async () => {
+  for (const { file, dialect, sdk } of more) {
+    const expected = { ending: 'complete', text: /\S/, calls: [], ...sdk, ...CORRECTIONS[file] }
+    const { server, step } = await chatWith(dialect)
+    server.will({ frames: [read(`more/${file}`)] })
+    const reply = await step()
+    const calls = reply.blocks.filter(({ type }) => type === 'call')
+    const { input, output, cacheRead, cost } = reply.usage ?? {}
+    expect(reply.stop, file).toBe(expected.ending)
+    expect(textOf(reply), file)[expected.text.exec ? 'toMatch' : 'toBe'](expected.text)
+    if (expected.thinking) expect(textOf(reply, 'thinking'), file).toMatch(expected.thinking)
+    expect(calls.map((call) => [call.id, call.name, JSON.parse(call.arguments)])).toEqual(
+      expected.calls,
+    )
+    if (expected.usage) expect([input + cacheRead, output, cacheRead], file).toEqual(expected.usage)
+    if (expected.cost) expect(cost, file).toBeCloseTo(expected.cost, 9)
+    expect(server.requests, file).toHaveLength(1)
+    // Older recordings have no phase, which the scripted model always gives and wants back.
+    await step()
+    expect(
+      server.faults.splice(0).filter((fault) => !fault.includes('phase')),
+      file,
+    ).toEqual([])
+    if (file === 'openai-phase.sse') expect(server.requests[1].raw).toContain('"commentary"')
   }
 })

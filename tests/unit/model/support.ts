@@ -16,8 +16,8 @@ export async function startServer(options?) {
   return server
 }
 
-export function ask(model, request = {}) {
-  const observer = { onText() {}, onThinking() {}, onCall() {}, onRetry() {} }
+export function ask(model, request = {}, hooks = {}) {
+  const observer = { onText() {}, onThinking() {}, onCall() {}, onRetry() {}, ...hooks }
   const whole = { system: 'Be brief.', tools, messages: [hi], ...request }
   return model.reply(whole, observer, new AbortController().signal)
 }
@@ -36,6 +36,8 @@ export function presetModel(presetId, id, { effort, answers = [], ...changes } =
   const connection = { presetId, ...presetById(presetId).addresses[0], ...changes }
   const sent = []
   async function fetch(url, { body, ...init }) {
+    // A local server is asked for its context size first.
+    if (!body) return new Response('', { status: 404 })
     const headers = Object.fromEntries(new Headers(init.headers))
     sent.push({ url: url.href, headers, raw: body.toString(), body: JSON.parse(body) })
     const answer = answers.shift() ?? errorOf(401, 'end of script')

@@ -5,10 +5,12 @@ import type { Draft, TextBlock, ThinkingBlock } from '../draft.ts'
 import { brokenStream, refusal, StreamError, unknownStop, type WireError } from '../failure.ts'
 import { parseObject } from '../json.ts'
 import type { Ending } from '../model.ts'
-import type { ReasoningFields } from './chat-request.ts'
+import { chargedIn, type WithCharges } from '../usage.ts'
+import type { CallFields, ReasoningFields } from './chat-request.ts'
 import type { StreamReader } from './dialect.ts'
+import { ThinkTags } from './think-tags.ts'
 
-interface CallDelta {
+interface CallDelta extends CallFields {
   index?: number
   id?: string | null
   function?: { name?: string | null; arguments?: string | object | null }
@@ -17,6 +19,7 @@ interface CallDelta {
 /** Mistral's reasoning models send their content in parts. */
 interface Part {
   text?: string
+  thinking?: Part[]
 }
 
 interface Delta {
@@ -29,17 +32,19 @@ interface Delta {
   tool_calls?: CallDelta[] | null
 }
 
-interface WireUsage {
+type WireUsage = WithCharges<{
   prompt_tokens?: number
   completion_tokens?: number
+  total_tokens?: number
   prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null
   prompt_cache_hit_tokens?: number
   cached_tokens?: number
-}
+}>
 
 interface Chunk {
   error?: WireError | string | null
   usage?: WireUsage | null
+  x_groq?: { usage?: WireUsage } | null
   choices?: { delta?: Delta | null; finish_reason?: string | null; usage?: WireUsage }[] | null
 }
 
@@ -51,7 +56,10 @@ function tokensOf(usage: WireUsage): Tokens {
     details?.cached_tokens || usage.prompt_cache_hit_tokens || usage.cached_tokens || 0
   const cacheWrite = details?.cache_write_tokens ?? 0
   const input = Math.max(0, (usage.prompt_tokens ?? 0) - cacheRead - cacheWrite)
-  return { input, cacheRead, cacheWrite, output: usage.completion_tokens ?? 0 }
+  // Gemini and xAI count reasoning in the total alone.
+  const beyondPrompt = (usage.total_tokens ?? 0) - (usage.prompt_tokens ?? Infinity)
+  const output = Math.max(usage.completion_tokens ?? 0, beyondPrompt)
+  return { input, cacheRead, cacheWrite, output }
 }
 
 /** OpenRouter streams each entry of `reasoning_details` in fragments, and wants it back whole. */
@@ -71,6 +79,10 @@ export class ChatReader implements StreamReader {
   /** The newest call at each index, with which a delta that names no id goes on. */
   readonly #calls = new Map<number | undefined, ToolCall>()
   readonly #fields: ReasoningFields = {}
+  readonly #content = new ThinkTags({
+    onText: (text) => this.#takeText(text),
+    onThinking: (text) => this.#takeThinking(text, { inContent: 'tags' }),
+  })
   #text?: TextBlock
   #thinking?: ThinkingBlock
   #refusal = ''
@@ -81,11 +93,20 @@ export class ChatReader implements StreamReader {
   }
 
   read(data: string): boolean {
-    if (data.trim() === '[DONE]') return true
-    const { error, choices, usage } = JSON.parse(data) as Chunk
+    if (data.trim() === '[DONE]') {
+      this.#content.end()
+      // Some servers never give a reason.
+      if (this.#text || this.#calls.size > 0) this.#finish ??= 'stop'
+      return true
+    }
+    const event = JSON.parse(data) as Chunk | [Chunk]
+    const { error, choices, usage, x_groq: groq } = Array.isArray(event) ? event[0] : event
     const choice = choices?.[0]
-    const counted = usage ?? choice?.usage
-    if (counted) this.#draft.tokens = tokensOf(counted)
+    const counted = usage ?? choice?.usage ?? groq?.usage
+    if (counted) {
+      this.#draft.tokens = tokensOf(counted)
+      this.#draft.charged = chargedIn(counted)
+    }
     if (error) throw new StreamError(error)
     if (choice?.delta) this.#take(choice.delta)
     this.#finish = choice?.finish_reason || this.#finish
@@ -93,6 +114,10 @@ export class ChatReader implements StreamReader {
   }
 
   ending(): Ending | undefined {
+    this.#content.end()
+    if (/MALFORMED_FUNCTION_CALL/i.test(this.#finish ?? '')) {
+      return { stop: 'bad-call', detail: 'The call was malformed.' }
+    }
     switch (this.#finish) {
       case undefined:
         return undefined
@@ -101,6 +126,7 @@ export class ChatReader implements StreamReader {
         if (this.#refusal) return { stop: 'failed', problem: refusal(this.#refusal) }
         return this.#draft.complete()
       case 'length':
+      case 'model_length':
         return { stop: 'cut-off' }
       case 'model_context_window_exceeded':
         return { stop: 'overflow', problem: phrase('providers:error.contextFull') }
@@ -118,25 +144,35 @@ export class ChatReader implements StreamReader {
 
   #take(delta: Delta): void {
     this.#takeReasoning(delta)
-    const text = Array.isArray(delta.content) ? textOf(delta.content) : delta.content
-    if (text) {
-      this.#text ??= this.#draft.open({ type: 'text', text: '' })
-      this.#draft.append(this.#text, text)
+    const parts = Array.isArray(delta.content) ? delta.content : [{ text: delta.content ?? '' }]
+    for (const { text, thinking } of parts) {
+      if (thinking?.length) this.#takeThinking(textOf(thinking), { inContent: 'parts' })
+      if (text) this.#content.add(text)
     }
     this.#refusal += delta.refusal ?? ''
     for (const call of delta.tool_calls ?? []) this.#takeCall(call)
+  }
+
+  #takeText(text: string): void {
+    this.#text ??= this.#draft.open({ type: 'text', text: '' })
+    this.#draft.append(this.#text, text)
+  }
+
+  #takeThinking(text: string | null | undefined, place: ReasoningFields): void {
+    const fields = this.#fields
+    if (!this.#thinking) {
+      this.#thinking = { type: 'thinking', text: '', native: fields }
+      this.#draft.blocks.unshift(this.#thinking)
+    }
+    if (text && !fields.field && !fields.inContent) Object.assign(fields, place)
+    this.#draft.append(this.#thinking, text)
   }
 
   #takeReasoning(delta: Delta): void {
     const text = delta.reasoning_content || delta.reasoning
     if (!text && !delta.reasoning_details?.length && !delta.encrypted_content) return
     const fields = this.#fields
-    if (!this.#thinking) {
-      this.#thinking = { type: 'thinking', text: '', native: fields }
-      this.#draft.blocks.unshift(this.#thinking)
-    }
-    if (text) fields.field ??= delta.reasoning_content ? 'reasoning_content' : 'reasoning'
-    this.#draft.append(this.#thinking, text)
+    this.#takeThinking(text, { field: delta.reasoning_content ? 'reasoning_content' : 'reasoning' })
     for (const part of delta.reasoning_details ?? []) {
       mergeDetail((fields.reasoning_details ??= []), part)
     }
@@ -145,7 +181,7 @@ export class ChatReader implements StreamReader {
     }
   }
 
-  #takeCall({ index, id, function: part }: CallDelta): void {
+  #takeCall({ index, id, function: part, extra_content }: CallDelta): void {
     const name = part?.name ?? ''
     const json = part?.arguments ?? ''
     const text = typeof json === 'string' ? json : JSON.stringify(json)
@@ -156,6 +192,7 @@ export class ChatReader implements StreamReader {
     }
     call.id ||= id ?? ''
     call.name ||= name
+    if (extra_content) call.native = { extra_content } satisfies CallFields
     this.#draft.append(call, text)
   }
 }

@@ -7,6 +7,7 @@ import type {
   Tool,
 } from '@anthropic-ai/sdk/resources/messages'
 import type { Block, Image, ToolSpec } from '../../../shared/models.ts'
+import { wireName } from '../catalog.ts'
 import { parseObject } from '../json.ts'
 import type { Message, ModelRequest } from '../model.ts'
 import { effortOf, isClaude, outputLimit, type Target } from '../target.ts'
@@ -18,10 +19,11 @@ export type ThinkingProof = { signature: string } | { redacted: string }
 const SMALL_OUTPUT = 8192
 const CACHE_MARKER = { type: 'ephemeral' } as const
 
-const toolOf = ({ name, description, parameters }: ToolSpec): Tool => ({
+const toolOf = ({ name, description, parameters }: ToolSpec, isEager: boolean): Tool => ({
   name,
   description,
   input_schema: parameters as Tool.InputSchema,
+  ...(isEager && { eager_input_streaming: true }),
 })
 
 export function body(
@@ -32,8 +34,10 @@ export function body(
   const effort = effortOf(target)
   // The models that take an effort are those that think adaptively.
   const isAdaptive = facts.efforts ? facts.efforts.length > 0 : isClaude(target)
+  // Otherwise Claude holds back each argument until it is whole, and is silent for a long file.
+  const isEager = isClaude(target) && !workarounds.has('no-eager-input')
   return {
-    model: facts.id,
+    model: wireName(facts.id),
     stream: true,
     max_tokens: workarounds.has('small-output') ? SMALL_OUTPUT : outputLimit(target),
     ...(isAdaptive &&
@@ -43,7 +47,7 @@ export function body(
     // At the top level it marks the newest message, and the history itself stays the same.
     ...(!workarounds.has('mark-last-block') && { cache_control: CACHE_MARKER }),
     ...(system && { system: [{ type: 'text', text: system, cache_control: CACHE_MARKER }] }),
-    ...(tools.length > 0 && { tools: tools.map(toolOf) }),
+    ...(tools.length > 0 && { tools: tools.map((tool) => toolOf(tool, isEager)) }),
     messages: [],
   }
 }

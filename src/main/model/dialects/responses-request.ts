@@ -1,7 +1,15 @@
+import { hash } from 'node:crypto'
 import type { Block, Image, ToolSpec } from '../../../shared/models.ts'
+import { wireName } from '../catalog.ts'
 import type { Message, ModelRequest } from '../model.ts'
 import { effortOf, outputLimit, type Target } from '../target.ts'
 import { argumentsOf, dataUrl, fitId } from './dialect.ts'
+
+/** The `native` of a text or a call: what its output item had beside its content. */
+export interface ItemFields {
+  id?: string
+  phase?: string
+}
 
 export function body({ system, tools, forbidCalls }: ModelRequest, target: Target): object {
   const { facts, workarounds } = target
@@ -9,14 +17,19 @@ export function body({ system, tools, forbidCalls }: ModelRequest, target: Targe
     ...(!workarounds.has('no-thinking') && { summary: 'auto' }),
     ...(effortOf(target) && { effort: effortOf(target) }),
   }
+  const reasons = facts.efforts?.length !== 0 && !workarounds.has('no-reasoning')
   const hasLimit = facts.maxOutput !== undefined && !workarounds.has('small-output')
   return {
-    model: facts.id,
+    model: wireName(facts.id),
     stream: true,
     // Nothing stays with the provider, so its reasoning travels in the history, encrypted.
     store: false,
-    include: ['reasoning.encrypted_content'],
-    ...(Object.keys(reasoning).length > 0 && { reasoning }),
+    ...(reasons && { include: ['reasoning.encrypted_content'] }),
+    // Requests with one head, as in one folder, are routed to one cache.
+    ...(!workarounds.has('no-cache-key') && {
+      prompt_cache_key: hash('sha256', system).slice(0, 32),
+    }),
+    ...(reasons && Object.keys(reasoning).length > 0 && { reasoning }),
     ...(hasLimit && { max_output_tokens: outputLimit(target) }),
     ...(forbidCalls && tools.length > 0 && { tool_choice: 'none' }),
     ...(system && { instructions: system }),
@@ -44,19 +57,36 @@ function contentOf(text: string, images: Image[] = []): string | object[] {
   return text ? [{ type: 'input_text', text }, ...pictures] : pictures
 }
 
+const fieldsOf = ({ native }: Block) => (native ?? {}) as ItemFields
+
 /** A thinking block's `native` is the reasoning item as it came. */
-function replyItem(block: Block): object {
-  if (block.type === 'text') return { role: 'assistant', content: block.text }
-  if (block.type === 'thinking') return block.native as object
-  const { id, name } = block
-  return { type: 'function_call', call_id: fitId(id), name, arguments: argumentsOf(block) }
+function replyItem(block: Block, keepsId: boolean): object {
+  const { phase } = fieldsOf(block)
+  const id = keepsId ? fieldsOf(block).id : undefined
+  if (block.type === 'thinking') return { ...(block.native as object), id }
+  const status = id && 'completed'
+  if (block.type === 'call') {
+    const call = { call_id: fitId(block.id), name: block.name, arguments: argumentsOf(block) }
+    return { type: 'function_call', id, status, ...call }
+  }
+  const content = id ? [{ type: 'output_text', text: block.text, annotations: [] }] : block.text
+  return { type: 'message', id, status, role: 'assistant', phase, content }
 }
 
-function inputOf(message: Message): object[] {
-  if (message.role === 'assistant') return message.blocks.map(replyItem)
+function inputOf(message: Message, { facts }: Target): object[] {
+  if (message.role === 'assistant') {
+    const { blocks, origin } = message
+    // OpenAI pairs reasoning with the items after it by their ids, so all have one or none has.
+    const keepsIds =
+      origin.model === facts.id &&
+      blocks.some(({ type }) => type === 'thinking') &&
+      blocks.every((block) => fieldsOf(block).id)
+    return blocks.map((block) => replyItem(block, keepsIds))
+  }
   const content = contentOf(message.text, message.images)
   if (message.role === 'user') return [{ role: 'user', content }]
   return [{ type: 'function_call_output', call_id: fitId(message.callId), output: content }]
 }
 
-export const encodeTurn = (turn: Message[]): object[] => turn.flatMap(inputOf)
+export const encodeTurn = (turn: Message[], target: Target): object[] =>
+  turn.flatMap((message) => inputOf(message, target))

@@ -2,11 +2,14 @@ import type { Block } from '../../../shared/models.ts'
 import type { Draft } from '../draft.ts'
 import { refusal, StreamError, unknownStop, type WireError } from '../failure.ts'
 import type { Ending } from '../model.ts'
+import { chargedIn, type WithCharges } from '../usage.ts'
 import type { StreamReader } from './dialect.ts'
+import type { ItemFields } from './responses-request.ts'
 
 interface Item {
   type: string
   id?: string
+  phase?: string | null
   call_id?: string
   name?: string
   arguments?: string
@@ -18,11 +21,12 @@ interface Item {
 interface WireResponse {
   error?: WireError | null
   incomplete_details?: { reason?: string } | null
-  usage?: {
+  output?: Item[] | null
+  usage?: WithCharges<{
     input_tokens: number
     output_tokens: number
     input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number }
-  } | null
+  }> | null
 }
 
 type Event =
@@ -64,6 +68,7 @@ export class ResponsesReader implements StreamReader {
       case 'error':
         throw new StreamError(event.error ?? { code: event.code, message: event.message })
       case 'response.failed':
+        this.#count(event.response)
         throw new StreamError(event.response.error ?? {})
       case 'response.output_item.added':
         this.#blockAt(event.output_index, event.item)
@@ -86,6 +91,7 @@ export class ResponsesReader implements StreamReader {
       case 'response.completed':
       case 'response.incomplete':
         this.#count(event.response)
+        this.#takeLateReasoning(event.response)
         this.#finish = event.response.incomplete_details?.reason ?? event.type
     }
     return this.#finish !== undefined
@@ -113,9 +119,20 @@ export class ResponsesReader implements StreamReader {
     if (block?.type === 'text' && !block.text) {
       this.#draft.append(block, item.content?.map(({ text }) => text).join(''))
     }
+    if (block && block.type !== 'thinking') {
+      block.native = { id: item.id, phase: item.phase ?? undefined } satisfies ItemFields
+    }
     if (block?.type === 'thinking' && item.encrypted_content) {
       const { type, id, summary = [], encrypted_content } = item
       block.native = { type, id, summary, encrypted_content }
+    }
+  }
+
+  /** Azure may give the encrypted reasoning only with the whole response. */
+  #takeLateReasoning({ output }: WireResponse): void {
+    for (const [index, item] of (output ?? []).entries()) {
+      const block = this.#blocks.get(index)
+      if (block?.type === 'thinking' && !block.native) this.#close(block, item)
     }
   }
 
@@ -125,5 +142,6 @@ export class ResponsesReader implements StreamReader {
     const cacheWrite = usage.input_tokens_details?.cache_write_tokens ?? 0
     const input = usage.input_tokens - cacheRead - cacheWrite
     this.#draft.tokens = { input, cacheRead, cacheWrite, output: usage.output_tokens }
+    this.#draft.charged = chargedIn(usage)
   }
 }

@@ -1,4 +1,4 @@
-import { ChevronDown, CircleCheck } from 'lucide-react'
+import { ChevronDown } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { addressOf, presetById, PRESETS } from '../../../shared/presets.ts'
 import type { ProviderView } from '../../../shared/providers.ts'
@@ -11,6 +11,8 @@ import { Menu } from '../../ui/Menu.tsx'
 import { Select } from '../../ui/Select.tsx'
 import { TextField } from '../../ui/TextField.tsx'
 import { useFetch } from '../../use-fetch.ts'
+import { HeaderField } from './HeaderField.tsx'
+import { TestReport } from './TestReport.tsx'
 import { fieldsFor, useProviderForm } from './use-provider-form.ts'
 import './providers.css'
 
@@ -40,10 +42,11 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
   const preset = presetById(fields.presetId)
   const address = addressOf(preset, fields.baseUrl)
   const keysUrl = (address?.label.startsWith('china') && preset.chinaKeysUrl) || preset.keysUrl
-  const lacksKeyring = useLacksKeyring(Boolean(fields.key))
+  const lacksKeyring = useLacksKeyring(Boolean(fields.key || fields.headerLines))
   const keepsKey =
     saved !== undefined && !['missing', 'none'].includes(saved.keyState) && fields.id !== undefined
   const isKeyOptional = preset.isLocal || preset.id === 'custom'
+  const hint = preset.isLocal ? 'localHint' : preset.id === 'azure' ? 'azureHint' : undefined
   const canAsk =
     fields.baseUrl.trim() !== '' && (Boolean(fields.key?.trim()) || keepsKey || isKeyOptional)
   const isComplete = canAsk && fields.model.trim() !== ''
@@ -68,7 +71,13 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
               value: baseUrl,
               label: t(`address.${label}`),
             }))}
-            onChange={(baseUrl) => change({ ...fieldsFor(preset.id, baseUrl), key: fields.key })}
+            onChange={(baseUrl) =>
+              change({
+                ...fieldsFor(preset.id, baseUrl),
+                key: fields.key,
+                headerLines: fields.headerLines,
+              })
+            }
           />
         )}
         {preset.id === 'custom' && (
@@ -84,8 +93,8 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
         label={t('form.address')}
         value={fields.baseUrl}
         onChange={(baseUrl) => change({ baseUrl })}
-        placeholder="https://…"
-        description={preset.id === 'ollama' ? t('form.ollamaHint') : undefined}
+        placeholder={preset.ownAddress?.example ?? 'https://…'}
+        description={hint && t(`form.${hint}`)}
         spellCheck={false}
       />
       <div className="provider-key">
@@ -135,16 +144,13 @@ export function ProviderForm({ saved, saveLabel, onSaved, onCancel }: Props) {
           {t('form.listModels')}
         </Button>
       </div>
-      <p role="status" className="provider-outcome" data-state={outcome.state}>
+      <HeaderField value={fields.headerLines} onChange={(headerLines) => change({ headerLines })} />
+      <div role="status" className="provider-outcome" data-state={outcome.state}>
         {outcome.state === 'busy' && t('form.testing')}
         {outcome.state === 'listed' && t('form.listed', { total: form.listedCount })}
         {outcome.state === 'failed' && say(outcome.problem)}
-        {outcome.state === 'works' && (
-          <>
-            <CircleCheck size={15} aria-hidden /> {t('form.works')}
-          </>
-        )}
-      </p>
+        {outcome.state === 'tested' && <TestReport failure={outcome.failure} />}
+      </div>
       <div className="provider-actions">
         <Button isDisabled={!isComplete} onPress={form.test}>
           {t('form.test')}

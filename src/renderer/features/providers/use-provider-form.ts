@@ -1,10 +1,17 @@
 import { useRef, useState } from 'react'
 import { type Phrase, phraseOf } from '../../../shared/phrase.ts'
 import { presetById, suggestedModels } from '../../../shared/presets.ts'
-import type { Connection, ModelFacts, ProviderView } from '../../../shared/providers.ts'
+import type {
+  Connection,
+  ModelFacts,
+  ProviderView,
+  TestFailure,
+} from '../../../shared/providers.ts'
 import { request } from '../../bridge.ts'
+import { headersIn, savedHeaderLines } from './header-lines.ts'
 
-export interface Fields extends Connection {
+export interface Fields extends Omit<Connection, 'headers'> {
+  headerLines: string
   model: string
   allowsPlainText: boolean
 }
@@ -16,42 +23,52 @@ export function fieldsFor(presetId: string, baseUrl?: string): Fields {
   return {
     presetId,
     baseUrl: address?.baseUrl ?? '',
-    dialect: address?.dialect ?? 'chat',
+    dialect: (address ?? preset.ownAddress)?.dialect ?? 'chat',
     model,
     key: '',
+    headerLines: '',
     allowsPlainText: false,
   }
 }
 
-function fieldsOf({ id, presetId, dialect, baseUrl, models, keyState }: ProviderView): Fields {
+function fieldsOf(saved: ProviderView): Fields {
+  const { id, presetId, dialect, baseUrl, models, keyState, headerNames } = saved
   const model = (models.find(({ isOwn }) => isOwn) ?? models[0])?.id ?? ''
-  return { id, presetId, dialect, baseUrl, model, key: '', allowsPlainText: keyState === 'plain' }
+  return {
+    id,
+    presetId,
+    dialect,
+    baseUrl,
+    model,
+    key: '',
+    headerLines: savedHeaderLines(headerNames),
+    allowsPlainText: keyState === 'plain',
+  }
 }
 
-type Success = 'idle' | 'works' | 'listed'
-type Outcome = { state: Success | 'busy' } | { state: 'failed'; problem: Phrase }
+type Outcome =
+  | { state: 'idle' | 'busy' | 'listed' }
+  | { state: 'tested'; failure: TestFailure | null }
+  | { state: 'failed'; problem: Phrase }
 
 /** The state of the form that adds a provider or changes a saved one. */
 export function useProviderForm(saved: ProviderView | undefined) {
   const [fields, setFields] = useState(() => (saved ? fieldsOf(saved) : fieldsFor('anthropic')))
   const [listed, setListed] = useState<ModelFacts[]>([])
   const [outcome, setOutcome] = useState<Outcome>({ state: 'idle' })
-  const { model: modelId, allowsPlainText, ...connection } = fields
+  const { model: modelId, allowsPlainText, headerLines, ...rest } = fields
+  const connection = { ...rest, headers: headersIn(headerLines) }
   const model = listed.find(({ id }) => id === modelId) ?? { id: modelId }
 
   /** An answer that comes after the fields have changed says nothing about them. */
   const edits = useRef(0)
   const isSaving = useRef(false)
 
-  function attempt<Value>(work: Promise<Value>, success: Success, use?: (value: Value) => void) {
+  function attempt<Value>(work: Promise<Value>, use: (value: Value) => Outcome) {
     const asked = edits.current
     setOutcome({ state: 'busy' })
     work.then(
-      (value) => {
-        if (asked !== edits.current) return
-        setOutcome({ state: success })
-        use?.(value)
-      },
+      (value) => asked === edits.current && setOutcome(use(value)),
       (error) =>
         asked === edits.current && setOutcome({ state: 'failed', problem: phraseOf(error) }),
     )
@@ -72,11 +89,16 @@ export function useProviderForm(saved: ProviderView | undefined) {
       setOutcome({ state: 'idle' })
     },
     listModels: () =>
-      attempt(request('providers:models', connection), 'listed', (found) => {
+      attempt(request('providers:models', connection), (found) => {
         setListed(found)
         setFields({ ...fields, model: modelId || (found[0]?.id ?? '') })
+        return { state: 'listed' }
       }),
-    test: () => attempt(request('providers:test', { connection, model }), 'works'),
+    test: () =>
+      attempt(request('providers:test', { connection, model }), (failure) => ({
+        state: 'tested',
+        failure,
+      })),
     save: (name: string, onSaved: () => void) => {
       // A second press would add the provider twice.
       if (isSaving.current) return
@@ -84,8 +106,10 @@ export function useProviderForm(saved: ProviderView | undefined) {
       const saving = request('providers:save', { ...connection, name, model, allowsPlainText })
       attempt(
         saving.finally(() => (isSaving.current = false)),
-        'idle',
-        onSaved,
+        () => {
+          onSaved()
+          return { state: 'idle' }
+        },
       )
     },
   }

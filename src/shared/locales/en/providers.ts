@@ -12,9 +12,17 @@ export const providers = {
   tour: 'Take the tour',
   tourHint: 'A short scripted conversation in a sample folder, with the real tools and prompts.',
   scripted: 'Scripted tour',
+  tooManyTools:
+    'This provider takes {{limit}} tools, and {{total}} are on. The model is not offered these: {{names}}. Switch off the tools that you do not need.',
   preset: {
     anthropic: 'Anthropic',
     openai: 'OpenAI',
+    gemini: 'Google Gemini',
+    xai: 'xAI',
+    mistral: 'Mistral',
+    groq: 'Groq',
+    azure: 'Azure OpenAI',
+    lmstudio: 'LM Studio',
     ark: 'Volcengine Ark (Doubao)',
     deepseek: 'DeepSeek',
     qwen: 'Qwen',
@@ -56,11 +64,25 @@ export const providers = {
     test: 'Test connection',
     testing: 'Waiting for the provider…',
     listed: 'Models found: {{total}}. Type part of a name to narrow the menu.',
-    ollamaHint:
-      'Set Ollama’s context length to 32,000 or more. It silently drops what does not fit.',
+    localHint: 'Set the server’s context length to 32,000 tokens or more.',
+    azureHint: 'Enter the name of your deployment as the model.',
+    headers: 'Custom headers',
+    headersHint: 'One on each line, as “Name: value”. Their values are kept like the key.',
     works: 'The connection works.',
     plainText:
       'Save the key as plain text. This system has no keyring, so otherwise it is kept only until you quit.',
+  },
+  test: {
+    reply: 'The model answers',
+    call: 'It calls a tool',
+    result: 'It takes the tool’s result',
+    passed: 'Passed',
+    failed: 'Failed',
+    skipped: 'Not tried',
+    noCall:
+      'The model answered without calling the tool. Choose a model that supports tools, or turn on the server’s tool calling.',
+    noAnswer: 'The model’s reply to the result was empty.',
+    tooSlow: 'The reply was not complete after {{seconds}} seconds.',
   },
   keyState: {
     sealed: 'Key encrypted by the system',
@@ -102,6 +124,19 @@ export const providers = {
     addressChanged:
       'The address has changed, so enter the key again. A saved key goes only to the address that it was entered for.',
     badAddress: 'The address must begin with http:// or https://.',
+    badHeader:
+      'The header “{{name}}” cannot be sent. Write it as “Name: value”, in ASCII characters.',
+    ownHeader: 'Countersign sets the header “{{name}}” itself. Take it out.',
+    headersMoved:
+      'The address has changed, so enter the headers’ values again. Saved ones go only to the address that they were entered for.',
+    smallContext: {
+      ollama:
+        'Ollama gives this model a context of {{tokens}} tokens, which is too small to work in. Raise the context length in Ollama’s settings, or start it with OLLAMA_CONTEXT_LENGTH=32768.',
+      llamacpp:
+        'llama.cpp gives this model a context of {{tokens}} tokens, which is too small to work in. Start it with -c 32768.',
+      lmstudio:
+        'LM Studio gives this model a context of {{tokens}} tokens, which is too small to work in. Load it again with a context length of 32768.',
+    },
     badKey: 'The key holds a character that no key has. Paste it again.',
     billing: '{{host}} says that the account is out of credit or over its limit: {{detail}}',
     broken: 'The reply broke off before it was complete.',

@@ -1,0 +1,7 @@
+import { defineConfig } from 'vitest/config'
+import unit from '../../vitest.config.ts'
+
+export default defineConfig({
+  ...unit,
+  test: { ...unit.test, include: ['tests/servers/*.test.ts'], testTimeout: 180_000 },
+})
