@@ -23,7 +23,13 @@ export interface Uncovered {
     | 'too-many'
     | 'private'
     | 'unavailable'
+  /** It, or something in it, was deleted and not made anew. */
+  isRemoved?: boolean
 }
+
+/** Writing in a cache, a build folder or a repository takes nothing from the person. */
+export const isLoss = ({ reason, isRemoved }: Uncovered): boolean =>
+  isRemoved === true || (reason !== 'dependency-folder' && reason !== 'git')
 
 /** What one call, or one undo, changed. The undo store keeps the whole record under `id`. */
 export interface ChangeSummary {
@@ -34,6 +40,8 @@ export interface ChangeSummary {
   uncovered: Uncovered[]
   /** Commits, branches and the like, for each repository in which any changed. */
   git?: GitChange[]
+  /** The lock files that an undo changed, which the installed packages may no longer match. */
+  lockFiles?: string[]
 }
 
 export interface ChangeDiff extends FileDiff {
@@ -44,16 +52,30 @@ export interface ChangeDiff extends FileDiff {
 /** One file of an undo that has not been carried out yet, described as the agent changed it. */
 export interface PlannedFile extends ChangedFile {
   /**
-   * `merge` keeps later changes. `conflict` is left alone unless the person insists, and so is
-   * `unsaved`, whose present content could not be kept.
+   * `merge` keeps later changes, and `partial` goes back only as far as the person's own version.
+   * `conflict` is left alone unless the person insists, and so is `unsaved`, whose present content
+   * could not be kept. `blocked` cannot be undone at present.
    */
-  outcome: 'restore' | 'merge' | 'conflict' | 'unsaved'
+  outcome: 'restore' | 'merge' | 'partial' | 'conflict' | 'unsaved' | 'blocked'
   /** What ran when it changed. A watcher cannot tell who wrote while a command did. */
-  during: 'file-tool' | 'command' | 'several-commands'
+  during: 'file-tool' | 'command' | Unsure
+  /** Why undoing it might leave the person with less. `path` is the file that this has to do with. */
+  doubt?: {
+    reason: Unsure | 'last-copy' | 'moved-in' | 'in-use' | 'together' | 'namesake'
+    path?: string
+  }
+  /** Files of one group, such as a database and its journal, are undone together or not at all. */
+  group?: string
 }
 
+type Unsure = 'several-commands' | 'background' | 'after-crash'
+
 export const isConflict = ({ outcome }: Pick<PlannedFile, 'outcome'>): boolean =>
-  outcome === 'conflict' || outcome === 'unsaved'
+  outcome === 'conflict' || outcome === 'unsaved' || outcome === 'blocked'
+
+/** Whether it is undone by default. */
+export const isSafe = (file: Pick<PlannedFile, 'outcome' | 'doubt'>): boolean =>
+  !isConflict(file) && !file.doubt
 
 export interface UndoPlan {
   files: PlannedFile[]
@@ -65,7 +87,7 @@ export interface UndoPlan {
 export interface UndoChoice {
   /** Left out, every file is. */
   only?: string[]
-  /** The conflicts that the person wants overwritten. */
+  /** The files in conflict or in doubt that the person wants undone all the same. */
   overwrite?: string[]
 }
 
@@ -95,7 +117,8 @@ export interface CaptureStatus {
 }
 
 export const UNDO_LIMITS = {
-  fileBytes: 100 * 1024 ** 2,
+  /** A larger file is not copied, but held by a hard link while commands run. */
+  fileBytes: 512 * 1024 ** 2,
   /** Files and folders. */
   entries: 600_000,
   /** Of the whole store of one folder. Half of it is open to the first copy. */

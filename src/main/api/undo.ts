@@ -8,8 +8,9 @@ import { Previews } from '../session/previews.ts'
 export function undoHandlers(engine: Engine): Handlers<typeof undoRequests> {
   const previews = new Previews(engine.services)
   const undoOf = (id: string) => engine.conversation(id).project.undo
+  // A rewind takes entries off the branch, but not their changes out of the folder.
   const idsOf = ({ conversationId, changeIds }: Args<'undo:files'>) =>
-    changeIds ?? changeIdsIn(engine.conversation(conversationId).branch())
+    changeIds ?? changeIdsIn(engine.conversation(conversationId).transcript.log.entries)
 
   return {
     'undo:status': ({ folder }) => engine.projectIfOpen(folder)?.undo.status ?? null,

@@ -8,7 +8,7 @@ export type FolderKind = 'git' | 'dependency' | 'build' | 'ordinary'
 const wordsOf = (text: string): Set<string> => new Set(text.split(/\s+/))
 
 /** Nobody gives these names to their own work. */
-const DEPENDENCY_NAMES = wordsOf(`node_modules bower_components .pnpm-store site-packages
+const DEPENDENCY_NAMES = wordsOf(`node_modules bower_components .pnpm-store
   __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache .gradle .dart_tool .stack-work
   .next .nuxt .svelte-kit .turbo .parcel-cache .zig-cache`)
 

@@ -19,7 +19,9 @@ import { Store } from './store/store.ts'
 import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise } from './summary.ts'
 import { Plan } from './restore/plan.ts'
 import { Restorer } from './restore/restorer.ts'
-import { revert } from './restore/revert.ts'
+import { revertAsFarAsPossible } from './restore/revert.ts'
+import { isLockFile } from './lock-files.ts'
+import { Quota } from './store/quota.ts'
 
 /** As opposed to somebody's file being in the way. */
 const isFault = (error: unknown): boolean =>
@@ -31,6 +33,7 @@ export class UndoService {
   readonly #store: Store
   readonly #tracker: Tracker
   readonly #recorder: Recorder
+  readonly #quota: Quota
   /** An undo holds merged content that nothing refers to yet, so collecting waits its turn. */
   readonly #undos = new Queue()
 
@@ -39,6 +42,7 @@ export class UndoService {
     this.#store = new Store(options.dataDir)
     this.#tracker = new Tracker(options, this.#store, source)
     this.#recorder = new Recorder(options.root, this.#store, this.#tracker)
+    this.#quota = new Quota(options.root, this.#store, options.limits.quotaBytes)
   }
 
   start(onProgress: (status: CaptureStatus) => void): Promise<void> {
@@ -56,19 +60,42 @@ export class UndoService {
     const record = await (allowed
       ? this.#recorder.beginWrite(conversationId, callId, allowed)
       : this.#recorder.beginCommand(conversationId, callId))
-    for (const { path, reason } of uncovered) record.touched.set(path, reason)
+    for (const { path, reason } of uncovered) record.touched.set(path, { path, reason })
     return record.id
   }
 
   /** `outside` are the paths beyond the folder that the call wrote. */
-  end(id: string, outside: string[]): Promise<ChangeSummary | null> {
-    return this.#recorder.end(id, outside)
+  async end(id: string, outside: string[]): Promise<ChangeSummary | null> {
+    const changes = await this.#recorder.end(id, outside)
+    await this.#tidy(this.#recorder.oldestInUse)
+    return changes
+  }
+
+  beginTurn(): void {
+    this.#recorder.beginTurn()
+  }
+
+  /** Ends the record of what changed while an agent's processes ran, and begins one if they go on. */
+  cutBackground(agentId: string, conversationId: string, goesOn: boolean) {
+    return this.#recorder.cutBackground(agentId, conversationId, goesOn)
+  }
+
+  async backgroundNews(agentId: string): Promise<ChangeSummary | null> {
+    const news = await this.#recorder.backgroundNews(agentId)
+    await this.#tidy(this.#recorder.oldestInUse)
+    return news
+  }
+
+  /** What any command could delete for good. */
+  async exposed(): Promise<Uncovered[]> {
+    return (await this.#recorder.exposed()).slice(0, MAX_UNCOVERED)
   }
 
   async endTurn(conversationId: string): Promise<ChangeSummary | null> {
     const { oldestInUse } = this.#recorder
     const swept = await this.#recorder.endTurn(conversationId)
-    await this.#undos.run(() => this.#store.tidy(this.#options.limits.quotaBytes, oldestInUse))
+    await this.#tidy(oldestInUse)
+    await this.#undos.run(() => this.#recorder.releaseIfIdle())
     this.#store.database.flush()
     return swept
   }
@@ -109,26 +136,30 @@ export class UndoService {
   }
 
   plan(ids: string[]): Promise<UndoPlan> {
-    return this.#undos.run(async () => (await this.#plan(ids)).describe())
+    return this.#withPlan(ids, (plan) => plan.describe())
   }
 
   /** One file as it is now, and as the undo would leave it. */
   plannedVersions(ids: string[], path: string): Promise<[Side, Side]> {
-    return this.#undos.run(async () => {
-      const move = (await this.#plan(ids, [path])).moveOf(path)
+    const sidesIn = (plan: Plan): [Side, Side] => {
+      const move = plan.moveOf(path)
       return [this.#sideOf(move?.now), this.#sideOf(move?.target)]
-    })
+    }
+    return this.#withPlan(ids, sidesIn, [path])
   }
 
   /** The undo is a record like any other, so it can be undone, and a crash in it loses nothing. */
   undo(conversationId: string, ids: string[], choice: UndoChoice): Promise<UndoOutcome> {
-    return this.#undos.run(async () => {
-      const { moves, conflicts } = (await this.#plan(ids)).choose(choice)
+    return this.#withPlan(ids, async (plan) => {
+      const { moves, conflicts } = plan.choose(choice)
+      this.#recorder.sealBackground(ids)
       const paths = moves.map(({ path }) => path)
       const record = this.#recorder.claim(conversationId, '', paths)
       this.#store.database.flush()
       const failures = await new Restorer(this.#options, this.#store).apply(moves)
-      const changes = await this.#recorder.end(record.id, [])
+      const summary = await this.#recorder.end(record.id, [])
+      const lockFiles = paths.filter((path) => isLockFile(path) && !failures.has(path))
+      const changes = summary && lockFiles.length > 0 ? { ...summary, lockFiles } : summary
       const fault = failures.values().find(isFault)
       const problem = fault === undefined ? undefined : phraseOf(fault)
       return { changes, conflicts: [...conflicts, ...failures.keys()], problem }
@@ -146,14 +177,25 @@ export class UndoService {
   /** Breaks off a scan, but lets an undo finish. */
   async close(): Promise<void> {
     this.#tracker.dispose()
-    await this.#recorder.settled()
+    await this.#undos.run(() => this.#recorder.dispose())
     await this.#undos.run(() => this.#store.database.close())
   }
 
-  async #plan(ids: string[], paths?: string[]): Promise<Plan> {
-    await this.#tracker.watches.sync()
-    const history = this.#store.records.history(ids, paths)
-    return Plan.of(history, this.#store, this.#recorder, this.#tracker.pacer())
+  /** A plan holds the files that have no copy, until `use` is over. */
+  #withPlan<T>(ids: string[], use: (plan: Plan) => T | Promise<T>, paths?: string[]): Promise<T> {
+    return this.#undos.run(async () => {
+      if (this.#recorder.hasBackground) await this.#recorder.refresh()
+      else await this.#tracker.watches.sync()
+      const history = this.#store.records.history(ids, paths)
+      const parts = { root: this.#options.root, store: this.#store, recorder: this.#recorder }
+      return this.#recorder.holding(async () =>
+        use(await Plan.of(history, parts, this.#tracker.pacer())),
+      )
+    })
+  }
+
+  async #tidy(keepFrom: number): Promise<void> {
+    if (this.#quota.isDue) await this.#undos.run(() => this.#quota.tidy(keepFrom))
   }
 
   /** What others did between the steps is no part of the net change, where it can be told apart. */
@@ -161,8 +203,9 @@ export class UndoService {
     const { steps } = this.#store.records.history(ids, paths)
     return Array.from(chainsOf(steps).values(), (chain) => {
       const net = netOf(chain)
-      const before = chain.length > 1 ? revert(this.#store.blobs, chain, net.after) : undefined
-      return before === undefined ? net : { ...net, before }
+      if (chain.length === 1) return net
+      const { state, isWhole } = revertAsFarAsPossible(this.#store.blobs, chain, net.after)
+      return isWhole ? { ...net, before: state } : net
     }).filter(({ before, after }) => !isSame(before, after))
   }
 

@@ -11,6 +11,12 @@ export interface PathState {
   /** These two are set for a file with several hard links. */
   inode?: string
   links?: number
+  /** In a step's `before`: the content has no copy, but a hard link kept the file. */
+  isHeld?: boolean
+  /** In a step's `before`: the number of the file that was there. */
+  fileNumber?: string
+  /** In a step's `after`: the number of a file that is older than the call, yet new at this path. */
+  movedIn?: string
 }
 
 /** Null where nothing does. */
@@ -21,6 +27,8 @@ export interface Step {
   path: string
   before: State
   after: State
+  /** Set when another file than before lies at the path. It is not stored. */
+  arrival?: { fileNumber: string; bornAt: number }
 }
 
 /** One side of a diff. `bytes` is null for a folder, or a file that is too large to show. */

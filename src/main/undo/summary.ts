@@ -1,8 +1,14 @@
-import type { ChangedFile, ChangeSummary, Uncovered } from '../../shared/changes.ts'
+import {
+  type ChangedFile,
+  type ChangeSummary,
+  isLoss,
+  type Uncovered,
+} from '../../shared/changes.ts'
 import { ancestorsOf } from '../../shared/files.ts'
-import { hashOf } from './store/blobs.ts'
+import { hashOf } from './store/blocks.ts'
+import { canBeHeld } from './store/held-files.ts'
 import type { History } from './store/records.ts'
-import { byPath, isSame, isStoredFile, type Step } from './state.ts'
+import { byPath, isSame, type Step } from './state.ts'
 
 const FILES_IN_SUMMARY = 50
 export const MAX_UNCOVERED = 20
@@ -29,16 +35,22 @@ export function chainsOf(steps: Step[]): Map<string, Step[]> {
 export const netOf = (chain: Step[]): Step => ({ ...chain.at(-1)!, before: chain[0]!.before })
 
 /** Why the step cannot be taken back. A file that outgrew the limit can: its past is known. */
-export const obstacleOf = ({ before, after }: Step): Uncovered['reason'] | undefined =>
-  before ? before.skipped : after?.skipped
+export function obstacleOf({ before, after }: Step): Uncovered['reason'] | undefined {
+  if (before) return before.isHeld ? undefined : before.skipped
+  return canBeHeld(after) ? undefined : after?.skipped
+}
 
 export function uncoveredIn(steps: Step[], touched: Uncovered[]): Uncovered[] {
-  const reasons = new Map(touched.map(({ path, reason }) => [path, reason]))
+  const found = new Map<string, Uncovered>()
+  const note = ({ path, reason, isRemoved }: Uncovered) =>
+    found.set(path, { ...found.get(path), path, reason, ...(isRemoved && { isRemoved }) })
+  touched.forEach(note)
   for (const step of steps) {
     const reason = obstacleOf(step)
-    if (reason) reasons.set(step.path, reason)
+    if (reason) note({ path: step.path, reason, isRemoved: step.before !== null && !step.after })
   }
-  return Array.from(reasons, ([path, reason]) => ({ path, reason })).slice(0, MAX_UNCOVERED)
+  const all = [...found.values()]
+  return [...all.filter(isLoss), ...all.filter((each) => !isLoss(each))].slice(0, MAX_UNCOVERED)
 }
 
 function kindOf({ before, after }: Step): ChangedFile['kind'] {
@@ -55,11 +67,11 @@ export function impliedFolders(steps: Step[]): Set<string> {
 
 /** Where each created file came from, if its very content vanished elsewhere. */
 function renamesIn(steps: Step[]): Map<string, string> {
-  const deleted = steps.filter(({ before, after }) => !after && isStoredFile(before))
+  const deleted = steps.filter(({ before, after }) => !after && before?.type === 'file')
   const sources = Map.groupBy(deleted.reverse(), ({ before }) => before!.content)
   const renames = new Map<string, string>()
   for (const { path, before, after } of steps) {
-    if (before || !isStoredFile(after) || after.content === EMPTY_FILE) continue
+    if (before || after?.type !== 'file' || after.content === EMPTY_FILE) continue
     const source = sources.get(after.content)?.pop()
     if (source) renames.set(path, source.path)
   }

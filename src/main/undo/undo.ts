@@ -104,6 +104,28 @@ export class Undo {
     return this.#connect().call('recover', conversationId, callId)
   }
 
+  /** Takes in what the person has changed without the watcher seeing it. */
+  beginTurn(): void {
+    this.#worker?.call('beginTurn').catch(() => {})
+  }
+
+  /** Ends the record of what changed while an agent's processes ran, and begins one if they go on. */
+  async cutBackground(agentId: string, conversationId: string, goesOn: boolean) {
+    return this.#connect().call('cutBackground', agentId, conversationId, goesOn)
+  }
+
+  /** That record's summary so far, if it has changed. */
+  async backgroundNews(agentId: string): Promise<ChangeSummary | null> {
+    return this.#connect().call('backgroundNews', agentId)
+  }
+
+  /** What any command could delete for good, since it has neither a copy nor a link. */
+  exposed(): Promise<Uncovered[]> {
+    return this.#connect()
+      .call('exposed')
+      .catch(() => UNAVAILABLE)
+  }
+
   /** What the turn's commands changed without the watcher seeing it. */
   async endTurn(conversationId: string): Promise<ChangeSummary | null> {
     const worker = this.#worker

@@ -113,7 +113,7 @@ test('a call that a crash left open is recovered, and only once the app is back'
   await folder.command('true')
   expect(await folder.service.recover('one', 'cut')).toEqual(changes)
   expect(await folder.service.recover('one', 'never')).toBeNull()
-  await folder.undo(changes)
+  await folder.undo(changes, { overwrite: ['a'] })
   expect([folder.read('a'), folder.has('later')]).toEqual(['old', true])
 })
 
@@ -160,7 +160,9 @@ test('build, dist and vendor are left out only where git ignores all of them', a
   const folder = new Folder(files, { setUp })
   const changes = await folder.command('rm -r build vendor out dist')
   expect(linesOf(changes)).toEqual(['deleted build/a', 'deleted out/c', 'deleted vendor/b'])
-  expect(changes.uncovered).toEqual([{ path: 'dist', reason: 'dependency-folder' }])
+  expect(changes.uncovered).toEqual([
+    { path: 'dist', reason: 'dependency-folder', isRemoved: true },
+  ])
 })
 
 test('among many such folders, each is judged by itself and by its own repository', async () => {

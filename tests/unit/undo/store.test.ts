@@ -14,7 +14,9 @@ test('a 2 GB file costs nothing, and the data goes with the conversation', async
   for (let n = 0; n < 20; n++) await folder.write('small', `line ${n}\n`)
   const uncovered = [{ path: 'big', reason: 'too-large' }]
   expect(await folder.service.beyondUndo([folder.path('big')])).toEqual(uncovered)
-  expect((await folder.command('rm big')).uncovered).toEqual(uncovered)
+  await folder.command('true')
+  await folder.service.endTurn('one')
+  expect(statSync(folder.path('big')).nlink).toBe(1)
   expect(bytesIn(folder.dataDir)).toBeLessThan(10 * KB * KB)
   await folder.close()
   rmSync(folder.root, { recursive: true })
@@ -47,7 +49,7 @@ test('a deleted conversation’s content leaves the disk, unless a fork shares i
   expect(stored()).not.toContain('an old secret')
 })
 
-test('at the quota the oldest turns go and the latest stays', async () => {
+test('at the quota the oldest versions go and the latest stays', async () => {
   const folder = new Folder({}, { limits: { quotaBytes: 2000 * KB } })
   const turns = []
   for (let n = 0; n < 12; n++) {
@@ -55,14 +57,17 @@ test('at the quota the oldest turns go and the latest stays', async () => {
     await folder.service.endTurn('one')
   }
   expect(bytesIn(folder.dataDir)).toBeLessThan(2000 * KB)
-  await expect(folder.plan(turns[0])).rejects.toThrow('undo:dataMissing')
+  expect(await folder.plan(turns[1])).toEqual({
+    files: [],
+    uncovered: [{ path: 'a', reason: 'quota' }],
+  })
   expect(linesOf((await folder.undo(turns.at(-1))).changes)).toEqual(['modified a'])
 })
 
 test('a file that did not fit is named, and a file tool still keeps it', async () => {
   const files = { a: 'a'.repeat(8 * KB), b: 'b'.repeat(8 * KB) }
   const folder = new Folder(files, { limits: { quotaBytes: 10 * KB } })
-  expect((await folder.command('rm a')).uncovered).toEqual([{ path: 'a', reason: 'quota' }])
+  expect((await folder.command(': >a')).uncovered).toEqual([{ path: 'a', reason: 'quota' }])
   expect(folder.service.status.shortfall).toBe('quota')
   await folder.undo(await folder.write('b', 'new'))
   expect(folder.read('b')).toBe(files.b)
@@ -74,18 +79,19 @@ test('past the limit on files the deepest folders are left out, and named', asyn
   const before = folder.tree()
   const changes = await folder.command('rm a d/b d/deep/0')
   expect(linesOf(changes)).toEqual(['deleted a', 'deleted d/b'])
-  expect(changes.uncovered).toEqual([{ path: 'd/deep', reason: 'too-many' }])
+  expect(changes.uncovered).toEqual([{ path: 'd/deep', reason: 'too-many', isRemoved: true }])
   expect(folder.service.status.shortfall).toBe('too-many')
   await folder.undo(changes)
   expect({ ...folder.tree(), '/d/deep/0': '644 ' }).toEqual(before)
 })
 
-test('a file that outgrew the limit is put back only on request', async () => {
+test('a file that outgrew the limit is put back, and can be redone', async () => {
   const folder = new Folder({ a: 'small' }, { limits: { fileBytes: KB } })
-  const changes = await folder.command('truncate -s 1M a')
-  expect((await folder.plan(changes)).files[0].outcome).toBe('unsaved')
-  await folder.undo(changes, { overwrite: ['a'] })
+  const { changes } = await folder.undo(await folder.command('truncate -s 1M a'))
   expect(folder.read('a')).toBe('small')
+  await folder.service.endTurn('one')
+  await folder.undo(changes)
+  expect(statSync(folder.path('a')).size).toBe(KB * KB)
 })
 
 test('a newer version’s store is left untouched, and calls say that undo is off', async () => {

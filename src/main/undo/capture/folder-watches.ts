@@ -5,6 +5,7 @@ import type { Changes } from '../../folder/subscription.ts'
 
 /** File times can be as coarse as two seconds. */
 const CLOCK_SLACK_MS = 2100
+const PATHS_PER_UNCOVERED = 200
 
 /** Undo's subscription to the folder's watcher, which lives on the main thread. */
 export interface WatchSource {
@@ -17,8 +18,8 @@ export interface WatchSource {
 interface Activity {
   /** Null if events were lost. */
   paths: Set<string> | null
-  /** The uncovered folders in which something changed. */
-  touched: Set<string>
+  /** The uncovered folders in which something changed, each with the first of its paths. */
+  touched: Map<string, Set<string>>
 }
 
 /** Sorts the watcher's reports into paths to scan and uncovered folders to name. */
@@ -27,7 +28,8 @@ export class FolderWatches {
   readonly #source: WatchSource
   readonly #watched = new Set<string>()
   readonly #isCovered = new Map<string, boolean>()
-  #activity: Activity = { paths: new Set(), touched: new Set() }
+  #activity: Activity = { paths: new Set(), touched: new Map() }
+  #news = new Set<string>()
   #syncedAt = Date.now()
 
   constructor(root: string, source: WatchSource) {
@@ -67,8 +69,20 @@ export class FolderWatches {
 
   take(): Activity {
     const activity = this.#activity
-    this.#activity = { paths: new Set(), touched: new Set() }
+    this.#activity = { paths: new Set(), touched: new Map() }
     return activity
+  }
+
+  /** The paths that wait to be scanned. Null if events were lost. */
+  get pending(): ReadonlySet<string> | null {
+    return this.#activity.paths
+  }
+
+  /** The covered paths that were reported since this was last asked. */
+  takeNews(): Set<string> {
+    const news = this.#news
+    this.#news = new Set()
+    return news
   }
 
   markLost(): void {
@@ -77,10 +91,16 @@ export class FolderWatches {
 
   #note(path: string): void {
     const { paths, touched } = this.#activity
-    if (this.#isCovered.get(parentPath(path))) return void paths?.add(path)
+    if (this.#isCovered.get(parentPath(path))) {
+      this.#news.add(path)
+      return void paths?.add(path)
+    }
     const folder = ancestorsOf(path).find((ancestor) => this.#isCovered.get(ancestor) === false)
-    if (folder === undefined || touched.has(folder) || isGitHousekeeping(path)) return
-    if (!this.#wasOnlyRead(path)) touched.add(folder)
+    if (folder === undefined || isGitHousekeeping(path)) return
+    const inside = touched.get(folder) ?? new Set()
+    if (inside.size < PATHS_PER_UNCOVERED && !this.#wasOnlyRead(path)) {
+      touched.set(folder, inside.add(path))
+    }
   }
 
   /** Windows also reports a new time of last access. */

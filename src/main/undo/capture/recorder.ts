@@ -1,11 +1,15 @@
-import type { CaptureStatus, ChangeSummary } from '../../../shared/changes.ts'
+import type { CaptureStatus, ChangeSummary, Uncovered } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
 import { Queue } from '../../files/queue.ts'
 import type { State, Step } from '../state.ts'
-import type { OpenRecord } from '../store/records.ts'
+import type { OpenRecord, StepDoubt } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'
 import { statAt } from '../../folder/disk.ts'
+import { BackgroundRecord } from './background.ts'
+import { Heartbeat } from './heartbeat.ts'
+import { Holder } from './holder.ts'
+import { describeTouch } from './touched.ts'
 import type { Tracker } from './tracker.ts'
 
 /** A file's timestamps come from a clock that lags by up to a tick. */
@@ -19,6 +23,19 @@ interface Turn {
   sweep?: OpenRecord
 }
 
+const sharedBy = (records: OpenRecord[]): StepDoubt =>
+  records.some((each) => each.conversationId !== records[0]!.conversationId)
+    ? 'several-commands'
+    : undefined
+
+/** Marks a file that is older than the record, and so was brought here rather than made. */
+function withOrigin(step: Step, { startedAt }: OpenRecord): Step {
+  const { after, arrival } = step
+  // A file's birth is stamped by the lagging clock, so within the slack it counts as made.
+  const isOlder = after && arrival && arrival.bornAt < startedAt - CLOCK_SLACK_MS
+  return isOlder ? { ...step, after: { ...after, movedIn: arrival.fileNumber } } : step
+}
+
 /** Gives each change to the call that made it, or to nobody if it is the person's. */
 export class Recorder {
   readonly #root: string
@@ -28,11 +45,21 @@ export class Recorder {
   readonly #turns = new Map<string, Turn>()
   /** Scans take turns, so that when one ends, no earlier change is still being looked at. */
   readonly #scans = new Queue()
+  /** By the agent whose processes run. */
+  readonly #background = new Map<string, BackgroundRecord>()
+  readonly #heartbeat: Heartbeat
+  readonly #holder: Holder
+  /** The search for what the person changed, between turns, without the watcher seeing it. */
+  #lookAround: Promise<unknown> | undefined
+  #isOpen = false
+  #holds = 0
 
   constructor(root: string, store: Store, tracker: Tracker) {
     this.#root = root
     this.#store = store
     this.#tracker = tracker
+    this.#heartbeat = new Heartbeat(root, store.database, tracker.watches)
+    this.#holder = new Holder(root, store)
   }
 
   /** Makes the first copy. A call that a crash left open gets what changed since it began. */
@@ -41,28 +68,114 @@ export class Recorder {
     for (const record of interrupted) this.#open.set(record.id, record)
     for (const record of interrupted) {
       if (!record.claims) continue
-      this.#inspectClaims(record)
+      this.#inspectClaims(record, 'after-crash')
       this.#close(record, 'interrupted')
     }
+    const commands = interrupted.filter(({ claims }) => !claims)
+    for (const { id } of commands) this.#open.delete(id)
+    const onStep = (step: Step): void => {
+      if (commands.length === 0 || this.#claimantOf(step.path)) return this.#attribute(step)
+      const doubt = this.#heartbeat.hasWitnessed(step.path) ? sharedBy(commands) : 'after-crash'
+      for (const record of commands)
+        this.#store.records.add(record, withOrigin(step, record), doubt)
+    }
     return this.#scans.run(async () => {
-      await this.#tracker.open(this.#attribute, onProgress)
-      for (const record of interrupted) if (!record.claims) this.#close(record, 'interrupted')
+      await this.#tracker.open(onStep, onProgress)
+      for (const record of commands) this.#close(record, 'interrupted')
+      this.#heartbeat.clear()
       this.#store.database.flush()
+      this.#isOpen = true
+      this.releaseIfIdle()
     })
   }
 
-  beginCommand(conversationId: string, callId: string): Promise<OpenRecord> {
+  /** Runs beside the model's first reply. The turn's first command waits for it. */
+  beginTurn(): void {
+    if (!this.#isOpen) return
+    this.#lookAround ??= this.#sweep()
+      .catch(() => this.#tracker.watches.markLost())
+      .finally(() => (this.#lookAround = undefined))
+  }
+
+  async beginCommand(conversationId: string, callId: string): Promise<OpenRecord> {
+    await this.#lookAround
     return this.#scans.run(async () => {
       await this.#catchUp()
+      await this.#holder.holdAll(this.#tracker.pacer())
       const record = this.#begin(conversationId, callId)
       this.#turnOf(conversationId, record).commandsSince ??= Date.now()
+      this.#heartbeat.start()
       return record
     })
   }
 
+  /** What a command could delete for good, since it has neither a copy nor a link. */
+  exposed(): Promise<Uncovered[]> {
+    return this.#scans.run(async () => {
+      await this.#catchUp()
+      return this.#holder.holdAll(this.#tracker.pacer())
+    })
+  }
+
+  /** Ends an agent's background record and, if it `goesOn`, begins another. */
+  cutBackground(agentId: string, conversationId: string, goesOn: boolean) {
+    return this.#scans.run(async (): Promise<ChangeSummary | null> => {
+      const last = this.#background.get(agentId)
+      if (last) await this.#catchUp()
+      if (!goesOn) this.#background.delete(agentId)
+      else this.#background.set(agentId, new BackgroundRecord(this.#store.records, conversationId))
+      const news = last?.end() ?? null
+      this.releaseIfIdle()
+      return news
+    })
+  }
+
+  /** A record that has been undone takes no more steps. */
+  sealBackground(ids: string[]): void {
+    for (const [agentId, { record }] of this.#background) {
+      if (!ids.includes(record.id)) continue
+      const next = new BackgroundRecord(this.#store.records, record.conversationId)
+      this.#background.set(agentId, next)
+    }
+  }
+
+  /** A log that merely goes on growing is not read again for this. */
+  backgroundNews(agentId: string): Promise<ChangeSummary | null> {
+    return this.#scans.run(async () => {
+      const { watches } = this.#tracker
+      const background = this.#background.get(agentId)
+      if (!background || this.#open.size + this.#holds > 0) return null
+      await watches.sync()
+      const isNew = (path: string) => !background.has(path) || statAt(this.#root, path) === 'absent'
+      if (watches.pending?.values().some(isNew) ?? true) await this.#catchUp()
+      return background.takeNews()
+    })
+  }
+
+  get hasBackground(): boolean {
+    return this.#background.size > 0
+  }
+
+  /** No held file is let go of while `work` runs. */
+  async holding<T>(work: () => Promise<T>): Promise<T> {
+    this.#holds++
+    try {
+      return await work()
+    } finally {
+      this.#holds--
+      this.releaseIfIdle()
+    }
+  }
+
+  releaseIfIdle(): void {
+    const users = this.#sweepers().length + this.#background.size + this.#open.size + this.#holds
+    // Until the first scan is over, no step names what a command deleted before a crash.
+    if (users === 0 && this.#isOpen) this.#holder.release()
+  }
+
   /** It needs no scan, so it waits for none. */
   async beginWrite(conversationId: string, callId: string, paths: string[]): Promise<OpenRecord> {
-    if (this.#sweepers().length > 0) await this.#tracker.watches.sync()
+    if (this.#sweepers().length + this.#background.size > 0) await this.#tracker.watches.sync()
     for (const path of paths) this.inspect(path)
     const record = this.claim(conversationId, callId, paths)
     this.#turnOf(conversationId, record)
@@ -79,13 +192,14 @@ export class Recorder {
   async end(id: string, outside: string[]): Promise<ChangeSummary | null> {
     const record = this.#open.get(id)
     if (!record) throw new Error('The capture is no longer open.')
-    for (const path of outside) record.touched.set(path, 'outside')
+    for (const path of outside) record.touched.set(path, { path, reason: 'outside' })
     try {
       if (!record.claims) return await this.#scans.run(() => this.#endCommand(record))
       this.#inspectClaims(record)
       return this.#close(record, 'closed')
     } finally {
       this.#open.delete(id)
+      if (!record.claims && this.#commands().length === 0) this.#heartbeat.clear()
     }
   }
 
@@ -119,8 +233,12 @@ export class Recorder {
     return this.#scans.run(() => this.#catchUp())
   }
 
-  settled(): Promise<void> {
-    return this.#scans.run(() => {})
+  async dispose(): Promise<void> {
+    this.#heartbeat.stop()
+    await this.#lookAround
+    await this.#scans.run(() => this.#heartbeat.stop())
+    // A command that is cut short may have deleted a file that no step names yet.
+    if (this.#isOpen && this.#open.size === 0) this.#holder.release()
   }
 
   async #sweep(): Promise<void> {
@@ -154,10 +272,10 @@ export class Recorder {
     return summary
   }
 
-  #inspectClaims(record: OpenRecord): void {
+  #inspectClaims(record: OpenRecord, doubt?: StepDoubt): void {
     for (const path of record.claims ?? []) {
       this.#tracker.inspect(path, (step) => {
-        if (record.claims?.has(step.path)) this.#store.records.add(record, step, false)
+        if (record.claims?.has(step.path)) this.#store.records.add(record, step, doubt)
         else this.#attribute(step)
       })
     }
@@ -165,17 +283,27 @@ export class Recorder {
 
   async #catchUp(): Promise<void> {
     const touched = await this.#tracker.catchUp(this.#attribute)
-    for (const folder of touched) {
-      const reason = this.#store.entries.get(folder)?.state.skipped
-      if (reason) for (const record of this.#commands()) record.touched.set(folder, reason)
+    const commands = this.#commands()
+    for (const [path, inside] of commands.length > 0 ? touched : []) {
+      const reason = this.#store.entries.get(path)?.state.skipped
+      if (!reason) continue
+      const touch = describeTouch(this.#root, { path, reason }, inside)
+      for (const record of commands)
+        record.touched.set(path, { ...record.touched.get(path), ...touch })
     }
   }
 
   readonly #attribute = (step: Step): void => {
-    const claimant = this.#open.values().find(({ claims }) => claims?.has(step.path))
-    const records = claimant ? [claimant] : this.#commands()
-    const isShared = records.some((each) => each.conversationId !== records[0]!.conversationId)
-    for (const record of records) this.#store.records.add(record, step, isShared)
+    const { records } = this.#store
+    const claimant = this.#claimantOf(step.path)
+    if (claimant) return records.add(claimant, step)
+    const commands = this.#commands()
+    for (const record of commands) records.add(record, withOrigin(step, record), sharedBy(commands))
+    if (commands.length === 0) for (const each of this.#background.values()) each.add(step)
+  }
+
+  #claimantOf(path: string): OpenRecord | undefined {
+    return this.#open.values().find(({ claims }) => claims?.has(path))
   }
 
   /** A change without an event belongs to the turns that had run a command by then. */
@@ -184,15 +312,18 @@ export class Recorder {
     const found = sweepers.length > 0 && statAt(this.#root, step.path)
     const changedAt = typeof found === 'object' ? found.ctimeMs : Date.now()
     const suspects = sweepers.filter(([, turn]) => turn.commandsSince! < changedAt + CLOCK_SLACK_MS)
-    const isClaimed = this.#open.values().some(({ claims }) => claims?.has(step.path))
-    if (isClaimed || sweepers.length === 0) return this.#attribute(step)
+    if (this.#claimantOf(step.path) || sweepers.length === 0) return this.#attribute(step)
     for (const [conversationId, turn] of suspects) {
       if (!turn.sweep) {
         turn.sweep = this.#store.records.open(conversationId, '')
         // No call waits for it, so a crash must not leave it open.
         this.#store.records.close(turn.sweep, 'closed')
       }
-      this.#store.records.add(turn.sweep, step, suspects.length > 1)
+      this.#store.records.add(
+        turn.sweep,
+        step,
+        suspects.length > 1 ? 'several-commands' : undefined,
+      )
     }
   }
 

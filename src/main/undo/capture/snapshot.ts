@@ -4,8 +4,9 @@ import { codeOf } from '../../../shared/phrase.ts'
 import { identityOf, stampOf, versionIn, versionOf } from '../../files/stamp.ts'
 import { isRacy } from '../../files/stat.ts'
 import { decodeName, onDisk } from '../../files/raw-names.ts'
-import { isSame, isStoredFile, type PathState, type Step } from '../state.ts'
+import { isSame, isStoredFile, type PathState, type State, type Step } from '../state.ts'
 import type { Entry } from '../store/entries.ts'
+import { canBeHeld } from '../store/held-files.ts'
 import type { Store } from '../store/store.ts'
 import type { Coverage } from './coverage.ts'
 import { modeOf, type StatResult } from '../../folder/disk.ts'
@@ -16,6 +17,8 @@ export const LISTED = 'listed'
 export interface Observation {
   /** Content is stored for as long as the store stays below this many bytes. */
   ceiling: number
+  /** Files of this size wait until the smaller ones have had their share of the room. */
+  deferFrom?: number
   onStep(step: Step): void
 }
 
@@ -45,7 +48,7 @@ export class Snapshot {
     if (found === 'hidden') return
     const known = this.#store.entries.get(path)
     const entry = found === 'absent' ? undefined : this.#read(path, found, known, observation)
-    if (entry !== known) this.#replace(path, known, entry, observation)
+    if (entry !== known) this.#replace(path, known, entry, observation, found)
   }
 
   /** Takes in a folder that is about to be listed, or that is left out for `skipped`. */
@@ -62,30 +65,45 @@ export class Snapshot {
     this.#replace(path, known, { state, stamp: LISTED }, observation)
   }
 
-  #replace(path: string, known: Entry | undefined, entry: Entry | undefined, to: Observation) {
+  #replace(
+    path: string,
+    known: Entry | undefined,
+    entry: Entry | undefined,
+    to: Observation,
+    found?: StatResult,
+  ) {
     const { entries } = this.#store
     const [before, after] = [known?.state ?? null, entry?.state ?? null]
     if (before?.type === 'folder' && after?.type !== 'folder') {
       // What a file tool left under a skipped folder is out of date.
       const inside = before.skipped ? [] : entries.below(path)
-      for (const [below, { state }] of inside)
-        to.onStep({ path: below, before: state, after: null })
+      for (const [below, gone] of inside)
+        to.onStep({ path: below, before: this.#pastOf(gone), after: null })
       entries.deleteBelow(path)
     }
     if (entry) entries.set(path, entry, !known)
     else entries.delete(path)
     const isOnlyNowStored =
       before?.skipped && isStoredFile(after) && entry && versionIn(entry.stamp) === before.content
-    if (!isSame(before, after) && !isOnlyNowStored) to.onStep({ path, before, after })
+    if (isSame(before, after) || isOnlyNowStored) return
+    const arrival = found && arrivalOf(found, known)
+    to.onStep({ path, before: known ? this.#pastOf(known) : null, after, arrival })
   }
 
-  #read(path: string, stats: Stats, known: Entry | undefined, { ceiling }: Observation) {
+  #pastOf({ state, stamp }: Entry): PathState {
+    if (state.type !== 'file') return state
+    const isHeld = this.#store.held.has(state) || undefined
+    return { ...state, fileNumber: fileNumberIn(stamp), isHeld }
+  }
+
+  #read(path: string, stats: Stats, known: Entry | undefined, observation: Observation) {
     if (stats.isDirectory()) return folderEntry(stats, known)
     const stamp = stampOf(stats)
-    if (known?.stamp === stamp && known.state.skipped !== 'quota') return known
+    const mayFitNow = canBeHeld(known?.state) && stats.size <= this.#maxFileBytes
+    if (known?.stamp === stamp && !mayFitNow) return known
     const isTrusted = !isRacy(stats)
     try {
-      const state = this.#stateOf(path, stats, ceiling)
+      const state = this.#stateOf(path, stats, known?.state ?? null, observation)
       // The mark makes the next scan read the file again.
       return { state, stamp: isTrusted || state.skipped ? stamp : `${stamp}:racy` }
     } catch (error) {
@@ -100,7 +118,12 @@ export class Snapshot {
     }
   }
 
-  #stateOf(path: string, stats: Stats, ceiling: number): PathState {
+  #stateOf(
+    path: string,
+    stats: Stats,
+    earlier: State,
+    { ceiling, deferFrom = Infinity }: Observation,
+  ): PathState {
     const { blobs } = this.#store
     const forbidden = this.#coverage.forbids(path)
     if (forbidden) return skippedFile(stats, forbidden)
@@ -109,14 +132,31 @@ export class Snapshot {
       return { type: 'link', mode: 0, content: decodeName(readlinkSync(place, 'buffer')) }
     }
     if (stats.size > this.#maxFileBytes) return skippedFile(stats, 'too-large')
-    if (blobs.bytes + stats.size > ceiling) return skippedFile(stats, 'quota')
+    const base = isStoredFile(earlier) ? earlier.content : undefined
+    // Most of a changed file is usually there already. If not, the next tidying makes up for it.
+    const isTight = blobs.bytes + stats.size > ceiling
+    const shared = isTight && base && blobs.bytes <= ceiling ? (blobs.sizeOf(base) ?? 0) : 0
+    if (stats.size >= deferFrom || blobs.bytes + stats.size - shared > ceiling) {
+      return skippedFile(stats, 'quota')
+    }
     return {
       type: 'file',
       mode: modeOf(stats),
-      content: blobs.putFile(place, stats.size),
+      content: blobs.putFile(place, stats.size, base),
       ...(stats.nlink > 1 && { inode: identityOf(stats), links: stats.nlink }),
     }
   }
+}
+
+const fileNumberIn = (stamp: string): string => stamp.split(':')[0]!
+
+function arrivalOf(found: StatResult, known: Entry | undefined): Step['arrival'] {
+  if (typeof found === 'string' || !found.isFile() || found.birthtimeMs === 0) return undefined
+  const fileNumber = String(found.ino)
+  if (known && fileNumberIn(known.stamp) === fileNumber) return undefined
+  // Windows gives a new file the birth time of one that just had its name.
+  const bornAt = process.platform === 'win32' ? found.mtimeMs : found.birthtimeMs
+  return { fileNumber, bornAt: Math.max(bornAt, found.birthtimeMs) }
 }
 
 function folderEntry(stats: Stats, known: Entry | undefined): Entry {

@@ -22,6 +22,7 @@ type StepListener = (step: Step) => void
 
 /** Each commit writes much of the hashes' index anew. */
 const COMMIT_EVERY_MS = 1000
+const BULKY_BYTES = 16 * 1024 ** 2
 
 /** Follows the folder: it finds each change once, keeps the content, and says what changed. */
 export class Tracker {
@@ -63,11 +64,12 @@ export class Tracker {
   async open(onStep: StepListener, onProgress: (status: CaptureStatus) => void): Promise<void> {
     const status: CaptureStatus = { isCopying: true, files: 0 }
     const scan = this.#scan(onStep, this.#options.limits.quotaBytes / 2)
-    const retried = this.#store.entries.skippedBelow('', this.#options.limits.entries)
+    const isFirst = this.#store.entries.count === 0
     // A later opening reads hardly any file.
-    const readAhead = this.#store.entries.count === 0 ? new ReadAhead(this.#options) : undefined
+    const readAhead = isFirst ? new ReadAhead(this.#options) : undefined
     const opening: Scan = {
       ...scan,
+      deferFrom: isFirst ? BULKY_BYTES : undefined,
       isOpening: true,
       onUpcoming: (folder) => readAhead?.offer(folder, status.files),
       onFolder(entries, skipped) {
@@ -77,8 +79,8 @@ export class Tracker {
       },
     }
     await this.#scanner.update(new Set(['']), opening).finally(() => readAhead?.dispose())
-    for (const [path, { state }] of retried) {
-      if (state.skipped !== 'quota' || this.#store.blobs.bytes >= scan.ceiling) continue
+    for (const [path, { type }] of Array.from(this.#store.entries.wanting)) {
+      if (type !== 'file' || this.#store.blobs.bytes >= scan.ceiling) continue
       this.#snapshot.observe(path, statAt(this.#options.root, path), scan)
       if (scan.pacer.isDue) await scan.pacer.pause()
     }
@@ -86,8 +88,8 @@ export class Tracker {
     onProgress({ ...status, isCopying: false })
   }
 
-  /** Takes in all that the watcher saw. Gives the uncovered folders that were touched. */
-  async catchUp(onStep: StepListener): Promise<Set<string>> {
+  /** Takes in all that the watcher saw. Gives the paths that it saw in each uncovered folder. */
+  async catchUp(onStep: StepListener): Promise<Map<string, Set<string>>> {
     await this.watches.sync()
     const { paths, touched } = this.watches.take()
     if (paths?.size !== 0) await this.update(paths ?? new Set(['']), onStep)

@@ -2,7 +2,7 @@ import { identityOf, versionIn, versionOf } from '../../files/stamp.ts'
 import { statAt } from '../../folder/disk.ts'
 import { isSame } from '../state.ts'
 import type { Entries } from '../store/entries.ts'
-import type { Move } from './plan.ts'
+import type { Move } from './move.ts'
 
 /**
  * The hard-linked paths to rewrite in place, so that their other names follow. That is wrong for a

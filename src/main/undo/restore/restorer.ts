@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { ancestorsOf, parentPath } from '../../../shared/files.ts'
-import { codeOf } from '../../../shared/phrase.ts'
+import { codeOf, UserError } from '../../../shared/phrase.ts'
 import { onDisk, rawName } from '../../files/raw-names.ts'
 import { safeWrite } from '../../files/write/safe-write.ts'
 import { WriteJournal } from '../../files/write/write-journal.ts'
@@ -12,12 +12,23 @@ import type { FolderOptions } from '../capture/tracker.ts'
 import { byPath, isSame, type PathState } from '../state.ts'
 import type { Store } from '../store/store.ts'
 import { linkSources, pathsToRewriteInPlace } from './hard-links.ts'
-import type { Move } from './plan.ts'
+import type { Move } from './move.ts'
+import { foldCase, namesakeOf } from './spelling.ts'
 
 /** Each write waits for the disk, so several go side by side, while their content fits in memory. */
 const WRITES_AT_ONCE = 16
 const BYTES_AT_ONCE = 32 * 1024 ** 2
 const OWNER_ALL = 0o700
+const OWNER_WRITE = 0o200
+
+/** A removal is `late` unless it makes room, or takes a name from a file that may be rewritten. */
+function groupByUrgency(moves: Move[]): Partial<Record<'early' | 'late', Move[]>> {
+  const needed = new Set(moves.flatMap(({ path, target }) => (target ? foldCase(path) : [])))
+  return Object.groupBy(moves, ({ path, now }) => {
+    const isInTheWay = [...ancestorsOf(path), path].some((part) => needed.has(foldCase(part)))
+    return isInTheWay || now?.inode ? 'early' : 'late'
+  })
+}
 
 /** Carries moves out. It never follows a link, and leaves alone what changed since the plan. */
 export class Restorer {
@@ -47,7 +58,8 @@ export class Restorer {
       else if (entry && entry.state.type !== 'folder')
         this.#expected.set(path, versionIn(entry.stamp))
     }
-    for (const move of moves.toReversed()) await this.#attempt(move, () => this.#clear(move))
+    const { early = [], late = [] } = groupByUrgency(moves)
+    for (const move of early.toReversed()) await this.#attempt(move, () => this.#clear(move))
     const writes = moves.filter(({ target }) => target?.type === 'file')
     for (const move of moves) {
       if (move.target && move.target.type !== 'file') {
@@ -61,6 +73,12 @@ export class Restorer {
       await this.#replace(path, (staged) => fs.linkSync(this.#placeOf(source), staged)).catch(
         () => {},
       )
+    }
+    // What the agent made may be the only copy of a file that could not be written.
+    const isAllBack = moves.every(({ path, target }) => !target || !this.#failures.has(path))
+    for (const move of late.toReversed()) {
+      if (isAllBack) await this.#attempt(move, () => this.#clear(move))
+      else if (move.now?.type !== 'folder') this.#failures.set(move.path, undefined)
     }
     for (const path of [...this.#folderModes.keys()].sort().reverse()) {
       await this.#attempt({ path }, () => this.#settleMode(path), true)
@@ -126,6 +144,11 @@ export class Restorer {
     const { type, content, mode } = target!
     this.#openFolders(path, true)
     if (type === 'link') return fs.symlinkSync(rawName(content), this.#placeOf(path))
+    // The folder's other spelling is still there if it holds somebody's files. They come along.
+    const namesake = namesakeOf(this.#options.root, path)
+    if (namesake && isFolder(statAt(this.#options.root, namesake))) {
+      fs.renameSync(this.#placeOf(namesake), this.#placeOf(path))
+    }
     if (!isFolder(statAt(this.#options.root, path))) fs.mkdirSync(this.#placeOf(path), OWNER_ALL)
     this.#folderModes.set(path, mode)
   }
@@ -141,17 +164,31 @@ export class Restorer {
     if (isInPlace && linkedAs && this.#rewritten.get(linkedAs) === content) return
     const guard = () => this.#requireUnchanged(path)
     guard()
+    if (target!.skipped) return this.#bringBackHeld(path, target!)
     // A hard link that was not there before leads to somebody else's file.
     const isForeign = linkedAs !== undefined && (linkedAs !== inode || !isInPlace)
     if (now?.type === 'file' && now.content === content && !isForeign)
       return fs.chmodSync(place, mode)
     const bytes = this.#store.blobs.read(content)
+    // Windows neither replaces nor removes a read-only file, a temporary one included.
+    const options = { journal, mode: mode | OWNER_WRITE }
     if (typeof place === 'string' && !isForeign) {
-      await safeWrite(place, bytes, { journal, mode, guard })
+      const lockedMode = now?.type === 'file' && !(now.mode & OWNER_WRITE) ? now.mode : undefined
+      if (lockedMode !== undefined) fs.chmodSync(place, lockedMode | OWNER_WRITE)
+      await safeWrite(place, bytes, { ...options, guard }).catch((error: unknown) => {
+        if (lockedMode !== undefined) fs.chmodSync(place, lockedMode)
+        throw error
+      })
       if (linkedAs) this.#rewritten.set(linkedAs, content)
-      return
-    }
-    await this.#replace(path, (staged) => safeWrite(staged, bytes, { journal, mode }).then(guard))
+    } else await this.#replace(path, (staged) => safeWrite(staged, bytes, options).then(guard))
+    if (mode !== options.mode) fs.chmodSync(place, mode)
+  }
+
+  async #bringBackHeld(path: string, target: PathState): Promise<void> {
+    const { held } = this.#store
+    if (!held.has(target)) throw new UserError('undo:dataMissing')
+    await this.#replace(path, (staged) => fs.linkSync(held.placeOf(target), staged))
+    fs.chmodSync(this.#placeOf(path), target.mode)
   }
 
   /** Puts a file that was made under a name of our own in the path's place. */
@@ -170,7 +207,9 @@ export class Restorer {
     const found = statAt(root, path)
     const version = typeof found === 'object' ? versionOf(found) : undefined
     const isInPlace = isFolder(statAt(root, parentPath(path)))
-    if (!isInPlace || version !== this.#expected.get(path)) throw new Error('It has changed.')
+    const isTaken = found === 'absent' && namesakeOf(root, path) !== undefined
+    if (!isInPlace || isTaken || version !== this.#expected.get(path))
+      throw new Error('It has changed.')
   }
 
   /** Makes sure that real folders lead to the path, and that we may write in the last. */

@@ -26,14 +26,19 @@ function revertStep(blobs: Blobs, { before, after }: Step, now: State): State | 
 }
 
 /**
- * What a path becomes when these steps are taken out of its present state and everybody else's
- * changes stay. Undefined if they cannot be told apart.
+ * What a path becomes when these steps, latest first, are taken out of its present state and
+ * everybody else's changes stay. It stops at a step that cannot be told apart from theirs.
  */
-export function revert(blobs: Blobs, chain: Step[], now: State): State | undefined {
-  if (isSame(now, chain[0]!.before)) return now
-  let state: State | undefined = now
-  for (const step of chain.toReversed()) {
-    if (state !== undefined) state = revertStep(blobs, step, state)
+export function revertAsFarAsPossible(
+  blobs: Blobs,
+  chain: Step[],
+  now: State,
+): { state: State; isWhole: boolean } {
+  let state = now
+  for (const step of isSame(now, chain[0]!.before) ? [] : chain.toReversed()) {
+    const earlier = revertStep(blobs, step, state)
+    if (earlier === undefined) return { state, isWhole: false }
+    state = earlier
   }
-  return state
+  return { state, isWhole: true }
 }

@@ -3,9 +3,7 @@ import { dirname } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { UserError } from '../../../shared/phrase.ts'
 
-const VERSION = 1
-
-const SCHEMA = `
+const FIRST_SCHEMA = `
   -- data is null for content that lies in a file of its own.
   CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL, data BLOB);
   CREATE TABLE entries (
@@ -19,7 +17,18 @@ const SCHEMA = `
     record INTEGER, number INTEGER, path TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL,
     shared INTEGER NOT NULL, PRIMARY KEY (record, number)
   ) WITHOUT ROWID;
-  PRAGMA user_version = ${VERSION};`
+  `
+
+/** Each takes the store from the version of its index to the next. */
+const MIGRATIONS = [
+  FIRST_SCHEMA,
+  `ALTER TABLE blobs ADD COLUMN list TEXT;
+  ALTER TABLE records ADD COLUMN endedAt REAL NOT NULL DEFAULT 0;
+  ALTER TABLE steps RENAME COLUMN shared TO doubt;
+  UPDATE steps SET doubt = 2 WHERE record IN (SELECT number FROM records WHERE status = 'interrupted');
+  CREATE TABLE noticed (path TEXT PRIMARY KEY, at REAL NOT NULL, isGone INTEGER NOT NULL);`,
+]
+const VERSION = MIGRATIONS.length
 
 const USUAL_CACHE_KB = 2000
 const INDEX_KB_PER_HASH = 0.1
@@ -47,7 +56,10 @@ function connect(path: string): DatabaseSync {
     const version = Number(connection.prepare('PRAGMA user_version').get()?.user_version)
     if (version > VERSION) throw new UserError('common:newerFormat', { path })
     connection.exec(SETTINGS)
-    if (version === 0) connection.exec(`BEGIN; ${SCHEMA} COMMIT`)
+    if (version < VERSION) {
+      const steps = MIGRATIONS.slice(version).join('\n')
+      connection.exec(`BEGIN; ${steps} PRAGMA user_version = ${VERSION}; COMMIT`)
+    }
     return connection
   } catch (error) {
     connection.close()

@@ -15,6 +15,8 @@ interface Row {
   state: string
 }
 
+const FOR_WANT_OF_ROOM = new Set<PathState['skipped']>(['too-large', 'quota', 'too-many'])
+
 // '0' is the character after '/'.
 const BELOW = `(folder = ?1 OR (folder >= ?1 || '/' AND folder < ?1 || '0'))`
 
@@ -23,12 +25,15 @@ const withPath = (row: Row): [string, Entry] => [childPath(row.folder, row.name)
 
 /** The folder as it was last seen. It lives on disk, so memory does not grow with the folder. */
 export class Entries {
+  /** What is left out for want of room, rather than by its kind. */
+  readonly wanting = new Map<string, PathState>()
   readonly #database: Database
   #count: number
 
   constructor(database: Database) {
     this.#database = database
     this.#count = database.count('SELECT count(*) FROM entries')
+    for (const [path, { state }] of this.skippedBelow('', -1)) this.#noteWanting(path, state)
   }
 
   get count(): number {
@@ -72,14 +77,24 @@ export class Entries {
     const sql = 'INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)'
     this.#database.write(sql, parentPath(path), nameOf(path), stamp, JSON.stringify(state))
     if (isNew) this.#count++
+    this.#noteWanting(path, state)
   }
 
   delete(path: string): void {
     const sql = 'DELETE FROM entries WHERE folder = ? AND name = ?'
     this.#count -= this.#database.write(sql, parentPath(path), nameOf(path)).changes
+    this.wanting.delete(path)
   }
 
   deleteBelow(folder: string): void {
     this.#count -= this.#database.write(`DELETE FROM entries WHERE ${BELOW}`, folder).changes
+    for (const path of this.wanting.keys()) {
+      if (path.startsWith(`${folder}/`)) this.wanting.delete(path)
+    }
+  }
+
+  #noteWanting(path: string, state: PathState): void {
+    if (FOR_WANT_OF_ROOM.has(state.skipped)) this.wanting.set(path, state)
+    else this.wanting.delete(path)
   }
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { PlannedFile, Uncovered } from '../../../shared/changes.ts'
 import { UserError } from '../../../shared/phrase.ts'
 import type { Step } from '../state.ts'
+import { BLOCK_BYTES } from './blocks.ts'
 import type { Database } from './database.ts'
 
 /** What one call, sweep or undo changed is a record of steps. */
@@ -11,18 +12,31 @@ export interface OpenRecord {
   conversationId: string
   /** The paths that it alone writes. Left out for a command, which may write any. */
   claims?: Set<string>
+  startedAt: number
   /** The uncovered folders in which something happened meanwhile. */
-  touched: Map<string, Uncovered['reason']>
+  touched: Map<string, Touched>
 }
+
+export interface Touched extends Uncovered {
+  /** Some of the paths that vanished from it. */
+  vanished?: string[]
+}
+
+/** Why a step may not be its record's. Stored by index. */
+const DOUBTS = [undefined, 'several-commands', 'after-crash', 'background'] as const
+export type StepDoubt = (typeof DOUBTS)[number]
 
 export interface RecordedStep extends Step {
   during: PlannedFile['during']
+  /** The number of its record, and when that was closed. */
+  record: number
+  endedAt: number
 }
 
 export interface History {
   /** In the order in which they happened. */
   steps: RecordedStep[]
-  touched: Uncovered[]
+  touched: (Touched & { record: number })[]
 }
 
 interface RecordRow {
@@ -32,6 +46,7 @@ interface RecordRow {
   claims: string | null
   status: 'open' | 'closed' | 'interrupted'
   touched: string
+  endedAt: number
 }
 
 interface StepRow {
@@ -39,10 +54,15 @@ interface StepRow {
   path: string
   before: string
   after: string
-  shared: number
+  doubt: number
 }
 
 const OWNED_BY = 'EXISTS (SELECT 1 FROM json_each(owners) WHERE value = ?1)'
+
+const FIRST_BEAT_SLACK_MS = 1000
+
+const touchedIn = ({ number, touched }: RecordRow): History['touched'] =>
+  JSON.parse(touched).map((each: Touched) => ({ ...each, record: number }))
 
 export class Records {
   readonly #database: Database
@@ -66,7 +86,8 @@ export class Records {
       JSON.stringify([conversationId]),
       claims ? JSON.stringify(claims) : null,
     )
-    return { number, id, conversationId, claims: claims && new Set(claims), touched: new Map() }
+    const record = { number, id, conversationId, startedAt: Date.now(), touched: new Map() }
+    return { ...record, claims: claims && new Set(claims) }
   }
 
   /** What a crash left open. */
@@ -78,11 +99,13 @@ export class Records {
         id,
         conversationId: JSON.parse(owners)[0],
         claims: claims === null ? undefined : new Set<string>(JSON.parse(claims)),
+        // Not stored. The command began to change files shortly before the first was noticed.
+        startedAt: this.#database.count('SELECT min(at) FROM noticed') - FIRST_BEAT_SLACK_MS,
         touched: new Map(),
       }))
   }
 
-  add(record: OpenRecord, { path, before, after }: Step, isShared: boolean): void {
+  add(record: OpenRecord, { path, before, after }: Step, doubt?: StepDoubt): void {
     this.#database.write(
       'INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)',
       record.number,
@@ -90,14 +113,13 @@ export class Records {
       path,
       JSON.stringify(before),
       JSON.stringify(after),
-      Number(isShared),
+      DOUBTS.indexOf(doubt),
     )
   }
 
   close({ number, touched }: OpenRecord, status: RecordRow['status']): void {
-    const uncovered = JSON.stringify(Array.from(touched, ([path, reason]) => ({ path, reason })))
-    const sql = 'UPDATE records SET status = ?, touched = ? WHERE number = ?'
-    this.#database.write(sql, status, uncovered, number)
+    const sql = 'UPDATE records SET status = ?, touched = ?, endedAt = ? WHERE number = ?'
+    this.#database.write(sql, status, JSON.stringify([...touched.values()]), Date.now(), number)
   }
 
   discard({ number }: Pick<OpenRecord, 'number'>): void {
@@ -117,7 +139,7 @@ export class Records {
   /** Throws if any of the records is gone. With `paths`, only their steps are read. */
   history(ids: string[], paths?: string[]): History {
     const records = Array.from(new Set(ids), (id) => {
-      const sql = 'SELECT number, status, touched, claims FROM records WHERE id = ?'
+      const sql = 'SELECT number, touched, claims, endedAt FROM records WHERE id = ?'
       const record = this.#database.get<RecordRow>(sql, id)
       if (!record) throw new UserError('undo:dataMissing')
       return record
@@ -125,7 +147,56 @@ export class Records {
     const steps = records.flatMap((record) => this.#stepsOf(record, paths))
     return {
       steps: steps.sort((one, other) => one.number - other.number),
-      touched: records.flatMap(({ touched }): Uncovered[] => JSON.parse(touched)),
+      touched: records.flatMap(touchedIn),
+    }
+  }
+
+  /** What the records after this one did to files that have no copy. */
+  uncopiedAfter(number: number): History {
+    const records = this.#database.all<RecordRow>(
+      `SELECT number, touched, claims, endedAt FROM records WHERE number > ?`,
+      number,
+    )
+    const sql = `SELECT DISTINCT path FROM steps WHERE record > ? AND instr(before, '"skipped":')`
+    const paths = this.#database.all<StepRow>(sql, number).map(({ path }) => path)
+    return {
+      steps: paths.length > 0 ? records.flatMap((record) => this.#stepsOf(record, paths)) : [],
+      touched: records.flatMap(touchedIn),
+    }
+  }
+
+  /** The versions that some record can bring back only through their link. */
+  heldVersions(): Set<string> {
+    const sql = `SELECT before ->> 'content' AS version FROM steps WHERE instr(before, '"isHeld":')`
+    return new Set(this.#database.all<{ version: string }>(sql).map(({ version }) => version))
+  }
+
+  /**
+   * Earlier versions of a block or more, oldest first. Those that the folder holds are left out, and
+   * so is what each file held before the records from `keepFrom` on.
+   */
+  bulkyVersions(keepFrom: number): { hash: string; path: string }[] {
+    return this.#database.all(
+      `SELECT hash, path, min(number) AS first FROM (
+        SELECT before ->> 'content' AS hash, path, number FROM steps UNION ALL
+        SELECT after ->> 'content', path, number + 0.5 FROM steps
+      ) JOIN blobs USING (hash)
+      WHERE size >= ?1 AND hash NOT IN (
+        SELECT state ->> 'content' FROM entries UNION ALL
+        SELECT ifnull(before ->> 'content', '') FROM steps
+        WHERE number IN (SELECT min(number) FROM steps WHERE record >= ?2 GROUP BY path)
+      ) GROUP BY hash ORDER BY first`,
+      BLOCK_BYTES,
+      Math.min(keepFrom, Number.MAX_SAFE_INTEGER),
+    )
+  }
+
+  /** The steps stay, and say from now on that there was no room for these contents. */
+  giveUp(hashes: string[]): void {
+    for (const side of ['before', 'after']) {
+      const sql = `UPDATE steps SET ${side} = json_set(${side}, '$.skipped', 'quota')
+        WHERE ${side} ->> 'content' IN (SELECT value FROM json_each(?))`
+      this.#database.write(sql, JSON.stringify(hashes))
     }
   }
 
@@ -155,16 +226,16 @@ export class Records {
   #stepsOf(record: RecordRow, paths?: string[]): (RecordedStep & { number: number })[] {
     const sql = `SELECT * FROM steps WHERE record = ?1
       AND (?2 IS NULL OR path IN (SELECT value FROM json_each(?2)))`
-    // After a crash, the person may have written before the app was back.
-    const isCertain = record.claims !== null && record.status === 'closed'
     return this.#database
       .all<StepRow>(sql, record.number, paths ? JSON.stringify(paths) : null)
-      .map(({ number, path, before, after, shared }) => ({
+      .map(({ number, path, before, after, doubt }) => ({
         number,
         path,
         before: JSON.parse(before),
         after: JSON.parse(after),
-        during: isCertain ? 'file-tool' : shared ? 'several-commands' : 'command',
+        during: DOUBTS[doubt] ?? (record.claims === null ? 'command' : 'file-tool'),
+        record: record.number,
+        endedAt: record.endedAt,
       }))
   }
 }

@@ -14,6 +14,8 @@ interface FileRowProps {
   isExpanded?: boolean
   leading?: ReactNode
   trailing?: ReactNode
+  /** Shown below the file's name. */
+  note?: ReactNode
 }
 
 const octal = (mode: number) => mode.toString(8).padStart(3, '0')
@@ -48,7 +50,14 @@ function LazyDiff({ load }: { load: () => Promise<ChangeDiff> }) {
   )
 }
 
-export function FileRow({ file, loadDiff, isExpanded = false, leading, trailing }: FileRowProps) {
+export function FileRow({
+  file,
+  loadDiff,
+  isExpanded = false,
+  leading,
+  trailing,
+  note,
+}: FileRowProps) {
   const { t } = useTranslation('undo')
   const [choice, setChoice] = useState<boolean>()
   const isOpen = choice ?? isExpanded
@@ -71,6 +80,7 @@ export function FileRow({ file, loadDiff, isExpanded = false, leading, trailing 
         </button>
         {trailing}
       </div>
+      {note}
       {isOpen && <LazyDiff load={loadDiff} />}
     </li>
   )

@@ -1,10 +1,11 @@
 import { useTranslation } from 'react-i18next'
-import { isConflict, type PlannedFile, type UndoPlan } from '../../../shared/changes.ts'
+import { isConflict, isSafe, type PlannedFile, type UndoPlan } from '../../../shared/changes.ts'
 import { request } from '../../bridge.ts'
 import { Checkbox } from '../../ui/Checkbox.tsx'
 import { FileRow } from './FileRow.tsx'
-import { FileList, UncoveredNote } from './parts.tsx'
-import { isSafe, type UndoTarget } from './selection.ts'
+import { VisibleText } from '../../ui/VisibleText.tsx'
+import { FileList, LeftAloneNote, UncoveredNote } from './parts.tsx'
+import { type UndoTarget, withItsGroup } from './selection.ts'
 
 interface PlanListProps {
   target: UndoTarget
@@ -15,14 +16,21 @@ interface PlanListProps {
 
 function Remark({ file }: { file: PlannedFile }) {
   const { t } = useTranslation('undo')
-  const { outcome, during } = file
-  const isShared = during === 'several-commands' && !isConflict(file)
-  const remark = isShared ? during : outcome
-  if (remark === 'restore') return null
+  const { outcome } = file
+  if (outcome === 'restore') return null
   return (
     <span className={isSafe(file) ? 'undo-remark' : 'undo-remark undo-remark-warning'}>
-      {t(`plan.${remark}`)}
+      {t(`plan.${outcome}`)}
     </span>
+  )
+}
+
+function Doubt({ doubt: { reason, path } }: { doubt: NonNullable<PlannedFile['doubt']> }) {
+  const { t } = useTranslation('undo')
+  return (
+    <p className="undo-doubt">
+      <VisibleText text={t(`doubt.${reason}`, { path })} />
+    </p>
   )
 }
 
@@ -32,7 +40,7 @@ export function PlanList({ target, plan, selected, onSelect }: PlanListProps) {
   const { files, uncovered } = plan
   const select = (paths: string[], isOn: boolean) =>
     onSelect(isOn ? selected.union(new Set(paths)) : selected.difference(new Set(paths)))
-  const plain = files.filter((file) => !isConflict(file)).map(({ path }) => path)
+  const plain = files.filter(isSafe).map(({ path }) => path)
   return (
     <div className="undo-stack">
       {files.some(({ during }) => during !== 'file-tool') && <p>{t('plan.whoWrote')}</p>}
@@ -59,14 +67,22 @@ export function PlanList({ target, plan, selected, onSelect }: PlanListProps) {
               <Checkbox
                 aria-label={file.path}
                 isSelected={selected.has(file.path)}
-                onChange={(isOn) => select([file.path], isOn)}
+                isDisabled={file.outcome === 'blocked'}
+                onChange={(isOn) =>
+                  select(
+                    withItsGroup(files, file).map(({ path }) => path),
+                    isOn,
+                  )
+                }
               />
             }
             trailing={<Remark file={file} />}
+            note={file.doubt && <Doubt doubt={file.doubt} />}
           />
         )}
       </FileList>
       <UncoveredNote uncovered={uncovered} />
+      <LeftAloneNote uncovered={uncovered} />
     </div>
   )
 }

@@ -1,7 +1,7 @@
 import { TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Uncovered } from '../../../shared/changes.ts'
+import { isLoss, type Uncovered } from '../../../shared/changes.ts'
 import type { Phrase } from '../../../shared/phrase.ts'
 import { say } from '../../i18n.ts'
 import { Button } from '../../ui/Button.tsx'
@@ -39,16 +39,29 @@ export function FileList<File>(props: { files: File[]; children: (file: File) =>
   )
 }
 
+/** The dependency and build folders that were written in. That is no loss, so it is said quietly. */
+export function LeftAloneNote({ uncovered }: { uncovered: Uncovered[] }) {
+  const { t } = useTranslation('undo')
+  const folders = uncovered.filter((each) => each.reason === 'dependency-folder' && !isLoss(each))
+  if (folders.length === 0) return null
+  return (
+    <p className="undo-note">
+      <VisibleText text={t('leftAlone', { folders: folders.map(({ path }) => path).join(', ') })} />
+    </p>
+  )
+}
+
 export function UncoveredNote({ uncovered }: { uncovered: Uncovered[] }) {
   const { t } = useTranslation('undo')
-  if (uncovered.length === 0) return null
+  const losses = uncovered.filter(isLoss)
+  if (losses.length === 0) return null
   return (
     <div className="undo-uncovered">
       <TriangleAlert size={14} aria-hidden />
       <div>
         {t('notCovered')}
         <ul>
-          {uncovered.map(({ path, reason }) => (
+          {losses.map(({ path, reason }) => (
             <li key={path}>
               <code>{path === '.' ? t('wholeFolder') : <VisibleText text={path} />}</code>{' '}
               {t(`reason.${reason}`, limitsInWords())}

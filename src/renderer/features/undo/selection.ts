@@ -1,4 +1,4 @@
-import { isConflict, type PlannedFile, type UndoPlan } from '../../../shared/changes.ts'
+import { isSafe, type PlannedFile, type UndoPlan } from '../../../shared/changes.ts'
 import { UserError } from '../../../shared/phrase.ts'
 import { request } from '../../bridge.ts'
 import { i18next } from '../../i18n.ts'
@@ -9,21 +9,21 @@ export interface UndoTarget {
   changeIds: string[]
 }
 
-/** What may be somebody else's work is never selected for the person. */
-export const isSafe = (file: PlannedFile): boolean =>
-  !isConflict(file) && file.during !== 'several-commands'
-
 export const defaultSelection = ({ files }: UndoPlan): ReadonlySet<string> =>
   new Set(files.filter(isSafe).map(({ path }) => path))
 
-/** Undoes the selected files. The conflicts go along, so that the model hears that they stay. */
+/** A file, and those that are undone only together with it. */
+export const withItsGroup = (files: PlannedFile[], file: PlannedFile): PlannedFile[] =>
+  file.group ? files.filter(({ group }) => group === file.group) : [file]
+
+/** Undoes the selected files. Those in doubt go along, so that the model hears that they stay. */
 export async function applyUndo(
   target: UndoTarget,
   { files }: UndoPlan,
   selected: ReadonlySet<string>,
   isWhole = true,
 ): Promise<void> {
-  const conflicts = files.filter(isConflict).map(({ path }) => path)
+  const conflicts = files.filter((file) => !isSafe(file)).map(({ path }) => path)
   const { changes, problem } = await request('undo:apply', {
     ...target,
     only: [...selected, ...conflicts],

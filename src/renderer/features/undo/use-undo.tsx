@@ -1,12 +1,12 @@
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { UndoPlan } from '../../../shared/changes.ts'
+import { isLoss, isSafe, type UndoPlan } from '../../../shared/changes.ts'
 import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Dialog } from '../../ui/Dialog.tsx'
 import { showError, showToast } from '../../ui/Toasts.tsx'
 import { PlanList } from './PlanList.tsx'
-import { applyUndo, defaultSelection, isSafe, type UndoTarget } from './selection.ts'
+import { applyUndo, defaultSelection, type UndoTarget, withItsGroup } from './selection.ts'
 
 /**
  * Runs one piece of work at a time, and shows its failure. Buttons show `isBusy` through CSS, since
@@ -40,13 +40,20 @@ export function useUndo(target: UndoTarget, verb: 'undo' | 'redo' = 'undo') {
   const start = (path?: string) =>
     run(async () => {
       const whole = await request('undo:plan', target)
-      const files = whole.files.filter((file) => [file.path, file.renamedFrom].includes(path))
+      const files = whole.files
+        .filter((file) => [file.path, file.renamedFrom].includes(path))
+        .flatMap((file) => withItsGroup(whole.files, file))
       const plan = path === undefined ? whole : { files, uncovered: [] }
       if (plan.files.length + plan.uncovered.length === 0) return showToast(t('nothingLeft'))
       const isWhole = plan.files.length === whole.files.length
       const isCertain = path !== undefined || plan.files.every((f) => f.during === 'file-tool')
       const selected = defaultSelection(plan)
-      if (isCertain && plan.files.every(isSafe) && plan.uncovered.length === 0) {
+      if (
+        isCertain &&
+        plan.files.every(isSafe) &&
+        plan.files.length > 0 &&
+        !plan.uncovered.some(isLoss)
+      ) {
         await applyUndo(target, plan, selected, isWhole)
       } else setQuestion({ plan, isWhole, selected })
     })

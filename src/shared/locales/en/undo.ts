@@ -11,7 +11,7 @@ export const undo = {
   showMore: 'Show more ({{left}} left)',
   showAll: 'Show all {{total}} files',
   nothingLeft: 'There is nothing left to undo.',
-  allKept: 'No file was changed: they have all been edited since.',
+  allKept: 'No file was changed: they have all been edited since, or are in doubt.',
   dataMissing:
     'The undo data for this change is missing or damaged, so it cannot be undone. No file was deleted.',
   folderClosed: 'The folder has been closed.',
@@ -36,6 +36,25 @@ export const undo = {
     private: 'credentials and the app’s own data are never copied',
     unavailable: 'the undo data could not be written',
   },
+  leftAlone: 'Dependency and build folders stay as they are: {{folders}}',
+  installAgain:
+    'The installed packages were not changed back. Install again, so that they match {{files}}.',
+  whileRunning: 'Changed while this ran in the background:',
+  exposed:
+    'Undo could not restore {{paths}} if a command deleted it. If you approve, this conversation will not ask about it again.',
+  unprotected:
+    'Undo is unavailable, so nothing that this changes can be taken back. If you approve, this conversation will not ask about it again.',
+  overwritesUncopied: 'This destroys {{paths}}, of which undo has no copy.',
+  doubt: {
+    'last-copy': 'Not selected: it may be all that is left of {{path}}, which does not come back.',
+    'moved-in': 'Not selected: it was moved here from where undo cannot put it back.',
+    'in-use': 'Not selected: a program has it open. Stop that program first.',
+    together: 'Not selected: it belongs with {{path}}, which stays as it is.',
+    namesake: 'Not selected: on this disk {{path}} has the same name. Rename that first.',
+    'several-commands': 'Not selected: another conversation’s command was running too.',
+    background: 'Not selected: it changed between commands, so it may be your own work.',
+    'after-crash': 'Not selected: it may have changed while the app was closed.',
+  },
   wholeFolder: 'This folder',
   plan: {
     title: 'Choose what to undo',
@@ -48,7 +67,8 @@ export const undo = {
     merge: 'Later edits are kept',
     conflict: 'Conflict: edited since',
     unsaved: 'Conflict: its present content would be lost for good',
-    'several-commands': 'Another command was running too',
+    partial: 'Goes back to your version',
+    blocked: 'Cannot be undone now',
   },
   rewind: {
     title: 'Rewind to this message',

@@ -1,0 +1,40 @@
+import type { Uncovered } from '../../../shared/changes.ts'
+import { onDisk } from '../../files/raw-names.ts'
+import { statAt } from '../../folder/disk.ts'
+import type { Pacer } from '../../folder/pacer.ts'
+import { canBeHeld } from '../store/held-files.ts'
+import type { Store } from '../store/store.ts'
+
+/** Holds the folder's uncopied files while commands may run, and knows which are left exposed. */
+export class Holder {
+  readonly #root: string
+  readonly #store: Store
+  /** The version of each path that is held. */
+  readonly #versions = new Map<string, string>()
+
+  constructor(root: string, store: Store) {
+    this.#root = root
+    this.#store = store
+  }
+
+  /** Gives what a command could delete for good. */
+  async holdAll(pacer: Pacer): Promise<Uncovered[]> {
+    const exposed: Uncovered[] = []
+    for (const [path, state] of this.#store.entries.wanting) {
+      if (this.#versions.get(path) === state.content) continue
+      if (canBeHeld(state) && this.#store.held.hold(onDisk(this.#root, path), state)) {
+        this.#versions.set(path, state.content)
+      } else if (statAt(this.#root, path) !== 'absent') {
+        exposed.push({ path, reason: state.skipped! })
+      }
+      if (pacer.isDue) await pacer.pause()
+    }
+    return exposed
+  }
+
+  /** Some programs treat a file with a second name differently, so it has one no longer than needed. */
+  release(): void {
+    this.#versions.clear()
+    this.#store.releaseHeld(false)
+  }
+}

@@ -1,0 +1,29 @@
+import type { Uncovered } from '../../../shared/changes.ts'
+import { parentPath } from '../../../shared/files.ts'
+import { isFolder, statAt } from '../../folder/disk.ts'
+import type { Touched } from '../store/records.ts'
+
+const MAX_VANISHED = 50
+/** Tools keep their caches and temporary files under such names. */
+const SCRATCH = /(^|\/)(\.|__pycache__(\/|$))/
+
+/**
+ * What a command did in a folder that undo leaves out, judged by the paths that the watcher saw there.
+ * A build or an install writes; a command that only takes files away may have taken the last copy.
+ */
+export function describeTouch(root: string, folder: Uncovered, paths: Set<string>): Touched {
+  const { path, reason } = folder
+  if (reason === 'git') return folder
+  const found = [...paths].map((each) => ({ path: each, stats: statAt(root, each) }))
+  const isScratch = (each: string) =>
+    reason === 'dependency-folder' && SCRATCH.test(each.slice(parentPath(path).length))
+  const vanished = found.filter((each) => each.stats === 'absent' && !isScratch(each.path))
+  if (vanished.length === 0) return folder
+  const hasLost = (each: string) => vanished.some((gone) => gone.path.startsWith(`${each}/`))
+  // A folder is also reported for what happens inside it.
+  const isRemade = found.some(
+    (each) => each.stats !== 'absent' && !(isFolder(each.stats) && hasLost(each.path)),
+  )
+  const some = vanished.slice(0, MAX_VANISHED).map((each) => each.path)
+  return { ...folder, vanished: some, ...(!isRemade && { isRemoved: true }) }
+}
