@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { relative } from 'node:path'
+import { networkAdvice } from './network-advice.ts'
 import type { RunningCommand } from './running-command.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 
@@ -11,10 +12,6 @@ const WRITE_BLOCKED =
     : /Read-only file system|EROFS|resource busy|EBUSY|could not write config file/i
 /** Git rewrites its config after renaming or deleting a branch, even with nothing to change. */
 const BRANCH_NOTES_BLOCKED = /update of config-file failed/i
-const NO_ROUTE =
-  /Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name res|UnknownHostException/i
-const NO_SERVER =
-  /Connection refused|ECONNREFUSED|Couldn't connect to server|\.sock\b|cannot open display|connect to bus/i
 const NO_KEY = /gpg failed to sign|Couldn't load public key|could not read Username/i
 const ABOUT_PROCESSES = /\b(p?kill|killall|pgrep|ps|jobs|fg|fuser|lsof)\b/
 
@@ -34,12 +31,7 @@ export function sandboxAdvice(
   const { confinement, sandboxed } = running.pooled
   if (!sandboxed) return advice
 
-  const denied = running.deniedHosts.splice(0, 10)
-  if (denied.length > 0) {
-    advice.push(
-      `The user did not allow network access to ${denied.join(', ')}. Do not work around it.`,
-    )
-  }
+  advice.push(...networkAdvice(running, command, output))
   if (BRANCH_NOTES_BLOCKED.test(output)) {
     advice.push('The branch was changed. Only its upstream setting in .git/config is as it was.')
   } else if (WRITE_BLOCKED.test(output)) {
@@ -50,11 +42,6 @@ export function sandboxAdvice(
     )
   }
   if (!hasFailed) return advice
-  if (NO_ROUTE.test(output)) {
-    advice.push(`The sandbox reaches the network only through $https_proxy. ${ASK_OUTSIDE}`)
-  } else if (NO_SERVER.test(output)) {
-    advice.push(`The sandbox cannot reach servers or sockets that run outside it. ${ASK_OUTSIDE}`)
-  }
   if (NO_KEY.test(output)) advice.push(`The sandbox hides the user's keys. ${ASK_OUTSIDE}`)
   else if (mentionsCredentials(running, `${command}\n${output}`)) {
     advice.push("The sandbox hides the user's credentials.")

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
-import { hostKeyOf } from './sandbox/network/network.ts'
+import { hostKeyOf, plainHost, type Failures } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Output } from './output.ts'
 import type { PooledShell } from './shell-pool.ts'
@@ -22,6 +22,9 @@ export interface CommandRun {
   showOutput(tail: () => string): void
 }
 
+/** How soon a running command finds a server that the person starts. */
+const HOST_PORTS_MS = 1000
+
 /** One command in a shell, with its output and the answers that the person gave about it. */
 export class RunningCommand implements ProxyClient {
   readonly pooled: PooledShell
@@ -29,12 +32,16 @@ export class RunningCommand implements ProxyClient {
   readonly completion: Promise<Completion>
   /** Hosts that were refused and that no result has reported yet. */
   readonly deniedHosts: string[] = []
+  /** Likewise, why hosts that were allowed could not be reached. */
+  readonly unreachable: string[] = []
   deadline: Deadline | undefined
   onOutput: () => void = () => {}
   readonly #askHost: AskHost
   readonly #answers = new Map<string, Promise<boolean>>()
   readonly #over = new AbortController()
   readonly signal = this.#over.signal
+  readonly #portsTimer: NodeJS.Timeout | undefined
+  #failures: (() => Failures) | undefined
 
   constructor(pooled: PooledShell, job: Job, output: Output, askHost: AskHost) {
     this.pooled = pooled
@@ -42,6 +49,10 @@ export class RunningCommand implements ProxyClient {
     this.#askHost = askHost
     setMaxListeners(0, this.signal)
     pooled.client = this
+    const network = pooled.sandboxed?.network
+    this.#failures = network?.watchFailures?.()
+    this.#portsTimer =
+      network && setInterval(() => void network.hostPorts?.update(), HOST_PORTS_MS).unref()
     this.completion = pooled.shell.run(job, (bytes) => {
       output.push(bytes)
       this.onOutput()
@@ -49,15 +60,32 @@ export class RunningCommand implements ProxyClient {
   }
 
   mayReach(host: string, port: number): Promise<boolean> {
-    const key = hostKeyOf(host, port)
-    const answer = this.#answers.get(key) ?? this.#ask(host, port, key)
+    const key = hostKeyOf(plainHost(host), port)
+    const answer = this.#answers.get(key) ?? this.#ask(host, port, hostKeyOf(host, port))
     this.#answers.set(key, answer)
     return answer
+  }
+
+  noteUnreachable(reason: string): void {
+    const { unreachable } = this
+    if (unreachable.length < 10 && !unreachable.includes(reason)) unreachable.push(reason)
+  }
+
+  pids(): number[] {
+    return this.pooled.shell.pids()
+  }
+
+  /** Those since the last time, where the system counts them. */
+  takeNetworkFailures(): Failures | undefined {
+    const failures = this.#failures?.()
+    this.#failures = this.pooled.sandboxed?.network.watchFailures?.()
+    return failures
   }
 
   /** Withdraws its open questions and closes its connections. */
   finish(): void {
     this.deadline?.cancel()
+    clearInterval(this.#portsTimer)
     this.#over.abort(null)
   }
 

@@ -130,6 +130,7 @@ export class ShellPool {
         void pooled?.shell.end()
         pooled = await this.#start(confinement)
       }
+      await pooled.sandboxed?.network.hostPorts?.beforeCommand()
       pooled.isTaken = true
       return pooled
     } finally {
@@ -204,6 +205,7 @@ export class ShellPool {
     const { network, ...proxy } = await session.connect(() => pooled?.client)
     const mounts: Mount[] = [
       ...layout.mounts,
+      ...network.mounts,
       { path: folder, access: 'read' },
       { path: join(folder, 'state'), access: 'write' },
     ]
@@ -212,7 +214,7 @@ export class ShellPool {
     const shell = await TerminalShell.start({
       bash: program.path,
       folder,
-      env: { ...env, ...proxy.env },
+      env: proxy.addTo(env),
       isInit,
       confine: (argv) => session.backend.confine({ argv, mounts, network, isInit }),
     })

@@ -13,12 +13,56 @@ const SERVER = `require('http').createServer((_, response) => response.end('from
   })`
 
 describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap and curl)', () => {
-  test('is closed, the host’s loopback included', async () => {
-    const { url, requests } = await hostServer()
+  test('is closed to a client that ignores the proxy, unless the person allows it', async () => {
+    const { url, port, requests } = await hostServer()
     const { text, askHost } = openShell()
-    expect(await text(`curl -sS --noproxy '*' ${url}`)).toContain('cannot reach servers')
-    expect(askHost).not.toHaveBeenCalled()
+    expect(await text(`curl -sS --noproxy '*' ${url} | tail -1`)).toContain(
+      `did not allow network access to 127.0.0.1:${port}`,
+    )
+    expect(askHost).toHaveBeenCalledTimes(1)
     expect(requests).toEqual([])
+  })
+
+  test('any client reaches a server that the person started later, after one question', async () => {
+    const { text, askHost } = openShell({ askHost: allow })
+    await text('true')
+    const { url, port } = await hostServer()
+    const direct = `exec 4<>/dev/tcp/localhost/${port}; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&4; tail -1 <&4`
+    expect(await text(`${direct}; echo; curl -s ${url.replace('127.0.0.1', 'localhost')}`)).toBe(
+      ok('from the host\nfrom the host'),
+    )
+    expect(askHost.mock.calls).toEqual([['127.0.0.1', port, expect.any(AbortSignal)]])
+  })
+
+  test('one command’s answer does not let another through', async () => {
+    const { url, requests } = await hostServer()
+    const { text, askHost, process } = openShell()
+    askHost.mockResolvedValueOnce(true)
+    const get = `curl -s --noproxy '*' ${url}`
+    await text(`${get}; until [ -e go ]; do sleep 0.05; done; ${get}; sleep 300`, {
+      background: true,
+    })
+    await expect.poll(() => requests, PATIENCE).toHaveLength(1)
+    expect(await text(`${get}; touch go`)).toContain('did not allow')
+    await expect.poll(() => requests, PATIENCE).toHaveLength(2)
+    expect(await process({ id: 'p1' })).not.toContain('did not allow')
+    expect(askHost).toHaveBeenCalledTimes(2)
+  })
+
+  test('a client that looks a name up itself asks for that host, and the look-up asks nobody', async () => {
+    const { text, askHost } = openShell()
+    expect(await text('getent hosts site.test >/dev/null')).toBe('[exit status 0]')
+    expect(askHost).not.toHaveBeenCalled()
+    expect(await text(`curl -s --noproxy '*' https://site.test/`)).toContain('did not allow')
+    expect(askHost.mock.calls).toEqual([['site.test', 443, expect.any(AbortSignal)]])
+  })
+
+  test('a block is explained whatever the exit status, and talk of one is not', async () => {
+    const { text } = openShell({ files: { log: 'Network is unreachable\nConnection refused' } })
+    expect(await text('(: <>/dev/tcp/site.test/5432) 2>&1 | tail -1')).toMatch(
+      /reaches site.test only on ports[^]*status 0/,
+    )
+    expect(await text('cat log; false')).not.toContain('sandbox')
   })
 
   test('asks once for each command, over plain HTTP and through a tunnel', async () => {
@@ -77,8 +121,9 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     vi.stubEnv('https_proxy', proxy.url)
     const { text, askHost } = openShell({ home, askHost: allow })
     expect(await text('curl -s http://site.test/')).toBe(ok('from the host'))
+    expect(await text(`curl -s --noproxy '*' http://site.test/`)).toBe(ok('from the host'))
     expect(askHost.mock.calls[0].slice(0, 2)).toEqual(['site.test', 80])
-    expect(tunnels).toEqual(['site.test:80'])
+    expect(tunnels).toEqual(['site.test:80', 'site.test:80'])
   })
 
   test('a server inside is there for later commands and for the person’s browser', async () => {
@@ -103,6 +148,7 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
   test('a server started with & gets another port where the host has its own in use', async () => {
     const { port, requests } = await hostServer()
     const { text, shell } = openShell({ files: { 'server.cjs': SERVER } })
+    expect(await text(`node server.cjs ${port}`)).toContain('frees it for your next command')
     await text(`node server.cjs ${port} >/dev/null &`)
     await expect.poll(() => shell.processes()[0].urls, PATIENCE).toHaveLength(1)
     expect(await (await fetch(shell.processes()[0].urls[0])).text()).toBe('from inside')

@@ -1,4 +1,4 @@
-import type { Server } from 'node:http'
+import type { NetworkProxy } from './network/proxy.ts'
 import type { Network } from './network/network.ts'
 import type { Layout, Mount } from './layout.ts'
 
@@ -28,5 +28,5 @@ export interface Backend {
   /** Whether the sandbox with these processes, just started, is laid out as it was planned. */
   isInForce(layout: Layout, pids: number[]): boolean
   /** `folder` is for the network's own files. */
-  openNetwork(proxy: Server, folder: string): Promise<Network>
+  openNetwork(proxy: NetworkProxy, folder: string): Promise<Network>
 }

@@ -77,11 +77,11 @@ export class SandboxSession {
     if (this.network?.isOpen === false) void this.closeNetwork()
     this.#opening ??= this.#closing.then(() => {
       rmSync(this.#own('network'), { recursive: true, force: true })
-      return this.backend.openNetwork(this.#proxy.server, this.#own('network'))
+      return this.backend.openNetwork(this.#proxy, this.#own('network'))
     })
     try {
       const network = (this.network = await this.#opening)
-      return { network, ...this.#proxy.admit(network.proxyPort, client) }
+      return { network, ...this.#proxy.admit(network, client) }
     } catch (error) {
       this.#opening = undefined
       throw error
@@ -100,7 +100,6 @@ export class SandboxSession {
     this.network = this.#opening = undefined
     return (this.#closing = this.#closing.then(async () => {
       await (await opening?.catch(() => undefined))?.close()
-      this.#proxy.server.closeAllConnections()
     }))
   }
 

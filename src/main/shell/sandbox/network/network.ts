@@ -1,19 +1,39 @@
 import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 
+import type { Mount } from '../layout.ts'
+import type { HostPorts } from './host-ports.ts'
+
+export type Owner = 'sandbox' | 'host' | 'nobody'
+
+/** What has gone wrong in a network over some time, and the names that were looked up meanwhile. */
+export interface Failures {
+  hadNoRoute: boolean
+  wasRefused: boolean
+  names: string[]
+}
+
 /** What the sandboxed shells of one conversation share. */
 export interface Network {
   /** The start of a command line that runs the rest inside this network. */
   readonly enter: string[]
   /** Where commands find the proxy, on their own loopback. */
   readonly proxyPort: number
+  /** The same proxy without a login, which Java's settings have no place for. */
+  readonly javaProxyPort: number
+  /** Files that commands in this network see in place of the host's. */
+  readonly mounts: Mount[]
+  readonly hostPorts?: HostPorts
   /** The host's ports, which commands must be kept from where they share its loopback. */
   readonly closedPorts: number[]
   readonly isOpen: boolean
   /** Who listens on this port of the loopback. */
-  ownerOf(port: number): 'sandbox' | 'host' | 'nobody'
+  ownerOf(port: number): Promise<Owner>
   /** Connects to a port whose owner is the sandbox. */
-  dial(port: number): Socket
+  dial(port: number): Promise<Socket>
+  /** Gives a test of whether any of some processes is connected to this port. */
+  callers?(port: number): Promise<(pids: number[]) => boolean>
+  watchFailures?(): () => Failures
   /** Makes the servers of these processes reachable from the host, and returns their addresses. */
   publish?(pids: number[]): Promise<string[]>
   close(): Promise<void>
@@ -38,6 +58,10 @@ export function splice(one: Duplex, other: Duplex): void {
 
 export const withPort = (host: string, port: number): string =>
   `${host.includes(':') ? `[${host}]` : host}:${port}`
+
+/** The usual names of this machine all mean the same servers. */
+export const plainHost = (host: string): string =>
+  host === '127.0.0.1' || host === '::1' ? 'localhost' : host
 
 /** The name that an answer or a rule covers. On this machine each port counts separately. */
 export const hostKeyOf = (host: string, port: number): string =>

@@ -1,120 +1,125 @@
-import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
-import type { Server as HttpServer } from 'node:http'
-import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net'
+import { existsSync, realpathSync, writeFileSync } from 'node:fs'
+import { createServer, type AddressInfo, type Server, type Socket } from 'node:net'
 import { join } from 'node:path'
-import type { Readable } from 'node:stream'
-import { json } from 'node:stream/consumers'
-import { CLOSE_INHERITED, quoteForBash } from '../../bash-script.ts'
-import { listenersOf, socketsOf } from './listeners.ts'
-import { splice, type Network } from './network.ts'
+import type { Mount } from '../layout.ts'
+import { HostPorts, publishedPorts } from './host-ports.ts'
+import { callersOf, listenersOf, loopbacksOf, readNetworkFile, socketsOf } from './listeners.ts'
+import { NAME_SERVER, NAMED_PORTS, NameServer, RESOLV_CONF } from './names.ts'
+import { splice, type Failures, type Network, type Owner } from './network.ts'
+import type { NetworkProxy } from './proxy.ts'
+import { Relays, type NetworkPrograms } from './relays.ts'
 
-export type NetworkPrograms = Record<'bash' | 'bwrap' | 'socat' | 'nsenter', string>
+export type { NetworkPrograms }
 
 const PROXY_PORT = 28080
-const START_TIMEOUT_MS = 20_000
-/** How long socat keeps one direction open after the other has ended. Its default is half a second. */
-const HALF_CLOSE = '-t600'
+const JAVA_PROXY_PORT = 28081
+const RESOLV_PATH = '/etc/resolv.conf'
 
-/** Runs in a new network namespace: one relay out to the proxy, and one in to any port. */
-function startRelays({ bwrap, bash, socat }: NetworkPrograms, folder: string): ChildProcess {
-  const relay = `${quoteForBash(socat)} ${HALF_CLOSE}`
-  writeFileSync(
-    join(folder, 'dial'),
-    `read -r target; exec ${relay} FD:0,shut-down "TCP:$target,nodelay"`,
-  )
-  const script = `${CLOSE_INHERITED}
-    ${relay} -d -d UNIX-LISTEN:in.sock,fork,backlog=512 'EXEC:${bash} dial,nofork' &
-    ${relay} -d -d TCP4-LISTEN:${PROXY_PORT},bind=127.0.0.1,fork,nodelay,backlog=512 UNIX-CONNECT:out.sock`
-  const isolation = ['--unshare-user', '--unshare-net', '--unshare-pid', '--die-with-parent']
-  const view = ['--dev-bind', '/', '/', '--proc', '/proc', '--chdir', folder]
-  return spawn(
-    bwrap,
-    [...isolation, ...view, '--info-fd', '3', '--', bash, '--norc', '-c', script],
-    {
-      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-      env: {},
-    },
-  )
-}
-
-function whenListening(relays: ChildProcess): Promise<void> {
-  return new Promise((resolve, reject) => {
-    let log = ''
-    const timer = setTimeout(() => relays.kill('SIGKILL'), START_TIMEOUT_MS).unref()
-    const read = (bytes: Buffer) => {
-      log += bytes.toString()
-      if (log.split('listening on').length <= 2) return
-      clearTimeout(timer)
-      relays.stderr?.off('data', read).resume()
-      resolve()
-    }
-    relays.stderr?.on('data', read)
-    relays.on('error', reject)
-    relays.on('close', () => reject(new Error(`The sandbox could not start. ${log.trim()}`)))
-  })
+/** One of the kernel's counters for a network, which /proc gives as a row of names over a row of numbers. */
+function counterIn(snmp: string, protocol: string, name: string): number {
+  const rows = snmp.split('\n').filter((row) => row.startsWith(`${protocol}:`))
+  const [names = [], values = []] = rows.map((row) => row.split(' '))
+  return Number(values[names.indexOf(name)] ?? 0)
 }
 
 /**
- * A network with nothing in it but a loopback. It outlives each shell, so that a server which one
- * command started is still there for the next.
+ * A network with nothing in it but a loopback, on which the app stands in for what lies outside.
+ * It outlives each shell, so that a server which one command started is still there for the next.
  */
 export class PrivateNetwork implements Network {
   readonly enter: string[]
   readonly proxyPort = PROXY_PORT
+  readonly javaProxyPort = JAVA_PROXY_PORT
   readonly closedPorts = []
-  isOpen = true
+  readonly mounts: Mount[] = []
+  readonly hostPorts: HostPorts
   readonly #pid: number
-  readonly #inbound: string
-  readonly #close: () => Promise<void>
+  readonly #relays: Relays
+  readonly #names: NameServer
   /** The host's end of each published port, by the port inside. */
   readonly #bridges = new Map<number, Promise<Server>>()
 
-  static async open(programs: NetworkPrograms, proxy: HttpServer, folder: string) {
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
-    // A socket's path may be only 107 bytes long, so the folder is named by its descriptor.
-    const descriptor = openSync(folder, 'r')
-    const shortPath = `/proc/self/fd/${descriptor}`
-    await once(proxy.listen(`${shortPath}/out.sock`), 'listening')
-    const relays = startRelays(programs, folder)
-    const closed = new Promise((resolve) => relays.on('close', resolve)).then(() => {
-      proxy.close()
-      closeSync(descriptor)
-    })
-    await whenListening(relays)
-    const info = (await json(relays.stdio[3] as Readable)) as { 'child-pid': number }
-    const network = new PrivateNetwork(programs.nsenter, info['child-pid'], shortPath, async () => {
-      relays.kill('SIGKILL')
-      await closed
-    })
-    relays.on('exit', () => (network.isOpen = false))
+  static async open(programs: NetworkPrograms, proxy: NetworkProxy, folder: string) {
+    const relays = new Relays(programs, folder)
+    const pid = await relays.start(programs.bash)
+    const network = new PrivateNetwork(programs.nsenter, pid, relays, proxy)
+    const [toProxy, , toNames] = await Promise.all([
+      relays.listen('127.0.0.1', PROXY_PORT, (socket) => proxy.accept(socket)),
+      relays.listen('127.0.0.1', JAVA_PROXY_PORT, (socket) =>
+        proxy.acceptWithoutLogin(socket, JAVA_PROXY_PORT),
+      ),
+      relays.listen(NAME_SERVER, 53, (socket) => {
+        network.#names.serve(socket).catch(() => socket.destroy())
+      }),
+    ])
+    if (!toProxy) {
+      await relays.close()
+      throw new Error('The sandbox could not start its proxy.')
+    }
+    if (toNames && existsSync(RESOLV_PATH)) {
+      const source = join(folder, 'resolv.conf')
+      writeFileSync(source, RESOLV_CONF)
+      network.mounts.push({ path: realpathSync(RESOLV_PATH), access: 'read', source })
+    }
+    await network.hostPorts.update()
     return network
   }
 
-  private constructor(nsenter: string, pid: number, folder: string, close: () => Promise<void>) {
+  private constructor(nsenter: string, pid: number, relays: Relays, proxy: NetworkProxy) {
     this.enter = [nsenter, '--target', String(pid), '--user', '--net', '--preserve-credentials']
     this.#pid = pid
-    this.#inbound = `${folder}/in.sock`
-    this.#close = close
+    this.#relays = relays
+    const standIn = (host: string, address: string, port: number) =>
+      relays.listen(address, port, (socket) => void proxy.carry(socket, host, port))
+    this.hostPorts = new HostPorts((address, port) => standIn(address, address, port))
+    this.#names = new NameServer((name, address) =>
+      Promise.all(NAMED_PORTS.map((port) => standIn(name, address, port))),
+    )
   }
 
-  ownerOf(port: number): 'sandbox' | 'host' | 'nobody' {
-    const isTaken = (pid: number) => listenersOf(pid).some((listener) => listener.port === port)
-    if (port === PROXY_PORT) return 'nobody'
-    if (isTaken(this.#pid)) return 'sandbox'
-    return !this.#bridges.has(port) && isTaken(process.pid) ? 'host' : 'nobody'
+  get isOpen(): boolean {
+    return this.#relays.isRunning
   }
 
-  dial(port: number): Socket {
-    const listener = listenersOf(this.#pid).find((candidate) => candidate.port === port)
-    const socket = connect({ path: this.#inbound, allowHalfOpen: true })
-    socket.write(`${listener?.address ?? '127.0.0.1'}:${port}\n`)
-    return socket
+  async ownerOf(port: number): Promise<Owner> {
+    if (port === PROXY_PORT || port === JAVA_PROXY_PORT) return 'nobody'
+    if (this.hostPorts.ports.includes(port)) return 'host'
+    const isTaken = async (pid: number) =>
+      (await listenersOf(pid)).some(
+        (listener) => listener.port === port && !listener.bound.startsWith('127.53.'),
+      )
+    if (await isTaken(this.#pid)) return 'sandbox'
+    return !this.#bridges.has(port) && (await isTaken(process.pid)) ? 'host' : 'nobody'
+  }
+
+  async dial(port: number): Promise<Socket> {
+    const listener = (await listenersOf(this.#pid)).find((candidate) => candidate.port === port)
+    const address = listener && (loopbacksOf(listener).at(-1) ?? listener.bound)
+    return this.#relays.dial(address ?? '127.0.0.1', port).on('error', () => {})
+  }
+
+  async callers(port: number): Promise<(pids: number[]) => boolean> {
+    const inodes = new Set(await callersOf(this.#pid, port))
+    return (pids) => pids.flatMap(socketsOf).some((inode) => inodes.has(inode))
+  }
+
+  watchFailures(): () => Failures {
+    const count = () => {
+      const snmp = readNetworkFile(this.#pid, 'snmp')
+      return [counterIn(snmp, 'Ip', 'OutNoRoutes'), counterIn(snmp, 'Tcp', 'AttemptFails')]
+    }
+    const since = performance.now()
+    const before = count()
+    return () => {
+      const [hadNoRoute = false, wasRefused = false] = count().map((now, at) => now !== before[at])
+      return { hadNoRoute, wasRefused, names: this.#names.namesSince(since) }
+    }
   }
 
   async publish(pids: number[]): Promise<string[]> {
-    const listeners = this.isOpen ? listenersOf(this.#pid) : []
+    const listeners = this.isOpen ? await listenersOf(this.#pid) : []
+    if (!this.isOpen) return []
     this.#closeBridges((port) => !listeners.some((listener) => listener.port === port))
     const sockets = new Set(pids.flatMap(socketsOf))
     const ports = new Set(
@@ -130,19 +135,20 @@ export class PrivateNetwork implements Network {
   }
 
   async close(): Promise<void> {
-    this.isOpen = false
+    await this.#relays.close()
     this.#closeBridges(() => true)
-    await this.#close()
   }
 
   /** Listens on the host, on the same port if it is free, so that the URL the server prints works. */
   async #bridge(port: number): Promise<Server> {
-    const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) =>
-      splice(client, this.dial(port)),
-    )
+    const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+      client.on('error', () => client.destroy())
+      void this.dial(port).then((inside) => splice(client, inside))
+    })
     const listen = (hostPort: number) => once(server.listen(hostPort, '127.0.0.1'), 'listening')
-    const isTaken = listenersOf(process.pid).some((listener) => listener.port === port)
+    const isTaken = (await listenersOf(process.pid)).some((listener) => listener.port === port)
     await listen(isTaken ? 0 : port).catch(() => listen(0))
+    publishedPorts.add((server.address() as AddressInfo).port)
     return server
   }
 
@@ -150,7 +156,10 @@ export class PrivateNetwork implements Network {
     for (const [port, bridge] of this.#bridges) {
       if (!shouldClose(port)) continue
       this.#bridges.delete(port)
-      void bridge.then((server) => server.close())
+      void bridge.then((server) => {
+        publishedPorts.delete((server.address() as AddressInfo).port)
+        server.close()
+      })
     }
   }
 }

@@ -5,12 +5,15 @@ import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { messageOf } from '../../../../shared/phrase.ts'
 import type { Environment } from '../../environment.ts'
-import { isLoopback, splice, type Network } from './network.ts'
+import { isLoopback, splice, withPort, type Network } from './network.ts'
 import { connectToHost } from './upstream.ts'
 
 /** The command on whose behalf a connection is made. */
 export interface ProxyClient {
   mayReach(host: string, port: number): Promise<boolean>
+  /** Hears why a host that was allowed could not be reached. */
+  noteUnreachable(reason: string): void
+  pids(): number[]
   /** Aborted when the command is over, which closes its connections. */
   readonly signal: AbortSignal
 }
@@ -21,28 +24,44 @@ type Refusal = { status?: 400 | 403 | 407 | 502; reason: string }
 const DENIED: Refusal = { status: 403, reason: 'The user did not allow this host.' }
 const LOGIN_HEADER = { 'proxy-authenticate': 'Basic realm="sandbox"', connection: 'close' }
 
-/** The only way out of the sandbox. Each shell has its own login, which tells who is asking. */
+const JAVA_TOOLS = ['MAVEN_OPTS', 'GRADLE_OPTS', 'SBT_OPTS', 'ANT_OPTS']
+
+/** Not through JAVA_TOOL_OPTIONS, which makes every JVM print a line. */
+function javaSettings({ javaProxyPort, hostPorts }: Network): string {
+  const proxies = ['http', 'https'].map(
+    (scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${javaProxyPort}`,
+  )
+  // Without stand-ins, the person's own servers too can be reached only through the proxy.
+  const loopback = hostPorts ? [] : ['-Dhttp.nonProxyHosts=']
+  return [...proxies, ...loopback, '-Daether.connector.http.useSystemProperties=true'].join(' ')
+}
+
+/**
+ * The only way out of the sandbox. Each shell has its own login, which tells who is asking. A
+ * connection without one is taken to be from every command that is connected to that port.
+ */
 export class NetworkProxy {
   // The person may take any time to answer.
-  readonly server = createServer({ requestTimeout: 0 })
+  readonly #server = createServer({ requestTimeout: 0 })
   readonly #clients = new Map<string, () => ProxyClient | undefined>()
+  readonly #withoutLogin = new WeakMap<Socket, Promise<ProxyClient[]>>()
   readonly #network: () => Network | undefined
 
   constructor(network: () => Network | undefined) {
     this.#network = network
-    this.server.on('connect', (message, socket, head) => void this.#tunnel(message, socket, head))
-    this.server.on('request', (message, response) => {
+    this.#server.on('connect', (message, socket, head) => void this.#tunnel(message, socket, head))
+    this.#server.on('request', (message, response) => {
       this.#forward(message, response).catch(() => response.destroy())
     })
   }
 
   /** Lets a shell in. `client` gives the command that it runs at the moment. */
-  admit(port: number, client: () => ProxyClient | undefined) {
+  admit(network: Network, client: () => ProxyClient | undefined) {
     // The user name is the random part: the secret scan would flag a random password in `env`.
     const login = `${randomBytes(8).toString('hex')}:token`
     const key = Buffer.from(login).toString('base64')
     this.#clients.set(key, client)
-    const url = `http://${login}@127.0.0.1:${port}`
+    const url = `http://${login}@127.0.0.1:${network.proxyPort}`
     const env: Environment = {
       NODE_USE_ENV_PROXY: '1',
       YARN_HTTP_PROXY: url,
@@ -51,40 +70,83 @@ export class NetworkProxy {
     for (const name of ['http_proxy', 'https_proxy', 'all_proxy']) {
       env[name] = env[name.toUpperCase()] = url
     }
-    return { env, dismiss: () => void this.#clients.delete(key) }
+    const addTo = (others: Environment): Environment => {
+      const java = JAVA_TOOLS.map((name) => [
+        name,
+        `${others[name] ?? ''} ${javaSettings(network)}`.trim(),
+      ])
+      return { ...others, ...env, ...(Object.fromEntries(java) as Environment) }
+    }
+    return { addTo, dismiss: () => void this.#clients.delete(key) }
+  }
+
+  accept(socket: Socket): void {
+    this.#server.emit('connection', socket)
+  }
+
+  acceptWithoutLogin(socket: Socket, port: number): void {
+    this.#withoutLogin.set(socket, this.#callersOf(port))
+    this.accept(socket)
+  }
+
+  /** Takes a connection that a command made to a stand-in on to the host that it stands for. */
+  async carry(socket: Socket, host: string, port: number): Promise<void> {
+    const clients = await this.#callersOf(port)
+    const target = clients.length > 0 && (await this.#openFor(clients, socket, host, port))
+    if (target && !('reason' in target)) splice(socket, target)
+    else socket.destroy()
+  }
+
+  /** If the caller has already hung up, it could have been any command. */
+  async #callersOf(port: number): Promise<ProxyClient[]> {
+    const running = [...this.#clients.values()]
+      .flatMap((client) => client() ?? [])
+      .filter(({ signal }) => !signal.aborted)
+    const isCaller = running.length > 1 ? await this.#network()?.callers?.(port) : undefined
+    const callers = running.filter((client) => isCaller?.(client.pids()))
+    return callers.length > 0 ? callers : running
   }
 
   async #open(message: IncomingMessage, url: URL | null): Promise<Socket | Refusal> {
     const key = message.headers['proxy-authorization']?.split(' ')[1] ?? ''
     const client = this.#clients.get(key)?.()
-    if (!client) return { status: 407, reason: 'Use the proxy as $https_proxy gives it.' }
+    const clients = client ? [client] : await this.#withoutLogin.get(message.socket)
+    if (!clients?.length) return { status: 407, reason: 'Use the proxy as $https_proxy gives it.' }
     if (url?.protocol !== 'http:') return { status: 400, reason: 'Not a proxy request.' }
+    const host = url.hostname.replace(/^\[|\]$/g, '')
+    return this.#openFor(clients, message.socket, host, Number(url.port || 80))
+  }
+
+  /** The connection lasts until the last of these commands is over. */
+  async #openFor(clients: ProxyClient[], from: Socket, host: string, port: number) {
     try {
-      const host = url.hostname.replace(/^\[|\]$/g, '')
-      const socket = await this.#connect(client, host, Number(url.port || 80))
+      const socket = await this.#connect(clients, host, port)
       if ('reason' in socket) return socket
-      const close = () => socket.destroy()
-      client.signal.addEventListener('abort', close)
-      socket.on('close', () => client.signal.removeEventListener('abort', close))
-      if (!client.signal.aborted && !message.socket.destroyed) return socket
-      close()
+      const isOver = () => clients.every(({ signal }) => signal.aborted)
+      const close = () => isOver() && socket.destroy()
+      for (const { signal } of clients) {
+        signal.addEventListener('abort', close)
+        socket.on('close', () => signal.removeEventListener('abort', close))
+      }
+      if (!isOver() && !from.destroyed) return socket
+      socket.destroy()
       return { reason: 'The command is over.' }
     } catch (error) {
-      return { status: 502, reason: `Cannot reach ${url.host}: ${messageOf(error)}` }
+      const reason = `Cannot reach ${withPort(host, port)}: ${messageOf(error)}`
+      for (const client of clients) client.noteUnreachable(reason)
+      return { status: 502, reason } satisfies Refusal
     }
   }
 
-  async #connect(client: ProxyClient, host: string, port: number): Promise<Socket | Refusal> {
+  async #connect(clients: ProxyClient[], host: string, port: number): Promise<Socket | Refusal> {
     const network = this.#network()
-    const owner = isLoopback(host) ? network?.ownerOf(port) : 'host'
-    if (owner !== 'host') {
-      return (
-        (owner === 'sandbox' ? network?.dial(port).on('error', () => {}) : undefined) ?? {
-          reason: 'No server.',
-        }
-      )
+    const owner = isLoopback(host) ? await network?.ownerOf(port) : 'host'
+    if (network && owner === 'sandbox') return network.dial(port)
+    if (owner !== 'host') return { reason: 'No server.' }
+    const mayReach = async (name: string) => {
+      for (const client of clients) if (!(await client.mayReach(name, port))) return false
+      return true
     }
-    const mayReach = (name: string) => client.mayReach(name, port)
     return ((await mayReach(host)) ? await connectToHost(host, port, mayReach) : null) ?? DENIED
   }
 

@@ -1,9 +1,11 @@
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
-import type { Server } from 'node:http'
-import { connect, type AddressInfo } from 'node:net'
+import { connect, createServer, type AddressInfo, type Server } from 'node:net'
 import { promisify } from 'node:util'
 import type { Network } from './network.ts'
+import type { NetworkProxy } from './proxy.ts'
+
+const portOf = (server: Server): number => (server.address() as AddressInfo).port
 
 /** The ports in what macOS prints for `netstat -an`. */
 export function listeningPorts(table: string): number[] {
@@ -15,17 +17,26 @@ export function listeningPorts(table: string): number[] {
  * macOS cannot give commands a loopback of their own, and their tests and servers need one. What
  * listens before any of them has run is the host's, and is closed to them.
  */
-export async function openSharedNetwork(proxy: Server): Promise<Network> {
+export async function openSharedNetwork(proxy: NetworkProxy): Promise<Network> {
   const { stdout } = await promisify(execFile)('/usr/sbin/netstat', ['-an', '-p', 'tcp'])
   const closedPorts = listeningPorts(stdout)
-  await once(proxy.listen(0, '127.0.0.1'), 'listening')
+  const options = { allowHalfOpen: true }
+  const withLogin = createServer(options, (socket) => proxy.accept(socket))
+  const forJava = createServer(options, (socket) =>
+    proxy.acceptWithoutLogin(socket, socket.localPort ?? 0),
+  )
+  const servers = [withLogin, forJava]
+  await Promise.all(servers.map((server) => once(server.listen(0, '127.0.0.1'), 'listening')))
   return {
     enter: [],
-    proxyPort: (proxy.address() as AddressInfo).port,
+    proxyPort: portOf(withLogin),
+    javaProxyPort: portOf(forJava),
+    mounts: [],
     closedPorts,
     isOpen: true,
-    ownerOf: (port) => (closedPorts.includes(port) ? 'host' : 'sandbox'),
-    dial: (port) => connect({ host: 'localhost', port, allowHalfOpen: true }),
-    close: async () => void proxy.close(),
+    ownerOf: async (port) => (closedPorts.includes(port) ? 'host' : 'sandbox'),
+    dial: async (port) =>
+      connect({ host: 'localhost', port, allowHalfOpen: true }).on('error', () => {}),
+    close: async () => servers.forEach((server) => server.close()),
   }
 }
