@@ -57,6 +57,8 @@ export type Question =
   | { kind: 'host'; host: string; port: number }
   | { kind: 'tool'; effect: UnknownEffect }
   | { kind: 'secret'; source: string; secrets: FoundSecret[] }
+  /** In US dollars: what the turn has cost, and the person's limit for one. */
+  | { kind: 'spending'; spent: number; limit: number }
   | { kind: 'servers'; file: string; servers: ServerOffer[] }
 
 export interface Approval {

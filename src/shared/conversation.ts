@@ -33,6 +33,7 @@ export interface ConversationStatus {
   /** The sum over the conversation, sub-agents included. */
   usage: Usage
   context: { tokens: number; window: number | null }
+  takesImages: boolean
   retry: Retry | null
   queued: PersonMessage[]
   /** Oldest first. */

@@ -1,11 +1,11 @@
 import type { Decider } from './approvals.ts'
 import type { ChangeSummary } from './changes.ts'
 import type { Effect, Mode } from './effects.ts'
-import type { Block, ImageType, ModelChoice, Origin, ToolSpec, Usage } from './models.ts'
+import type { Block, Effort, ImageType, ModelChoice, Origin, ToolSpec, Usage } from './models.ts'
 import type { Phrase } from './phrase.ts'
 import type { RuleMatch, SecretAnswer } from './rules.ts'
 
-export const LOG_VERSION = 1
+export const LOG_VERSION = 2
 
 /** An image that lies beside the log, named by its hash. */
 export interface StoredImage {
@@ -39,7 +39,16 @@ export type ConversationEvent =
   | { type: 'withdrawn'; id: string }
   | ({ type: 'user' } & PersonMessage)
   /** `isPartial` marks a reply that Stop or an error ended. */
-  | { type: 'assistant'; blocks: Block[]; origin: Origin; usage?: Usage; isPartial?: boolean }
+  | {
+      type: 'assistant'
+      blocks: Block[]
+      origin: Origin
+      effort?: Effort
+      usage?: Usage
+      isPartial?: boolean
+    }
+  /** A reply that Retry took back. The person can still read it; the model does not see it. */
+  | { type: 'replaced'; blocks: Block[]; origin: Origin; isPartial?: boolean }
   | {
       type: 'decision'
       callId: string
@@ -68,9 +77,20 @@ export type ConversationEvent =
   | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'message' }
   | { type: 'instructions'; path: string; text: string }
   /** Shown to the person only. */
-  | { type: 'notice'; level: 'info' | 'warning' | 'error'; words: Phrase; canRetry?: boolean }
-  /** From here on the model sees `summary` in place of all that came before. */
-  | { type: 'compaction'; summary: string; usage?: Usage }
+  | {
+      type: 'notice'
+      level: 'info' | 'warning' | 'error'
+      words: Phrase
+      canRetry?: boolean
+      /** The `/compact` that failed, which is then what Retry repeats. */
+      compaction?: { focus?: string }
+    }
+  /** From here on the model sees `summary`, and what the app `carried` over, in place of all before. */
+  | { type: 'compaction'; summary: string; carried?: string; usage?: Usage }
+  /** From here on the model no longer sees these calls' results. */
+  | { type: 'pruned'; callIds: string[] }
+  /** The cost of requests that gave nothing to keep. */
+  | { type: 'spent'; usage: Usage }
   /** `undone` holds the ids of the changes taken back; `changes` is what the undo itself changed. */
   | { type: 'undo'; undone: string[]; changes: ChangeSummary; conflicts: string[] }
   /** Changes that only the sweep at the end of a turn found. */
@@ -79,7 +99,7 @@ export type ConversationEvent =
   | { type: 'rewind' }
 
 export type Entry = ConversationEvent & {
-  v: typeof LOG_VERSION
+  v: number
   seq: number
   parent: number | null
   /** Epoch milliseconds. */

@@ -1,3 +1,4 @@
+import type { Entry } from './log.ts'
 import type { LiveReply } from './conversation.ts'
 import type { Block } from './models.ts'
 
@@ -14,3 +15,9 @@ export const extendReply = (
   text: (reply?.text ?? '') + (more.text ?? ''),
   calls: [...(reply?.calls ?? []), ...(more.calls ?? [])],
 })
+
+/** Whether the replaced reply `seq` can come back: only other replies have followed it. */
+export const canRestore = (branch: readonly Entry[], seq: number): boolean =>
+  branch
+    .slice(branch.findLastIndex((entry) => entry.seq <= seq) + 1)
+    .every(({ type }) => type !== 'user' && type !== 'result' && type !== 'compaction')

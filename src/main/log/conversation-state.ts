@@ -1,8 +1,8 @@
 import type { Mode } from '../../shared/effects.ts'
 import type { Entry, PersonMessage } from '../../shared/log.ts'
-import type { ModelChoice, Origin, Usage } from '../../shared/models.ts'
+import type { ModelChoice, Usage } from '../../shared/models.ts'
 
-function sum(a: Usage, b: Usage): Usage {
+export function sumUsage(a: Usage, b: Usage): Usage {
   return {
     input: a.input + b.input,
     cacheRead: a.cacheRead + b.cacheRead,
@@ -24,7 +24,7 @@ export class ConversationState {
   mode: Mode = 'ask'
   /** The person's own choice. */
   model: ModelChoice | undefined
-  lastUsed: Origin | undefined
+  lastUsed: ModelChoice | undefined
   usage: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, cost: 0 }
   queued: PersonMessage[] = []
 
@@ -35,12 +35,17 @@ export class ConversationState {
   }
 
   add(entry: Entry): void {
-    if ('usage' in entry && entry.usage) this.usage = sum(this.usage, entry.usage)
+    if ('usage' in entry && entry.usage) this.usage = sumUsage(this.usage, entry.usage)
     if (entry.type === 'settings') {
       this.mode = entry.mode ?? this.mode
       this.model = entry.model ?? this.model
     } else if (entry.type === 'assistant') {
-      this.lastUsed = entry.origin
+      const { origin, effort } = entry
+      this.lastUsed = {
+        providerId: origin.providerId,
+        model: origin.model,
+        ...(effort && { effort }),
+      }
     } else if (entry.type === 'queued') {
       this.queued = [...this.queued, personMessageOf(entry)]
     } else if (entry.type === 'user' || entry.type === 'withdrawn') {

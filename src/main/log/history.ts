@@ -6,11 +6,23 @@ import * as notes from './notes.ts'
 
 const BYTES_PER_TOKEN = 3
 const TOKENS_PER_IMAGE = 1500
+/** A smaller result is not worth dropping. */
+const BULKY_TOKENS = 200
+const CARRIED_IMAGES = 4
+
+/** What the model was given to work from, as it was sent: a message, or a skill or attachment. */
+export interface Briefing {
+  kind: 'request' | 'material'
+  text: string
+}
+
+type UserMessage = Extract<Message, { role: 'user' }>
 
 const isCall = (block: Block): block is ToolCall => block.type === 'call'
 export const callsIn = (blocks: readonly Block[]): ToolCall[] => blocks.filter(isCall)
 
-const tokensOf = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
+export const tokensOf = (text: string): number =>
+  Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
 
 function estimateTokens(message: Message): number {
   if (message.role === 'assistant') return tokensOf(JSON.stringify(message.blocks))
@@ -40,9 +52,18 @@ export class History {
   /** False right after a compaction, when another would gain nothing. */
   canShrink = false
 
+  /** The arguments of the checklist's latest call. */
+  checklist: string | undefined
+  /** The provider's count of the first request after each summary. */
+  readonly sizesAfterSummaries: number[] = []
+
+  #isJustSummarised = false
+  readonly #earlierBriefings: Briefing[] = []
+  readonly #earlierImages: Image[] = []
+  readonly #skillCallIds = new Set<string>()
   readonly #loadImage: (image: StoredImage) => Image | undefined
-  /** The person's latest message, and what came with it. */
-  #latest: { text: string; messages: Message[]; isAnswered: boolean } | undefined
+  /** The person's latest message, and what came with it, until the model replies. */
+  #unanswered: UserMessage[] = []
 
   constructor(branch: readonly Entry[], loadImage: (image: StoredImage) => Image | undefined) {
     this.#loadImage = loadImage
@@ -52,6 +73,33 @@ export class History {
   get request(): ModelRequest {
     if (!this.context) throw new Error('A request needs a context entry before it.')
     return { system: this.context.system, tools: this.context.tools, messages: this.messages }
+  }
+
+  get awaitsReplyToImages(): boolean {
+    return this.#unanswered.some(({ images = [] }) => images.length > 0)
+  }
+
+  /** All but the unanswered message, which a summary does not replace. */
+  get briefings(): readonly Briefing[] {
+    return this.#earlierBriefings
+  }
+
+  /** The results that could be dropped: all but skills, small ones, and the latest `recentTokens`. */
+  oldBulkyResults(recentTokens: number): { callIds: string[]; savedTokens: number } {
+    // The results of the last reply have not been read yet.
+    const lastReply = this.messages.findLastIndex(({ role }) => role === 'assistant')
+    const found = { callIds: [] as string[], savedTokens: 0 }
+    let newer = 0
+    for (const [index, message] of [...this.messages.entries()].reverse()) {
+      const tokens = estimateTokens(message)
+      const isOld = index < lastReply && newer >= recentTokens
+      newer += tokens
+      if (!isOld || message.role !== 'tool' || tokens < BULKY_TOKENS) continue
+      if (this.#skillCallIds.has(message.callId)) continue
+      found.callIds.push(message.callId)
+      found.savedTokens += tokens - tokensOf(notes.RESULT_DROPPED)
+    }
+    return found
   }
 
   add(entry: Entry): void {
@@ -66,8 +114,7 @@ export class History {
         return this.#addResult(entry)
       case 'note':
         if (entry.about === 'mode') this.modeNote = entry.text
-        if (entry.about === 'message')
-          this.#latest?.messages.push({ role: 'user', text: entry.text })
+        if (entry.about === 'message') this.#unanswered.push({ role: 'user', text: entry.text })
         return this.#say({ role: 'user', text: entry.text })
       case 'instructions':
         this.instructions.set(entry.path, entry.text)
@@ -75,7 +122,11 @@ export class History {
       case 'undo':
         return this.#say({ role: 'user', text: notes.undone(entry) })
       case 'compaction':
-        return this.#restartFrom(entry.summary)
+        return this.#restartFrom(entry)
+      case 'pruned':
+        return this.#dropResults(new Set(entry.callIds))
+      case 'spent':
+      case 'replaced':
       case 'settings':
       case 'queued':
       case 'withdrawn':
@@ -93,7 +144,13 @@ export class History {
     const index = this.openCalls.findIndex((call) => call.id === callId)
     if (index < 0) return
     this.#closeCalls(index)
+    const [call] = this.openCalls
     this.openCalls = this.openCalls.slice(1)
+    if (outcome === 'done' && call?.name === 'checklist') this.checklist = call.arguments
+    if (outcome === 'done' && call?.name === 'skill') {
+      this.#skillCallIds.add(callId)
+      this.#earlierBriefings.push({ kind: 'material', text })
+    }
     this.#push({
       role: 'tool',
       callId,
@@ -112,9 +169,27 @@ export class History {
   #addRequest(entry: EntryOf<'user'>): void {
     const text = notes.personMessage(entry)
     const message = { role: 'user' as const, text, images: this.#images(entry.images) }
-    if (this.#latest) this.canShrink = true
-    this.#latest = { text, messages: [message], isAnswered: false }
+    this.#fileUnanswered()
+    if (this.#earlierBriefings.length > 0) this.canShrink = true
+    this.#unanswered = [message]
     this.#say(message)
+  }
+
+  #fileUnanswered(): void {
+    for (const [index, { text, images = [] }] of this.#unanswered.splice(0).entries()) {
+      this.#earlierBriefings.push({ kind: index === 0 ? 'request' : 'material', text })
+      this.#earlierImages.push(...images)
+    }
+  }
+
+  #dropResults(callIds: ReadonlySet<string>): void {
+    this.messages = this.messages.map((message) => {
+      if (message.role !== 'tool' || !callIds.has(message.callId))
+        return withoutBoundThinking(message)
+      const dropped = { ...message, text: notes.RESULT_DROPPED, images: undefined }
+      this.tokens = Math.max(0, this.tokens + estimateTokens(dropped) - estimateTokens(message))
+      return dropped
+    })
   }
 
   #addReply({ blocks, origin, usage }: EntryOf<'assistant'>): void {
@@ -123,13 +198,15 @@ export class History {
     this.#say({ role: 'assistant', blocks, origin })
     this.openCalls = calls
     this.canShrink = true
-    if (this.#latest) this.#latest.isAnswered = true
+    this.#fileUnanswered()
     const counted = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0
     if (usage && counted > 0) this.tokens = counted + usage.output
+    if (this.#isJustSummarised) this.sizesAfterSummaries.push(counted || this.tokens)
+    this.#isJustSummarised = false
   }
 
-  #restartFrom(summary: string): void {
-    const request = this.#latest
+  #restartFrom({ summary, carried }: EntryOf<'compaction'>): void {
+    this.#isJustSummarised = true
     this.messages = []
     this.openCalls = []
     this.tokens = tokensOf(JSON.stringify(this.context ?? ''))
@@ -138,9 +215,12 @@ export class History {
       this.#push({ role: 'user', text: notes.instructions(path, text) })
     }
     if (this.modeNote) this.#push({ role: 'user', text: this.modeNote })
-    const answered = request?.isAnswered ? request.text : undefined
-    this.#push({ role: 'user', text: notes.summarised(summary, answered) })
-    if (request && !request.isAnswered) for (const message of request.messages) this.#push(message)
+    // A version 1 entry carries nothing over, and was sent with the latest request.
+    const latest = this.#earlierBriefings.findLast(({ kind }) => kind === 'request')
+    const restated = carried ?? notes.latestRequest(this.#unanswered[0] ? undefined : latest?.text)
+    const images = this.#earlierImages.slice(-CARRIED_IMAGES)
+    this.#push({ role: 'user', text: notes.summarised(summary, restated), images })
+    for (const message of this.#unanswered) this.#push(message)
   }
 
   /** Adds a message that is not a result. */

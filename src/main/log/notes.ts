@@ -12,6 +12,8 @@ export const NEVER_STARTED = 'Interrupted: the app closed before this call ran. 
 export const CALL_CUT_OFF =
   'Not run: your reply was cut off before it was complete. Send the call again, in smaller pieces if it was long.'
 
+export const RESULT_DROPPED = '(An old result, dropped to make room. Look again if you need it.)'
+
 export const REPLY_CUT_OFF = note('Your reply was cut off at the output limit. Go on from there.')
 export const PLAN_MODE_ON = note(
   'Plan mode is on: nothing can be written. Investigate, then end with your plan as a numbered list. The user will edit or accept it.',
@@ -41,9 +43,10 @@ export function undone({ changes, conflicts }: EntryOf<'undo'>): string {
   )
 }
 
-export function summarised(summary: string, latestRequest: string | undefined): string {
-  const request = latestRequest
-    ? `\n\nThe user's latest request, to go on with if it is unfinished:\n\n${clip(latestRequest, QUOTED_REQUEST_LENGTH)}`
+export const latestRequest = (text: string | undefined): string =>
+  text
+    ? `The user's latest request, to go on with if it is unfinished:\n\n${clip(text, QUOTED_REQUEST_LENGTH)}`
     : ''
-  return note(`The conversation so far, summarised:\n\n${summary}${request}`)
-}
+
+export const summarised = (summary: string, carried: string): string =>
+  note(`The conversation so far, summarised:\n\n${summary}\n\n${carried}`.trimEnd())

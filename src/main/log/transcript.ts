@@ -1,6 +1,7 @@
 import type { ConversationEvent, Entry, EntryOf } from '../../shared/log.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
 import { callsIn, History } from './history.ts'
+import { canRestore, textIn } from '../../shared/replies.ts'
 import { CallIds } from './call-ids.ts'
 import type { ConversationFiles } from './conversation-files.ts'
 import { ConversationLog } from './log.ts'
@@ -59,15 +60,36 @@ export class Transcript {
     return entry
   }
 
-  /** For a retry: takes back the last reply if it ended the turn. */
+  /** For a retry: takes back the last reply if it ended the turn, and keeps it for the person. */
   reopenLastStep(): void {
     const last = this.log.branch.findLast(
       ({ type }) => type === 'assistant' || type === 'user' || type === 'compaction',
     )
     if (!last) throw new UserError('conversation:emptyMessage')
     if (last.type === 'assistant' && callsIn(last.blocks).length === 0) {
+      const { blocks, origin, isPartial } = last
       this.rewindBefore(last.seq, ['undo', 'swept'])
+      const text = textIn(blocks)
+      const isKept = this.log.branch.some(
+        (entry) =>
+          entry.type === 'replaced' &&
+          textIn(entry.blocks) === text &&
+          canRestore(this.log.branch, entry.seq),
+      )
+      if (text.trim() && !isKept) this.log.append({ type: 'replaced', blocks, origin, isPartial })
     }
+  }
+
+  /** Brings back a reply that a retry replaced. The present one is kept in its turn. */
+  restoreReply(seq: number): void {
+    const entry = this.log.branch.find((candidate) => candidate.seq === seq)
+    if (entry?.type !== 'replaced' || !canRestore(this.log.branch, seq)) {
+      throw new UserError('thread:replyGone')
+    }
+    this.reopenLastStep()
+    // Its signed thinking belongs to a history that may have changed since.
+    const blocks = entry.blocks.filter(({ type }) => type === 'text')
+    this.log.append({ type: 'assistant', blocks, origin: entry.origin, isPartial: entry.isPartial })
   }
 
   /** Cuts the conversation before `seq`. What an undo did to the files still holds, so it stays. */

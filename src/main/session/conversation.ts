@@ -141,16 +141,23 @@ export class Conversation {
     this.#job.abort()
   }
 
-  /** Goes on from an error or a pause. After a finished reply, asks for that reply again. */
+  /** Repeats what failed or was paused. After a finished reply, asks for that reply again. */
   retry(): void {
     if (this.#job.isTaken) throw new UserError('conversation:busy')
+    const last = this.branch().findLast(({ type }) => type !== 'settings')
+    if (last?.type === 'notice' && last.compaction) return this.compact(last.compaction.focus)
     this.transcript.reopenLastStep()
     this.#startTurn()
   }
 
-  compact(): void {
+  restoreReply(seq: number): Promise<void> {
+    return this.whileIdle(async () => this.transcript.restoreReply(seq))
+  }
+
+  /** `focus` is what the person wants the summary to keep. */
+  compact(focus?: string): void {
     if (!this.transcript.history.canShrink) throw new UserError('conversation:nothingToCompact')
-    this.#work((agent, signal) => compact(agent, true, signal))
+    this.#work((agent, signal) => compact(agent, { mayFit: true, focus }, signal), { focus })
   }
 
   rewind(seq: number): Promise<PersonMessage> {
@@ -225,14 +232,24 @@ export class Conversation {
     })
   }
 
-  #work(job: (agent: Agent, signal: AbortSignal) => Promise<void>): void {
+  #work(
+    job: (agent: Agent, signal: AbortSignal) => Promise<void>,
+    compaction?: { focus?: string },
+  ): void {
     this.#checkAlive()
     void this.#job.take(true, async (signal) => {
       try {
-        await job(this.agent, signal)
+        const work = () => job(this.agent, signal)
+        await (this.agent.isSubAgent ? work() : this.controls.during(work))
       } catch (error) {
         if (!signal.aborted)
-          this.record({ type: 'notice', level: 'error', words: phraseOf(error), canRetry: true })
+          this.record({
+            type: 'notice',
+            level: 'error',
+            words: phraseOf(error),
+            canRetry: true,
+            compaction,
+          })
       }
       this.#feed.showRetry(null)
       if (!signal.aborted) this.#services.onActivity(this, 'finished')
@@ -274,12 +291,14 @@ export class Conversation {
 
   #status(): ConversationStatus {
     const { state, history } = this.transcript
+    const model = this.controls.usableModel
     return {
       activity: this.activity,
       mode: this.controls.mode,
       model: this.controls.modelChoice,
       usage: state.usage,
-      context: { tokens: history.tokens, window: this.controls.contextWindow },
+      context: { tokens: history.tokens, window: model?.contextWindow ?? null },
+      takesImages: model?.takesImages ?? true,
       retry: this.#feed.retry,
       queued: state.queued,
       approvals: this.#approvals,

@@ -5,6 +5,7 @@ import type { RuleStore } from '../policy/rule-store.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { Phrase } from '../../shared/phrase.ts'
 import type { Conversation } from './conversation.ts'
+import type { SpendingLimit } from '../turn/spending.ts'
 import type { Project } from './project.ts'
 
 export interface EngineOptions {
@@ -21,6 +22,7 @@ export interface EngineOptions {
 /** What the engine lends to every conversation. */
 export interface EngineServices extends EngineOptions {
   rules: RuleStore
+  spendingLimit: SpendingLimit
   sandbox: Sandbox
   project(folder: string): Project
   onActivity(conversation: Conversation, attention?: 'approval' | 'finished'): void

@@ -21,6 +21,7 @@ import { Project, readableFolder } from './project.ts'
 import { followMove } from './relocation.ts'
 import { searchConversations } from '../log/search.ts'
 import { ConversationStore } from './store.ts'
+import { SpendingLimit } from '../turn/spending.ts'
 import { Terminals } from './terminals.ts'
 
 type AttentionListener = (conversation: ConversationSummary, why: 'approval' | 'finished') => void
@@ -67,6 +68,7 @@ export class Engine {
     this.services = {
       ...options,
       rules: this.rules,
+      spendingLimit: new SpendingLimit(dataDir),
       sandbox: this.sandbox,
       project: (folder) => this.project(folder),
       onActivity: (conversation, attention) => this.#announce(conversation, attention),

@@ -1,71 +1,108 @@
+// Keeps the history within the model's context: old bulky results go first, then a summary.
+import type { Entry } from '../../shared/log.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
-import { textIn } from '../../shared/replies.ts'
-import { clip } from '../../shared/text.ts'
-import type { Message, ModelRequest, Reply, ReplyObserver } from '../model/model.ts'
 import type { Agent } from './agent.ts'
-import { callsIn, type History } from '../log/history.ts'
+import { carriedOver } from './carry-over.ts'
+import { type SummaryOptions, summarise } from './summary.ts'
 
-/** The share of the context at which compaction runs by itself. */
-const NEARLY_FULL = 0.8
-const PASSAGE_LENGTH = 4000
-const SHORTEST_TRANSCRIPT = 500
+/** Shares of the model's context. */
+const SHARE = {
+  /** Room is made beyond this. */
+  nearlyFull: 0.8,
+  /** Dropping results breaks the provider's cache, so it must get the history down to this. */
+  afterPruning: 0.5,
+  /** The latest results, which are never dropped. */
+  recent: 0.15,
+  /** What the app restates after a summary. */
+  carried: 0.25,
+  /** A summary that leaves this much has gained nothing. */
+  stillFull: 0.7,
+  /** After a failed summary, the history grows by this before the next try. */
+  betweenTries: 0.05,
+}
+/** For a model whose context is unknown, and as the most that counts of a larger one. */
+const USUAL_CONTEXT = 200_000
+const TOO_SMALL = 'thread:contextTooSmall'
 
-const SUMMARY_REQUEST = `Summarise this conversation so that the work can go on from the summary alone. Give: what the user asked for, with their constraints and denials in their own words; what is done, with file paths; what was learned; what remains, and the very next step. Use the user's language. Call no tool.`
-
-export const isNearlyFull = (history: History, contextWindow: number | null): boolean =>
-  history.canShrink && contextWindow !== null && history.tokens > contextWindow * NEARLY_FULL
-
-function passageOf(message: Message): string {
-  if (message.role === 'user') return `[user]\n${message.text}`
-  if (message.role === 'tool') return `[result]\n${clip(message.text, PASSAGE_LENGTH)}`
-  const calls = callsIn(message.blocks).map(
-    (call) => `${call.name}(${clip(call.arguments, PASSAGE_LENGTH)})`,
-  )
-  return ['[assistant]', textIn(message.blocks), ...calls].join('\n')
+/** Replaces what the model sees with a summary. Throws, with the history intact, if it gives none. */
+export async function compact(
+  agent: Agent,
+  options: SummaryOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  const { feed, controls, transcript } = agent
+  feed.showCompacting(true)
+  const summary = await summarise(agent, options, signal).finally(() => feed.showCompacting(false))
+  const { usage } = summary
+  if ('problem' in summary) {
+    if (usage) transcript.log.append({ type: 'spent', usage })
+    throw new UserError(summary.problem.key, summary.problem.params)
+  }
+  // After an overflow, only the size of a request that was taken is known to fit.
+  const fitting = options.mayFit ? Infinity : summary.fittingTokens
+  const context = Math.min(controls.model().contextWindow ?? Infinity, fitting, USUAL_CONTEXT)
+  const carried = carriedOver(agent, context * SHARE.carried)
+  transcript.log.append({ type: 'compaction', summary: summary.text, carried, usage })
 }
 
-/** Ways to ask for the summary, each smaller than the one before. */
-function* summaryRequests(history: History, mayFit: boolean): Generator<ModelRequest> {
-  const request = history.request
-  // The whole history gives the best summary, and is already in the provider's cache.
-  if (mayFit) {
-    const messages = [...request.messages, { role: 'user' as const, text: SUMMARY_REQUEST }]
-    yield { ...request, messages, forbidCalls: true }
-  }
-  const transcript = request.messages.map(passageOf).join('\n\n')
-  let length = transcript.length
-  do {
-    const text = `<transcript>\n${clip(transcript, length)}\n</transcript>\n\n${SUMMARY_REQUEST}`
-    yield { system: request.system, tools: [], messages: [{ role: 'user', text }] }
-    length = Math.floor(length / 2)
-  } while (length >= SHORTEST_TRANSCRIPT)
+/** Drops old bulky results, if that gets the history down to `goal` tokens. */
+function prune({ transcript }: Agent, context: number, goal: number): boolean {
+  const { callIds, savedTokens } = transcript.history.oldBulkyResults(context * SHARE.recent)
+  if (callIds.length === 0 || transcript.history.tokens - savedTokens > goal) return false
+  transcript.log.append({ type: 'pruned', callIds })
+  return true
 }
 
-async function summarise(agent: Agent, mayFit: boolean, signal: AbortSignal): Promise<Reply> {
-  const quiet: ReplyObserver = {
-    onText() {},
-    onThinking() {},
-    onCall() {},
-    onRetry: (retry) => agent.feed.showRetry(retry),
-  }
-  for (const request of summaryRequests(agent.transcript.history, mayFit)) {
-    const reply = await agent.controls.model().reply(request, quiet, signal)
-    if (reply.stop === 'overflow' || reply.stop === 'stale-thinking') continue
-    const isWordless = reply.stop === 'complete' && !textIn(reply.blocks).trim()
-    if (!(isWordless && request.forbidCalls)) return reply
-  }
-  return { stop: 'failed', problem: phrase('conversation:tooLong'), blocks: [] }
-}
+const isTooSmallNotice = (entry: Entry): boolean =>
+  entry.type === 'notice' && entry.words.key === TOO_SMALL
 
-/** Replaces the history with a summary of it. Throws if the model gives none. */
-export async function compact(agent: Agent, mayFit: boolean, signal: AbortSignal): Promise<void> {
-  agent.feed.showCompacting(true)
-  const reply = await summarise(agent, mayFit, signal).finally(() =>
-    agent.feed.showCompacting(false),
-  )
-  signal.throwIfAborted()
-  if ('problem' in reply) throw new UserError(reply.problem.key, reply.problem.params)
-  const summary = textIn(reply.blocks).trim()
-  if (!summary) throw new UserError('conversation:noSummary')
-  agent.transcript.log.append({ type: 'compaction', summary, usage: reply.usage })
+/** Makes room for the requests of one turn. */
+export class Compactor {
+  readonly #agent: Agent
+  #nextTryAt = 0
+
+  constructor(agent: Agent) {
+    this.#agent = agent
+  }
+
+  /** Before a request. While it still fits, a summary that fails holds nothing up. */
+  async ifNearlyFull(signal: AbortSignal): Promise<void> {
+    const agent = this.#agent
+    const { history, log } = agent.transcript
+    const context = agent.controls.model().contextWindow
+    if (context === null || !history.canShrink) return
+    if (history.tokens <= Math.max(context * SHARE.nearlyFull, this.#nextTryAt)) return
+    if (prune(agent, context, context * SHARE.afterPruning)) return
+
+    const left = history.sizesAfterSummaries.slice(-2)
+    if (left.length === 2 && left.every((tokens) => tokens > context * SHARE.stillFull)) {
+      // Once the person has been told and goes on, only an overflow brings another summary.
+      if (log.branch.some(isTooSmallNotice)) return
+      throw new UserError(TOO_SMALL, { tokens: Math.min(...left), context })
+    }
+    try {
+      await compact(agent, { mayFit: true }, signal)
+      this.#nextTryAt = 0
+    } catch (error) {
+      if (!(error instanceof UserError) || agent.controls.spending.isRefused) throw error
+      if (this.#nextTryAt === 0) {
+        log.append({ type: 'notice', level: 'warning', words: phrase('thread:summaryFailed') })
+      }
+      this.#nextTryAt = history.tokens + context * SHARE.betweenTries
+    }
+  }
+
+  /** After the provider has refused a request as too long. Throws if nothing more can go. */
+  async afterOverflow(signal: AbortSignal): Promise<void> {
+    const agent = this.#agent
+    const { tokens, canShrink } = agent.transcript.history
+    if (!canShrink) throw new UserError('conversation:tooLong')
+    this.#nextTryAt = 0
+    if (prune(agent, tokens, tokens * SHARE.afterPruning)) return
+    try {
+      await compact(agent, { mayFit: false }, signal)
+    } catch (error) {
+      if (signal.aborted || !prune(agent, 0, Infinity)) throw error
+    }
+  }
 }

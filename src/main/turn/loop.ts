@@ -1,10 +1,10 @@
-import type { Origin } from '../../shared/models.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
 import { textIn } from '../../shared/replies.ts'
-import type { Reply, ReplyObserver } from '../model/model.ts'
+import type { Reply } from '../model/model.ts'
 import type { Agent } from './agent.ts'
 import { executeCalls } from './gate.ts'
-import { compact, isNearlyFull } from './compaction.ts'
+import { Compactor } from './compaction.ts'
+import { type Author, requestReply } from './request.ts'
 import { callsIn } from '../log/history.ts'
 import * as notes from '../log/notes.ts'
 import { RepeatDetector } from './repeats.ts'
@@ -31,11 +31,12 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
 async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
   const { log, state } = agent.transcript
   const repeats = new RepeatDetector()
+  const compactor = new Compactor(agent)
   let unfinishedReplies = 0
 
   for (let step = 0; step < MAX_STEPS; step++) {
     await beginStep(agent, signal)
-    const reply = await nextReply(agent, signal)
+    const reply = await nextReply(agent, compactor, signal)
     if (reply.stop === 'stopped') return
     if ('problem' in reply) throw new UserError(reply.problem.key, reply.problem.params)
 
@@ -67,17 +68,27 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
 }
 
 /** Logs all that is new for the model. Throws unless the log is saved, so nothing unlogged is sent. */
-async function beginStep({ context, transcript }: Agent, signal: AbortSignal): Promise<void> {
+async function beginStep(agent: Agent, signal: AbortSignal): Promise<void> {
+  const { context, transcript } = agent
   signal.throwIfAborted()
   await context.logRequestHead()
   await context.deliverInstructions(signal)
   transcript.admitQueued()
+  warnOfUnseenImages(agent)
   await context.deliverAttachments(signal)
   context.deliverMode()
   transcript.log.flush()
 }
 
-function logReply({ transcript }: Agent, reply: Reply, origin: Origin): Reply {
+/** The chat goes on showing an image that the model was not sent. */
+function warnOfUnseenImages({ transcript: { history, log }, controls }: Agent): void {
+  if (!history.awaitsReplyToImages) return
+  const { takesImages, origin } = controls.model()
+  const words = phrase('thread:imageLeftOut', { model: origin.model })
+  if (!takesImages) log.append({ type: 'notice', level: 'warning', words })
+}
+
+function logReply({ transcript }: Agent, reply: Reply, author: Author): Reply {
   const { usage } = reply
   const isPartial = reply.stop === 'stopped' || 'problem' in reply
   // The calls of a broken reply never run, so they need not be answered.
@@ -87,7 +98,7 @@ function logReply({ transcript }: Agent, reply: Reply, origin: Origin): Reply {
     transcript.log.append({
       type: 'assistant',
       blocks,
-      origin,
+      ...author,
       usage,
       ...(isPartial && { isPartial }),
     })
@@ -96,30 +107,21 @@ function logReply({ transcript }: Agent, reply: Reply, origin: Origin): Reply {
 }
 
 /** Asks for the next reply, mending a history that is too long or whose thinking is refused. */
-async function nextReply(agent: Agent, signal: AbortSignal): Promise<Reply> {
-  const { controls, feed } = agent
+async function nextReply(agent: Agent, compactor: Compactor, signal: AbortSignal): Promise<Reply> {
   const { history, log } = agent.transcript
-  const observer: ReplyObserver = {
-    onText: (text) => feed.addToReply({ text }),
-    onThinking: (thinking) => feed.addToReply({ thinking }),
-    onCall: (name) => feed.addToReply({ calls: [name] }),
-    onRetry: (retry) => feed.showRetry(retry),
-  }
   let hasDroppedThinking = false
-  if (isNearlyFull(history, controls.model().contextWindow)) await compact(agent, true, signal)
+  await compactor.ifNearlyFull(signal)
 
   for (;;) {
-    const model = controls.model()
-    const reply = await model.reply(history.request, observer, signal)
+    const { reply, author } = await requestReply(agent, history.request, signal, { isShown: true })
     if (reply.stop === 'overflow') {
-      if (!history.canShrink) throw new UserError('conversation:tooLong')
-      await compact(agent, false, signal)
+      await compactor.afterOverflow(signal)
     } else if (reply.stop === 'stale-thinking' && !hasDroppedThinking) {
       hasDroppedThinking = true
       const { system, tools } = history.request
       log.append({ type: 'context', system, tools: [...tools] })
     } else {
-      return logReply(agent, reply, model.origin)
+      return logReply(agent, reply, author)
     }
   }
 }

@@ -9,12 +9,14 @@ import type { RuleOffer } from '../policy/verdict.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { Transcript } from '../log/transcript.ts'
 import { ApprovalQueue } from './approval-queue.ts'
+import { type SpendingLimit, TurnSpending } from './spending.ts'
 
 export type Prompt = Pick<Approval, 'question' | 'cautions'> & RuleOffer
 
 interface Services {
   providers: Providers
   rules: RuleStore
+  spendingLimit: SpendingLimit
   sandbox: Sandbox
 }
 
@@ -24,6 +26,12 @@ export class UserControls {
   readonly approvals: ApprovalQueue
   readonly #services: Services
   readonly #transcript: Transcript
+  readonly spending = new TurnSpending({
+    approves: async (question, signal) =>
+      (await this.ask({ question, cautions: [], suggestions: [] }, signal)).action === 'approve',
+    warn: (words) => this.#transcript.log.append({ type: 'notice', level: 'warning', words }),
+  })
+  #modelAtWork: ModelChoice | null = null
 
   constructor(services: Services, transcript: Transcript, onQuestions: (isNew: boolean) => void) {
     this.conversationId = transcript.files.id
@@ -36,22 +44,32 @@ export class UserControls {
     return this.#transcript.state.mode
   }
 
-  /** A model that is picked in another conversation does not take this one to another provider. */
+  /** The person's choice here, or else the model last used here. What they pick elsewhere changes neither. */
   get modelChoice(): ModelChoice | null {
     const { model, lastUsed } = this.#transcript.state
-    if (model) return model
     const { providers } = this.#services
+    if (model) return model
+    if (this.#modelAtWork) return this.#modelAtWork
     const usual = providers.defaultChoice()
-    if (!lastUsed || lastUsed.providerId === usual?.providerId) return usual
-    const isStillThere = providers.list().providers.some(({ id }) => id === lastUsed.providerId)
-    return isStillThere ? { providerId: lastUsed.providerId, model: lastUsed.model } : usual
+    const provider =
+      lastUsed && providers.list().providers.find(({ id }) => id === lastUsed.providerId)
+    if (!provider) return usual
+    const isListed = provider.models.some(({ id }) => id === lastUsed.model)
+    return !isListed && usual?.providerId === provider.id ? usual : lastUsed
   }
 
-  get contextWindow(): number | null {
+  /** Runs a turn or a compaction, with a fresh spending allowance and the model that it began with. */
+  async during(work: () => Promise<void>): Promise<void> {
+    this.spending.begin(this.#services.spendingLimit.perTurn)
+    this.#modelAtWork = this.modelChoice
+    await work().finally(() => (this.#modelAtWork = null))
+  }
+
+  get usableModel(): Model | undefined {
     try {
-      return this.model().contextWindow
+      return this.model()
     } catch {
-      return null // the next turn says what is wrong with the provider
+      return undefined // the next turn says what is wrong with the provider
     }
   }
 

@@ -6,6 +6,7 @@ import { showError } from '../ui/Toasts.tsx'
 
 export type SettingsSection =
   | 'providers'
+  | 'spending'
   | 'rules'
   | 'extensions'
   | 'appearance'

@@ -68,6 +68,13 @@ export const conversationRequests = {
   'turn:stop': inConversation({}).returns(),
   /** Goes on after an error or a pause; after a finished reply, asks for that reply again. */
   'turn:retry': inConversation({}).returns(),
+  /** Puts a reply that Retry took back in the place of the present one. */
+  'turn:restore-reply': inConversation({ seq: z.int() }).returns(),
+  /** The most that a turn may cost before it asks, in US dollars. Null is no limit. */
+  'spending:limit': takes(z.void()).returns<number | null>(),
+  'spending:set-limit': takes(
+    z.strictObject({ perTurn: z.number().positive().nullable() }),
+  ).returns(),
   /** Leaves plan mode and has the agent carry out the plan, as the person edited it. */
   'plan:accept': inConversation({
     plan: z.string().min(1),

@@ -161,7 +161,7 @@ test('a log from a newer release is refused and left as it is', async () => {
   const session = await Session.start()
   await session.turn()
   const { logPath } = session
-  const newer = `${readFileSync(logPath, 'utf8')}{"v":2}\n`
+  const newer = `${readFileSync(logPath, 'utf8')}{"v":99}\n`
   const { id } = session.conversation
   await session.restart({ meanwhile: () => writeFileSync(logPath, newer) })
   expect(session.notices()).toEqual(['common:newerFormat'])

@@ -1,4 +1,5 @@
 import {
+  Coins,
   FilePen,
   FolderOutput,
   Globe,
@@ -23,6 +24,7 @@ const ICONS = {
   tool: Plug,
   secret: KeyRound,
   servers: Plug,
+  spending: Coins,
 } satisfies Record<string, LucideIcon>
 
 export function topicOf(question: Question): keyof typeof ICONS {

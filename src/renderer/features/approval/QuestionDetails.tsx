@@ -18,7 +18,7 @@ interface Props {
 }
 
 export function QuestionDetails({ question, revision, onRevise }: Props) {
-  const { t } = useTranslation('approval')
+  const { t } = useTranslation(['approval', 'thread'])
   const choices = revision.writes ?? []
   const choose = (choice: WriteChoice) =>
     onRevise({ writes: [...choices.filter(({ callId }) => callId !== choice.callId), choice] })
@@ -85,6 +85,10 @@ export function QuestionDetails({ question, revision, onRevise }: Props) {
           <p className="approval-note">{t('secretNote')}</p>
         </>
       )
+    case 'spending': {
+      const [spent, limit] = [question.spent.toFixed(2), question.limit.toFixed(2)]
+      return <p>{t('thread:spending.question', { spent, limit })}</p>
+    }
     case 'servers':
       return (
         <>

@@ -10,6 +10,7 @@ import { ChangedFiles } from '../undo/ChangedFiles.tsx'
 import { ReverseButton } from '../undo/UndoButton.tsx'
 import { CallCard } from './CallCard.tsx'
 import { useChat, useIsRedo, useWasReversed } from './chat-context.ts'
+import { EarlierReply } from './EarlierReply.tsx'
 import type { Found } from './find.ts'
 import { Fold } from './Fold.tsx'
 import { PersonMessage } from './PersonMessage.tsx'
@@ -61,7 +62,7 @@ function Undone({ entry }: { entry: EntryOf<'undo'> }) {
 
 /** `found` is given for the row that a search has led to. */
 export const RowView = memo(({ row, found }: { row: Row; found: Found | undefined }) => {
-  const { t } = useTranslation('chat')
+  const { t } = useTranslation(['chat', 'thread'])
   const { ownerId } = useChat()
   switch (row.type) {
     case 'user':
@@ -84,6 +85,14 @@ export const RowView = memo(({ row, found }: { row: Row; found: Found | undefine
           </p>
           <Markdown text={row.summary} />
         </div>
+      )
+    case 'replaced':
+      return <EarlierReply entry={row} />
+    case 'pruned':
+      return (
+        <p className="chat-aside">
+          <Shrink size={14} aria-hidden /> {t('thread:pruned', { count: row.callIds.length })}
+        </p>
       )
     case 'instructions':
       return (

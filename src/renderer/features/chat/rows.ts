@@ -22,7 +22,17 @@ export interface TurnEnd {
 }
 
 export type Row =
-  | EntryOf<'user' | 'assistant' | 'notice' | 'compaction' | 'undo' | 'swept' | 'instructions'>
+  | EntryOf<
+      | 'user'
+      | 'assistant'
+      | 'notice'
+      | 'compaction'
+      | 'undo'
+      | 'swept'
+      | 'instructions'
+      | 'replaced'
+      | 'pruned'
+    >
   | CallRow
   | TurnEnd
 
@@ -87,6 +97,8 @@ export class RowBuilder {
         return void this.#rows.push(entry)
       case 'notice':
       case 'compaction':
+      case 'replaced':
+      case 'pruned':
       case 'instructions':
         return void this.#rows.push(entry)
       case 'queued':
@@ -95,6 +107,7 @@ export class RowBuilder {
         if (entry.mode) this.#isPlanning = entry.mode === 'plan'
         return
       case 'context':
+      case 'spent':
       case 'secret':
       case 'withdrawn':
       case 'note':

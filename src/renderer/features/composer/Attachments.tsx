@@ -1,6 +1,7 @@
 import { FileText, X } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { changeDraft, type Draft } from '../../state/composer.ts'
+import { useConversation } from '../../state/conversations.ts'
 import { IconButton } from '../../ui/Button.tsx'
 
 export function Attachments({
@@ -10,7 +11,10 @@ export function Attachments({
   conversationId: string
   draft: Draft
 }) {
-  const { t } = useTranslation('chat')
+  const { t } = useTranslation(['chat', 'thread'])
+  const textOnlyModel = useConversation(conversationId, ({ status }) =>
+    status.takesImages ? undefined : status.model?.model,
+  )
   if (images.length + files.length === 0) return null
   const remover = (name: string, rest: Partial<Draft>) => (
     <IconButton
@@ -34,6 +38,11 @@ export function Attachments({
           {remover(name, { files: files.toSpliced(index, 1) })}
         </span>
       ))}
+      {images.length > 0 && textOnlyModel && (
+        <p className="chat-notice" data-level="warning" role="alert">
+          {t('thread:imageNotSent', { model: textOnlyModel })}
+        </p>
+      )}
     </div>
   )
 }

@@ -1,5 +1,6 @@
 import {
   Blocks,
+  Coins,
   HardDrive,
   Languages,
   type LucideIcon,
@@ -17,12 +18,14 @@ import { Boundary } from '../frame/Boundary.tsx'
 import { RulesSettings } from '../permissions/RulesSettings.tsx'
 import { ProviderSettings } from '../providers/ProviderSettings.tsx'
 import { AppearanceSettings, LanguageSettings } from './preferences.tsx'
+import { SpendingSettings } from './SpendingSettings.tsx'
 import { StorageSettings } from './StorageSettings.tsx'
 import './settings.css'
 
 /** In the order of the tabs. */
 const SECTIONS = {
   providers: { title: 'settings.sections.providers', icon: Plug, Content: ProviderSettings },
+  spending: { title: 'thread:spending.title', icon: Coins, Content: SpendingSettings },
   rules: { title: 'settings.sections.rules', icon: ShieldCheck, Content: RulesSettings },
   extensions: { title: 'extensions:title', icon: Blocks, Content: ExtensionsSettings },
   appearance: { title: 'settings.sections.appearance', icon: Palette, Content: AppearanceSettings },
@@ -34,7 +37,7 @@ const SECTIONS = {
 >
 
 export function Settings({ section, onClose }: { section: SettingsSection; onClose: () => void }) {
-  const { t } = useTranslation(['desktop', 'extensions'])
+  const { t } = useTranslation(['desktop', 'extensions', 'thread'])
   const openSettings = useDesktop((state) => state.openSettings)
   const { Content } = SECTIONS[section]
   return (

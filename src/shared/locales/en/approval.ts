@@ -9,6 +9,7 @@ export const approval = {
     host: 'Connect to this host?',
     tool: 'Call this tool?',
     secret: 'Send a secret to the provider?',
+    spending: 'Go on spending?',
     servers: 'Start this project’s MCP servers?',
   },
   confinement: {

@@ -9,6 +9,7 @@ import { permissions } from './permissions.ts'
 import { project } from './project.ts'
 import { providers } from './providers.ts'
 import { shell } from './shell.ts'
+import { thread } from './thread.ts'
 import { undo } from './undo.ts'
 
 export const en = {
@@ -23,5 +24,6 @@ export const en = {
   project,
   providers,
   shell,
+  thread,
   undo,
 }

@@ -11,6 +11,7 @@ export const approval: typeof english = {
     host: '连接这个主机？',
     tool: '调用这个工具？',
     secret: '把机密发送给服务商？',
+    spending: '继续花费吗？',
     servers: '启动此项目的 MCP 服务器？',
   },
   confinement: {
