@@ -13,7 +13,7 @@ export async function requestReply(
 ): Promise<{ reply: Reply; author: Author }> {
   const { controls, feed } = agent
   await controls.spending.permit(signal)
-  const show: typeof feed.addToReply = (more) => void (isShown && feed.addToReply(more))
+  const show: typeof feed.addToReply = isShown ? (more) => feed.addToReply(more) : () => {}
   const observer: ReplyObserver = {
     onText: (text) => show({ text }),
     onThinking: (thinking) => show({ thinking }),
