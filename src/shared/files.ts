@@ -7,7 +7,7 @@ export const ENTRY = { directory: 1, ignored: 2, link: 4 } as const
 export interface DirectoryListing {
   /** Joined by `/`. */
   names: string
-  flags: Uint8Array
+  flags: number[]
 }
 
 /** `realPath` is within the folder, with links resolved. */

@@ -84,7 +84,7 @@ test('no sentence is left in English', () => {
 
 test('every key in the source exists', () => {
   const channels = new Set(
-    files.filter(({ path }) => /shared.ipc/.test(path)).flatMap(({ strings }) => [...strings]),
+    files.filter(({ path }) => /shared.api/.test(path)).flatMap(({ strings }) => [...strings]),
   )
   const isKey = new RegExp(`^(${areas.join('|')}):[\\w.-]+$`)
   const missing = files.flatMap(({ path, strings }) =>

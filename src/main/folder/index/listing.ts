@@ -45,6 +45,6 @@ export async function listDirectory(root: string, directory: string): Promise<Di
   )
   return {
     names: entries.map(({ name }) => name).join('/'),
-    flags: Uint8Array.from(entries, ({ flags }) => flags),
+    flags: entries.map(({ flags }) => flags),
   }
 }

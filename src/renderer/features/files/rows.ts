@@ -2,7 +2,7 @@ import { childPath, ENTRY } from '../../../shared/files.ts'
 
 export interface Listing {
   names: string[]
-  flags: Uint8Array
+  flags: number[]
 }
 
 export interface Row {
@@ -57,7 +57,7 @@ export class Rows {
 
   /** A flat list of files. */
   static of(paths: string[]): Rows {
-    return new Rows(new Map([['', { names: paths, flags: new Uint8Array() }]]), new Set())
+    return new Rows(new Map([['', { names: paths, flags: [] }]]), new Set())
   }
 
   at(index: number): Row | undefined {

@@ -19,8 +19,8 @@ export function useListings(
       return coalesced(async () => {
         // A directory that cannot be listed, as when it has just gone, shows as empty.
         const listed = await request('files:list', { folder, path }).catch(() => null)
-        const { names = '', flags = new Uint8Array() } = listed ?? {}
-        const content = `${names}\0${new TextDecoder().decode(flags)}`
+        const { names = '', flags = [] } = listed ?? {}
+        const content = `${names}\0${flags.join('')}`
         if (content === shown) return
         shown = content
         const listing = { names: names === '' ? [] : names.split('/'), flags }
