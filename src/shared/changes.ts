@@ -42,6 +42,8 @@ export interface ChangeSummary {
   git?: GitChange[]
   /** The lock files that an undo changed, which the installed packages may no longer match. */
   lockFiles?: string[]
+  /** Set for what changed between calls: the commands that ran in the background meanwhile. */
+  processes?: string[]
 }
 
 export interface ChangeDiff extends FileDiff {

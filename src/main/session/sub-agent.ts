@@ -6,8 +6,13 @@ import { inEnglish } from '../tools/english.ts'
 import type { ToolOutput } from '../tools/tool.ts'
 import type { Transcript } from '../log/transcript.ts'
 
-const changesIn = (entries: readonly Entry[]): ChangeSummary[] =>
-  entries.flatMap((entry) => (entry.type === 'result' ? (entry.changes ?? []) : []))
+/** A background process's record is logged anew as it grows, so the last of each counts. */
+function changesIn(entries: readonly Entry[]): ChangeSummary[] {
+  const all = entries.flatMap((entry) =>
+    entry.type === 'result' || entry.type === 'swept' ? (entry.changes ?? []) : [],
+  )
+  return [...new Map(all.map((changes) => [changes.id, changes])).values()]
+}
 
 interface Child {
   transcript: Transcript

@@ -17,6 +17,7 @@ import type { Sandbox } from '../shell/sandbox.ts'
 import type { ToolContext } from '../tools/tool.ts'
 import type { Undo } from '../undo/undo.ts'
 import { AgentContext } from './agent-context.ts'
+import { BackgroundChanges } from './background-changes.ts'
 import { decideOnHost } from './decide.ts'
 import type { Prompt, UserControls } from './user-controls.ts'
 
@@ -54,6 +55,7 @@ export class Agent {
   readonly controls: UserControls
   readonly context: AgentContext
   readonly shell: AgentShell
+  readonly backgroundChanges: BackgroundChanges
   readonly seenFiles = new SeenFiles()
   /** The call that last started a process. A question about a host is logged under it. */
   lastProcessCallId = ''
@@ -68,11 +70,15 @@ export class Agent {
     this.controls = controls
     this.#delegate = delegate
     this.context = new AgentContext(this)
+    this.backgroundChanges = new BackgroundChanges(project.undo, transcript)
     this.shell = new AgentShell({
       root: project.folder.root,
       sandbox: services.sandbox,
       askHost: (host, port, signal) => decideOnHost(this, host, port, signal),
-      onProcessesChange: () => feed.statusChanged(),
+      onProcessesChange: () => {
+        feed.statusChanged()
+        this.backgroundChanges.follow(this.shell.processes())
+      },
     })
   }
 
@@ -127,5 +133,6 @@ export class Agent {
   async dispose(): Promise<void> {
     clearTimeout(this.#warmUp)
     await this.shell.dispose()
+    await this.backgroundChanges.dispose()
   }
 }

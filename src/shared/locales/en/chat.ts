@@ -33,7 +33,7 @@ export const chat = {
   undone_other: 'Undid the changes to {{count}} files ({{files}}).',
   redone_one: 'Brought back the changes to {{files}}.',
   redone_other: 'Brought back the changes to {{count}} files ({{files}}).',
-  conflicts: 'Conflict: your version of {{files}} was kept.',
+  conflicts: 'In conflict or in doubt, so left as it is: {{files}}.',
   queued: 'Joins at the next step',
   withdraw: 'Take back',
   endProcess: 'End process',

@@ -35,7 +35,7 @@ export const chat: typeof english = {
   undone_other: '已撤销 {{count}} 个文件的改动（{{files}}）。',
   redone_one: '已重做对 {{files}} 的改动。',
   redone_other: '已重做 {{count}} 个文件的改动（{{files}}）。',
-  conflicts: '有冲突：{{files}} 保留了你的版本。',
+  conflicts: '因有冲突或疑问而保持原样：{{files}}。',
   queued: '将在下一步加入',
   withdraw: '撤回',
   endProcess: '结束进程',
