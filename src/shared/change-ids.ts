@@ -1,3 +1,4 @@
+import type { ChangeSummary } from './changes.ts'
 import type { Entry } from './log.ts'
 
 /** The records of everything that these entries changed, undos included. */
@@ -16,3 +17,12 @@ export function undoneIn(entries: readonly Entry[]): Set<string> {
   undoneByEntries.set(entries, undone)
   return undone
 }
+
+/** Whether an undo took back an undo, and so brought the agent's changes back. */
+export function isRedoIn(entries: readonly Entry[], { undone }: { undone: string[] }): boolean {
+  const target = entries.findLast((one) => one.type === 'undo' && undone.includes(one.changes.id))
+  return target?.type === 'undo' && !isRedoIn(entries, target)
+}
+
+/** Whether there is anything in it to take back. */
+export const isUndoable = ({ total, git }: ChangeSummary): boolean => total > 0 || git !== undefined

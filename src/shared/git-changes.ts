@@ -30,6 +30,9 @@ export interface GitChange {
   /** The commits that were made, newest first. Fetched ones are not among them. */
   commits: Commit[]
   commitCount: number
+  /** The commits that no branch or tag holds any more, as after an amend, a reset or an undo. */
+  dropped: Commit[]
+  droppedCount: number
   refs: RefChange[]
   refCount: number
   switched?: { from: Checkout; to: Checkout }

@@ -74,7 +74,7 @@ export type ConversationEvent =
   /** What the person answered about secrets in the text from `source`, a tool or a file. */
   | { type: 'secret'; source: string; labels: string[]; answer: SecretAnswer }
   /** Told to the model with the next request. A `message` note has a message's files and skill. */
-  | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'message' }
+  | { type: 'note'; text: string; about: 'mode' | 'cut-off' | 'message' | 'rewind' }
   | { type: 'instructions'; path: string; text: string }
   /** Shown to the person only. */
   | {
@@ -92,7 +92,14 @@ export type ConversationEvent =
   /** The cost of requests that gave nothing to keep. */
   | { type: 'spent'; usage: Usage }
   /** `undone` holds the ids of the changes taken back; `changes` is what the undo itself changed. */
-  | { type: 'undo'; undone: string[]; changes: ChangeSummary; conflicts: string[] }
+  | {
+      type: 'undo'
+      undone: string[]
+      changes: ChangeSummary
+      conflicts: string[]
+      /** What the model is told, which is nothing after a rewind. Version 1 lacks it. */
+      told?: string
+    }
   /** Changes that only the sweep at the end of a turn found. */
   | { type: 'swept'; changes: ChangeSummary }
   /** The start of a branch: its parent is the last entry that was kept. */

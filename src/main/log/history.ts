@@ -120,7 +120,8 @@ export class History {
         this.instructions.set(entry.path, entry.text)
         return this.#say({ role: 'user', text: notes.instructions(entry.path, entry.text) })
       case 'undo':
-        return this.#say({ role: 'user', text: notes.undone(entry) })
+        if (entry.told === '') return
+        return this.#say({ role: 'user', text: entry.told ?? notes.undone(entry) })
       case 'compaction':
         return this.#restartFrom(entry)
       case 'pruned':

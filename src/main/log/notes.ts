@@ -4,7 +4,7 @@ import { clip } from '../../shared/text.ts'
 
 const QUOTED_REQUEST_LENGTH = 4000
 
-const note = (text: string): string => `<countersign>\n${text}\n</countersign>`
+export const note = (text: string): string => `<countersign>\n${text}\n</countersign>`
 
 export const OUTCOME_UNKNOWN =
   'Interrupted: the app closed during this call, so its outcome is unknown. Check before repeating it.'
@@ -34,6 +34,7 @@ export function personMessage({ text, files = [] }: PersonMessage): string {
   return names ? `${note(`Attached: ${names}`)}\n\n${text}`.trimEnd() : text
 }
 
+/** For entries of version 1, which must read as they did. */
 export function undone({ changes, conflicts }: EntryOf<'undo'>): string {
   const lines = changes.files.map(({ path, kind }) => `- ${path} (${kind} by the undo)`)
   if (changes.total > lines.length) lines.push(`- and ${changes.total - lines.length} more`)

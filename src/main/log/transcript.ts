@@ -68,7 +68,9 @@ export class Transcript {
     if (!last) throw new UserError('conversation:emptyMessage')
     if (last.type === 'assistant' && callsIn(last.blocks).length === 0) {
       const { blocks, origin, isPartial } = last
-      this.rewindBefore(last.seq, ['undo', 'swept'])
+      for (const entry of this.log.rewindBefore(last.seq)) {
+        if (entry.type === 'undo' || entry.type === 'swept') this.log.append(eventOf(entry))
+      }
       const text = textIn(blocks)
       const isKept = this.log.branch.some(
         (entry) =>
@@ -92,11 +94,15 @@ export class Transcript {
     this.log.append({ type: 'assistant', blocks, origin: entry.origin, isPartial: entry.isPartial })
   }
 
-  /** Cuts the conversation before `seq`. What an undo did to the files still holds, so it stays. */
-  rewindBefore(seq: number, kept: Entry['type'][] = ['undo']): void {
+  /**
+   * Cuts the conversation before `seq`. An undo stays for the person to redo. The model hears only
+   * `note`, which tells how it all came out.
+   */
+  rewindBefore(seq: number, note?: string): void {
     for (const entry of this.log.rewindBefore(seq)) {
-      if (kept.includes(entry.type)) this.log.append(eventOf(entry))
+      if (entry.type === 'undo') this.log.append(eventOf({ ...entry, told: '' }))
     }
+    if (note) this.log.append({ type: 'note', about: 'rewind', text: note })
   }
 
   #replay(): History {

@@ -23,7 +23,9 @@ import { messageFrom, titleFrom } from './outgoing.ts'
 import type { Project } from './project.ts'
 import { closeOpenCalls } from './recovery.ts'
 import { personMessageOf } from '../log/conversation-state.ts'
+import { Rewinder } from './rewinder.ts'
 import { runSubAgent } from './sub-agent.ts'
+import { takeBack } from './take-back.ts'
 import { Transcript } from '../log/transcript.ts'
 import { Agent } from '../turn/agent.ts'
 
@@ -34,6 +36,7 @@ export class Conversation {
   readonly controls: UserControls
   readonly #services: EngineServices
   readonly #feed: Feed
+  readonly #rewinder: Rewinder
   readonly #job = new JobLock(() => this.#onJobChange())
   #agent: Agent | undefined
   /** A message came while the conversation was occupied, and Stop has not been pressed since. */
@@ -49,7 +52,11 @@ export class Conversation {
       () => this.#status(),
       (update) => services.emit('conversation:updated', { ...update, conversationId: this.id }),
     )
-    this.transcript = new Transcript(files, (entry) => this.#feed.addEntry(entry))
+    this.transcript = new Transcript(files, (entry) => {
+      this.#feed.addEntry(entry)
+      if (entry.type === 'user' && this.#agent) this.#rewinder.mark(entry, this.#agent)
+    })
+    this.#rewinder = new Rewinder(this.transcript)
     this.controls =
       controls ?? new UserControls(services, this.transcript, (isNew) => this.#onQuestions(isNew))
     this.transcript.reportDamage()
@@ -67,14 +74,16 @@ export class Conversation {
     const { transcript, controls, project } = this
     const delegate = transcript.files.about.parent ? undefined : this.#delegate.bind(this)
     const services = this.#services
-    return (this.#agent ??= new Agent({
-      services,
-      project,
-      transcript,
-      feed: this.#feed,
-      controls,
-      delegate,
-    }))
+    return (this.#agent ??= this.#rewinder.resume(
+      new Agent({
+        services,
+        project,
+        transcript,
+        feed: this.#feed,
+        controls,
+        delegate,
+      }),
+    ))
   }
 
   get #approvals(): Approval[] {
@@ -163,7 +172,7 @@ export class Conversation {
   rewind(seq: number): Promise<PersonMessage> {
     const message = personMessageOf(this.transcript.personEntry(seq))
     return this.whileIdle(async () => {
-      this.transcript.rewindBefore(seq)
+      await this.#rewinder.rewindBefore(seq, this.#agent, this.project.undo)
       return message
     })
   }
@@ -181,18 +190,8 @@ export class Conversation {
     await this.send({ text: `${order}\n\n${plan}` })
   }
 
-  /** Takes changes back and logs that. Unless `isWhole`, they can still be undone afterwards. */
-  undo(
-    ids: string[],
-    { isWhole, ...choice }: UndoChoice & { isWhole: boolean },
-  ): Promise<UndoOutcome> {
-    return this.whileIdle(async () => {
-      const outcome = await this.project.undo.undo(this.id, ids, choice)
-      const { changes, conflicts, problem } = outcome
-      const undone = isWhole && !problem ? ids : []
-      if (changes) this.record({ type: 'undo', undone, changes, conflicts })
-      return outcome
-    })
+  undo(ids: string[], choice: UndoChoice & { isWhole: boolean }): Promise<UndoOutcome> {
+    return this.whileIdle(() => takeBack(this.transcript, this.project.undo, ids, choice))
   }
 
   approval(id: string): Approval | undefined {
@@ -251,6 +250,7 @@ export class Conversation {
             compaction,
           })
       }
+      if (this.#agent) this.#rewinder.saveShell(this.#agent)
       this.#feed.showRetry(null)
       if (!signal.aborted) this.#services.onActivity(this, 'finished')
     })

@@ -1,6 +1,7 @@
 import type { Entry } from '../../shared/log.ts'
 import type { ConversationFiles } from '../log/conversation-files.ts'
 import { readLog, writeLog } from '../log/log-file.ts'
+import { SavedShells } from './saved-shells.ts'
 import type { ConversationStore } from './store.ts'
 import type { Transcript } from '../log/transcript.ts'
 
@@ -32,8 +33,10 @@ export function forkBefore(
   }
 
   // Entries keep their numbers: a missing parent stands for the entry before it.
-  const earlier = log.branch.filter(({ seq, type }) => seq < message.seq && type !== 'queued')
+  const isEarlier = ({ seq }: Entry) => seq < message.seq
+  const earlier = log.branch.filter((entry) => isEarlier(entry) && entry.type !== 'queued')
   copy(files, earlier.map(withOwnChild), fork)
+  new SavedShells(fork).save(earlier, new SavedShells(files).at(log.branch.filter(isEarlier)))
   fork.draft = message.text
   return fork
 }

@@ -2,7 +2,7 @@ import { mkdirSync, opendirSync, realpathSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { type ResolvedPath, resolvePath } from '../files/paths.ts'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
-import { Undo } from '../undo/undo.ts'
+import { ProjectUndo } from '../undo/project-undo.ts'
 import { Extensions } from '../extensions/extensions.ts'
 import type { Surroundings } from '../extensions/mcp/transport.ts'
 import { Secrets } from '../secrets/secrets.ts'
@@ -33,7 +33,7 @@ export function readableFolder(folder: string): string {
 /** An open folder, with all that its conversations share. */
 export class Project {
   readonly folder: Folder
-  readonly undo: Undo
+  readonly undo: ProjectUndo
   readonly secrets: Secrets
   readonly extensions: Extensions
 
@@ -47,7 +47,7 @@ export class Project {
     const ownDataDir = folderDataDir(dataDir, root)
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
     this.folder = new Folder(root, ownDataDir, dataDir)
-    this.undo = new Undo(this.folder)
+    this.undo = new ProjectUndo(this.folder)
     this.secrets = new Secrets(this.folder, home.answers)
     this.extensions = new Extensions({ root, dataDir: home.dataDir }, dataDir, surroundings)
   }

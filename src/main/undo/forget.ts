@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { WorkerClient } from '../files/worker.ts'
 import type { ForgetApi } from './forget.worker.ts'
+import { GitRecords } from './git/records.ts'
 import type { Undo } from './undo.ts'
 import workerPath from './forget.worker.ts?modulePath'
 import { databasePathOf } from './layout.ts'
@@ -11,6 +12,7 @@ export async function forgetConversation(
   conversationId: string,
   open?: Undo,
 ): Promise<void> {
+  new GitRecords(dataDir).forget(conversationId)
   if (!existsSync(databasePathOf(dataDir))) return
   if (open) return open.forget(conversationId)
   const worker = new WorkerClient<ForgetApi>(workerPath)

@@ -13,10 +13,19 @@ export function versionOf(path: string, bytes: Buffer): string {
 
 /** Which version of each file the model knows, so that it never overwrites one it has not seen. */
 export class SeenFiles {
-  readonly #versions = new Map<string, string>()
+  #versions = new Map<string, string>()
 
   note(path: string, version: string): void {
     this.#versions.set(path, version)
+  }
+
+  save(): ReadonlyMap<string, string> {
+    return new Map(this.#versions)
+  }
+
+  /** Forgets all that was seen since `saved`. */
+  restore(saved?: ReadonlyMap<string, string>): void {
+    this.#versions = new Map(saved)
   }
 
   knowledgeOf(path: string, version: string): 'current' | 'stale' | 'none' {

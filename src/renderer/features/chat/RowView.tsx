@@ -1,12 +1,14 @@
 import { BookOpen, Shrink } from 'lucide-react'
 import { memo } from 'react'
 import { useTranslation } from 'react-i18next'
+import { isUndoable } from '../../../shared/change-ids.ts'
 import type { EntryOf } from '../../../shared/log.ts'
 import { say } from '../../i18n.ts'
 import { useConversation } from '../../state/conversations.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ChangedFiles } from '../undo/ChangedFiles.tsx'
+import { GitChanges } from '../undo/GitChanges.tsx'
 import { ReverseButton } from '../undo/UndoButton.tsx'
 import { CallCard } from './CallCard.tsx'
 import { useChat, useIsRedo, useWasReversed } from './chat-context.ts'
@@ -49,11 +51,14 @@ function Undone({ entry }: { entry: EntryOf<'undo'> }) {
   const files = [...names, ...(changes.total > names.length ? ['…'] : [])].join(', ')
   return (
     <div className="chat-notice" data-level={conflicts.length > 0 ? 'warning' : 'info'}>
-      <p>
-        {changes.total > 0 && t(isRedo ? 'redone' : 'undone', { count: changes.total, files })}{' '}
-        {conflicts.length > 0 && t('conflicts', { files: conflicts.join(', ') })}
-      </p>
-      {changes.total > 0 && !wasReversed && (
+      <div className="git-notice">
+        <p>
+          {changes.total > 0 && t(isRedo ? 'redone' : 'undone', { count: changes.total, files })}{' '}
+          {conflicts.length > 0 && t('conflicts', { files: conflicts.join(', ') })}
+        </p>
+        <GitChanges changes={changes.git} />
+      </div>
+      {isUndoable(changes) && !wasReversed && (
         <ReverseButton conversationId={ownerId} changeId={changes.id} isRedo={isRedo} />
       )}
     </div>

@@ -1,6 +1,6 @@
 import { createContext, use } from 'react'
-import { undoneIn } from '../../../shared/change-ids.ts'
-import type { Entry, EntryOf } from '../../../shared/log.ts'
+import { isRedoIn, undoneIn } from '../../../shared/change-ids.ts'
+import type { EntryOf } from '../../../shared/log.ts'
 import { useConversation } from '../../state/conversations.ts'
 
 interface Chat {
@@ -26,12 +26,6 @@ export const useIsUndone = (changeIds: string[]): boolean =>
     useChat().ownerId,
     ({ entries }) => changeIds.length > 0 && changeIds.every((id) => undoneIn(entries).has(id)),
   ) ?? false
-
-/** Whether an undo took back an undo, and so brought the agent's changes back. */
-function isRedoIn(entries: readonly Entry[], { undone }: EntryOf<'undo'>): boolean {
-  const target = entries.findLast((one) => one.type === 'undo' && undone.includes(one.changes.id))
-  return target?.type === 'undo' && !isRedoIn(entries, target)
-}
 
 export const useIsRedo = (entry: EntryOf<'undo'>): boolean =>
   useConversation(useChat().ownerId, ({ entries }) => isRedoIn(entries, entry)) ?? false

@@ -1,3 +1,5 @@
+import { isUndoable } from '../../../shared/change-ids.ts'
+import type { ChangeSummary } from '../../../shared/changes.ts'
 import type { Entry, EntryOf } from '../../../shared/log.ts'
 import type { ToolCall } from '../../../shared/models.ts'
 import { textIn } from '../../../shared/replies.ts'
@@ -138,14 +140,14 @@ export class RowBuilder {
 
   #extendTurn(
     seq: number,
-    changes: { id: string; total: number }[] = [],
+    changes: ChangeSummary[] = [],
     { text, isPlan }: Pick<TurnEnd, 'text' | 'isPlan'> = this.#openTurn ?? {
       text: '',
       isPlan: false,
     },
   ): void {
     const earlier = this.#openTurn?.changeIds ?? []
-    const added = changes.filter(({ total }) => total > 0).map(({ id }) => id)
+    const added = changes.filter(isUndoable).map(({ id }) => id)
     this.#openTurn = {
       type: 'turn-end',
       seq,

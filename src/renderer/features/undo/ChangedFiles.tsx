@@ -6,6 +6,7 @@ import { request } from '../../bridge.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'
 import { ChangesDialog } from './ChangesDialog.tsx'
 import { FileRow } from './FileRow.tsx'
+import { GitChanges } from './GitChanges.tsx'
 import { formatCount } from './limits.ts'
 import { FileList, UncoveredNote } from './parts.tsx'
 import { useUndo } from './use-undo.tsx'
@@ -24,6 +25,7 @@ export function ChangedFiles({ conversationId, changes, isExpanded }: ChangedFil
   const [isShowingAll, setIsShowingAll] = useState(false)
   const target = { conversationId, changeIds: changes.map(({ id }) => id) }
   const { start, isBusy, dialog } = useUndo(target)
+  const git = changes.flatMap((each) => each.git ?? [])
   const listed = changes.flatMap(({ files }) => files)
   const files = firstOfEachPath(listed)
   const total = changes.reduce((sum, each) => sum + each.total, files.length - listed.length)
@@ -49,8 +51,9 @@ export function ChangedFiles({ conversationId, changes, isExpanded }: ChangedFil
           />
         )}
       </FileList>
+      <GitChanges changes={git} />
       <UncoveredNote uncovered={firstOfEachPath(changes.flatMap(({ uncovered }) => uncovered))} />
-      {total > 1 && (
+      {(total > 1 || git.length > 0) && (
         <div className="undo-bar">
           <Button variant="ghost" data-busy={isBusy || undefined} onPress={() => start()}>
             <Undo2 size={14} aria-hidden />

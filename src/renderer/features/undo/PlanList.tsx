@@ -3,6 +3,7 @@ import { isConflict, isSafe, type PlannedFile, type UndoPlan } from '../../../sh
 import { request } from '../../bridge.ts'
 import { Checkbox } from '../../ui/Checkbox.tsx'
 import { FileRow } from './FileRow.tsx'
+import { GitPlan } from './GitChanges.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { FileList, LeftAloneNote, UncoveredNote } from './parts.tsx'
 import { type UndoTarget, withItsGroup } from './selection.ts'
@@ -43,6 +44,12 @@ export function PlanList({ target, plan, selected, onSelect }: PlanListProps) {
   const plain = files.filter(isSafe).map(({ path }) => path)
   return (
     <div className="undo-stack">
+      <GitPlan
+        planned={plan.git}
+        hasFiles={files.length > 0}
+        selected={selected}
+        onSelect={select}
+      />
       {files.some(({ during }) => during !== 'file-tool') && <p>{t('plan.whoWrote')}</p>}
       {files.some(isConflict) && <p>{t('plan.conflicts')}</p>}
       <div className="undo-bar">

@@ -19,13 +19,14 @@ interface RewindDialogProps extends UndoTarget {
 
 export function RewindDialog(props: RewindDialogProps) {
   const { conversationId, changeIds, seq, onRewound, onClose } = props
-  const { t } = useTranslation(['undo', 'common'])
+  const { t } = useTranslation(['undo', 'common', 'git'])
   const { isBusy, run } = useWork()
   const target = { conversationId, changeIds }
   const { value: plan, problem } = useFetch([], () => request('undo:plan', target))
   const [isWithFiles, setIsWithFiles] = useState(true)
   const [choice, setChoice] = useState<ReadonlySet<string>>()
   const selected = choice ?? (plan ? defaultSelection(plan) : new Set<string>())
+  const hasChanges = plan && (plan.files.length > 0 || plan.git !== undefined)
   const undoes = plan && isWithFiles && selected.size > 0
 
   const rewind = () =>
@@ -52,17 +53,18 @@ export function RewindDialog(props: RewindDialogProps) {
     <Dialog title={t('rewind.title')} onClose={onClose} footer={footer}>
       <div className="undo-stack">
         <p>{t('rewind.explanation')}</p>
+        <p className="undo-note">{t('git:rewind.shell')}</p>
         {!plan && <Pending problem={problem} />}
-        {plan?.files.length === 0 && (
+        {plan && !hasChanges && (
           <>
             <p className="undo-note">{t('rewind.noFiles')}</p>
             <UncoveredNote uncovered={plan.uncovered} />
           </>
         )}
-        {plan && plan.files.length > 0 && (
+        {hasChanges && (
           <>
             <Checkbox isSelected={isWithFiles} onChange={setIsWithFiles}>
-              {t('rewind.withFiles')}
+              {t(plan.git ? 'git:rewind.withGit' : 'rewind.withFiles')}
             </Checkbox>
             {isWithFiles && (
               <PlanList target={target} plan={plan} selected={selected} onSelect={setChoice} />

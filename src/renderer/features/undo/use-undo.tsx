@@ -6,7 +6,13 @@ import { Button } from '../../ui/Button.tsx'
 import { Dialog } from '../../ui/Dialog.tsx'
 import { showError, showToast } from '../../ui/Toasts.tsx'
 import { PlanList } from './PlanList.tsx'
-import { applyUndo, defaultSelection, type UndoTarget, withItsGroup } from './selection.ts'
+import {
+  applyUndo,
+  confirmationOf,
+  defaultSelection,
+  type UndoTarget,
+  withItsGroup,
+} from './selection.ts'
 
 /**
  * Runs one piece of work at a time, and shows its failure. Buttons show `isBusy` through CSS, since
@@ -43,13 +49,15 @@ export function useUndo(target: UndoTarget, verb: 'undo' | 'redo' = 'undo') {
       const files = whole.files
         .filter((file) => [file.path, file.renamedFrom].includes(path))
         .flatMap((file) => withItsGroup(whole.files, file))
-      const plan = path === undefined ? whole : { files, uncovered: [] }
-      if (plan.files.length + plan.uncovered.length === 0) return showToast(t('nothingLeft'))
-      const isWhole = plan.files.length === whole.files.length
+      const plan: UndoPlan = path === undefined ? whole : { files, uncovered: [] }
+      if (plan.files.length + plan.uncovered.length === 0 && !plan.git)
+        return showToast(t('nothingLeft'))
+      const isWhole = plan.files.length === whole.files.length && plan.git === whole.git
       const isCertain = path !== undefined || plan.files.every((f) => f.during === 'file-tool')
       const selected = defaultSelection(plan)
       if (
         isCertain &&
+        !plan.git &&
         plan.files.every(isSafe) &&
         plan.files.length > 0 &&
         !plan.uncovered.some(isLoss)
@@ -75,7 +83,7 @@ export function useUndo(target: UndoTarget, verb: 'undo' | 'redo' = 'undo') {
             data-busy={isBusy || undefined}
             onPress={() => confirm(question)}
           >
-            {t(`${verb}Count`, { count: question.selected.size })}
+            {confirmationOf(verb, question.plan, question.selected)}
           </Button>
         </>
       }

@@ -5,6 +5,7 @@ import { conversation } from './conversation.ts'
 import { desktop } from './desktop.ts'
 import { extensions } from './extensions.ts'
 import { files } from './files.ts'
+import { git } from './git.ts'
 import { permissions } from './permissions.ts'
 import { project } from './project.ts'
 import { providers } from './providers.ts'
@@ -20,6 +21,7 @@ export const en = {
   desktop,
   extensions,
   files,
+  git,
   permissions,
   project,
   providers,

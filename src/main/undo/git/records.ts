@@ -1,0 +1,65 @@
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { JsonFile } from '../../files/json-file.ts'
+import { namesIn, orUndefined } from '../../files/stat.ts'
+import type { Delta } from './delta.ts'
+
+const FORMAT_VERSION = 1
+
+const record = z.object({
+  /** The conversations that can undo it. */
+  owners: z.array(z.string()),
+  /** Whether the file store has a record under the same id. */
+  hasFiles: z.boolean(),
+  /** Another conversation's command ran too. */
+  isShared: z.boolean().optional(),
+  /** For an undo: the records that it took back in all of its repositories. */
+  reverses: z.array(z.string()).optional(),
+  deltas: z.array(z.custom<Delta>()),
+})
+export type GitRecord = z.infer<typeof record>
+
+/** One file for each change of a repository, named by the id in its summary. */
+export class GitRecords {
+  readonly #folder: string
+
+  constructor(folderDataDir: string) {
+    this.#folder = join(folderDataDir, 'git-undo')
+  }
+
+  get(id: string): GitRecord | undefined {
+    const file = this.#fileOf(id)
+    return existsSync(file.path) ? file.read() : undefined
+  }
+
+  set(id: string, value: GitRecord): void {
+    this.#fileOf(id).write(value)
+  }
+
+  share(fromConversationId: string, toConversationId: string): void {
+    for (const [id, owned] of this.#ownedBy(fromConversationId)) {
+      this.set(id, { ...owned, owners: [...owned.owners, toConversationId] })
+    }
+  }
+
+  forget(conversationId: string): void {
+    for (const [id, owned] of this.#ownedBy(conversationId)) {
+      const owners = owned.owners.filter((owner) => owner !== conversationId)
+      if (owners.length > 0) this.set(id, { ...owned, owners })
+      else rmSync(this.#fileOf(id).path)
+    }
+  }
+
+  *#ownedBy(conversationId: string): Iterable<[string, GitRecord]> {
+    for (const name of namesIn(this.#folder)) {
+      const id = name.replace(/\.json$/, '')
+      const found = orUndefined(() => this.get(id))
+      if (found?.owners.includes(conversationId)) yield [id, found]
+    }
+  }
+
+  #fileOf(id: string): JsonFile<GitRecord> {
+    return new JsonFile(join(this.#folder, `${id}.json`), FORMAT_VERSION, record)
+  }
+}

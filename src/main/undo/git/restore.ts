@@ -1,0 +1,122 @@
+// Carries out the moves through git. Whatever they would leave unreachable first gets a ref.
+import { existsSync } from 'node:fs'
+import { join, relative } from 'node:path'
+import { UserError } from '../../../shared/phrase.ts'
+import { isWithin, resolvePath } from '../../files/paths.ts'
+import { statsOf } from '../../files/stat.ts'
+import type { Git } from '../../folder/git.ts'
+import { gitLines, reachedOnlyBy } from './lines.ts'
+import { commitsOf, writeOperation } from './operation.ts'
+import { missingOf, type Moves } from './plan.ts'
+import { BRANCHES, hashOfStash, messageOfStash, STASH, TAGS, tipsOf } from './refs.ts'
+import type { Snapshot } from './repository.ts'
+import { blobsOf, itemsIn, moveIndex } from './staging.ts'
+
+const KEPT = 'refs/countersign/kept/'
+const REASON = ['-m', 'Countersign: undo or redo']
+
+async function updateRefs(git: Git, commands: string[]): Promise<void> {
+  if (commands.length === 0) return
+  await gitLines(git, ['update-ref', ...REASON, '--no-deref', '--stdin'], commands)
+}
+
+/** Throws while another git is at work, or if a command has left a link for git to write through. */
+export function checkWritable({ folders, checkout }: Snapshot, moves: Moves): void {
+  const refs = [STASH, KEPT, BRANCHES + checkout.branch, ...moves.refs.map(({ key }) => key)]
+  const names = ['HEAD', 'index', 'packed-refs', ...refs]
+  for (const folder of new Set([folders.own, folders.common])) {
+    const lock = names.map((name) => join(folder, `${name}.lock`)).find(existsSync)
+    if (lock) throw new UserError('git:locked', { path: lock })
+    for (const name of names.flatMap((each) => [each, `logs/${each}`])) {
+      const path = join(folder, name)
+      if (statsOf(path)?.isSymbolicLink() || !isWithin(folder, resolvePath(folder, path).real)) {
+        throw new UserError('git:linked', { path: relative(folder, path) })
+      }
+    }
+  }
+}
+
+/** A tree of the staged contents that are about to leave the index and are in no commit. */
+async function stagedTree(git: Git, now: Snapshot, { index }: Moves): Promise<string[]> {
+  const { hash } = now.checkout
+  if (index.length === 0) return []
+  const list = ['diff-index', '--cached', '--ignore-submodules=all', '--name-only', '-z']
+  const staged = hash && new Set(itemsIn(await git([...list, hash, '--'])))
+  const leaving = index.filter(({ key }) => !staged || staged.has(key))
+  const blobs = new Set(leaving.flatMap(({ before }) => blobsOf(before)))
+  const entries = Array.from(blobs, (blob) => `100644 blob ${blob}\t${blob}`)
+  return entries.length > 0 ? gitLines(git, ['mktree'], entries) : []
+}
+
+function tipsAfter(now: Snapshot, { refs, checkout }: Moves): string[] {
+  const staying = new Map(now.refs)
+  for (const { key, after } of refs) {
+    if (after) staying.set(key, after)
+    else staying.delete(key)
+  }
+  const { branch, hash } = checkout ?? now.checkout
+  return tipsOf({ refs: staying, checkout: branch ? {} : { hash } })
+}
+
+/** Keeps from gc all that the moves would leave to a reflog, or to nothing. */
+export async function keepWhatLeaves(git: Git, now: Snapshot, moves: Moves): Promise<void> {
+  const replaced = moves.refs.filter(({ before }) => before)
+  // A tag may be an object of its own, which no list of commits would show.
+  const tags = replaced.filter(({ key }) => key.startsWith(TAGS)).map(({ before }) => before!)
+  const commits = [
+    ...replaced.map(({ before }) => before!),
+    ...(moves.checkout && now.checkout.hash ? [now.checkout.hash] : []),
+    ...(moves.operation ? commitsOf(now.operation) : []),
+    ...(moves.stash ? now.stash.map(hashOfStash) : []),
+  ]
+  const staying = tipsAfter(now, moves)
+  const list = ['rev-list', '--ignore-missing', '--stdin']
+  const revisions = reachedOnlyBy(commits, staying)
+  const lost = new Set(commits.length > 0 ? await gitLines(git, list, revisions) : [])
+  const kept = new Set([
+    ...commits.filter((hash) => lost.has(hash)),
+    ...tags.filter((hash) => !staying.includes(hash)),
+    ...(await stagedTree(git, now, moves)),
+  ])
+  for (const hash of await missingOf(git, [...kept])) kept.delete(hash)
+  const commands = Array.from(kept, (hash) => `update ${KEPT}${hash} ${hash}`)
+  await updateRefs(git, commands)
+}
+
+/** Drops our refs to what has a name of its own again. */
+export async function releaseWhatReturned(git: Git, now: Snapshot): Promise<void> {
+  const named = new Set([...tipsOf(now), ...now.stash.map(hashOfStash)])
+  const kept = await gitLines(git, ['for-each-ref', '--format=%(objectname)', KEPT])
+  const commands = kept.filter((hash) => named.has(hash)).map((hash) => `delete ${KEPT}${hash}`)
+  await updateRefs(git, commands)
+}
+
+/** All but the stash. Git refuses to move a ref that is no longer where the plan found it. */
+export async function moveRepository(git: Git, now: Snapshot, moves: Moves): Promise<void> {
+  const { refs, index, checkout, operation } = moves
+  // Deletions go first and alone, since `a/b` stands in the way of `a`.
+  const deletions = refs.flatMap(({ key, before, after }) =>
+    after ? [] : `delete ${key} ${before}`,
+  )
+  const updates = refs.flatMap(({ key, before, after }) => {
+    if (!after) return []
+    return before ? `update ${key} ${after} ${before}` : `create ${key} ${after}`
+  })
+  await updateRefs(git, deletions)
+  await updateRefs(git, updates)
+  if (checkout?.branch) await git(['symbolic-ref', ...REASON, 'HEAD', BRANCHES + checkout.branch])
+  else if (checkout) await updateRefs(git, [`update HEAD ${checkout.hash}`])
+  if (index.length > 0) await moveIndex(git, index)
+  if (operation) writeOperation(now.folders.own, operation)
+}
+
+/** The stash is a reflog, which grows at one end only, so it is rebuilt from the first difference. */
+export async function moveStash(git: Git, now: string[], target: string[]): Promise<void> {
+  let shared = 0
+  while (shared < now.length && now[shared] === target[shared]) shared++
+  for (let left = now.length; left > shared; left--) await git(['stash', 'drop', '--quiet'])
+  for (const entry of target.slice(shared)) {
+    const message = ['-m', messageOfStash(entry) || 'Stash']
+    await git(['update-ref', '--create-reflog', ...message, STASH, hashOfStash(entry)])
+  }
+}
