@@ -33,7 +33,9 @@ export const wireName = (id: string): string => id.replace(SIZE_SUFFIX, '')
 export function builtInFacts(id: string, presetId: PresetId): KnownFacts {
   const name = wireName(id).toLowerCase()
   const names = [name, name.replace(/-(\d{8}|\d{4}-\d\d-\d\d)$/, '')]
-  const models = [CATALOG[presetId] ?? [], ...Object.values(CATALOG)].flat()
+  // Groq's figures are for its own hosting of open models, and hold nowhere else.
+  const { groq: _, ...makers } = CATALOG
+  const models = [CATALOG[presetId] ?? [], ...Object.values(makers)].flat()
   const facts = names.map((one) => models.find((model) => model.id.toLowerCase() === one))
   const [, size, unit = ''] = SIZE_SUFFIX.exec(id) ?? []
   const contextWindow = Number(size) * (/m/i.test(unit) ? MILLION : 1000)

@@ -7,6 +7,7 @@ import type { Message, ModelRequest } from './model.ts'
 
 /** The system prompt and the tools take a quarter of this, and a summary needs room too. */
 const SMALLEST_CONTEXT = 8000
+const OLLAMA_PORT = '11434'
 const TIMEOUT_MS = 5000
 /** What a chat template may put around one message. */
 const TOKENS_AROUND_MESSAGE = 50
@@ -61,7 +62,9 @@ export class LocalServer {
   constructor(client: Client, model: string) {
     this.#client = client
     this.#model = model
-    this.kind = KINDS.find((kind) => kind === client.endpoint.preset.id)
+    const { preset, baseUrl } = client.endpoint
+    const isOllama = new URL(baseUrl).port === OLLAMA_PORT
+    this.kind = isOllama ? 'ollama' : KINDS.find((kind) => kind === preset.id)
   }
 
   /** At any other address, a server is known by its answer, and none is asked on a guess. */

@@ -93,3 +93,10 @@ test('every suggested model has a context size', () => {
   )
   expect(unknown).toEqual([])
 })
+
+test('a host’s price for an open model does not apply elsewhere', () => {
+  const priceAt = (presetId) =>
+    factsAt({ presetId, baseUrl: '' }, { id: 'openai/gpt-oss-120b' }).price
+  expect(priceAt('groq').input).toBeGreaterThan(0)
+  expect(priceAt('custom')).toBeUndefined()
+})
