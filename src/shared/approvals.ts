@@ -20,6 +20,8 @@ export interface ProposedWrite {
   callId: string
   diff: FileDiff
   isNew: boolean
+  /** Left out for UTF-8. */
+  encoding?: string
   /** The whole text after the write, for the person to edit. Left out for very large files. */
   content?: string
 }
@@ -56,7 +58,8 @@ export type Question =
   | { kind: 'read'; paths: string[] }
   | { kind: 'host'; host: string; port: number }
   | { kind: 'tool'; effect: UnknownEffect }
-  | { kind: 'secret'; source: string; secrets: FoundSecret[] }
+  /** Without an `origin`, `source` is the tool whose result holds them. */
+  | { kind: 'secret'; source: string; origin?: 'message' | 'file'; secrets: FoundSecret[] }
   /** In US dollars: what the turn has cost, and the person's limit for one. */
   | { kind: 'spending'; spent: number; limit: number }
   | { kind: 'servers'; file: string; servers: ServerOffer[] }

@@ -24,7 +24,8 @@ const MARKERS = new Map([
   ['target', 'CACHEDIR.TAG'],
 ])
 
-const ENV_FILE = /^(\.env([._-].*|rc)?|.*\.env|\.dev\.vars|\.flaskenv)$/i
+const ENV_FILE =
+  /^(\.env([._ -].*|rc|~)?|.*\.env(\.(local|dev|prod|production|staging|test|bak|backup|old|txt))?|\.dev\.vars(\..*)?|\.flaskenv|\.secrets|\.?secrets\.(toml|properties|ini))$/i
 const TEMPLATE_FILE =
   /[._-](example|sample|template|tpl|dist|defaults|schema)\b|^(example|sample)\.|\.([cm]?[jt]s|md|sw.)$/i
 const KEY_FILE = /\.(pem|key|p8|asc)$|^id_(rsa|dsa|ecdsa|ed25519)$|_key$/i

@@ -39,6 +39,10 @@ export class SecretAnswers {
     return this.#state.answers[this.idOf(value)]?.answer
   }
 
+  labelOf(value: string): string | undefined {
+    return this.#state.answers[this.idOf(value)]?.label
+  }
+
   remember(
     secrets: { value: string; label: string; group?: string }[],
     answer: SecretAnswer,

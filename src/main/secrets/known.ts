@@ -1,24 +1,23 @@
-import { isEnvFile } from '../folder/kinds.ts'
-import { type Finding, isPlaceholder, looksRandom, urlPasswords } from './finding.ts'
-import { privateKeyLines } from './private-keys.ts'
+import { type Finding, isPlaceholder, looksRandom } from './finding.ts'
 
-/** A value that is a secret wherever it appears. */
+/** A value that was found in a file of secrets, or masked before. */
 export interface KnownSecret extends Omit<Finding, 'start'> {
-  /** Set for a value that could be an ordinary word: it counts only after this, on one line. */
-  after?: string
+  /** Set for a value that could be an ordinary word. It counts only where its place gives it away. */
+  beside?: {
+    /** Texts that stand right before it. */
+    leads: string[]
+    isPassword: boolean
+  }
 }
 
-/** Lines that are commented out count too: old keys are often kept that way. */
-const ASSIGNMENT =
-  /^[ \t#]*(?:(?:export|set)[ \t]+)?([\p{L}\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\[^]|[^"\\])*)"|'([^']*)'|`([^`]*)`|(.*))/gmu
-const SECRET_NAME =
-  /secret|token|passw|passphrase|credential|apikey|(^|[_.-])(key|pass|pwd|pw|auth|salt|sk|ak|pat|cookie)\d*($|[_.-])|密[码钥]|令牌/i
-const ABOUT_A_SECRET =
-  /public|publishable|[_.-](path|file|dir|ur[li]|host|port|domain|endpoint|name|user(name)?|type|mode|method|provider|header|prefix|length|size|limit|rounds|ttl|timeout|expir\w*|lifetime|enabled|algorithm|region|issuer|audience|version)$/i
-/** A `KEY`, unlike these, may well be a cache's. */
-const SURELY_SECRET = /pass|pw|secret|token$|api_?key|密码/i
-const QUERY_SECRET = /[?&]\w*(?:key|token|secret|password|sig)=([^&\s]{8,})/gi
-const IDENTIFIER_NAME = /id$|sha|hash|commit|model|bucket|digest/i
+/** How the command that printed a text may have parted values from their names. */
+export interface Exposure {
+  command: string
+  readsEnvFile: boolean
+}
+
+const CALLED_A_PASSWORD = /(?:pass(?:word|wd)|pwd|密码)(?: is |[是为：]\s*|["']?\s*[=:]\s*)["'`]?$/i
+const WORD_CHARACTER = /\w/
 
 /** Whether a value is unlikely to turn up in ordinary text by chance. */
 export const isDistinctive = (value: string): boolean =>
@@ -26,64 +25,45 @@ export const isDistinctive = (value: string): boolean =>
   (value.length >= 8 && /\p{L}/u.test(value) && /[^\p{L}_. -]/u.test(value)) ||
   (value.length >= 12 && looksRandom(value))
 
-const countsAnywhere = (name: string, value: string) =>
-  isDistinctive(value) || (value.length >= 10 && SURELY_SECRET.test(name))
+function isGivenAway(
+  text: string,
+  start: number,
+  secret: KnownSecret,
+  exposure?: Exposure,
+): boolean {
+  const { value, label, beside: { leads = [], isPassword = false } = {} } = secret
+  const end = start + value.length
+  if (WORD_CHARACTER.test(text.charAt(end))) return false
+  const follows = (lead: string): boolean =>
+    start >= lead.length &&
+    text.startsWith(lead, start - lead.length) &&
+    (/^\W/.test(lead) || !/[A-Za-z_]/.test(text.charAt(start - lead.length - 1)))
+  if (leads.some(follows)) return true
+  if (WORD_CHARACTER.test(text.charAt(start - 1))) return false
 
-function isCredential(name: string, value: string): boolean {
-  if (value.length < 4 || isPlaceholder(value) || value.includes('-----')) return false
-  if (/^https?:\/\//.test(value))
-    return /webhook|dsn/i.test(name) && value.split(/[/=@]/).some(isToken)
-  const plainName = name.replace(/([a-z])([A-Z])/g, '$1_$2')
-  if (ABOUT_A_SECRET.test(plainName) || (/^[.~]*\/[\w./-]*$|:\/\//.test(value) && !isToken(value)))
-    return false
-  if (SECRET_NAME.test(plainName)) return SURELY_SECRET.test(name) || !/^\d{1,7}[a-z]?$/.test(value)
-  return !IDENTIFIER_NAME.test(name) && isToken(value)
-}
-
-const isToken = (value: string) =>
-  /^[\w+/=.-]{24,}$/.test(value) && looksRandom(value) && /\d/.test(value)
-
-function* assignedSecrets(text: string): Generator<KnownSecret> {
-  for (const [, label = '', double, single, backtick, bare] of text.matchAll(ASSIGNMENT)) {
-    const whole = double ?? single ?? backtick ?? bare!.replace(/\s#.*/, '').trim()
-    for (const { value } of urlPasswords(whole)) {
-      yield { value, label, after: isDistinctive(value) ? undefined : '://' }
-    }
-    for (const [, value = ''] of whole.matchAll(QUERY_SECRET)) {
-      if (isDistinctive(value) && !isPlaceholder(value)) yield { value, label }
-    }
-    if (whole.includes('-----BEGIN')) continue
-    // A program prints the value with its escapes undone; the file shows them.
-    const spellings = new Set([whole, double?.replace(/\\(["\\$])/g, '$1') ?? whole])
-    for (const value of [...spellings].flatMap((spelling) => spelling.split(/\r?\n/))) {
-      if (isCredential(label, value))
-        yield { value, label, after: countsAnywhere(label, value) ? undefined : label }
-    }
+  const before = text.slice(Math.max(0, start - label.length - 20), start)
+  if (isPassword) {
+    const at = before.lastIndexOf(label)
+    if (at >= 0 && /^["']?\s*[=:]\s*["'`]?$/.test(before.slice(at + label.length))) return true
+    if (CALLED_A_PASSWORD.test(before) && !isPlaceholder(value)) return true
   }
+  if (!exposure) return false
+  const { command, readsEnvFile } = exposure
+  if (['$', '${', '$env:'].some((sign) => command.includes(sign + label))) return true
+  const isAlone = /(^|\n)["']?$/.test(before) && /^["']?\r?(\n|$)/.test(text.slice(end, end + 3))
+  return isAlone && (readsEnvFile || command.includes(label))
 }
 
-/** The secrets of one .env or key file. */
-export function secretsIn(fileName: string, text: string): KnownSecret[] {
-  const keyLines = privateKeyLines(text).filter(({ value }) => value.length >= 12)
-  return isEnvFile(fileName) ? [...keyLines, ...assignedSecrets(text)] : keyLines
-}
-
-function followsClosely(text: string, start: number, after: string): boolean {
-  const before = text.slice(Math.max(0, start - after.length - 110), start)
-  const at = before.lastIndexOf(after)
-  const between = after === '://' ? /^[^\s:/@]*:$/ : /^["']?\s*[=:]\s*["'`]?$/
-  return at >= 0 && between.test(before.slice(at + after.length))
-}
-
-export function findKnown(text: string, secrets: Iterable<KnownSecret>): Finding[] {
+export function findKnown(
+  text: string,
+  secrets: Iterable<KnownSecret>,
+  exposure?: Exposure,
+): Finding[] {
   const findings: Finding[] = []
-  for (const { value, label, group, after } of secrets) {
-    for (
-      let start = text.indexOf(value);
-      start >= 0;
-      start = text.indexOf(value, start + value.length)
-    ) {
-      if (!after || followsClosely(text, start, after))
+  for (const secret of secrets) {
+    const { value, label, group, beside } = secret
+    for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + 1)) {
+      if (!beside || isGivenAway(text, start, secret, exposure))
         findings.push({ start, value, label, group })
     }
   }

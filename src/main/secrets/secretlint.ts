@@ -48,13 +48,18 @@ export function loadSecretlint(): Promise<Scan> {
       return reported
     }
 
-    return (text) => [
-      ...suspectLines(text).flatMap(({ start, content }) =>
-        locate(check(content), content).map((found) => ({ ...found, start: start + found.start })),
-      ),
-      ...otherKeys(text),
-    ]
+    return (text) => locate(check(text), text)
   }))
+}
+
+/** The rules are loaded only for a text that has a line worth their time. */
+export async function findByRules(text: string): Promise<Finding[]> {
+  const findings = otherKeys(text)
+  for (const { start, content } of suspectLines(text)) {
+    const scan = await loadSecretlint()
+    for (const found of scan(content)) findings.push({ ...found, start: start + found.start })
+  }
+  return findings
 }
 
 /** Each comes with the line after it, where an assignment's value may stand. */

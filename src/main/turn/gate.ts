@@ -51,9 +51,9 @@ export async function executeCalls(
 async function execute(call: ToolCall, batch: Batch, previous?: Promise<Result>): Promise<Result> {
   const { agent, signal } = batch
   const output = await decideAndRun(call, batch).catch((error) => notRun(error, signal))
-  const text = await scanResult(agent, output.text, call.name, signal)
+  const scanned = await scanResult(agent, call, output, signal)
   await previous
-  const result: Result = { type: 'result', callId: call.id, ...output, text }
+  const result: Result = { type: 'result', callId: call.id, ...scanned }
   agent.transcript.log.append(result)
   return result
 }
@@ -80,7 +80,7 @@ async function decideAndRun(call: ToolCall, { agent, review, signal }: Batch): P
 }
 
 async function run(
-  { feed, project, transcript }: Agent,
+  { feed, transcript }: Agent,
   callId: string,
   { prepared, record, revision }: Decision,
   signal: AbortSignal,
@@ -92,7 +92,6 @@ async function run(
       isError: true,
       text: signal.aborted ? 'Interrupted by the user.' : errorText(error),
     }))
-  project.secrets.noteFilesOf(prepared.effects)
   const failure = signal.aborted ? 'interrupted' : 'failed'
   // A write that failed applied nothing, the person's version included.
   const isRevisionInEffect = revision && !(isError && prepared.write)

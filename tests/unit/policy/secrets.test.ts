@@ -3,26 +3,13 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
 import iconv from 'iconv-lite'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { Secrets } from '../../../src/main/secrets/secrets.ts'
+import { describe, expect, test } from 'vitest'
 import { UNUSED_RULES } from '../../../src/main/secrets/secretlint.ts'
-import { Inventory } from '../../../src/main/folder/inventory.ts'
-import { FolderWatcher } from '../../../src/main/folder/watcher.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
+import { open } from './open-secrets.ts'
 import { MORE_SAMPLES, noise, SAMPLES } from './secret-samples.ts'
 
-const MASK = /MASKED_SECRET_[\da-f]{12}/g
 const TOKEN = SAMPLES.github[0]
-
-function open(root = tempFolder(), dataDir = tempFolder()) {
-  const watcher = new FolderWatcher(root, dataDir)
-  const secrets = new Secrets({ root, dataDir, inventory: new Inventory(root, watcher) })
-  onTestFinished(() => watcher.dispose())
-  const ask = vi.fn(async () => 'mask')
-  const screen = async (text) => (await secrets.screen(text, ask)).replace(/\n\n\[Each .*$/, '')
-  const starred = async (text) => (await screen(text)).replace(MASK, '*')
-  return { root, dataDir, watcher, secrets, ask, screen, starred }
-}
 
 describe('a .env file is judged by what it is, wherever it lies', () => {
   const LINE = 'DB_PASSWORD=hunter2-x9!q'
@@ -48,9 +35,8 @@ describe('a .env file is judged by what it is, wherever it lies', () => {
     ['a command', (cwd) => ({ kind: 'command', command: 'cat <"my app/.env"|sort', cwd })],
     ['a bare word', (cwd) => ({ kind: 'command', command: 'cat .env', cwd: join(cwd, 'my app') })],
   ])('where no walk reaches, when %s names it', async (_, effectIn) => {
-    const { secrets, starred } = open()
-    secrets.noteFilesOf([effectIn(tempFolder({ 'my app/.env': LINE }))])
-    expect(await starred(LINE)).toBe('DB_PASSWORD=*')
+    const effects = [effectIn(tempFolder({ 'my app/.env': LINE }))]
+    expect(await open().starred(LINE.slice(12), { effects })).toBe('*')
   })
 
   test('where no walk reaches, when a line of grep names it', async () => {
@@ -78,7 +64,7 @@ test('ordinary code, documentation and a real lock file do not ask', async () =>
   const env =
     'PORT=3000\nNODE_ENV=production\nDB_PASSWORD=postgres\nAPI_KEY=your-api-key\nTOKEN_TTL=3600\nKEY_PATH=./certs/a1.pem\nAUTH_URL=https://a.io/v1\nCACHE_KEY=sessions'
   const { screen, ask } = open(tempFolder({ '.env': env, '.env.example': `SECRET=${noise(20)}` }))
-  await screen(env.replace(/\nCACHE.*/, ''))
+  await screen(env.replace(/\n(CACHE|DB).*/g, ''))
   await screen(`const sessions = ${noise(20)}; postgres://user:password@localhost https://\${user}:\${pass}@a.io
     if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) npm_config_electron_use_remote_checksums task-runner-for-the-very-long-name-of-a-css-class-2`)
   await screen(readFileSync(join(import.meta.dirname, '../../../package-lock.json'), 'utf8'))
