@@ -9,10 +9,10 @@ import { Deadline } from './deadline.ts'
 import { findShell, type ShellProgram } from './environment.ts'
 import { OutputFolder } from './output-folder.ts'
 import { Output } from './output.ts'
-import { removeFolder } from './remove-folder.ts'
 import { reportOnBackground, reportOnCommand, type Ending, type Report } from './report.ts'
 import { RunningCommand, type AskHost, type CommandRun } from './running-command.ts'
-import type { Sandbox } from './sandbox.ts'
+import { removeScratch, temporaryFolderOf, type Sandbox } from './sandbox.ts'
+import { SandboxView } from './sandbox/view.ts'
 import { ShellPool, type PooledShell } from './shell-pool.ts'
 import { ShellState } from './shell-state.ts'
 
@@ -31,6 +31,8 @@ const MAX_BACKGROUND = 16
 /** The shell of one conversation. */
 export class AgentShell {
   readonly outputDir: string
+  /** Where the files lie that its sandboxed commands see. */
+  readonly view: SandboxView
   readonly program: ShellProgram
   readonly state: ShellState
   readonly #options: AgentShellOptions
@@ -49,6 +51,11 @@ export class AgentShell {
     const outputDir = (this.outputDir = join(folder, 'output'))
     this.#outputs = new OutputFolder(outputDir)
     this.#pool = new ShellPool({ root, sandbox, program, folder, outputDir })
+    this.view = new SandboxView(
+      root,
+      temporaryFolderOf(folder),
+      () => this.#pool.session?.lastLayout,
+    )
     this.state = new ShellState(root)
   }
 
@@ -76,7 +83,7 @@ export class AgentShell {
   /** Where the next command would run. `lost` is the last directory, if that cannot be used. */
   place(confinement: Confinement): { cwd: string; lost?: string } {
     const { root } = this.#options
-    const place = this.state.place((path) => this.#pool.session?.hostPath(path) ?? path)
+    const place = this.state.place((path) => this.view.hostPath(path))
     // A path such as /tmp/x names one folder inside the sandbox and another outside it.
     const isAmbiguous = confinement === 'outside' && !isWithin(root, place.cwd)
     return isAmbiguous ? { cwd: root, lost: place.cwd } : place
@@ -110,7 +117,7 @@ export class AgentShell {
     await Promise.all(this.#running().map((background) => background.stop()))
     await this.#pool.dispose()
     for (const { running } of this.#background.values()) running.output.close()
-    await removeFolder(this.#folder)
+    await removeScratch(this.#folder)
   }
 
   #running = () => [...this.#background.values()].filter(({ summary }) => summary.isRunning)

@@ -1,5 +1,5 @@
 import { execFile, spawn } from 'node:child_process'
-import { readFileSync } from 'node:fs'
+import { readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { namesIn, orUndefined } from '../files/stat.ts'
@@ -17,6 +17,14 @@ export function descendantsOf(pid: number): number[] {
     .flatMap((list) => list?.match(/\d+/g) ?? [])
     .map(Number)
   return [...children, ...children.flatMap(descendantsOf)]
+}
+
+/** The descendants in a PID namespace of their own, its first process first. */
+export function confinedBelow(pid: number): number[] {
+  const namespaceOf = (each: number) => orUndefined(() => readlinkSync(`/proc/${each}/ns/pid`))
+  const all = descendantsOf(pid)
+  const first = all.findIndex((each) => namespaceOf(each) !== namespaceOf(process.pid))
+  return first < 0 ? [] : all.slice(first)
 }
 
 const FIND_PROCESSES =

@@ -1,6 +1,7 @@
 // What the model is told about a command.
-import { backgroundAdvice, revertedAdvice, sandboxAdvice } from './advice.ts'
+import { backgroundAdvice, sandboxAdvice } from './advice.ts'
 import type { BackgroundCommand } from './background-command.ts'
+import { fileAdvice, revertedAdvice } from './file-advice.ts'
 import type { CommandRun, RunningCommand } from './running-command.ts'
 import type { Completion } from './shell.ts'
 
@@ -44,19 +45,43 @@ function stillRunning({ summary: { id, urls } }: BackgroundCommand): string {
   return `Running in the background as ${id}. Read or stop it with the process tool, not kill.${address}`
 }
 
+/** Has the sandbox settle the command's changes, and says what it blocked or did not keep. */
+async function fileNotes(
+  running: RunningCommand,
+  output: string,
+  hasFailed: boolean,
+  completion?: Completion,
+) {
+  const { sandboxed, confinement } = running.pooled
+  if (!sandboxed) return []
+  const { layout, launch, session } = sandboxed
+  const { job, reportedAt: since } = running
+  running.reportedAt = Date.now()
+  const advice = fileAdvice({
+    layout,
+    output,
+    hasFailed,
+    since,
+    root: session.root,
+    isReadOnly: confinement === 'read-only',
+    command: [job.command].flat().join(' '),
+    directories: [completion?.state?.cwd ?? job.cwd, job.cwd],
+  })
+  return [...revertedAdvice(await launch.settle(!completion)), ...advice]
+}
+
 export async function reportOnCommand(
   running: RunningCommand,
   { effect, timeoutSeconds, limit }: CommandRun,
   ending: Ending,
 ): Promise<Report> {
   const { completion, interruption, leftover, missedVariables, otherProcesses } = ending
-  const reverted = running.pooled.sandboxed?.guard.restore() ?? []
   const output = await running.output.read(limit - NOTES_LENGTH, !leftover)
   const exitCode = interruption ? undefined : (completion.exitCode ?? undefined)
   const hasFailed = exitCode !== 0
   const why = effect.confinement === 'outside' ? 'it ran outside the sandbox' : 'a rule allowed it'
   const notes = [
-    ...revertedAdvice(reverted),
+    ...(await fileNotes(running, output, hasFailed, completion)),
     ...backgroundAdvice(effect.command, otherProcesses),
     ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
     ...(missedVariables ? [`Variables from earlier commands were not set, because ${why}.`] : []),
@@ -78,6 +103,7 @@ export async function reportOnBackground(
   const ended = `${id} has ended${exitCode === undefined ? '' : `: exit status ${exitCode}`}`
   const notes = [
     ...(output.trim() === '' ? ['No new output'] : []),
+    ...(await fileNotes(running, output, hasFailed)),
     ...sandboxAdvice(running, { command, output, hasFailed }),
     isRunning ? stillRunning(background) : ended,
   ]

@@ -28,12 +28,15 @@ const HOST_PORTS_MS = 1000
 /** One command in a shell, with its output and the answers that the person gave about it. */
 export class RunningCommand implements ProxyClient {
   readonly pooled: PooledShell
+  readonly job: Job
   readonly output: Output
   readonly completion: Promise<Completion>
   /** Hosts that were refused and that no result has reported yet. */
   readonly deniedHosts: string[] = []
   /** Likewise, why hosts that were allowed could not be reached. */
   readonly unreachable: string[] = []
+  /** When its last report was made, or else when it began. */
+  reportedAt = Date.now()
   deadline: Deadline | undefined
   onOutput: () => void = () => {}
   readonly #askHost: AskHost
@@ -45,6 +48,7 @@ export class RunningCommand implements ProxyClient {
 
   constructor(pooled: PooledShell, job: Job, output: Output, askHost: AskHost) {
     this.pooled = pooled
+    this.job = job
     this.output = output
     this.#askHost = askHost
     setMaxListeners(0, this.signal)

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { mkdirSync, realpathSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { phraseOf, UserError } from '../../shared/phrase.ts'
 import type { SandboxStatus } from '../../shared/sandbox.ts'
 import { orUndefined } from '../files/stat.ts'
@@ -11,9 +11,9 @@ import { IdlePools, type IdleLimits } from './idle-pools.ts'
 import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
 import { findBubblewrap } from './sandbox/bubblewrap.ts'
+import type { Launch } from './sandbox/launch.ts'
 import { SandboxSession } from './sandbox/sandbox-session.ts'
 import { findSeatbelt } from './sandbox/seatbelt.ts'
-import { TamperGuard } from './sandbox/tamper-guard.ts'
 
 interface SandboxOptions {
   dataDir: string
@@ -27,6 +27,8 @@ export interface WrapOptions {
   root: string
   cwd: string
   access: 'write' | 'read-only' | { overlay: Overlay }
+  /** A conversation's temporary folder. The process sees its files, and cannot change them. */
+  temporary?: string
 }
 
 export interface Wrapped {
@@ -35,11 +37,27 @@ export interface Wrapped {
   dispose(): Promise<void>
 }
 
-async function findBackend(): Promise<Backend> {
-  if (process.platform === 'linux') return findBubblewrap(findShell().path)
+async function findBackend(scratch: string): Promise<Backend> {
+  if (process.platform === 'linux') return findBubblewrap(findShell().path, scratch)
   if (process.platform === 'darwin') return findSeatbelt(findShell().path)
   throw new UserError('shell:sandboxUnsupported')
 }
+
+/** On macOS a socket's path must be short, and tools split the app's data at its space. */
+const SHORT_TEMPORARY = process.platform === 'darwin' ? '/private/tmp/countersign-' : undefined
+
+/** The temporary folder of the shell whose files lie in `scratch`. */
+export const temporaryFolderOf = (scratch: string): string =>
+  SHORT_TEMPORARY ? SHORT_TEMPORARY + basename(scratch) : join(scratch, 'tmp')
+
+export async function removeScratch(scratch: string): Promise<void> {
+  await removeFolder(scratch)
+  if (SHORT_TEMPORARY) await removeFolder(temporaryFolderOf(scratch))
+}
+
+/** A program that the person configured may lie in their /tmp, with its libraries around it. */
+const temporaryTreesOf = (argv: string[]): string[] =>
+  argv.flatMap((word) => /^(?:\/var)?\/tmp\/(?!\.)[^/]+/.exec(word)?.[0] ?? [])
 
 /** The machine's way to confine commands. One serves the whole app. */
 export class Sandbox {
@@ -74,6 +92,7 @@ export class Sandbox {
     root: string,
     folder: string,
     readable: string[] = [],
+    more: { temporary?: string; revealed?: string[] } = {},
   ): Promise<SandboxSession> {
     const backend = await this.#findBackend()
     return new SandboxSession({
@@ -82,30 +101,39 @@ export class Sandbox {
       dataDir: this.#dataDir,
       folder,
       readable,
-      repositories: () => this.#repositoriesIn(root),
+      temporary: more.temporary ?? temporaryFolderOf(folder),
+      revealed: more.revealed,
+      inherited: await commandEnvironment(),
+      repositoriesIn: (each) => this.#repositoriesIn(each),
     })
   }
 
   /** A one-off confined process without network, for previews and MCP servers. */
-  async wrap({ argv, root, cwd, access }: WrapOptions): Promise<Wrapped> {
+  async wrap({ argv, root, cwd, access, temporary }: WrapOptions): Promise<Wrapped> {
     const folder = this.scratchFolder()
-    const session = await this.openSession(root, folder)
-    let guard: TamperGuard | undefined
+    const revealed = temporaryTreesOf(argv)
+    const session = await this.openSession(root, folder, [], { temporary, revealed })
+    let launch: Launch | undefined
     const dispose = async () => {
-      guard?.dispose()
-      await session.dispose()
-      await removeFolder(folder)
+      if (access === 'write') await launch?.settle(true)
+      await Promise.all([launch?.dispose(), session.dispose()])
+      await removeScratch(folder)
     }
     try {
       const { backend } = session
       const overlay = typeof access === 'string' ? undefined : { ...access.overlay, path: root }
       if (overlay && !backend.canOverlay) throw new UserError('shell:noPreview')
       const layout = await session.layout(access !== 'write')
-      guard = new TamperGuard(layout, folder)
+      const { scratch } = (launch = session.launch(layout, join(folder, 'mounts'), folder))
+      const layer = join(folder, 'tmp-layer')
+      mkdirSync(layer)
+      const mounts = launch.mounts.map((mount) =>
+        temporary && mount.source === temporary ? { ...mount, layer } : mount,
+      )
       const launcher = [findShell().path, '--norc', '-c', `${CLOSE_INHERITED} exec "$@"`, 'bash']
-      const confined = await backend.confine({ argv, mounts: layout.mounts, cwd, overlay })
+      const confined = await backend.confine({ argv, mounts, cwd, overlay, scratch })
       const env = session.environment({ ...(await commandEnvironment()), ...UNATTENDED })
-      return { argv: [...launcher, ...confined], env, dispose }
+      return { argv: [...launcher, ...confined], env: { ...env, ...launch.variables }, dispose }
     } catch (error) {
       await dispose()
       throw error
@@ -114,14 +142,14 @@ export class Sandbox {
 
   #findBackend(): Promise<Backend> {
     if (!this.#backend) void this.#removeStaleFolders()
-    return (this.#backend ??= findBackend())
+    return (this.#backend ??= findBackend(this.scratchFolder()))
   }
 
   async #removeStaleFolders(): Promise<void> {
     const parent = join(this.#dataDir, 'shell')
     for (const name of await readdir(parent).catch(() => [])) {
       const isInUse = orUndefined(() => process.kill(parseInt(name), 0))
-      if (!isInUse) await removeFolder(join(parent, name))
+      if (!isInUse) await removeScratch(join(parent, name))
     }
   }
 }

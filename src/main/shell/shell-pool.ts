@@ -13,7 +13,7 @@ import { OneOffShell } from './one-off-shell.ts'
 import type { Sandbox } from './sandbox.ts'
 import type { SandboxSession } from './sandbox/sandbox-session.ts'
 import { mountAt, type Layout, type Mount } from './sandbox/layout.ts'
-import { TamperGuard } from './sandbox/tamper-guard.ts'
+import type { Launch } from './sandbox/launch.ts'
 import type { Shell, Variables } from './shell.ts'
 import { TerminalShell } from './terminal-shell.ts'
 
@@ -23,7 +23,7 @@ export interface PooledShell {
   confinement: Confinement
   /** Restores the person's whole PATH. The shell's own lacks the folders that commands can write. */
   fullPath: Variables
-  sandboxed?: { session: SandboxSession; layout: Layout; network: Network; guard: TamperGuard }
+  sandboxed?: { session: SandboxSession; layout: Layout; network: Network; launch: Launch }
   /** The command that has it now, which the proxy asks about hosts. */
   client?: ProxyClient
   isTaken?: boolean
@@ -47,6 +47,8 @@ export class ShellPool {
   session: SandboxSession | undefined
   /** Recorded before the first command that could write outside the project. */
   knownPrograms: KnownPrograms | undefined
+  /** The folders besides the project that the next sandboxed command may write. */
+  granted: string[] = []
   readonly #options: PoolOptions
   readonly #idle = new Map<Confinement, Promise<PooledShell>>()
   readonly #starting = new Set<Promise<unknown>>()
@@ -141,9 +143,9 @@ export class ShellPool {
 
   async #isUpToDate({ shell, confinement, sandboxed }: PooledShell): Promise<boolean> {
     if (!sandboxed) return shell.isReusable
-    const { session, layout, network } = sandboxed
-    const current = await session.layout(confinement === 'read-only')
-    return shell.isReusable && current === layout && network.isOpen
+    const { session, layout, network, launch } = sandboxed
+    const current = await session.layout(confinement === 'read-only', this.granted)
+    return shell.isReusable && current === layout && network.isOpen && session.refresh(launch)
   }
 
   async #start(confinement: Confinement): Promise<PooledShell> {
@@ -183,7 +185,7 @@ export class ShellPool {
     this.#openingSession ??= sandbox.openSession(root, folder, [outputDir])
     const session = (this.session = await this.#openingSession)
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const layout = await session.layout(confinement === 'read-only')
+      const layout = await session.layout(confinement === 'read-only', this.granted)
       const pooled = await this.#launchIn(session, layout, confinement, inherited)
       if (session.backend.isInForce(layout, pooled.shell.pids())) return pooled
       await pooled.shell.end()
@@ -203,31 +205,35 @@ export class ShellPool {
     const folder = this.#nextFolder()
     let pooled: PooledShell | undefined
     const { network, ...proxy } = await session.connect(() => pooled?.client)
+    const launch = session.launch(layout, `${folder}-mounts`, outputDir)
     const mounts: Mount[] = [
-      ...layout.mounts,
+      ...launch.mounts,
       ...network.mounts,
       { path: folder, access: 'read' },
       { path: join(folder, 'state'), access: 'write' },
     ]
-    const { env, fullPath } = this.#splitPath(session.environment(inherited), layout.mounts)
+    const { env, fullPath } = this.#splitPath(
+      { ...session.environment(inherited), ...launch.variables },
+      layout.mounts,
+    )
     const isInit = session.backend.hasNamespaces
     const shell = await TerminalShell.start({
       bash: program.path,
       folder,
       env: proxy.addTo(env),
       isInit,
-      confine: (argv) => session.backend.confine({ argv, mounts, network, isInit }),
-    })
-    const guard = new TamperGuard(layout, outputDir)
+      confine: (argv) =>
+        session.backend.confine({ argv, mounts, network, isInit, scratch: launch.scratch }),
+    }).catch((error: unknown) => launch.dispose().then(() => Promise.reject(error)))
     void shell.ended.then(() => {
       proxy.dismiss()
-      guard.dispose()
+      void launch.dispose()
     })
     return (pooled = {
       shell,
       confinement,
       fullPath,
-      sandboxed: { session, layout, network, guard },
+      sandboxed: { session, layout, network, launch },
     })
   }
 

@@ -10,7 +10,7 @@ import { bashJob, parseDeclarations, splitState, supervisorScript } from './bash
 import type { Environment } from './environment.ts'
 import { markerReader, type Marker } from './markers.ts'
 import {
-  descendantsOf,
+  confinedBelow,
   GRACE_MS,
   guardProcesses,
   OWNER_VARIABLE,
@@ -81,7 +81,7 @@ export class TerminalShell implements Shell {
   }
 
   pids(): number[] {
-    return this.#options.isInit && !this.#hasExited ? descendantsOf(this.#pty.pid) : []
+    return this.#options.isInit && !this.#hasExited ? confinedBelow(this.#pty.pid) : []
   }
 
   async hasDaemons(): Promise<boolean> {

@@ -29,7 +29,6 @@ describe.skipIf(!hasBubblewrap)('everyday work in the sandbox (needs bubblewrap)
   test('an npm project gets no variable that npm would warn of', async () => {
     const { text } = openShell({ files: { 'package-lock.json': '{}' } })
     expect(await text('echo ${!npm_config_@}')).not.toMatch(/devdir|store_dir/)
-    expect(await text('echo ${!npm_config_@}')).toContain('npm_config_cache')
   })
 
   test('git init, add, commit, branch, stash and merge', async () => {

@@ -4,7 +4,7 @@ import type { Layout, Mount } from './layout.ts'
 
 export interface Overlay {
   upper: string
-  work: string
+  work?: string
 }
 
 export interface Confined {
@@ -16,6 +16,8 @@ export interface Confined {
   /** The program reaps orphans itself, and its end is the end of all that it started. */
   isInit?: boolean
   cwd?: string
+  /** An empty folder for this one sandbox, on the disk of the app's data. */
+  scratch: string
   overlay?: Overlay & { path: string }
 }
 
@@ -24,6 +26,10 @@ export interface Backend {
   /** Whether it gives a process its own files, process numbers and loopback, or only denies. */
   hasNamespaces: boolean
   canOverlay: boolean
+  /** Whether it can put a link in a file's place. */
+  canLink: boolean
+  /** Has a shell's layers forget what they looked up, since the person may have changed it. */
+  refresh?: (scratch: string) => Promise<void>
   confine(request: Confined): Promise<string[]>
   /** Whether the sandbox with these processes, just started, is laid out as it was planned. */
   isInForce(layout: Layout, pids: number[]): boolean

@@ -102,6 +102,12 @@ function pathsInGitFolder(folder: string, disk: StatCache): string[] {
   ]
 }
 
+/** The folders that hold the config and hooks of this working tree and of its submodules. */
+export function gitFoldersAt(worktree: string, disk: StatCache): string[] {
+  const common = gitFoldersOf(worktree, disk)?.common
+  return common ? [common, ...submoduleFolders(join(common, 'modules'), disk)] : []
+}
+
 /** Every path that tells git what to run in this working tree. Some do not exist. */
 export function gitControlPaths(worktree: string, disk: StatCache): string[] {
   const folders = gitFoldersOf(worktree, disk)
@@ -116,9 +122,7 @@ export function gitControlPaths(worktree: string, disk: StatCache): string[] {
     ...(disk.stat(dotGit)?.isFile() ? [dotGit] : []),
     // Also by this spelling, which protects `.git` itself where it is a link.
     ...(disk.stat(dotGit)?.isSymbolicLink() ? [join(dotGit, 'config')] : []),
-    ...[common, ...submoduleFolders(join(common, 'modules'), disk)].flatMap((folder) =>
-      pathsInGitFolder(folder, disk),
-    ),
+    ...gitFoldersAt(worktree, disk).flatMap((folder) => pathsInGitFolder(folder, disk)),
     ...hookFolders.flatMap((folder) => hookPaths(expand(worktree, folder), disk)),
   ]
 }

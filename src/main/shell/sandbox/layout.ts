@@ -1,21 +1,15 @@
-import { readlinkSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
-import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { orUndefined, realOrSame } from '../../files/stat.ts'
-import { isWithin } from '../../files/paths.ts'
-import { StatCache } from '../../files/stat-cache.ts'
 import { pathFolders } from '../environment.ts'
+import { powerPaths } from '../power-paths.ts'
 import { credentialPaths, credentialTest } from '../protected-paths.ts'
-import { gitControlPaths, outerRepository } from './git-paths.ts'
-import { canBeReached } from './host-sockets.ts'
+import { gitFoldersAt, outerRepository } from './git-paths.ts'
+import { layerHome, type LayerRequest } from './home-layers.ts'
+import { isCovered, isPrivate, isWritable, Planner, type Mount } from './planner.ts'
 
-export interface Mount {
-  path: string
-  /** `pinned` is writable, but cannot be renamed or deleted to get at what it holds. */
-  access: 'write' | 'pinned' | 'read' | 'hidden'
-  /** What appears at `path`, if not the host's own. */
-  source?: string
-}
+export { mountAt, type Mount } from './planner.ts'
 
 /** What a sandboxed process sees. Whatever no mount covers can be read. */
 export interface Layout {
@@ -27,150 +21,120 @@ export interface Layout {
   credentials: string[]
   /** The mounts that lie where commands can write, each with the file that it should show. */
   movable: { path: string; inode?: number }[]
+  /** The host's links in folders that are shown entry by entry. */
+  links: string[]
+  /** The repositories' config files. Git may change a copy of each. */
+  settings: string[]
+  /** Hook folders that a tool writes anew at every install. It may do so in a copy. */
+  generatedHooks: string[]
+  /** The working tree of which the project is only a subfolder. */
+  outerTree?: string
   /** False once a planned path has changed. Replacing a file, as editors do, drops the mount on it. */
   isCurrent(): boolean
 }
 
 export interface LayoutRequest {
   root: string
+  /** More folders that are writable as the project is. */
+  granted: string[]
   isReadOnly: boolean
   dataDir: string
   /** The app's own folders for this sandbox. */
   own: Mount[]
+  /** Files of the app's that stand in for the person's, wherever one can be put. */
+  standIns: Mount[]
+  /** What lies in a covered folder such as /tmp, and must be readable all the same. */
+  revealed: string[]
+  /** Left out where the system has no mounts. */
+  layers?: LayerRequest
   repositories: string[]
   sockets: string[]
 }
 
-const MAX_LINKS = 8
-const PROFILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.gitconfig', '.ssh']
-const ZSH_PROFILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin']
-
-export const mountAt = (mounts: Mount[], path: string): Mount | undefined =>
-  mounts.findLast((mount) => isWithin(mount.path, path))
-
-const isWritable = (mount: Mount | undefined) =>
-  (mount?.access === 'write' || mount?.access === 'pinned') && !mount.source
-const isCovered = (mount: Mount | undefined) => mount?.access === 'hidden' || Boolean(mount?.source)
-
-class Planner {
-  readonly disk = new StatCache()
-  readonly fixed: Layout['fixed'] = new Map()
-  readonly #mounts = new Map<string, Mount>()
-
-  get mounts(): Mount[] {
-    return [...this.#mounts.values()]
-      .filter((mount) => mount.access !== 'pinned' || this.#isPinnedInWritable(mount.path))
-      .sort((a, b) => a.path.length - b.path.length)
-  }
-
-  /** A pinned mount is writable, so it must go if a folder above it was later made read-only. */
-  #isPinnedInWritable(path: string): boolean {
-    const above = this.at(dirname(path))
-    return above?.access === 'pinned' ? this.#isPinnedInWritable(above.path) : isWritable(above)
-  }
-
-  add(mount: Mount): void {
-    this.#mounts.set(mount.path, mount)
-  }
-
-  at(path: string): Mount | undefined {
-    return this.#mounts.get(path) ?? (path === dirname(path) ? undefined : this.at(dirname(path)))
-  }
-
-  /** Shows, read-only, something that lies in a covered folder such as /tmp. */
-  reveal(path: string): void {
-    const isNeeded = isCovered(this.at(path)) && !this.#mounts.has(path)
-    if (isNeeded && this.disk.resolve(path)) this.add({ path, access: 'read' })
-  }
-
-  hide(path: string): string | undefined {
-    const real = this.disk.resolve(path)
-    if (!real || isCovered(this.at(real)) || !canBeReached(real)) return real
-    this.protect(path)
-    this.add({ path: real, access: 'hidden' })
-    return real
-  }
-
-  /** Makes a path read-only, and keeps commands from replacing any folder or link on the way to it. */
-  protect(path: string, links = 0): void {
-    const parts = path.split(sep).filter(Boolean)
-    let current: string = sep
-    for (const [index, part] of parts.entries()) {
-      const isExposed = isWritable(this.at(current))
-      current = join(current, part)
-      const stats = this.disk.stat(current)
-      const target = stats?.isSymbolicLink() ? orUndefined(() => readlinkSync(current)) : undefined
-      if (!stats || target !== undefined) {
-        if (isExposed) this.fixed.set(current, target ?? null)
-        if (target === undefined || links >= MAX_LINKS) return
-        return this.protect(resolve(dirname(current), target, ...parts.slice(index + 1)), links + 1)
-      }
-      const isLast = index === parts.length - 1 || !stats.isDirectory()
-      const access = this.#mounts.get(current)?.access ?? 'pinned'
-      if (isExposed && access === 'pinned')
-        this.add({ path: current, access: isLast ? 'read' : access })
-      if (isLast) return
-    }
-  }
-}
-
-function coverSharedFolders(plan: Planner, home: string): void {
+function coverSharedFolders(plan: Planner, revealed: string[]): void {
   plan.hide('/run')
   const shared = [tmpdir(), process.env.XDG_RUNTIME_DIR ?? '/run']
   for (const folder of shared) if (!plan.at(realOrSame(folder))) plan.hide(folder)
   const programs = pathFolders(process.env).filter((folder) => isAbsolute(folder))
-  for (const path of [home, '/run/current-system', ...programs]) plan.reveal(resolve(path))
-}
-
-/** When the project is the home folder, protects the settings and programs that later run unsandboxed. */
-function protectHome(plan: Planner, home: string): void {
-  const settings = plan.disk.list(home).filter((name) => name.startsWith('.') && name !== '.git')
-  const programs = pathFolders(process.env).filter((folder) => plan.disk.resolve(folder))
-  const names = [...settings, ...PROFILES, ...ZSH_PROFILES, '.config', ...programs]
-  if (process.platform === 'darwin') names.push('Library')
-  for (const name of names) plan.protect(resolve(home, name))
+  for (const path of [...revealed, '/run/current-system', ...programs]) plan.reveal(resolve(path))
 }
 
 /** Lets git work in a worktree, a submodule or a subfolder. Returns the working tree to protect. */
 function openRepository(plan: Planner, { root, dataDir }: LayoutRequest, access: Mount['access']) {
   const outer = outerRepository(root, plan.disk)
-  if (!outer) return []
+  if (!outer) return undefined
   const { worktree, gitFolder } = outer
   if (worktree !== root) {
     plan.reveal(worktree)
     // Git would take the files that it cannot see for deleted, and commit that.
-    if (isCovered(plan.at(worktree)) || credentialTest(dataDir)(worktree)) return []
+    if (isCovered(plan.at(worktree)) || credentialTest(dataDir)(worktree)) return undefined
+    if (plan.at(worktree)?.layer) plan.add({ path: worktree, access: 'read' })
   }
   plan.add({ path: gitFolder, access })
-  return [worktree]
+  return worktree
+}
+
+/** Husky's `prepare` script writes `.husky/_`, and the whole install fails if it cannot. */
+function isGeneratedByHusky(plan: Planner, path: string): boolean {
+  if (!path.endsWith('/.husky/_') || plan.disk.resolve(dirname(path)) !== dirname(path))
+    return false
+  // A new worktree has none, and git does not see an empty folder.
+  if (isWritable(plan.at(dirname(dirname(path))))) orUndefined(() => mkdirSync(path))
+  const isIgnored = plan.disk.text(join(path, '.gitignore')).trim() === '*'
+  return isIgnored || plan.disk.list(path).length === 0
+}
+
+function protectPower(plan: Planner, folders: string[], worktrees: string[]) {
+  const { disk } = plan
+  const paths = new Set(folders.flatMap((root, at) => powerPaths(root, at ? [] : worktrees, disk)))
+  const generated = [...paths].filter((path) => isGeneratedByHusky(plan, path))
+  const settings = [...new Set(worktrees.flatMap((worktree) => gitFoldersAt(worktree, disk)))]
+    .map((folder) => join(folder, 'config'))
+    .filter((path) => isWritable(plan.at(path)) && disk.stat(path)?.isFile())
+  for (const path of paths) plan.protect(path)
+  const isMounted = (path: string) => plan.has(path) && plan.at(path)?.access === 'read'
+  return {
+    settings: settings.filter((path) => isMounted(path) && isWritable(plan.at(dirname(path)))),
+    generatedHooks: generated.filter(isMounted),
+  }
 }
 
 export function planLayout(request: LayoutRequest): Layout {
-  const { root, isReadOnly, dataDir, own, repositories, sockets } = request
+  const { root, isReadOnly, dataDir, own, layers, repositories, sockets } = request
   const plan = new Planner()
   const home = realOrSame(homedir())
   for (const mount of own) plan.add(mount)
   const access = isReadOnly ? 'read' : 'write'
+  const folders = [root, ...request.granted.filter((path) => plan.disk.resolve(path) === path)]
   plan.disk.stat(root)
-  plan.add({ path: root, access })
-  if (process.platform === 'linux') coverSharedFolders(plan, home)
+  for (const path of folders) plan.add({ path, access })
+  const links = layers ? layerHome(plan, layers, home, credentialTest(dataDir)) : []
+  if (process.platform === 'linux') coverSharedFolders(plan, [home, ...request.revealed])
   const outer = openRepository(plan, request, access)
 
+  for (const mount of request.standIns) {
+    const real = plan.disk.resolve(mount.path)
+    if (real || isPrivate(plan.at(mount.path))) plan.add({ ...mount, path: real ?? mount.path })
+  }
   const credentials = credentialPaths(dataDir).flatMap((path) => plan.hide(path) ?? [])
   for (const socket of sockets) if (plan.disk.stat(socket)?.isSocket()) plan.hide(socket)
-  if (!isReadOnly) {
-    if (isWithin(root, home)) protectHome(plan, home)
-    const controls = [...new Set([...repositories, ...outer])].flatMap((worktree) =>
-      gitControlPaths(worktree, plan.disk),
-    )
-    for (const path of controls) plan.protect(path)
-  }
+  const worktrees = [...new Set([...repositories, ...(outer ? [outer] : [])])]
+  const { settings, generatedHooks } = isReadOnly
+    ? { settings: [], generatedHooks: [] }
+    : protectPower(plan, folders, worktrees)
+
   const { mounts, fixed, disk } = plan
+  const copied: string[] = [...settings, ...generatedHooks]
+  const isReplaced = (mount: Mount) =>
+    isCovered(mount) || isPrivate(mount) || copied.includes(mount.path)
   const movable = mounts
-    .filter(({ path }) => isWritable(plan.at(dirname(path))))
+    .filter(({ path }) => plan.at(dirname(path))?.layer ?? isWritable(plan.at(dirname(path))))
     .map((mount) => ({
       path: mount.path,
-      inode: isCovered(mount) ? undefined : disk.inodeOf(mount.path),
+      inode: isReplaced(mount) ? undefined : disk.inodeOf(mount.path),
     }))
-  return { mounts, fixed, credentials, movable, isCurrent: () => disk.isCurrent() }
+  const outerTree = outer && !isWritable(plan.at(outer)) ? outer : undefined
+  const isCurrent = () => disk.isCurrent()
+  const git = { settings, generatedHooks, outerTree }
+  return { mounts, fixed, credentials, movable, links, ...git, isCurrent }
 }

@@ -1,14 +1,19 @@
-import { mkdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join, relative } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { realOrSame, statsOf } from '../../files/stat.ts'
-import { filterVariables, withoutCredentials, type Environment } from '../environment.ts'
+import { filterVariables, findProgram, withoutCredentials } from '../environment.ts'
+import type { Environment } from '../environment.ts'
 import type { Network } from './network/network.ts'
 import { NetworkProxy, type ProxyClient } from './network/proxy.ts'
 import type { Backend } from './backend.ts'
-import { cacheVariables, ensureCaches, writePublicNpmrc } from './caches.ts'
+import { cachesRoot, cacheVariables, ensureCaches, fillCopies, knownCaches } from './caches.ts'
 import { hostSockets } from './host-sockets.ts'
-import { mountAt, planLayout, type Layout, type Mount } from './layout.ts'
+import { Launch } from './launch.ts'
+import { LayerSweeper } from './layer-sweeper.ts'
+import { planLayout, type Layout, type Mount } from './layout.ts'
+import { pnpmSettingsPath, pnpmStore, publicNpmrc } from './package-settings.ts'
+import { installWholeGit } from './whole-git.ts'
 
 export interface SandboxSessionOptions {
   backend: Backend
@@ -18,7 +23,13 @@ export interface SandboxSessionOptions {
   folder: string
   /** Folders in the app's data that commands may read. */
   readable: string[]
-  repositories: () => Promise<string[]>
+  /** What commands see as their temporary folder. */
+  temporary: string
+  /** What must be readable although it lies in the host's /tmp. */
+  revealed?: string[]
+  /** The person's variables. */
+  inherited: Environment
+  repositoriesIn: (folder: string) => Promise<string[]>
 }
 
 /** Variables that point at the host's proxies, sockets and screens, which a sandbox cannot reach. */
@@ -27,10 +38,14 @@ const HOST_VARIABLE =
 
 /** What the sandboxed processes of one conversation share: their folders and their network. */
 export class SandboxSession {
+  readonly root: string
   readonly backend: Backend
   network: Network | undefined
   readonly #options: SandboxSessionOptions
   readonly #caches: string
+  readonly #programs: string
+  readonly #sweeper = new LayerSweeper()
+  #filling: Promise<void> | undefined
   readonly #proxy = new NetworkProxy(() => this.network)
   #opening: Promise<Network> | undefined
   #closing: Promise<void> = Promise.resolve()
@@ -38,37 +53,87 @@ export class SandboxSession {
 
   constructor(options: SandboxSessionOptions) {
     this.#options = options
+    this.root = options.root
     this.backend = options.backend
     this.#caches = ensureCaches(options.dataDir, options.root)
-    for (const name of ['tmp', 'var-tmp']) {
-      mkdirSync(this.#own(name), { recursive: true, mode: 0o700 })
+    this.#programs = join(cachesRoot(options.dataDir), 'bin')
+    for (const path of [options.temporary, this.#own('var-tmp')]) {
+      mkdirSync(path, { recursive: true, mode: 0o700 })
     }
-    writePublicNpmrc(this.#own('npmrc'))
+    installWholeGit(this.#programs)
+  }
+
+  /** The layout of the latest command. */
+  get lastLayout(): Layout | undefined {
+    return this.#planned?.layout
   }
 
   /** Returns the same object until something that the layout depends on has changed. */
-  async layout(isReadOnly: boolean): Promise<Layout> {
-    const { root, dataDir } = this.#options
-    const repositories = isReadOnly ? [] : await this.#options.repositories()
-    const sockets = hostSockets([root, homedir()])
-    const key = [isReadOnly, ...repositories, ...sockets].join('\0')
+  async layout(isReadOnly: boolean, granted: string[] = []): Promise<Layout> {
+    const { root, dataDir, inherited, repositoriesIn, revealed = [] } = this.#options
+    const { hasNamespaces, canOverlay } = this.backend
+    const findCaches = () => knownCaches(this.#caches, root, inherited)
+    if (!canOverlay) await (this.#filling ??= fillCopies(findCaches()))
+    const folders = [root, ...granted]
+    const repositories = isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
+    const sockets = hostSockets([...folders, homedir(), ...revealed])
+    const key = JSON.stringify([isReadOnly, granted, repositories, sockets])
     if (this.#planned?.key !== key || !this.#planned.layout.isCurrent()) {
-      const own = this.#ownMounts()
-      const layout = planLayout({ root, isReadOnly, dataDir, own, repositories, sockets })
+      const store = this.#caches
+      const layers = { store, canOverlay, environment: inherited, caches: findCaches() }
+      const layout = planLayout({
+        root,
+        granted,
+        isReadOnly,
+        dataDir,
+        revealed,
+        repositories,
+        sockets,
+        own: this.#ownMounts(),
+        standIns: this.#writeStandIns(),
+        layers: hasNamespaces ? layers : undefined,
+      })
       this.#planned = { key, layout }
     }
     return this.#planned.layout
   }
 
+  /** Readies one sandbox's files in `scratch`. What it takes back is moved to `quarantine`. */
+  launch(layout: Layout, scratch: string, quarantine: string): Launch {
+    return new Launch(layout, this.backend, scratch, quarantine)
+  }
+
+  /** Brings a shell's view of the person's caches up to date. False if it needs a new sandbox. */
+  async refresh(launch: Launch): Promise<boolean> {
+    const { refresh, canOverlay } = this.backend
+    if (launch.isSpent) return false
+    if (!canOverlay) return true
+    this.#sweeper.sweep(launch.mounts)
+    if (!refresh) return !launch.hasRun
+    return refresh(launch.scratch).then(
+      () => true,
+      () => false,
+    )
+  }
+
   environment(inherited: Environment): Environment {
-    const temporary = this.backend.hasNamespaces ? '/tmp' : this.#own('tmp')
+    const { root } = this.#options
+    const { hasNamespaces } = this.backend
+    const temporary = hasNamespaces ? '/tmp' : this.#options.temporary
     return {
+      // Of a cache that is another mount, uv can make no hard links, and it warns unless told.
+      UV_LINK_MODE: 'copy',
       ...withoutCredentials(filterVariables(inherited, (name) => !HOST_VARIABLE.test(name))),
-      ...cacheVariables(this.#caches, this.#options.root, inherited),
+      ...(hasNamespaces
+        ? { pnpm_config_store_dir: pnpmStore(root, inherited) }
+        : {
+            ...cacheVariables(this.#caches, root, inherited),
+            npm_config_userconfig: this.#own('npmrc'),
+          }),
+      ...(findProgram('git', inherited) && { PATH: this.#programs + delimiter + inherited.PATH }),
       TMPDIR: temporary,
       TMP: temporary,
       TEMP: temporary,
-      ...(!this.backend.hasNamespaces && { npm_config_userconfig: this.#own('npmrc') }),
     }
   }
 
@@ -88,12 +153,6 @@ export class SandboxSession {
     }
   }
 
-  /** Where on the host the file lies that commands see at this path. */
-  hostPath(path: string): string {
-    const mount = mountAt(this.#planned?.layout.mounts ?? [], path)
-    return mount?.source ? join(mount.source, relative(mount.path, path)) : path
-  }
-
   /** Ends the network's processes. The temporary folders stay, and `connect` opens it again. */
   closeNetwork(): Promise<void> {
     const opening = this.#opening
@@ -104,28 +163,39 @@ export class SandboxSession {
   }
 
   async dispose(): Promise<void> {
+    this.#sweeper.dispose()
     await this.closeNetwork()
   }
 
   #own = (name: string) => join(this.#options.folder, name)
 
   #ownMounts(): Mount[] {
-    const shared: Mount[] = [
-      { path: this.#caches, access: 'write' },
-      ...this.#options.readable.map((path): Mount => ({ path, access: 'read' })),
-    ]
+    const { temporary, readable } = this.#options
+    const shared = [...readable, this.#programs].map((path): Mount => ({ path, access: 'read' }))
     if (!this.backend.hasNamespaces) {
-      const npmrc: Mount = { path: this.#own('npmrc'), access: 'read' }
-      return [...shared, npmrc, { path: this.#own('tmp'), access: 'write' }]
+      const writable = [this.#caches, temporary].map((path): Mount => ({ path, access: 'write' }))
+      return [...shared, ...writable, { path: this.#own('npmrc'), access: 'read' }]
     }
     const replacements: Mount[] = [
-      { path: '/tmp', access: 'write', source: this.#own('tmp') },
+      { path: '/tmp', access: 'write', source: temporary },
       { path: '/var/tmp', access: 'write', source: this.#own('var-tmp') },
-      { path: join(homedir(), '.npmrc'), access: 'read', source: this.#own('npmrc') },
     ]
     return replacements
       .map((mount) => ({ ...mount, path: realOrSame(mount.path) }))
       .filter(({ path }) => statsOf(path)?.isSymbolicLink() === false)
       .concat(shared)
+  }
+
+  #writeStandIns(): Mount[] {
+    const { root, inherited } = this.#options
+    const standIn = (name: string, path: string, more = ''): Mount => {
+      writeFileSync(this.#own(name), publicNpmrc(path) + more)
+      return { path, access: 'read', source: this.#own(name) }
+    }
+    const npmrc = standIn('npmrc', join(realOrSame(homedir()), '.npmrc'))
+    if (!this.backend.hasNamespaces) return []
+    const store = `\nstore-dir=${pnpmStore(root, inherited)}\n`
+    const pnpmrc = standIn('pnpmrc', pnpmSettingsPath(inherited), store)
+    return existsSync(npmrc.path) ? [npmrc, pnpmrc] : [pnpmrc]
   }
 }

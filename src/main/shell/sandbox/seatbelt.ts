@@ -85,6 +85,7 @@ export async function findSeatbelt(bash: string): Promise<Backend> {
   return {
     hasNamespaces: false,
     canOverlay: false,
+    canLink: false,
     // Seatbelt's rules match paths, so replacing a file cannot defeat them.
     isInForce: () => true,
     confine: (request) => confineWithSeatbelt(bash, request),

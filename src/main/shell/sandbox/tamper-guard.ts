@@ -7,6 +7,9 @@ import type { Layout } from './layout.ts'
 export interface Reverted {
   path: string
   movedTo?: string
+  /** For a repository's config: the settings that were not kept, or why none was. */
+  settings?: string[]
+  problem?: string
 }
 
 /**

@@ -1,0 +1,163 @@
+// What the sandbox did to a command's files, for the model. A message alone proves nothing, since
+// the command may have printed a source file: a path near it must really be out of reach.
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, join, relative, resolve } from 'node:path'
+import { isWithin, resolvePath } from '../files/paths.ts'
+import { namesIn, orUndefined, realOrSame, statsOf } from '../files/stat.ts'
+import { isToolName } from './sandbox/home-layers.ts'
+import type { Layout } from './sandbox/layout.ts'
+import { isPrivate, isWritable, mountAt, privatePath } from './sandbox/planner.ts'
+import type { Reverted } from './sandbox/tamper-guard.ts'
+
+export interface FileEvidence {
+  layout: Layout
+  root: string
+  isReadOnly: boolean
+  command: string
+  output: string
+  hasFailed: boolean
+  /** The directories in which the command began and ended. */
+  directories: string[]
+  /** When the last report was made, or else when the command began. */
+  since: number
+}
+
+const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
+const ONLY_HERE = 'The sandbox allows writes only in the project and $TMPDIR'
+
+const READ_ONLY =
+  process.platform === 'darwin'
+    ? /Operation not permitted|EPERM/i
+    : /Read-only file ?system|EROFS|只读文件系统/i
+/** Node reports a refused `mkdir -p` as ENOENT, and some tools ask first whether they may write. */
+const OTHER_REFUSAL =
+  /resource busy|EBUSY|资源忙|ENOENT.*mkdir|could not write config|not writ[ae]+ble|Permission denied|EACCES|权限不够/i
+const MISSING =
+  /No such file|ENOENT|not found|does not exist|Permission denied|EACCES|not permitted|没有那个|权限不够/i
+/** Git rewrites its config after renaming or deleting a branch, even with nothing to change. */
+const BRANCH_NOTES_BLOCKED = /^warning: .*update of config-file failed/im
+/** The line of a search result or a diff. */
+const QUOTED_LINE = /^(\S+:\d+[:-]|\d+[:-]|[+-]\s|\s*\d+\t)/
+const PATH =
+  /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()]+)|: ([^\s:]+): /g
+const WORKSPACE_FILES =
+  '.git package.json Cargo.toml go.work pyproject.toml pom.xml settings.gradle'
+const MAX_LINES = 20
+/** File times come from a clock that may lag by a tick. */
+const CLOCK_LAG_MS = 10
+
+function pathsIn(text: string, directories: string[]): string[] {
+  const words = [...text.slice(0, 4000).matchAll(PATH)].map((match) =>
+    (match[1] ?? match[2] ?? match[3] ?? '').replace(/^(~|\$\{?HOME\}?)(?=\/)/, homedir),
+  )
+  const paths = words.flatMap((word) => directories.map((folder) => resolve(folder, word)))
+  return [...new Set(paths)].flatMap((path) => orUndefined(() => resolvePath('/', path).real) ?? [])
+}
+
+const linesWith = (lines: string[], pattern: RegExp): number[] =>
+  lines
+    .flatMap((line, at) => (pattern.test(line) && !QUOTED_LINE.test(line) ? at : []))
+    .slice(0, MAX_LINES)
+
+function blockedPath({ layout, output, directories }: FileEvidence): string | undefined {
+  const isBlocked = (path: string) => {
+    const mount = mountAt(layout.mounts, path)
+    return mount?.path === path || !(isWritable(mount) || isPrivate(mount))
+  }
+  const lines = output.split('\n')
+  const find = (from: number, to: number) =>
+    pathsIn(lines.slice(Math.max(from, 0), to + 1).join('\n'), directories)
+      // A shell begins its message with its own name.
+      .filter((path) => !/^\/(dev|proc|sys)\/|\/bin\/(ba|da)?sh$/.test(path))
+      .find(isBlocked)
+  const certain = linesWith(lines, READ_ONLY).map((at) => find(at, at) ?? find(at - 4, at + 2))
+  const likely = linesWith(lines, OTHER_REFUSAL)
+    .map((at) => find(at, at))
+    .filter((path) => path && (mountAt(layout.mounts, path)?.access ?? 'read') !== 'hidden')
+    .filter((path) => path && statsOf(nearestFolder(path))?.uid === process.getuid?.())
+  return [...certain, ...likely].find(Boolean)
+}
+
+const nearestFolder = (path: string): string =>
+  statsOf(path)?.isDirectory() ? path : nearestFolder(dirname(path))
+
+/** The workspace around the project, if the path lies in one, or else the path's own folder. */
+function folderToAskFor(path: string, root: string): string {
+  let shared = root
+  while (!isWithin(shared, path)) shared = dirname(shared)
+  const isWorkspace = WORKSPACE_FILES.split(' ').some((name) => existsSync(join(shared, name)))
+  return isWorkspace && !isWithin(shared, homedir()) ? shared : nearestFolder(path)
+}
+
+function howToWrite(path: string, root: string): string {
+  const folder = folderToAskFor(path, root)
+  if (isWithin(folder, realOrSame(homedir()))) return ASK_OUTSIDE
+  return `If it is needed, run the command with writable: ${JSON.stringify(folder)}; the user is asked. For the rest there is outside: true.`
+}
+
+function writeAdvice(evidence: FileEvidence): string | undefined {
+  const { layout, root, isReadOnly, output, hasFailed } = evidence
+  if (BRANCH_NOTES_BLOCKED.test(output)) {
+    return 'The branch was changed. Only its upstream setting in .git/config is as it was.'
+  }
+  if (!READ_ONLY.test(output) && !OTHER_REFUSAL.test(output)) return undefined
+  const path = blockedPath(evidence)
+  if (!path && !(hasFailed && linesWith(output.split('\n'), READ_ONLY).length > 0)) return undefined
+  if (isReadOnly) return 'Plan mode: the sandbox keeps the project read-only.'
+  if (!path) return `${ONLY_HERE}. ${ASK_OUTSIDE}`
+  const isKept = layout.mounts.some((mount) => isWritable(mount) && isWithin(mount.path, path))
+  return isKept
+    ? `The sandbox keeps ${path} as it is, since it decides what later runs outside. ${ASK_OUTSIDE}`
+    : `${ONLY_HERE}, not ${path}. ${howToWrite(path, root)}`
+}
+
+function readAdvice({ layout, command, output, directories }: FileEvidence): string | undefined {
+  if (!MISSING.test(output)) return undefined
+  const lines = output.split('\n')
+  const said = linesWith(lines, MISSING).map((at) => lines[at])
+  for (const path of pathsIn([...said, command].join('\n'), directories)) {
+    if (layout.credentials.some((store) => isWithin(store, path)) && existsSync(path)) {
+      if (mountAt(layout.mounts, path)?.access === 'hidden') {
+        return `The sandbox hides the user's credentials, such as ${path}.`
+      }
+    }
+    const mount = mountAt(layout.mounts, path)
+    const isCovered = mount?.source && isPrivate(mount) && !statsOf(privatePath(mount, path))
+    if (isCovered && said.join().includes(path) && existsSync(path)) {
+      return `The sandbox has a ${mount.path} of its own. The user's ${path} can be read with read_file, or with outside: true.`
+    }
+  }
+  return undefined
+}
+
+/** A write that was meant for the person's home, and went to the sandbox's layer over it. */
+function layerAdvice({ layout, command, directories, root, since }: FileEvidence) {
+  const home = realOrSame(homedir())
+  const top = layout.mounts.find((mount) => mount.path === home && isPrivate(mount))
+  const loose = top ? namesIn(privatePath(top, home)).filter((name) => !isToolName(name)) : []
+  const named = [...pathsIn(command, directories), ...loose.map((name) => join(home, name))]
+  const path = named.find((each) => {
+    const mount = mountAt(layout.mounts, each)
+    if (!mount || !isPrivate(mount) || /^(\/var)?\/tmp$/.test(mount.path)) return false
+    const copy = statsOf(privatePath(mount, each))
+    if (!copy || copy.ctimeMs < since - CLOCK_LAG_MS || relative(mount.path, each) === '')
+      return false
+    return !(copy.isDirectory() && existsSync(each))
+  })
+  if (!path) return undefined
+  return `Read-only place: ${path} changed only in the sandbox's private copy, which the user does not see. ${ONLY_HERE}. ${howToWrite(path, root)}`
+}
+
+export const fileAdvice = (evidence: FileEvidence): string[] =>
+  [writeAdvice(evidence), readAdvice(evidence), layerAdvice(evidence)].flatMap((note) => note ?? [])
+
+function describe({ path, movedTo, settings, problem }: Reverted): string {
+  if (problem) return `The change to ${path} was not kept: ${problem}.`
+  if (settings) {
+    return `The sandbox took back ${settings.slice(0, 5).join(', ')} in ${path}: such a setting could run something outside it. ${ASK_OUTSIDE}`
+  }
+  return `The sandbox took back the change to ${path}, which would later run outside it.${movedTo ? ` It is now at ${movedTo}.` : ''}`
+}
+
+export const revertedAdvice = (reverted: Reverted[]): string[] => reverted.slice(0, 3).map(describe)

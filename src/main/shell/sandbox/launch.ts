@@ -1,0 +1,165 @@
+import { cpSync, mkdirSync, readlinkSync, renameSync, symlinkSync, unlinkSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, join, relative } from 'node:path'
+import { messageOf } from '../../../shared/phrase.ts'
+import { entriesIn, namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
+import { removeFolder } from '../remove-folder.ts'
+import type { Backend } from './backend.ts'
+import { readSmallFile, SettingsCopy } from './git-settings.ts'
+import { isToolName } from './home-layers.ts'
+import type { Layout } from './layout.ts'
+import { isPrivate, isWritable, mountAt, privatePath, type Mount } from './planner.ts'
+import { changeWithin, makeWay } from './private-files.ts'
+import { TamperGuard, type Reverted } from './tamper-guard.ts'
+import { READ_ONLY_VARIABLE } from './whole-git.ts'
+
+/** Git reads these in every repository, so they would change what a rule's `git status` runs. */
+const PERSONAL_GIT_SETTINGS = ['.gitconfig', '.config/git/config']
+
+/** Clears the way to each mount in a private folder, where a command may have left anything. */
+function preparePrivateFolders({ mounts, links }: Layout): void {
+  const within = (path: string) => {
+    const around = mountAt(mounts, dirname(path))
+    if (!around || !isPrivate(around)) return undefined
+    return { top: privatePath(around, around.path), way: relative(around.path, path) }
+  }
+  for (const mount of mounts) {
+    if (isPrivate(mount))
+      mkdirSync(privatePath(mount, mount.path), { recursive: true, mode: 0o700 })
+    const place = within(mount.path)
+    if (!place) continue
+    const { top, way } = place
+    if (statsOf(mount.source ?? mount.path)?.isDirectory()) makeWay(top, way)
+    else {
+      if (way.includes('/')) makeWay(top, dirname(way))
+      changeWithin(top, way, (path) => statsOf(path)?.isFile() || unlinkSync(path))
+    }
+  }
+  // Two sandboxes that share a layer would trip over each other in making the same folder.
+  for (const { path, layer } of mounts.filter((mount) => mount.path === realOrSame(homedir()))) {
+    const folders = entriesIn(path).filter((entry) => entry.isDirectory() && isToolName(entry.name))
+    if (layer) for (const { name } of folders) makeWay(layer, name)
+  }
+  for (const link of links) {
+    const place = within(link)
+    if (!place) continue
+    changeWithin(place.top, place.way, (path) => {
+      if (orUndefined(() => readlinkSync(path)) === readlinkSync(link)) return
+      if (statsOf(path)) renameSync(path, `${path}.${Date.now()}`)
+      symlinkSync(readlinkSync(link), path)
+    })
+  }
+}
+
+const contentOf = (folder: string): string =>
+  JSON.stringify(namesIn(folder).map((name) => [name, readSmallFile(join(folder, name))]))
+
+/** One sandbox's own files, from its start to its end, and the care that each command needs. */
+export class Launch {
+  readonly mounts: Mount[]
+  /** For the backend's own files. */
+  readonly scratch: string
+  /** A command has changed one of its copies, so the next needs a new sandbox. */
+  isSpent = false
+  hasRun = false
+  readonly #layout: Layout
+  readonly #guard: TamperGuard
+  readonly #settings: SettingsCopy[]
+  readonly #hooks: { path: string; copy: string; content: string }[]
+  #settling: Promise<unknown> = Promise.resolve()
+
+  constructor(layout: Layout, backend: Backend, scratch: string, quarantine: string) {
+    this.#layout = layout
+    this.scratch = scratch
+    mkdirSync(scratch, { recursive: true, mode: 0o700 })
+    if (backend.hasNamespaces) preparePrivateFolders(layout)
+    this.#settings = (backend.canLink ? layout.settings : []).map(
+      (path, index) => new SettingsCopy(path, join(scratch, `settings-${index}`)),
+    )
+    this.#hooks = (backend.canLink ? layout.generatedHooks : []).map((path, index) => {
+      const copy = join(scratch, `hooks-${index}`)
+      cpSync(path, copy, { recursive: true, verbatimSymlinks: true })
+      return { path, copy, content: contentOf(copy) }
+    })
+    const replaced = layout.mounts.map((mount): Mount => {
+      const source = this.#hooks.find(({ path }) => path === mount.path)?.copy
+      const link = this.#settings.find(({ path }) => path === mount.path)?.link
+      return source ? { path: mount.path, access: 'write', source } : { ...mount, link }
+    })
+    const copies = this.#settings.map(({ folder }): Mount => ({ path: folder, access: 'write' }))
+    this.mounts = [...replaced, ...copies]
+    this.#guard = new TamperGuard(layout, quarantine)
+  }
+
+  /** Tells the script before git what it cannot write in a working tree. */
+  get variables(): Record<string, string> {
+    const { mounts, fixed, outerTree } = this.#layout
+    const isInTree = (path: string) => isWritable(mountAt(mounts, dirname(path)))
+    const kept = mounts.filter((mount) => !isWritable(mount) && isInTree(mount.path))
+    const readOnly = [...kept.map(({ path }) => path), ...fixed.keys(), outerTree ?? []]
+      .flat()
+      .filter((path) => !path.includes('/.git/'))
+    if (readOnly.length === 0) return {}
+    const writable = mounts.filter((mount) => mount.access === 'write' && isWritable(mount))
+    const rules = [...readOnly.map((path) => `-${path}`), ...writable.map(({ path }) => `+${path}`)]
+    return { [READ_ONLY_VARIABLE]: rules.join('\n') }
+  }
+
+  /**
+   * Keeps what is harmless, and returns what it did not keep. Behind a background command the
+   * person goes on working, so a protected name that has appeared since may well be theirs.
+   */
+  settle(isBackground: boolean): Promise<Reverted[]> {
+    this.hasRun = true
+    const reverted = [
+      ...(isBackground ? [] : this.#guard.restore()),
+      ...this.#dropPersonalSettings(),
+    ]
+    for (const hooks of this.#hooks) {
+      const content = contentOf(hooks.copy)
+      if (content === hooks.content) continue
+      hooks.content = content
+      this.isSpent = true
+      reverted.push({ path: hooks.path })
+    }
+    const settled = this.#settling.then(async () => {
+      for (const copy of this.#settings) reverted.push(...(await this.#adopt(copy)))
+      return reverted
+    })
+    return (this.#settling = settled)
+  }
+
+  async dispose(): Promise<void> {
+    this.#guard.dispose()
+    await this.#settling
+    await removeFolder(this.scratch)
+  }
+
+  async #adopt(copy: SettingsCopy): Promise<Reverted[]> {
+    const isChangeable = (path: string) => isWritable(mountAt(this.#layout.mounts, path))
+    try {
+      const settings = await copy.adopt({ isChangeable })
+      if (settings) this.isSpent = true
+      return settings?.length ? [{ path: copy.path, settings }] : []
+    } catch (error) {
+      this.isSpent = true
+      return [{ path: copy.path, problem: messageOf(error) }]
+    }
+  }
+
+  #dropPersonalSettings(): Reverted[] {
+    const reverted: Reverted[] = []
+    for (const name of PERSONAL_GIT_SETTINGS) {
+      const path = join(realOrSame(homedir()), name)
+      const mount = mountAt(this.#layout.mounts, path)
+      if (!mount || !isPrivate(mount) || this.#layout.links.includes(path)) continue
+      changeWithin(privatePath(mount, mount.path), relative(mount.path, path), (copy) => {
+        if (!statsOf(copy)) return
+        unlinkSync(copy)
+        this.isSpent = true
+        reverted.push({ path })
+      })
+    }
+    return reverted
+  }
+}

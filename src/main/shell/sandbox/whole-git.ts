@@ -1,0 +1,168 @@
+// Git takes a file that it cannot write for a warning, and leaves its work half done. So a script
+// stands before it in the sandbox, and refuses such a command before it starts. The script protects
+// nothing: the mounts do that. It must work in bash 3.2.
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { findShell } from '../environment.ts'
+import { readSmallFile } from './git-settings.ts'
+
+/** One path on a line, after `-` if it is read-only and `+` if it is writable. */
+export const READ_ONLY_VARIABLE = 'COUNTERSIGN_READ_ONLY'
+
+const SCRIPT = `
+IFS=:
+for folder in $PATH; do
+  [ -f "$folder/git" ] && [ -x "$folder/git" ] && ! [ "$folder/git" -ef "$0" ] && real=$folder/git && break
+done
+unset IFS
+[ -n "$real" ] || { echo 'git: command not found' >&2; exit 127; }
+
+all=("$@") global=()
+while [[ $1 == -* ]]; do
+  case $1 in -C | -c | --git-dir | --work-tree | --namespace) global+=("$1"); shift ;; esac
+  global+=("$1"); shift
+done
+run() { exec "$real" "\${all[@]}"; }
+ask() { "$real" "\${global[@]}" -c core.quotepath=false -c diff.relative=false --no-pager "$@" 2>/dev/null; }
+refuse() {
+  echo "git $verb did nothing: $1. Run it with outside: true; the user is asked." >&2
+  exit 1
+}
+
+verb=$1; shift
+case $verb in
+  '' | status | diff | log | show | add | commit | rev-parse | ls-files | config | branch) run ;;
+  switch | checkout | restore | reset | merge | pull | rebase | stash | worktree) ;;
+  *) alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift ;;
+esac
+
+options=' ' operands=() paths=()
+while [ $# -gt 0 ]; do
+  case $verb:$1 in
+    *:--) shift; paths=("$@"); break ;;
+    restore:-s | restore:--source) source=$2; shift ;;
+    restore:--source=*) source=\${1#*=} ;;
+    checkout:-[bB] | switch:-[cC] | switch:--create | *:-[sX] | *:--message | clean:-e) shift ;;
+    merge:-m | stash:-m | cherry-pick:-m | revert:-m) shift ;;
+    *:-) operands+=('@{-1}') ;;
+    *:--*) options+="$1 " ;;
+    *:-*) for ((at = 1; at < \${#1}; at++)); do options+="-\${1:at:1} "; done ;;
+    *) operands+=("$1") ;;
+  esac
+  shift
+done
+has() { for option; do [[ $options == *" $option "* ]] && return; done; false; }
+has -h --help --dry-run && run
+
+case $verb:\${operands[0]} in
+  worktree:remove | worktree:move)
+    for record in "$(ask rev-parse --path-format=absolute --git-common-dir)"/worktrees/*/gitdir; do
+      [ -f "$record" ] && ! [ -w "$record" ] && read -r link <"$record" || continue
+      [[ $link -ef \${operands[1]}/.git || $link == */"\${operands[1]%/}"/.git ]] &&
+        refuse 'the sandbox keeps a working tree and its record in place'
+    done ;;
+  worktree:prune)
+    has -n || [ -z "$("$real" "\${global[@]}" worktree prune -n 2>&1)" ] ||
+      refuse "the sandbox keeps a working tree's record in place" ;;
+  submodule:deinit | submodule:absorbgitdirs) refuse 'the sandbox keeps a submodule in place' ;;
+esac
+
+[ -n "$COUNTERSIGN_READ_ONLY" ] && top=$(ask rev-parse --show-toplevel) || run
+
+# Of the names that it reads, prints those that cannot be written. The longest rule decides.
+read_only() {
+  TOP=$top awk 'BEGIN { count = split(ENVIRON["COUNTERSIGN_READ_ONLY"], rules, "\\n") }
+    $0 != "" && !seen[$0]++ {
+      path = ENVIRON["TOP"] "/" $0 "/"; best = ""
+      for (at = 1; at <= count; at++)
+        if (index(path, substr(rules[at], 2) "/") == 1 && length(rules[at]) > length(best)) best = rules[at]
+      if (best ~ /^-/) print
+    }'
+}
+differing() { ask diff --name-only --no-renames --ignore-submodules "$@"; }
+touched() { ask log --format= --name-only --no-renames "$@"; }
+untracked() { ask ls-files --others --full-name "$@"; }
+is_tree() { ask rev-parse -q --verify "$1^{tree}" >/dev/null; }
+
+# Prints the files that the command may write. Naming too many only costs a question.
+would_write() {
+  local first=\${operands[0]} each
+  case $verb in
+    switch | checkout)
+      [ "$verb" = switch ] && has --orphan && ask ls-files --full-name :/ && return
+      if is_tree "$first"; then target=$first
+      elif [ -n "$first" ]; then target=$(ask for-each-ref --count=1 --format='%(refname)' "refs/remotes/*/$first")
+      fi
+      if [ -n "$target" ]; then paths+=("\${operands[@]:1}"); else paths+=("\${operands[@]}"); fi
+      if [ \${#paths[@]} -gt 0 ]; then differing $target -- "\${paths[@]}"
+      elif has -f --force --discard-changes; then differing "\${target:-HEAD}" --
+      else differing HEAD "\${target:-HEAD}" --; fi ;;
+    restore)
+      has -S --staged && ! has -W --worktree && return
+      has -S --staged && source=\${source:-HEAD}
+      differing $source -- "\${operands[@]}" "\${paths[@]}" ;;
+    reset) has --hard --merge --keep && differing "\${first:-HEAD}" -- ;;
+    merge | pull | rebase | cherry-pick | revert | am | apply)
+      has --continue --quit --check --stat --numstat --cached && return
+      has --abort --skip --autostash && differing HEAD --
+      has --abort --skip && return
+      case $verb in
+        am | apply) for each in "\${operands[@]}"; do ask apply --numstat "$each" | cut -f3; done ;;
+        cherry-pick | revert) touched --no-walk --first-parent -m "\${operands[@]}" -- ;;
+        *)
+          if [ "$verb" = pull ]; then ask fetch -q "\${operands[@]}" && operands=(FETCH_HEAD); fi
+          [ "$verb" = rebase ] || has -r --rebase || [ "$verb:$(ask config pull.rebase)" = pull:true ] && is_rebase=1
+          [ \${#operands[@]} -gt 0 ] || operands=('@{upstream}')
+          for each in "\${operands[@]}"; do
+            differing "HEAD...$each" --
+            [ -n "$is_rebase" ] || continue
+            if has -i --interactive --onto || [ -n "$(ask rev-list -1 "HEAD..$each")" ]; then touched "$each..HEAD" --; fi
+          done ;;
+      esac ;;
+    stash)
+      case $first in
+        pop | apply | branch)
+          each=\${operands[1]:-0}
+          [ "$first" = branch ] && each=\${operands[2]:-0}
+          [[ $each == *[!0-9]* ]] || each="stash@{$each}"
+          differing "$each^" "$each" --
+          ask ls-tree -r --name-only --full-tree "$each^3"
+          [ "$first" != branch ] || differing HEAD "$each^" -- ;;
+        '' | push | save)
+          [ "$first" = push ] && paths+=("\${operands[@]:1}")
+          differing HEAD -- "\${paths[@]}"
+          has -a --all && untracked -- "\${paths[@]:-:/}"
+          has -u --include-untracked && untracked --exclude-standard -- "\${paths[@]:-:/}" ;;
+      esac ;;
+    clean)
+      has -n && return
+      has -x -X || each=--exclude-standard
+      untracked $each -- "\${operands[@]}" "\${paths[@]}" ;;
+    rm | mv)
+      has --cached -n && return
+      ask ls-files --stage --full-name -- "\${operands[@]}" "\${paths[@]}" | sed '/^160000/s|$|/.git|' | cut -f2 ;;
+    bisect)
+      [[ $first == reset || $first == log ]] && return
+      set -- HEAD $(ask for-each-ref --format='%(refname)' refs/bisect)
+      for each in "\${operands[@]:1}"; do is_tree "$each" && set -- "$@" "$each"; done
+      touched "$@" "^$(ask merge-base --octopus "$@")" -- ;;
+  esac
+}
+
+blocked=$(would_write </dev/null | read_only | head -5)
+[ -n "$blocked" ] || run
+[[ $verb == switch || $verb == checkout || $verb == merge ]] && is_tree "\${operands[0]}" &&
+  ask diff --no-ext-diff HEAD "\${operands[0]}" -- ":/\${blocked%%$'\\n'*}" | head -40 >&2
+refuse "it would change \${blocked//$'\\n'/, }, which the sandbox keeps read-only"
+`
+
+/** Puts the script into `folder`, which belongs at the head of PATH. */
+export function installWholeGit(folder: string): void {
+  const path = join(folder, 'git')
+  const text = `#!${findShell().path} --norc${SCRIPT}`
+  if (readSmallFile(path)?.toString() === text) return
+  mkdirSync(folder, { recursive: true })
+  const draft = `${path}.${process.pid}`
+  writeFileSync(draft, text, { mode: 0o755 })
+  renameSync(draft, path)
+}

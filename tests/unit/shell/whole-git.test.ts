@@ -1,0 +1,141 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { isHarmless } from '../../../src/main/shell/sandbox/git-settings.ts'
+import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
+import { commitAll, git, hasBubblewrap, ok, openShell, useHome } from './harness.ts'
+
+const stateOf = (root) =>
+  ['status --porcelain -b', 'log --all --format=%H%d', 'diff HEAD', 'worktree list'].map((words) =>
+    git(root, ...words.split(' ')),
+  )
+
+function commitOn(root, branch, files) {
+  git(root, 'switch', '-qc', branch, 'main')
+  writeFiles(root, files)
+  git(root, 'add', '-A')
+  git(root, 'commit', '-qm', branch)
+  git(root, 'switch', '-q', 'main')
+}
+
+function withHusky() {
+  const files = {
+    a: 'a',
+    '.husky/pre-commit': 'old',
+    '.husky/_/.gitignore': '*',
+    '.husky/_/h': 'h',
+  }
+  const opened = openShell({ files })
+  commitAll(opened.root)
+  git(opened.root, 'config', 'core.hooksPath', '.husky/_')
+  commitOn(opened.root, 'hooked', { a: 'hooked', '.husky/pre-commit': 'new' })
+  commitOn(opened.root, 'plain', { b: 'plain' })
+  return opened
+}
+
+describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
+  test('does nothing at all where it would have to change a hook', async () => {
+    const { run, root } = withHusky()
+    git(root, 'config', 'alias.co', 'checkout -q')
+    git(root, 'worktree', 'add', '-q', '--detach', '../project/.git/../tree')
+    writeFiles(root, { '.git/info/exclude': 'tree' })
+    const before = stateOf(root)
+    const commands = `switch hooked, co hooked, checkout -b new hooked, merge hooked, rebase hooked,
+      cherry-pick hooked, reset --hard hooked, checkout hooked -- ., restore -s hooked .,
+      pull . hooked, rm -r ., clean -fdx, worktree remove tree, -C .husky switch hooked,
+      bisect start hooked main`.split(/,\s+/)
+    for (const words of commands) {
+      const { text, isError } = await run(`sh -c 'git ${words}'`)
+      expect(text, words).toMatch(/did nothing.*outside: true/)
+      expect([isError, stateOf(root)], words).toEqual([true, before])
+    }
+    expect((await run('git switch hooked')).text).toMatch(/-old[^]*\+new/)
+
+    writeFiles(root, { a: 'dirty', '.husky/pre-commit': 'dirty' })
+    expect((await run('git stash')).text).toContain('did nothing')
+    git(root, 'stash', '-q')
+    expect((await run('git stash pop')).text).toContain('did nothing')
+    expect(stateOf(root)[0]).toBe(before[0])
+  })
+
+  test('does all of it where the hooks stay as they are', async () => {
+    const { text, root } = withHusky()
+    const commands = `switch -q plain, switch -q -, merge -q plain, checkout -q hooked -- a, stash -q,
+      stash pop -q, reset -q --hard HEAD~, pull -q . plain, rebase -q plain, clean -qfd`
+    for (const words of commands.split(/,\s+/)) {
+      expect(await text(`git ${words}`), words).toBe('[exit status 0]')
+    }
+    expect(git(root, 'status', '--porcelain')).toBe('')
+  })
+
+  test('from a subfolder, a script’s switch is refused if it needs the other files', async () => {
+    const home = useHome()
+    const top = tempFolder({ 'other/a': 'a', 'web/b': 'b' })
+    commitAll(top)
+    commitOn(top, 'both', { 'other/a': 'new', 'web/b': 'new' })
+    commitOn(top, 'web', { 'web/b': 'new' })
+    const { text } = openShell({ home, root: join(top, 'web') })
+    expect(await text('git switch both')).toContain('it would change other/a')
+    expect(await text('git switch -q web; cat b')).toBe(ok('new'))
+  })
+
+  test('lets Husky’s install write its folder, and keeps the real one as it is', async () => {
+    const { text, root } = withHusky()
+    const install = 'git config core.hooksPath .husky/_ && printf h >.husky/_/h'
+    expect(await text(install)).toBe('[exit status 0]')
+    expect(await text('printf planted >.husky/_/h')).toContain('took back')
+    expect(readFileSync(join(root, '.husky/_/h'), 'utf8')).toBe('h')
+    expect(await text('cat .husky/_/h')).toBe(ok('h'))
+  })
+
+  test('keeps tracking, remotes and submodules, but no setting that runs something', async () => {
+    const home = useHome({ 'library/a': 'a', 'origin/a': 'a' })
+    const [origin, root] = [join(home, 'origin'), join(home, 'project')]
+    git(home, 'config', '--global', 'protocol.file.allow', 'always')
+    for (const folder of [origin, join(home, 'library')]) commitAll(folder)
+    git(origin, 'submodule', '-q', 'add', join(home, 'library'), 'lib')
+    git(origin, 'commit', '-qm', 'lib')
+    git(origin, 'branch', 'theirs')
+    git(home, 'clone', '-q', origin, root)
+    git(root, 'init', '-q', '--bare', '.git/spare')
+    git(root, 'remote', 'add', 'spare', join(root, '.git/spare'))
+    const { text } = openShell({ home })
+    const commands = `switch -q theirs, submodule -q update --init, submodule -q update,
+      switch -qc mine, push -qu spare mine, branch -m mine ours, config user.name 张三,
+      remote add up https://example.test/a.git`
+    for (const words of commands.split(/,\s+/)) {
+      expect(await text(`git ${words}`), words).toBe('[exit status 0]')
+    }
+    expect(git(root, 'branch', '--format=%(upstream:short)')).toBe(
+      'origin/main\nspare/mine\norigin/theirs\n',
+    )
+    expect(git(root, 'submodule', 'status')).toMatch(/^ \w+ lib/)
+    expect(git(root, 'config', 'user.name')).toBe('张三\n')
+
+    const config = readFileSync(join(root, '.git/config'), 'utf8')
+    const planted =
+      'git config alias.x "!x"; git remote add local "$PWD/sub"; git -C lib config core.pager x'
+    expect(await text(planted)).toMatch(/took back alias.x, remote.local.url[^]*core.pager/)
+    expect(readFileSync(join(root, '.git/config'), 'utf8')).toBe(config)
+    expect(await text('git config alias.x')).toBe('[exit status 1]')
+    expect(existsSync(join(root, '.git/config.lock'))).toBe(false)
+  })
+})
+
+test.each([
+  ['remote.new.url', 'git@example.test:a/b.git', true],
+  ['remote.new.url', 'ext::sh -c x', false],
+  ['remote.new.url', 'helper://x', false],
+  ['remote.new.url', 'ssh://-oProxyCommand=x/a', false],
+  ['remote.new.url', './inside', false],
+  ['remote.origin.url', 'https://elsewhere.test/a', false],
+  ['remote.origin.uploadpack', 'x', false],
+  ['branch.main.remote', './inside', false],
+  ['branch.main.mergeoptions', '-s x', false],
+  ['submodule.a.update', '!x', false],
+  ['include.path', 'a', false],
+])('the setting %s = %s is harmless: %s', (key, value, expected) => {
+  const was = new Map([['remote.origin.url', ['https://example.test/a']]])
+  const now = new Map([...was, [key, [value]]])
+  expect(isHarmless(key, was, now, { isChangeable: () => true })).toBe(expected)
+})
