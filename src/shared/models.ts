@@ -30,7 +30,7 @@ export interface Usage {
   output: number
   /** In US dollars; null where the model has no known price. */
   cost: number | null
-  /** Where the counts include attempts that failed: the tokens of the last attempt alone. */
+  /** Where the counts include attempts that failed: all the input of the last attempt alone. */
   context?: number
 }
 

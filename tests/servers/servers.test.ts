@@ -6,7 +6,7 @@ import { ANSWER } from './tiny-model.ts'
 const CONTEXT = 12_288
 
 /** The tiny model takes a token for each digit, far more than the app's estimate. */
-const digits = (count) => '0123456789'.repeat(count / 10)
+const digits = (count) => `${'0123456789'.repeat(20)}\n`.repeat(count / 201)
 
 async function connect(server, presetId, context) {
   const baseUrl = `${await SERVERS[server](context)}/v1`
@@ -39,15 +39,17 @@ describe.each([
 
     // Each fits alone, and by the app's estimate both do. Only the server knows better.
     const room = CONTEXT - session.status.context.tokens
-    const bulk = digits(Math.round((room * 0.55) / 10) * 10)
-    await session.turn(`First: ${bulk}`)
+    const bulk = digits(room * 0.55)
+    session.write({ 'notes.txt': bulk })
+    await session.turn('And now?')
     expect(session.entries('compaction')).toEqual([])
     expect(session.status.context.tokens).toBeLessThan(CONTEXT * 0.8)
-    await session.turn(`Second: ${bulk}`)
+    await session.turn(`Compare them with this: ${bulk}`)
     expect(session.entries('compaction')).toHaveLength(1)
 
+    session.write({ 'notes.txt': 'sencha\n' })
     await session.turn('And what do they say now?')
-    expect(session.entries('result')).toHaveLength(2)
+    expect(session.entries('result')).toHaveLength(3)
     expect(lastReply()).toEqual([{ type: 'text', text: ANSWER }])
     expect(session.notices()).toEqual([])
   })

@@ -1,7 +1,9 @@
 import type { Entry, EntryOf, StoredImage } from '../../shared/log.ts'
 import type { Block, Image, ToolCall } from '../../shared/models.ts'
 import { textIn } from '../../shared/replies.ts'
+import { withoutBoundThinking } from '../model/bound-thinking.ts'
 import type { Message, ModelRequest } from '../model/model.ts'
+import { contextTokens } from '../model/usage.ts'
 import * as notes from './notes.ts'
 
 const BYTES_PER_TOKEN = 3
@@ -27,12 +29,6 @@ export const tokensOf = (text: string): number =>
 function estimateTokens(message: Message): number {
   if (message.role === 'assistant') return tokensOf(JSON.stringify(message.blocks))
   return tokensOf(message.text) + (message.images?.length ?? 0) * TOKENS_PER_IMAGE
-}
-
-/** Signed thinking is bound to the request's head. Chat's plain reasoning must always go back. */
-function withoutBoundThinking(message: Message): Message {
-  if (message.role !== 'assistant' || message.origin.dialect === 'chat') return message
-  return { ...message, blocks: message.blocks.filter((block) => block.type !== 'thinking') }
 }
 
 /**
@@ -200,7 +196,7 @@ export class History {
     this.openCalls = calls
     this.canShrink = true
     this.#fileUnanswered()
-    const counted = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0
+    const counted = usage ? contextTokens(usage) : 0
     if (usage && counted > 0) this.tokens = counted + usage.output
     if (this.#isJustSummarised) this.sizesAfterSummaries.push(counted || this.tokens)
     this.#isJustSummarised = false

@@ -15,6 +15,10 @@ export const CALL_CUT_OFF =
 export const RESULT_DROPPED = '(An old result, dropped to make room. Look again if you need it.)'
 
 export const REPLY_CUT_OFF = note('Your reply was cut off at the output limit. Go on from there.')
+export const callWithheld = (detail: string): string =>
+  note(
+    `Your tool call was not run, because the provider rejected it: ${detail}\nCorrect it and send it again.`,
+  )
 export const PLAN_MODE_ON = note(
   'Plan mode is on: nothing can be written. Investigate, then end with your plan as a numbered list. The user will edit or accept it.',
 )

@@ -17,13 +17,12 @@ export function usageOf(attempts: readonly Draft[], facts: KnownFacts): Usage | 
     cacheWrite: total('cacheWrite'),
     output: total('output'),
     cost: counted.every(({ cost }) => cost === null) ? null : total('cost'),
-    context: last && promptTokens(last) > 0 ? promptTokens(last) + last.output : 0,
+    context: last ? promptTokens(last) : 0,
   }
 }
 
-/** How much of the context the request and its reply take. Zero if the provider did not say. */
-export const contextTokens = (usage: Usage): number =>
-  usage.context ?? (promptTokens(usage) > 0 ? promptTokens(usage) + usage.output : 0)
+/** How much of the context the request takes. Zero if the provider did not say. */
+export const contextTokens = (usage: Usage): number => usage.context ?? promptTokens(usage)
 
 interface Charges {
   cost?: unknown

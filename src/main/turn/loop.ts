@@ -42,9 +42,11 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
 
     if (reply.stop !== 'complete') {
       if (reply.stop === 'cut-off') explainCutOff(agent, reply)
-      if (++unfinishedReplies >= MAX_UNFINISHED_REPLIES)
-        throw new UserError('conversation:keepsCuttingOff')
-      continue
+      const isWithheld = reply.stop === 'bad-call'
+      if (isWithheld)
+        log.append({ type: 'note', about: 'cut-off', text: notes.callWithheld(reply.detail) })
+      if (++unfinishedReplies < MAX_UNFINISHED_REPLIES) continue
+      throw new UserError(isWithheld ? 'providers:error.malformed' : 'conversation:keepsCuttingOff')
     }
     unfinishedReplies = 0
 
@@ -114,15 +116,14 @@ async function nextReply(agent: Agent, compactor: Compactor, signal: AbortSignal
 
   for (;;) {
     const { reply, author } = await requestReply(agent, history.request, signal, { isShown: true })
-    if (reply.stop === 'overflow') {
-      await compactor.afterOverflow(signal)
-    } else if (reply.stop === 'stale-thinking' && !hasDroppedThinking) {
+    const isStale = reply.stop === 'stale-thinking' && !hasDroppedThinking
+    if (reply.stop !== 'overflow' && !isStale) return logReply(agent, reply, author)
+    if (reply.usage) log.append({ type: 'spent', usage: reply.usage })
+    if (isStale) {
       hasDroppedThinking = true
       const { system, tools } = history.request
       log.append({ type: 'context', system, tools: [...tools] })
-    } else {
-      return logReply(agent, reply, author)
-    }
+    } else await compactor.afterOverflow(signal)
   }
 }
 

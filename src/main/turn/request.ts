@@ -19,6 +19,7 @@ export async function requestReply(
     onThinking: (thinking) => show({ thinking }),
     onCall: (name) => show({ calls: [name] }),
     onRetry: (retry) => feed.showRetry(retry),
+    onNotice: (words) => agent.transcript.log.append({ type: 'notice', level: 'warning', words }),
   }
   const model = controls.model()
   const { effort } = controls.modelChoice ?? {}

@@ -116,7 +116,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
 test('an attempt that broke off is paid for, and takes no room in the context', async () => {
   const { server, step } = await chatWith('messages')
   server.will({ text: 'a', cutAfter: 2 }, { text: 'a' })
-  expect((await step()).usage).toMatchObject({ input: 2000, output: 21, context: 1020 })
+  expect((await step()).usage).toMatchObject({ input: 2000, output: 21, context: 1000 })
 })
 
 test('a character split between two packets arrives whole', async () => {

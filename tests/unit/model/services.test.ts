@@ -3,6 +3,7 @@ import { withoutBoundThinking } from '../../../src/main/model/bound-thinking.ts'
 import { endpointOf } from '../../../src/main/model/endpoint.ts'
 import { factsAt } from '../../../src/main/model/facts.ts'
 import { defaultTiming, RemoteModel } from '../../../src/main/model/remote-model.ts'
+import { Session } from '../../support/engine.ts'
 import { ask, chunk, hi, sse, startServer } from './support.ts'
 
 const call = { name: 'bash', input: { command: 'true' } }
@@ -186,4 +187,28 @@ test('Chat gets 128 tools at most, and the person is told once which are left ou
   expect((await ask(model, { tools }, { onNotice })).stop).toBe('complete')
   expect(server.requests[1].body.tools).toHaveLength(128)
   expect(onNotice.mock.calls).toMatchObject([[{ params: { total: 130, names: 't128, t129' } }]])
+})
+
+describe('in a conversation', () => {
+  test('signed reasoning that OpenRouter rejects is dropped', async () => {
+    const session = await Session.start({ dialect: 'chat' })
+    session.model.service = 'openrouter'
+    session.model.will({ thinking: 'ponder', text: 'One.' })
+    session.model.will({ status: 400, message: 'Invalid `signature` in `thinking` block' })
+    await session.turn()
+    await session.turn()
+    const sent = session.model.requests.map(({ raw }) => raw.includes('ponder'))
+    expect([sent, session.notices()]).toEqual([[false, true, false], []])
+  })
+
+  test('the model is told of a call that the provider withheld', async () => {
+    const session = await Session.start({ dialect: 'chat' })
+    const withheld = { status: 400, code: 'tool_use_failed', message: 'missing properties: path' }
+    session.model.will(withheld, { text: 'Mended.' }, ...Array(9).fill(withheld))
+    await session.turn()
+    expect(session.lastRequest.raw).toContain('missing properties: path')
+    expect(session.notices()).toEqual([])
+    await session.turn()
+    expect(session.notices()).toEqual(['providers:error.malformed'])
+  })
 })
