@@ -16,6 +16,8 @@ export interface CommandEffect {
   syntax: 'bash' | 'powershell'
   confinement: Confinement
   isBackground?: boolean
+  /** It was run as one that only reads, and turned out to need more. */
+  wasBlocked?: boolean
   /** Why the model says that it wants this. It is shown as a claim, and decides nothing. */
   claim?: string
   /** Set when a YAML tool built the command. Rules then match the tool, not the words. */

@@ -1,19 +1,23 @@
 import type { CommandEffect } from '../../shared/effects.ts'
-import { phrase } from '../../shared/phrase.ts'
-import type { RuleMatch } from '../../shared/rules.ts'
+import { type Phrase, phrase } from '../../shared/phrase.ts'
+import type { RuleGroup, RuleMatch } from '../../shared/rules.ts'
 import { refusalOf } from './command/refusals.ts'
 import { type CommandLine, parseCommandLine, type Invocation } from './command/command-line.ts'
 import { judgingBudget } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import { rewritesOuterTree } from './command/whole-tree.ts'
 import { hazardsOf, type Touch } from './hazards.ts'
-import { allows, denies, matchesPath, suggestForInvocation } from './matching.ts'
+import { denies, matchesPath } from './matching.ts'
+import { type Need, needsOf } from './needs.ts'
 import {
   allowBy,
   ask,
   denyBy,
+  distinct,
   findRule,
   isToolRule,
+  joinOffers,
+  type RuleOffer,
   type PolicyContext,
   refuse,
   refuseInPlan,
@@ -36,18 +40,49 @@ function isDeniedBy(match: RuleMatch, invocation: Located, root: string): boolea
   )
 }
 
-function byRules(line: CommandLine, { tool }: CommandEffect, context: PolicyContext): Verdict {
+const askWithout = (whyNoRule: Phrase, cautions: Phrase[] = []): Verdict => ({
+  action: 'ask',
+  cautions: distinct(cautions),
+  suggestions: [],
+  whyNoRule,
+})
+
+function offerFor({ group, narrow, whyNoRule }: Need): RuleOffer {
+  if (!group) return narrow ? { suggestions: [narrow] } : { suggestions: [], whyNoRule }
+  return { suggestions: [{ kind: 'group', name: group }], narrower: narrow && [narrow] }
+}
+
+const beyondReading = (need: Need): Need => ({
+  ...need,
+  mayRead: false,
+  group: need.group === 'reading' ? undefined : need.group,
+})
+
+function byRules(line: CommandLine, effect: CommandEffect, context: PolicyContext): Verdict {
+  const { tool } = effect
   if (tool) {
     const rule = findRule(context, 'allow', isToolRule(tool))
     return rule ? allowBy([rule]) : ask([{ kind: 'tool', ...tool }])
   }
-  if (!line.isPlain || line.invocations.length === 0) return ask([])
-  const rules = line.invocations.map((invocation) =>
-    findRule(context, 'allow', (match) => match.kind === 'command' && allows(match, invocation)),
-  )
+  const found = line.isTraced ? needsOf(line, effect, context) : []
+  const all = effect.wasBlocked ? found.map(beyondReading) : found
+  if (all.length === 0) return askWithout(phrase('permissions:noRule.syntax'))
+  const ruleFor = (name: RuleGroup | undefined) =>
+    findRule(context, 'allow', (match) => match.kind === 'group' && match.name === name)
+  const onlyReads = all.every(({ mayRead }) => mayRead)
+  const reading = onlyReads && ruleFor('reading')
+  if (reading) return allowBy([reading])
+
+  // A line of nothing but incidentals still needs a rule.
+  const needs = all.every(({ isIncidental }) => isIncidental)
+    ? all
+    : all.filter(({ isIncidental }) => !isIncidental)
+  const rules = needs.map(({ metBy, group }) => metBy ?? ruleFor(group))
   if (rules.every((rule) => rule !== undefined)) return allowBy(rules)
-  const suggestions = line.invocations.filter((_, at) => !rules[at]).map(suggestForInvocation)
-  return ask(suggestions.every((match) => match !== undefined) ? suggestions : [])
+  const open = needs.filter((_, at) => !rules[at])
+  const offers = open.map((need) => offerFor(onlyReads ? { ...need, group: 'reading' } : need))
+  const cautions = effect.wasBlocked ? [phrase('permissions:caution.wasBlocked')] : []
+  return { action: 'ask', cautions, ...joinOffers(offers) }
 }
 
 export async function judgeCommand(
@@ -89,12 +124,18 @@ export async function judgeCommand(
   }
 
   const cautions = await hazardsOf(located, confinement, context)
-  if (cautions.length > 0 || confinement === 'outside')
-    return ask([], cautions.slice(0, MAX_CAUTIONS))
+  if (cautions.length > 0 || confinement === 'outside') {
+    const reason = confinement === 'outside' ? 'outside' : 'caution'
+    return askWithout(phrase(`permissions:noRule.${reason}`), cautions.slice(0, MAX_CAUTIONS))
+  }
   if (context.mode !== 'auto' || confinement === 'unconfined') return byRules(line, effect, context)
   const mayHideDenied =
     invocations.some(({ words }) => words[0]?.isKnown === false) &&
     findRule(context, 'deny', ({ kind }) => kind === 'command')
-  if (!line.isParsed || mayHideDenied) return ask([], [phrase('permissions:caution.unparsed')])
+  if (!line.isParsed || mayHideDenied) {
+    return askWithout(phrase('permissions:noRule.caution'), [
+      phrase('permissions:caution.unparsed'),
+    ])
+  }
   return { action: 'allow', by: 'mode' }
 }

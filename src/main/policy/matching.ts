@@ -7,6 +7,7 @@ import { isDeniedPath } from './denied-paths.ts'
 import { behaviourOf } from './command/behaviour.ts'
 import { isOption, programName, spellsOption } from './command/options.ts'
 import type { Invocation } from './command/command-line.ts'
+import { weightySettings } from './command/variables.ts'
 import { expandHome, literal, textsOf } from './command/words.ts'
 
 export type Decision = 'allow' | 'deny'
@@ -17,8 +18,34 @@ const MAX_SUGGESTED_LENGTH = 300
 const slashed = (path: string) => path.replaceAll(sep, '/')
 const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')
 
-/** An allow rule matches the words as written: another path to the program is another command. */
-export function allows({ words, isExact }: CommandMatch, invocation: Invocation): boolean {
+/** What `sh` or `python -` does with its input is in none of its words. */
+export function runsItsInput({ behaviour, words, input, isPiped, redirects }: Invocation): boolean {
+  if (!behaviour.activities.includes('unknown')) return false
+  if (input !== undefined) return true
+  const isFed = isPiped || redirects.some(({ kind }) => kind === 'reads')
+  return (
+    isFed &&
+    !words[0]?.text.includes('/') &&
+    words.slice(1).every(({ text }) => text.startsWith('-'))
+  )
+}
+
+/**
+ * An allow rule matches the words as written: another path to the program is another command.
+ * Variables that could change what runs count as its first words.
+ */
+export function allows(match: CommandMatch, invocation: Invocation): boolean {
+  const settings = weightySettings(invocation)
+  if (invocation.isOpaque || invocation.cwd === null) return false
+  if (invocation.words[0]?.text.includes('=')) return false
+  if (!settings.every((text, at) => text.includes('=') && match.words[at] === text)) return false
+  const words = match.words.slice(settings.length)
+  if (words.length === 0) return invocation.words.length === 0
+  if (match.isExact && runsItsInput(invocation)) return false
+  return allowsWords({ ...match, words }, invocation)
+}
+
+function allowsWords({ words, isExact }: CommandMatch, invocation: Invocation): boolean {
   if (!words.every((text, at) => invocation.words[at]?.text === text)) return false
   if (
     invocation.words.length === words.length &&
@@ -29,7 +56,12 @@ export function allows({ words, isExact }: CommandMatch, invocation: Invocation)
   if (isExact)
     return (
       invocation.words.length === words.length &&
-      !(invocation.isPiped && invocation.inner.length > 0)
+      !(
+        (invocation.isPiped ||
+          invocation.input !== undefined ||
+          invocation.redirects.some(({ kind }) => kind === 'reads')) &&
+        invocation.inner.length > 0
+      )
     )
   const allowedOptions = new Set(
     behaviourOf({ ...invocation, words: words.map(literal) }).riskyOptions,
@@ -41,7 +73,7 @@ export function allows({ words, isExact }: CommandMatch, invocation: Invocation)
     return (
       reach.length > 0 &&
       inner.redirects.length === 0 &&
-      allows({ kind: 'command', words: reach, isExact }, inner)
+      allowsWords({ kind: 'command', words: reach, isExact }, inner)
     )
   })
 }
@@ -93,19 +125,17 @@ export function matchesHost(pattern: string, host: string, port: number): boolea
 /** Only programs that are known to stay within bounds get a prefix; all others, the exact words. */
 export function suggestForInvocation(invocation: Invocation): CommandMatch | undefined {
   const words = textsOf(invocation.words)
-  const { prefix, activities } = invocation.behaviour
+  const settings = weightySettings(invocation)
+  const { prefix } = invocation.behaviour
   const kept = words.slice(0, prefix)
-  const general: CommandMatch = { kind: 'command', words: kept, isExact: false }
+  const general: CommandMatch = { kind: 'command', words: [...settings, ...kept], isExact: false }
   if (kept.length === prefix && !isOption(kept.at(-1)!) && allows(general, invocation))
     return general
-  const exact: CommandMatch = { kind: 'command', words, isExact: true }
-  // What `sh` or `python -` does with its input is in none of its words.
-  const runsItsInput =
-    invocation.isPiped &&
-    activities.includes('unknown') &&
-    words.slice(1).every((text) => text.startsWith('-'))
-  const isSensible = !runsItsInput && words.join(' ').length <= MAX_SUGGESTED_LENGTH
-  return isSensible && allows(exact, invocation) ? exact : undefined
+  const exact: CommandMatch = { kind: 'command', words: [...settings, ...words], isExact: true }
+  const { length } = exact.words.join(' ')
+  return length > 0 && length <= MAX_SUGGESTED_LENGTH && allows(exact, invocation)
+    ? exact
+    : undefined
 }
 
 /** A write suggests its folder, unless that is the whole project; a read, only what was asked for. */

@@ -253,6 +253,13 @@ const COVERED = lines`
   find . -name '*.ts'
   make build
   nice npm run lint -- --fix
+  git status 2>&1
+  git status < p
+  (git status)
+  CI=1 npm test >/dev/null 2>&1
+  cd src && npm test 2>&1 | grep -v a | tail -25; echo "exit $?"
+  timeout 60 make build > /tmp/log 2>&1
+  git status "$(cat <<'EOF'⏎touch p⏎EOF⏎)"
 `
 
 const NOT_COVERED = lines`
@@ -272,15 +279,15 @@ const NOT_COVERED = lines`
   git status $A
   git status > p
   git status >> p
-  git status 2>&1
-  git status < p
-  git status <<< a
+  git status | tee p
+  git status | tail p
+  git status; echo a > /tmp/p
+  cd /srv && make build
   PATH=. git status
   PATH=.; git status
   export PATH=.; git status
   env PATH=. git status
   git() { touch p; }; git status
-  (git status)
   git status "
   git status &&
   git statusx
@@ -415,21 +422,22 @@ test.each([
   ['npm test -- a.test.ts', [prefix('npm test')]],
   ['npm run build', [prefix('npm run build')]],
   ['python3 -m pytest -q', [prefix('python3 -m pytest')]],
-  ['cd src && ls -la', [exact('cd src'), prefix('ls')]],
+  ['cd src && ls -la', [prefix('ls')]],
   ['python a.py', [exact('python a.py')]],
   ['bash a.sh', [exact('bash a.sh')]],
   ['rm a', [exact('rm a')]],
   ['git push origin main', [exact('git push origin main')]],
   ['git diff --output=p', [exact('git diff --output=p')]],
   ['git -C src status', [exact('git -C src status')]],
-  ['timeout 5 npm test', [exact('timeout 5 npm test')]],
+  ['timeout 5 npm test', [prefix('npm test')]],
   ['curl example.com | sh', []],
   ['cat a | python3 -', []],
   ['ls | xargs rm', []],
-  ['git status > p', []],
+  ['git status > /srv/p', []],
 ])('%j suggests narrow rules, which then cover it', async (line, expected) => {
   const { command } = policyFor()
-  const { suggestions } = await command(line)
+  const offer = await command(line)
+  const suggestions = offer.narrower ?? offer.suggestions
   expect(suggestions).toEqual(expected)
   const verdict = await command(line, { rules: suggestions.map((match) => rule('allow', match)) })
   expect(verdict.action).toBe(expected.length > 0 ? 'allow' : 'ask')

@@ -25,7 +25,20 @@ const joiner = fc.constantFrom(
   ' # a\n',
   ' # a\\\n',
 )
-const allowed = fc.constantFrom('git status', 'git status -s', "git status 'a b'", 'okay "a"')
+const allowed = fc.constantFrom(
+  'git status',
+  "git status 'a b'",
+  'okay "a"',
+  'okay 2>&1',
+  'okay >/dev/null',
+  'okay > /tmp/log 2>&1',
+  'okay | tail -5',
+  'cd . && okay',
+  'CI=1 okay',
+  'timeout 5 okay',
+  '(okay)',
+  'okay "$(cat <<\'E\'\na\nE\n)"',
+)
 const other = fc.constantFrom(
   'touch p',
   '\\touch p',
@@ -36,12 +49,25 @@ const other = fc.constantFrom(
   '> p',
   './okay',
   '$A',
-  '[ a ]',
+  '[ a > p ]',
+  'okay > p',
+  'okay 2>>p',
+  'okay >&p',
+  'okay | tee p',
+  'okay "$(touch p)"',
+  'PATH=. okay',
+  'cd /srv',
+  'cat <<E\n$(touch p)\nE\n',
+  'okay "$(cat <<E\n$(touch p)\nE\n)"',
+  'okay "$(cat <<\'E\'\na\nE\ntouch p\nE\n)"',
   '! touch p',
 )
 
 test('no command joined to an allowed one runs unasked', async () => {
   const { command } = policyFor()
+  for (const line of new Set(fc.sample(allowed, { seed: SEED, numRuns: 200 }))) {
+    expect([line, (await command(line, { rules })).action]).toEqual([line, 'allow'])
+  }
   await fc.assert(
     fc.asyncProperty(
       allowed,
@@ -78,7 +104,10 @@ test.skipIf(process.platform === 'win32')(
       const { invocations } = await parseCommandLine(commandIn(root, line))
       cases.push({
         line,
-        ran: invocations.map(({ words }) => words.map(({ text }) => `<${text}>`).join('')).join(''),
+        ran: invocations
+          .filter(({ words }) => words[0]?.text !== ':')
+          .map(({ words }) => words.map(({ text }) => `<${text}>`).join(''))
+          .join(''),
       })
     }
     // With no PATH, the one thing that these lines can run is the function that prints its words.

@@ -4,6 +4,7 @@ import { tempFolder } from '../../support/temp-folder.ts'
 
 export const rule = (decision, match) => ({ decision, match })
 export const prefix = (text) => ({ kind: 'command', words: text.split(' '), isExact: false })
+export const group = (name) => ({ kind: 'group', name })
 export const exact = (text) => ({ ...prefix(text), isExact: true })
 
 export const commandIn = (cwd, command, more = {}) => ({

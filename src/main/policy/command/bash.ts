@@ -2,8 +2,10 @@ import { homedir } from 'node:os'
 import grammarPath from 'tree-sitter-bash/tree-sitter-bash.wasm?asset'
 import type { Node, Parser } from 'web-tree-sitter'
 import runtimePath from 'web-tree-sitter/web-tree-sitter.wasm?asset'
+import { literalOutput } from './heredoc.ts'
 import { reword } from './reword.ts'
 import { type Script, type SimpleCommand, type Statement, UNREADABLE } from './script.ts'
+import { isTraceable } from './traceable.ts'
 import {
   expandWord,
   joinRaw,
@@ -18,12 +20,9 @@ const MAX_DEPTH = 400
 const MAX_NODES = 20_000
 const MAX_PARSE_MS = 500
 
-const JOINERS = new Set(['program', 'list', 'pipeline', 'comment', ';', '&', '&&', '||', '|'])
 const SUBSHELLS = new Set(['subshell', 'command_substitution', 'process_substitution'])
 const PLAIN_WORD =
   /^(?:[^\s\\'"$`;&|<>(){}]|\{[\w@^-]*\}|\\.|'[^']*'|"(?:[^"\\$`]|\\.|\$(?="))*")+$/
-/** Text that tree-sitter and bash read differently, mostly over what counts as white space. */
-const AMBIGUOUS = /[\0-\b\v-\x1f\x7f\ufeff]|\n\\|\S\\\n|(?<![\p{L}\d])\\[ \t]|[=:]~/u
 const BACKTICKS = /(?<!\\)`((?:\\[^]|[^\\`])*)`/g
 
 let loading: Promise<Parser> | undefined
@@ -37,13 +36,13 @@ export function loadBashParser(): Promise<Parser> {
 
 export function parseBash(parser: Parser, source: string): Script {
   const script = parseAsWritten(parser, source)
-  const reworded = script.isParsed ? source : reword(source)
-  if (reworded === source) return script
-  const second = parseAsWritten(parser, reworded)
-  return second.isParsed ? { ...second, isPlain: false } : script
+  if (script.isParsed) return script
+  const { text, hereStrings = -1 } = reword(source)
+  const second = text === source ? script : parseAsWritten(parser, text, hereStrings)
+  return second.isParsed ? second : script
 }
 
-function parseAsWritten(parser: Parser, source: string): Script {
+function parseAsWritten(parser: Parser, source: string, hereStrings?: number): Script {
   const deadline = performance.now() + MAX_PARSE_MS
   const tree = parser.parse(source, null, { progressCallback: () => performance.now() > deadline })
   if (!tree) {
@@ -56,7 +55,11 @@ function parseAsWritten(parser: Parser, source: string): Script {
     const reader = new TreeReader(parser, source)
     const statements = reader.read(rootNode)
     const isParsed = reader.isParsed && !rootNode.hasError
-    return { statements, isParsed, isPlain: isParsed && reader.isPlain && !AMBIGUOUS.test(source) }
+    const isFaithful =
+      hereStrings === undefined ||
+      hereStrings === rootNode.descendantsOfType('herestring_redirect').length
+    const isTraced = isParsed && isFaithful && reader.isTraced && isTraceable(rootNode, source)
+    return { statements, isParsed, isTraced }
   } finally {
     tree.delete()
   }
@@ -74,9 +77,13 @@ const blankCommand = (source: string): SimpleCommand => ({
   assigns: [],
 })
 
+const isMessage = ({ type, text }: Node): boolean =>
+  type === 'string' && literalOutput(text.slice(1, -1)) !== undefined
+const isLiteral = (node: Node): boolean => PLAIN_WORD.test(node.text) || isMessage(node)
+
 /** Finds every simple command of a syntax tree, in the order in which they would start. */
 class TreeReader {
-  isPlain = true
+  isTraced = true
   isParsed = true
   readonly #parser: Parser
   readonly #source: string
@@ -102,14 +109,15 @@ class TreeReader {
   #readByType(node: Node): Statement[] {
     const { type } = node
     if (type === 'command') return this.#command(node)
-    if (!JOINERS.has(type)) this.isPlain = false
     switch (type) {
+      case 'test_command':
+        return [...this.#children(node), { ...blankCommand(node.text), words: [literal('test')] }]
       case 'pipeline':
         return this.#pipeline(node)
       case 'redirected_statement':
         return this.#redirected(node)
       case 'variable_assignment':
-        return [...this.#children(node), { ...blankCommand(node.text), assigns: [this.#set(node)] }]
+        return [...this.#children(node), this.#assignment(node)]
       case 'declaration_command':
       case 'unset_command':
         return [...this.#children(node), ...this.#declared(node)]
@@ -151,7 +159,23 @@ class TreeReader {
     this.#variables.set(name, { text: text || `$${name}`, isKnown: false })
   }
 
-  #set(assignment: Node): string {
+  #assignment(node: Node): SimpleCommand {
+    const command = blankCommand(node.text)
+    this.#addSetting(node, command)
+    this.#set(node)
+    return command
+  }
+
+  #addSetting(assignment: Node, command: SimpleCommand): void {
+    const name = assignment.childForFieldName('name')?.text ?? ''
+    const value = assignment.childForFieldName('value')
+    const text = value ? textsOf(this.#words([value])).join(' ') : ''
+    command.assigns.push(name)
+    command.settings = [...(command.settings ?? []), `${name}=${text}`]
+    if (!PLAIN_WORD.test(assignment.text) || assignment.text.includes('+=')) command.isOpaque = true
+  }
+
+  #set(assignment: Node): void {
     const name = assignment.childForFieldName('name')?.text ?? ''
     const value = assignment.childForFieldName('value')
     const words = value ? expandWord(readWord(value, this.#variables)) : []
@@ -159,7 +183,6 @@ class TreeReader {
     const isCertain = !this.#variables.has(name) && assignment.parent?.type === 'program'
     const isKnown = isCertain && words.every((word) => word.isKnown && !word.glob)
     this.#variables.set(name, { text: textsOf(words).join(' '), isKnown })
-    return name
   }
 
   #pipeline(node: Node): Statement[] {
@@ -180,6 +203,9 @@ class TreeReader {
     const own = body ? edgeCommand(statements, -1) : undefined
     const command = own ?? blankCommand('')
     const redirects = node.namedChildren.filter(({ type }) => type.endsWith('_redirect'))
+    // The grammar skips the dash of `python - <<EOF`.
+    const gap = this.#source.slice(body?.endIndex ?? 0, body ? redirects[0]?.startIndex : 0)
+    if (gap.trim() === '-') command.words.push(literal('-'))
     const nested = redirects.flatMap((redirect) => this.#redirect(redirect, command))
     const written = this.#source.slice(body?.endIndex ?? node.startIndex, node.endIndex)
     command.source += written.split('\n', 1)[0]
@@ -188,7 +214,6 @@ class TreeReader {
 
   /** Adds a redirection to `command`, and returns the commands inside it. */
   #redirect(node: Node, command: SimpleCommand): Statement[] {
-    this.isPlain = false
     if (node.type === 'heredoc_redirect') return this.#heredoc(node, command)
     const operator = node.children.find((child) => !child.isNamed)?.type ?? ''
     const named = node.namedChildren.filter(({ type }) => type !== 'file_descriptor')
@@ -196,6 +221,9 @@ class TreeReader {
     // The grammar takes the arguments that follow a redirection for more of its targets.
     const target = operator.endsWith('-') ? undefined : words.shift()
     command.words.push(...words)
+    // A variable's value is only a guess at where the output goes.
+    if (target && !isLiteral(named[0]!)) target.isKnown = false
+    if (!named.slice(operator === '<<<' ? 0 : 1).every(isLiteral)) command.isOpaque = true
     if (operator === '<<<') command.input = target?.text
     else if (target && !(operator.endsWith('&') && /^(\d+|-)$/.test(target.text))) {
       const writes = operator.endsWith('>>') ? 'changes' : 'overwrites'
@@ -206,12 +234,15 @@ class TreeReader {
 
   #heredoc(node: Node, command: SimpleCommand): Statement[] {
     const start = node.children.find(({ type }) => type === 'heredoc_start')
-    command.words.push(...this.#words(node.childrenForFieldName('argument')))
+    const args = node.childrenForFieldName('argument')
+    command.words.push(...this.#words(args))
+    if (!args.every(isLiteral)) command.isOpaque = true
     return node.namedChildren.flatMap((child) => {
       if (child.type.endsWith('_redirect')) return this.#redirect(child, command)
       if (child.type !== 'heredoc_body') return this.read(child)
       command.input = child.text
       if (/['"\\]/.test(start?.text ?? '')) return []
+      if (/[$`\\]/.test(child.text)) command.isOpaque = true
       return [...this.#children(child), ...this.#backticks(child.text)]
     })
   }
@@ -237,7 +268,7 @@ class TreeReader {
     const lines: Node[][] = [[]]
     node.children.forEach((child, index, children) => {
       const gap = index > 0 ? this.#gap(children[index - 1]!, child) : ' '
-      if (!/^[ \t]+$/.test(gap)) this.isPlain = false
+      if (!/^[ \t]+$/.test(gap)) this.isTraced = false
       if (gap.includes('\n')) lines.push([])
       lines.at(-1)!.push(child)
     })
@@ -255,9 +286,9 @@ class TreeReader {
     for (const { text } of command.words) if (text !== 'HOME') this.#variables.delete(text)
     const nested = nodes.flatMap((node) => {
       if (isRedirect(node)) return this.#redirect(node, command)
-      if (isAssignment(node)) command.assigns.push(node.firstChild?.text ?? '')
-      else if (PLAIN_WORD.test(node.text)) return []
-      this.isPlain = false
+      if (isAssignment(node)) this.#addSetting(node, command)
+      if (isLiteral(node)) return []
+      command.isOpaque = true
       return node.type === 'word' || SUBSHELLS.has(node.type)
         ? this.read(node)
         : this.#children(node)

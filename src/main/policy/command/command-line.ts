@@ -24,7 +24,7 @@ export interface Invocation extends SimpleCommand {
   behaviour: Behaviour
 }
 
-export interface CommandLine extends Pick<Script, 'isPlain' | 'isParsed'> {
+export interface CommandLine extends Pick<Script, 'isTraced' | 'isParsed'> {
   /** The programs that the line itself starts. */
   invocations: Invocation[]
   /** Those, each followed by the ones that it runs in turn. */
@@ -49,13 +49,10 @@ export async function parseCommandLine(effect: Command): Promise<CommandLine> {
     return known.line
   }
   const reader = new InvocationReader(await loadBashParser())
-  const { invocations, isPlain } = reader.script(
-    effect.command,
-    effect.syntax,
-    { cwd: effect.cwd },
-    0,
-  )
-  const line = { invocations, withInner: flatten(invocations), isPlain, isParsed: reader.isParsed }
+  const invocations = reader.script(effect.command, effect.syntax, { cwd: effect.cwd }, 0)
+  const { isParsed, isTraced } = reader
+  const withInner = flatten(invocations)
+  const line = { invocations, withInner, isParsed, isTraced: isParsed && isTraced }
   parsed.set(effect, { line, cdTargets: reader.cdTargets })
   return line
 }
@@ -79,6 +76,7 @@ function outputOf({ words, input }: SimpleCommand): Word | undefined {
 
 class InvocationReader {
   isParsed = true
+  isTraced = true
   /** The folders that the line changes into, and whether each existed. */
   readonly cdTargets = new Map<string, boolean>()
   readonly #parser: Parser
@@ -94,10 +92,8 @@ class InvocationReader {
       syntax === 'bash' ? parseBash(this.#parser, source) : parsePowerShell(source)
     const script = source.length > MAX_COMMAND_LENGTH ? UNREADABLE : parse()
     this.isParsed &&= script.isParsed
-    return {
-      invocations: this.#statements(script.statements, place, depth),
-      isPlain: script.isPlain,
-    }
+    this.isTraced &&= script.isTraced
+    return this.#statements(script.statements, place, depth)
   }
 
   #statements(statements: Statement[], place: Place, depth: number): Invocation[] {
@@ -115,7 +111,7 @@ class InvocationReader {
     const inner = isTooMuch ? [] : this.#inner(command, place, depth + 1)
     this.#followCd(command, place)
     this.#previous = command
-    return { ...command, cwd, inner, behaviour: behaviourOf({ ...command, inner }) }
+    return { ...command, cwd, inner, behaviour: behaviourOf({ ...command, cwd, inner }) }
   }
 
   #followCd({ words, isGuard }: SimpleCommand, place: Place): void {
@@ -137,12 +133,15 @@ class InvocationReader {
     return innerCommands(command.words, input).flatMap((inner) => {
       if ('script' in inner) {
         const where = inner.isSameShell ? place : { ...place }
-        return this.script(inner.script.text, inner.syntax, where, depth).invocations
+        return this.script(inner.script.text, inner.syntax, where, depth)
       }
-      const { words, directory, assigns = [] } = inner
+      const { words, directory, settings = [] } = inner
+      const assigns = settings.map((setting) => setting.split('=', 1)[0]!)
+      const isOpaque = command.isOpaque || words.some(({ isKnown }) => !isKnown)
       const source = textsOf(words).join(' ')
       const where = directory ? { cwd: directoryAfter(place.cwd, directory) } : place
-      return [this.#invocation({ ...command, source, words, assigns, redirects: [] }, where, depth)]
+      const wrapped = { ...command, source, words, assigns, settings, isOpaque, redirects: [] }
+      return [this.#invocation(wrapped, where, depth)]
     })
   }
 }

@@ -38,6 +38,26 @@ export function skipOptions(words: readonly Word[], from: number, valued?: Optio
   return at
 }
 
+/**
+ * Whether a flag is certainly in effect: spelt in full, not the value of another option, not after
+ * `--`, and with nothing that could turn it off. For flags that make a program do less.
+ */
+export function surelyHas(words: readonly Word[], flags: OptionNames, valued = ''): boolean {
+  const names = flags.split(' ')
+  const takesValue = (text: string) => valued.split(' ').some((name) => name.startsWith(text))
+  let isThere = false
+  for (let at = 0; at < words.length && words[at]!.text !== '--'; at++) {
+    const { text, isKnown, glob } = words[at]!
+    if (!isKnown || /^[-*?[]/.test(glob ?? '') || text.startsWith('--no')) return false
+    if (!isOption(text)) continue
+    const bundle = text.startsWith('--') ? [text] : Array.from(text.slice(1), (sign) => `-${sign}`)
+    const value = bundle.findIndex(takesValue)
+    isThere ||= bundle.slice(0, value < 0 ? undefined : value).some((name) => names.includes(name))
+    if (value === bundle.length - 1) at++
+  }
+  return isThere
+}
+
 export function operandsOf(words: readonly Word[], valued?: OptionNames): Word[] {
   const operands: Word[] = []
   for (let at = 0; at < words.length; at++) {

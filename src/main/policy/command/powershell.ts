@@ -40,6 +40,6 @@ export function parsePowerShell(source: string): Script {
     }
     previous = token
   }
-  const isPlain = PLAIN.test(source.trim())
-  return { statements: commands, isPlain, isParsed: isPlain }
+  const isTraced = PLAIN.test(source.trim())
+  return { statements: commands, isTraced, isParsed: isTraced }
 }

@@ -1,22 +1,27 @@
 import type { Consequence } from '../../../shared/approvals.ts'
 import type { OptionNames } from './options.ts'
+import { SED_VALUED } from './text-scripts.ts'
 
 /** What a program does as a whole. Each has a sentence in the locale, under `does`. */
 export const ACTIVITIES = {
   prints: 'harmless',
   waits: 'harmless',
   changesDirectory: 'harmless',
+  steersShell: 'harmless',
   filters: 'reads',
   lists: 'reads',
   searches: 'reads',
   inspects: 'reads',
+  checks: 'reads',
   gitReads: 'reads',
   gitRecords: 'writes',
   gitUpdatesFiles: 'writes',
   gitSettings: 'writes',
   unpacks: 'writes',
   gitDiscards: 'deletes',
+  gitMayDiscard: 'deletes',
   gitCleans: 'deletes',
+  syncDeletes: 'deletes',
   gitResets: 'irreversible',
   gitForgets: 'irreversible',
   gitForcePushes: 'irreversible',
@@ -41,6 +46,8 @@ export interface Program {
   operands?: FileAction | 'copies'
   /** Operands before the files, such as a pattern or a mode. */
   leading?: number
+  /** Options that give that pattern or mode, so that every operand is a file. */
+  replacesLeading?: OptionNames
   /** Options whose value is the next word. */
   valued?: OptionNames
   /** Options whose value is a file that gets overwritten. */
@@ -54,7 +61,17 @@ export interface Program {
 }
 
 const reader: Program = { does: ['filters'], operands: 'reads', prefix: 1 }
-const search: Program = { does: ['searches'], operands: 'reads', leading: 1, prefix: 1 }
+const search: Program = {
+  ...reader,
+  does: ['searches'],
+  leading: 1,
+  replacesLeading: '-e -f --regexp --files',
+}
+const sed: Program = {
+  leading: 1,
+  valued: SED_VALUED,
+  replacesLeading: '-e -f --expression --file',
+}
 const gitReader: Program = {
   does: ['gitReads'],
   outputs: '--output',
@@ -69,8 +86,12 @@ const install: Program = { does: ['downloadsPackages', 'installs'] }
 
 /** Keys list names with commas between them; a name may include a subcommand. */
 const TABLE: Record<string, Program> = {
-  'echo, true, false, :, pwd, seq, basename, dirname, yes, write-output, write-host, get-location':
-    { does: ['prints'], prefix: 1 },
+  'true, false, :, exit, set, break, continue': { does: ['steersShell'], prefix: 1 },
+  test: { does: ['inspects'], risky: '-v -R -w', prefix: 1 },
+  'echo, expr, pwd, seq, basename, dirname, yes, write-output, write-host, get-location': {
+    does: ['prints'],
+    prefix: 1,
+  },
   printf: { does: ['prints'], risky: '-v', prefix: 1 },
   'sleep, wait': { does: ['waits'], risky: '-p', prefix: 1 },
   'cd, pushd, popd, set-location': { does: ['changesDirectory'] },
@@ -84,10 +105,25 @@ const TABLE: Record<string, Program> = {
   find: {
     does: ['lists'],
     outputs: '-fprint -fprint0 -fprintf -fls',
-    risky: '-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls',
+    risky: '-exec -execdir -ok -okdir -delete -writable -fprint -fprint0 -fprintf -fls',
     prefix: 1,
   },
-  'cat, tac, nl, wc, cmp, comm, diff, od, md5sum, sha1sum, sha256sum, shasum, get-content': reader,
+  'fd, fdfind': { does: ['lists'], risky: '-x -X --exec --exec-batch', prefix: 1 },
+  'cat, tac, wc, comm, rev, zcat, cksum, md5sum, sha1sum, sha256sum, sha512sum, get-content':
+    reader,
+  'diff, cmp': { ...reader, valued: '-U -C -x -I -n --exclude --label' },
+  'od, hexdump, strings, shasum': { ...reader, valued: '-A -t -N -j -n -s -a' },
+  'nl, fold, expand, column': { ...reader, valued: '-b -w -s -v -c' },
+  paste: { ...reader, valued: '-d' },
+  file: { ...reader, risky: '-C --compile' },
+  'awk, gawk, mawk': {
+    does: ['filters'],
+    operands: 'reads',
+    leading: 1,
+    valued: '-F -v -f',
+    replacesLeading: '-f',
+  },
+  xxd: { does: ['filters'], operands: 'overwrites', leading: 1, valued: '-l -s -c -g' },
   'head, tail': { ...reader, valued: '-n -c' },
   cut: { ...reader, valued: '-d -f -c -b' },
   tr: { does: ['filters'], prefix: 1 },
@@ -99,13 +135,20 @@ const TABLE: Record<string, Program> = {
     risky: '-o --output --compress-program',
   },
   uniq: { does: ['filters'], operands: 'overwrites', leading: 1, valued: '-f -s -w' },
-  'grep, egrep, fgrep': { ...search, valued: '-A -B -C -m --include --exclude --exclude-dir' },
-  rg: { ...search, valued: '-A -B -C -m -g -t -T --glob --type', risky: '--pre --hostname-bin' },
+  'grep, egrep, fgrep': {
+    ...search,
+    valued: '-A -B -C -m -e -f --include --exclude --exclude-dir',
+  },
+  rg: {
+    ...search,
+    valued: '-A -B -C -m -e -f -r -g -t -T --glob --type',
+    risky: '--pre --hostname-bin',
+  },
   sed: {
+    ...sed,
     does: ['filters'],
     operands: 'reads',
-    leading: 1,
-    when: { '-i --in-place': { operands: 'changes', leading: 1 } },
+    when: { '-i --in-place': { ...sed, operands: 'changes' } },
   },
   perl: {
     does: ['unknown'],
@@ -118,7 +161,11 @@ const TABLE: Record<string, Program> = {
   'cp, copy, copy-item': { operands: 'copies', valued: '-t -S' },
   'ln, install': { operands: 'copies', valued: '-t -S -m -o -g' },
   'mv, move, move-item': { operands: 'moves', valued: '-t -S' },
-  'chmod, chown, chgrp': { operands: 'changes', leading: 1 },
+  'chmod, chown, chgrp': {
+    operands: 'changes',
+    leading: 1,
+    replacesLeading: '-x -w -r --reference',
+  },
   tee: { operands: 'overwrites', when: { '-a --append': { operands: 'changes' } } },
   truncate: { operands: 'overwrites', valued: '-s -r --size' },
   'set-content, add-content, clear-content, out-file, new-item': {
@@ -160,6 +207,10 @@ const TABLE: Record<string, Program> = {
 
   'git status, git diff, git log, git show, git blame, git shortlog, git describe': gitReader,
   'git rev-parse, git rev-list, git ls-files, git ls-tree, git cat-file, git merge-base': gitReader,
+  'git show-ref, git for-each-ref, git check-ignore, git check-attr, git name-rev, git cherry':
+    gitReader,
+  'git diff-tree, git range-diff, git count-objects, git show-branch, git version': gitReader,
+  'git worktree, git submodule': { does: ['unknown'] },
   'git grep': { ...gitReader, risky: '-O --open-files-in-pager --textconv --no-index' },
   'git add': { does: ['gitRecords'], risky: '-e --edit', prefix: 2 },
   'git init': { does: ['gitRecords'], risky: '--template' },

@@ -11,6 +11,10 @@ export interface SimpleCommand {
   redirects: Redirect[]
   /** The variables that it sets, for itself or for the shell. */
   assigns: string[]
+  /** For each of those, `NAME=value` as far as it is known. */
+  settings?: string[]
+  /** Some of its words or its input are not literal, so a rule cannot match them. */
+  isOpaque?: boolean
   /** A here-document or here-string. */
   input?: string
   /** Its input is the output of the command before it. */
@@ -24,10 +28,10 @@ export type Statement = SimpleCommand | Statement[]
 
 export interface Script {
   statements: Statement[]
-  /** Only literal words, joined by `;`, `&`, `&&`, `||`, pipes and newlines. Rules need this. */
-  isPlain: boolean
+  /** Whatever it would start is among `statements`, with all its redirections. Rules need this. */
+  isTraced: boolean
   /** False when some of it could not be read, so that `statements` may lack commands. */
   isParsed: boolean
 }
 
-export const UNREADABLE: Script = { statements: [], isPlain: false, isParsed: false }
+export const UNREADABLE: Script = { statements: [], isTraced: false, isParsed: false }

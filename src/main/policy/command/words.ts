@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import type { Node } from 'web-tree-sitter'
+import { literalOutput } from './heredoc.ts'
 
 /** One argument, as the program would receive it. */
 export interface Word {
@@ -67,7 +68,8 @@ function readString(node: Node, variables: Variables): RawWord {
     if (child.type === 'string_content') continue
     const source = child.text.trimStart()
     const end = child.endIndex - startIndex
-    const value = valueOf(source, variables)
+    const output = literalOutput(source)
+    const value = output === undefined ? valueOf(source, variables) : literal(output)
     parts.push(between(at, end - source.length), { ...value, pattern: quote(value.text) })
     at = end
   }

@@ -52,7 +52,7 @@ const FIND_FILTERS = /^-(i?name|i?path|i?regex|empty|newer|size|[acm](time|min)|
 
 /** A command or script that another command runs. */
 export type Inner =
-  | { words: Word[]; directory?: Word; assigns?: string[] }
+  | { words: Word[]; directory?: Word; settings?: string[] }
   | { script: Word; syntax: CommandEffect['syntax']; isSameShell?: boolean }
 
 const joined = (words: Word[]): Word => ({
@@ -132,13 +132,13 @@ function runByWrapper(name: string, args: Word[], input: Word | undefined): Inne
       { script: joined([script, ...(wrapper.leading ? [] : args.slice(at))]), syntax: 'bash' },
     ]
   }
-  const assigns: string[] = []
+  const settings: string[] = []
   for (; /^(\w+=|[-{]$)/.test(args[at]?.text ?? ''); at++) {
-    assigns.push(...(/^\w+/.exec(args[at]!.text) ?? []))
+    if (args[at]!.text.includes('=')) settings.push(args[at]!.text)
   }
   if (at >= args.length) return []
   const words = name === 'xargs' ? withInput(args.slice(at), options, input) : args.slice(at)
-  return [{ words, assigns, directory: valuesOf(options, wrapper.directory)[0] }]
+  return [{ words, settings, directory: valuesOf(options, wrapper.directory)[0] }]
 }
 
 /** `input` is the text on the command's standard input, where the line shows it. */

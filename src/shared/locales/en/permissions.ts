@@ -5,6 +5,8 @@ export const permissions = {
     destroysHistory:
       'This deletes {{path}}, with the repository’s history. Undo cannot bring it back.',
     tooLarge: 'This destroys {{path}}, which is too large for undo to keep.',
+    wasBlocked:
+      'This ran as a command that only reads, but it tried to write or to use the network. Nothing in the project changed.',
     irreversible: 'Part of this command cannot be undone.',
     writesOutside: 'This changes {{path}}, outside the folder, where undo does not reach.',
     credentials: '{{path}} holds credentials or this app’s own data.',
@@ -13,6 +15,7 @@ export const permissions = {
   does: {
     prints: 'Prints text',
     waits: 'Waits',
+    steersShell: 'Only steers how the rest of the command runs',
     changesDirectory: 'Changes the working directory',
     filters: 'Processes the text that it is given',
     lists: 'Lists files',

@@ -6,6 +6,7 @@ export const permissions: typeof english = {
       '这会改动 {{path}}，它决定了哪些程序可以在你的电脑上运行。任何规则或模式都不能代你批准。',
     destroysHistory: '这会删除 {{path}} 及其中的仓库历史，撤销也无法恢复。',
     tooLarge: '这会毁掉 {{path}}；该文件太大，撤销没有保留副本。',
+    wasBlocked: '这条命令已按只读命令运行，但它试图写入文件或访问网络。项目没有任何改动。',
     irreversible: '这条命令中有无法撤销的操作。',
     writesOutside: '这会改动文件夹之外的 {{path}}，无法撤销。',
     credentials: '{{path}} 存有凭据或本应用自身的数据。',
@@ -14,6 +15,7 @@ export const permissions: typeof english = {
   does: {
     prints: '输出文本',
     waits: '等待',
+    steersShell: '仅控制命令其余部分的运行方式',
     changesDirectory: '切换工作目录',
     filters: '处理传入的文本',
     lists: '列出文件',
