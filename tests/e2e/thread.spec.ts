@@ -16,7 +16,8 @@ test('a reply that Retry replaced can be read and brought back', async ({ app, m
 })
 
 test('a turn that reaches the spending limit asks before it goes on', async ({ app, model }) => {
-  await app.page.keyboard.press('ControlOrMeta+,')
+  await expect(app.composer).toBeVisible()
+  await app.menu('settings')
   await app.dialog.getByRole('tab', { name: 'Spending' }).click()
   await app.dialog.getByRole('textbox', { name: /^Spending limit/ }).fill('$0.05')
   await app.page.keyboard.press('Escape')

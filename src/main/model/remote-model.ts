@@ -87,7 +87,7 @@ export class RemoteModel implements Model {
         if (signal.aborted) return finish({ stop: 'stopped' })
         const failure = failureOf(error, writer.target.endpoint)
         const { serverMessage, attempts = 1 } = failure.handling
-        const isAdapted = () => writer !== this.#writer || this.#adapt(failure, request)
+        const isAdapted = () => writer !== this.#writer || this.#adapt(failure, request, observer)
         if (serverMessage && draft.blocks.length === 0 && isAdapted()) continue
         // Each cause has its own attempts, so that a rate limit does not use up a broken stream's.
         causes.push(failure.phrase.key)
@@ -146,9 +146,16 @@ export class RemoteModel implements Model {
   }
 
   /** "Compatible" servers differ in what they accept. True if the request was changed. */
-  #adapt({ handling: { serverMessage = '' } }: Failure, request: ModelRequest): boolean {
+  #adapt(
+    { handling: { serverMessage = '' } }: Failure,
+    request: ModelRequest,
+    observer: ReplyObserver,
+  ): boolean {
     const isAboutImages = /image|\bvision|multi-?modal/i.test(serverMessage)
-    if (isAboutImages && this.#writer.dropImages(request.messages)) return true
+    if (isAboutImages && this.#writer.dropImages(request.messages)) {
+      observer.onNotice?.(phrase('thread:imageRefused'))
+      return true
+    }
     const rejected = this.#writer.write(request)
     return workaroundsFor(serverMessage).some((workaround) => {
       const writer = this.#writerWith(workaround)

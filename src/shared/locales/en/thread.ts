@@ -5,6 +5,7 @@ export const thread = {
   imageNotSent:
     '{{model}} takes no images, so it will not see this one. Choose another model to send it.',
   imageLeftOut: '{{model}} takes no images, so it was not shown yours.',
+  imageRefused: 'The provider refused an image, so the request was sent again without it.',
   pruned_one: 'To make room, the model no longer sees one old result.',
   pruned_other: 'To make room, the model no longer sees {{count}} old results.',
   replyGone: 'The conversation has moved on since that reply.',

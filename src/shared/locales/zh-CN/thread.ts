@@ -6,6 +6,7 @@ export const thread: typeof english = {
   earlierReply: '之前的回复',
   imageNotSent: '{{model}} 不支持图片，看不到这张图。如需发送，请换一个模型。',
   imageLeftOut: '{{model}} 不支持图片，因此没有看到你的图片。',
+  imageRefused: '服务商拒收了图片，已去掉图片重新发送。',
   pruned_one: '为腾出空间，模型不再看到 1 条较早的结果。',
   pruned_other: '为腾出空间，模型不再看到 {{count}} 条较早的结果。',
   replyGone: '那条回复之后，对话已有新的进展。',
