@@ -2,12 +2,16 @@ import { expect, test } from '../support/app.ts'
 import { execFileSync } from 'node:child_process'
 
 const button = (scope, name) => scope.getByRole('button', { name })
-const bash = (cwd, script) => execFileSync('bash', ['--norc', '-c', script], { cwd, encoding: 'utf8' })
+const bash = (cwd, script) =>
+  execFileSync('bash', ['--norc', '-c', script], { cwd, encoding: 'utf8' })
 const COMMIT = 'git -c user.name=test -c user.email=test@example.com commit -qm'
 const STATE = 'git branch --show-current; git log --format=%s; git status --short'
 
 async function commitOnABranch({ launch, model, project }) {
-  bash(project.root, `git init -qb main; echo a >a; git add a; ${COMMIT} base; echo b >b; git add b`)
+  bash(
+    project.root,
+    `git init -qb main; echo a >a; git add a; ${COMMIT} base; echo b >b; git add b`,
+  )
   const app = await launch()
   model.willCall('bash', { command: `git switch -qc fix; echo fixed >a; ${COMMIT} "Fix a" a` })
   model.willSay('Committed.')
@@ -18,7 +22,11 @@ async function commitOnABranch({ launch, model, project }) {
   return { app, dialog: app.page.getByRole('dialog'), state: () => bash(project.root, STATE) }
 }
 
-test('a commit on a new branch is undone and redone, with my staged work intact', async ({ launch, model, project }) => {
+test('a commit on a new branch is undone and redone, with my staged work intact', async ({
+  launch,
+  model,
+  project,
+}) => {
   const { app, dialog, state } = await commitOnABranch({ launch, model, project })
   await expect(app.chat).toContainText(/Added commit \w{7} to fix: Fix a/)
   await expect(app.chat).not.toContainText('.git')
@@ -37,7 +45,11 @@ test('a commit on a new branch is undone and redone, with my staged work intact'
   expect(state()).toBe('fix\nFix a\nbase\nA  b\n')
 })
 
-test('once I have committed on top, only the files are offered', async ({ launch, model, project }) => {
+test('once I have committed on top, only the files are offered', async ({
+  launch,
+  model,
+  project,
+}) => {
   const { app, dialog, state } = await commitOnABranch({ launch, model, project })
   bash(project.root, `${COMMIT} mine`)
   await button(app.page, /^Undo turn/).click()

@@ -45,14 +45,20 @@ function environment(): NodeJS.ProcessEnv {
 
 type Input = string | Buffer
 
-async function run(cwd: string, settings: string[], args: string[], input: Input = '') {
+async function run(
+  cwd: string,
+  settings: string[],
+  args: string[],
+  input: Input = '',
+  variables: NodeJS.ProcessEnv = {},
+) {
   const argv = ['--no-pager', '-C', cwd, ...settings.flatMap((each) => ['-c', each]), ...args]
   try {
     const running = promisify(execFile)('git', argv, {
       // Never the folder itself, where Windows would look for a git.exe first.
       cwd: dirname(process.execPath),
       encoding: 'buffer',
-      env: environment(),
+      env: { ...environment(), ...variables },
       maxBuffer: MAX_OUTPUT_BYTES,
       windowsHide: true,
     })
@@ -73,7 +79,7 @@ export type Git = (args: string[], input?: Input) => Promise<Buffer>
  * Runs git without any hook or program that the repository configures, and without a network. The
  * settings are looked up once, so it is for one piece of work and not for keeping.
  */
-export async function openGit(cwd: string): Promise<Git> {
+export async function openGit(cwd: string, variables?: NodeJS.ProcessEnv): Promise<Git> {
   const names = String(await run(cwd, SWITCHED_OFF, ['config', '--list', '--name-only', '-z']))
   const programs = names.split('\0').filter((name) => PROGRAM_SETTING.test(name))
   // `-c` splits at the first `=`, so such a setting cannot be overridden.
@@ -82,7 +88,7 @@ export async function openGit(cwd: string): Promise<Git> {
 
   const settings = [...SWITCHED_OFF, ...programs.map((name) => `${name}=`)]
   return ([command = '', ...rest], input) =>
-    run(cwd, settings, [command, ...(OWN_SWITCHES[command] ?? []), ...rest], input)
+    run(cwd, settings, [command, ...(OWN_SWITCHES[command] ?? []), ...rest], input, variables)
 }
 
 /** One such command, with its output as text. */

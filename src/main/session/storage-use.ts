@@ -11,7 +11,8 @@ const KINDS: Record<string, keyof StorageUse['bytes']> = {
 /** What vanishes or cannot be read while it is counted takes no space. Links are not followed. */
 async function sizeOf(path: string): Promise<number> {
   const stats = await lstat(path).catch(() => null)
-  if (!stats?.isDirectory()) return stats?.size ?? 0
+  // A second name for a file of the project's takes no space of its own.
+  if (!stats?.isDirectory()) return stats?.nlink === 1 ? stats.size : 0
   let total = 0
   for (const name of await readdir(path).catch(() => [])) total += await sizeOf(join(path, name))
   return total

@@ -98,7 +98,8 @@ describe.skipIf(process.platform === 'win32')('the shell', () => {
 
   test('loses the processes that were started since, and keeps the earlier ones', async () => {
     const session = await Session.start()
-    for (const seconds of [98, 99]) await turn(session, bash(`sleep ${seconds}`, { background: true }))
+    for (const seconds of [98, 99])
+      await turn(session, bash(`sleep ${seconds}`, { background: true }))
     await rewind(session)
     expect(session.status.processes.map(({ isRunning }) => isRunning)).toEqual([true, false])
   })

@@ -30,6 +30,7 @@ const OPERATIONS = [
     `git add -A; git ${['merge', 'rebase', 'cherry-pick'][n % 3]} --${n % 2 ? 'continue' : 'abort'}`,
   () => 'git pack-refs --all',
   () => 'git clean -qfd',
+  () => COLLECT,
 ]
 const script = (maxLength) =>
   fc
@@ -75,6 +76,7 @@ test.skipIf(process.platform === 'win32')(
         expect(problem).toBeUndefined()
         if (!later) expect(folder.state()).toEqual(before)
         folder.person(COLLECT)
+        expect(folder.person('git fsck --connectivity-only --no-dangling | grep ^missing')).toBe('')
         expect(folder.person(`for o in ${held}; do git cat-file -e $o || echo $o; done`)).toBe('')
 
         expect((await folder.undo(changes)).problem).toBeUndefined()

@@ -101,6 +101,14 @@ describe.skipIf(process.platform === 'win32')('undo in git', () => {
     expect((await folder.plan(changes)).git[0].obstacle).toBeUndefined()
   })
 
+  test('what a command dropped, and then had gc destroy, comes back', async () => {
+    const folder = new GitFolder(`${TWO_BRANCHES}; git gc -q; echo s >c; git stash -q; ${OWN_WORK}`)
+    await expectUndoAndRedo(folder, [
+      `git branch -qD release; git stash clear; git reset -q; ${COLLECT}`,
+    ])
+    expect(folder.person('git fsck --no-dangling 2>&1')).toBe('')
+  })
+
   test('what was undone outlives gc and a restart, and no hook runs', async () => {
     const folder = new GitFolder()
     const changes = await folder.command(

@@ -1,6 +1,6 @@
 import type { Checkout, Commit, GitChange, RefChange } from '../../../shared/git-changes.ts'
 import { clip } from '../../../shared/text.ts'
-import { type Git, openGit } from '../../folder/git.ts'
+import type { Git } from '../../folder/git.ts'
 import { gitLines, reachedOnlyBy } from './lines.ts'
 import { isSameOperation, kindOf, type OperationFiles } from './operation.ts'
 import { BRANCHES, messageOfStash, TAGS, tipsOf } from './refs.ts'
@@ -79,7 +79,7 @@ export async function deltaBetween(
   }
   if (refs.length === 0 && !hasMoved) return delta
 
-  const git = await openGit(worktree)
+  const git = await after.held.reader(worktree)
   const fetched = await fetchedTips(git, before, after)
   const known = [...tipsOf(before), ...before.remotes.values(), ...fetched]
   const arrived = [...refs.flatMap((step) => (step.after ? step.key : [])), ...detachedAt(after)]

@@ -29,6 +29,7 @@ export class GitUndo {
   readonly #repositories: Repositories
   readonly #running = new Set<RunningCall>()
   readonly #undos = new Queue()
+  #warmUp: Promise<unknown> | undefined
 
   constructor(folder: Folder) {
     this.records = new GitRecords(folder.dataDir)
@@ -38,7 +39,7 @@ export class GitUndo {
 
   /** Reads the repositories ahead of the command that would wait for it. */
   warmUp(): void {
-    this.#repositories.survey().catch(() => {})
+    this.#warmUp = this.#repositories.survey().catch(() => {})
   }
 
   /** Runs a command through `captureFiles`, and adds to its summary what it did in git. */
@@ -48,6 +49,9 @@ export class GitUndo {
     captureFiles: (run: () => Promise<T>) => Promise<Captured<T>>,
   ): Promise<Captured<T>> {
     const repositories = this.#repositories
+    // Linking objects raises file events, which must not count as the command's.
+    if (!this.#warmUp) this.warmUp()
+    await unlessAborted(this.#warmUp!, signal)
     const call = this.#enter(conversationId)
     let deltas: Promise<Delta[] | null> | undefined
     try {

@@ -82,7 +82,13 @@ export async function missingOf(git: Git, hashes: string[]): Promise<string[]> {
   return hashes.filter((_, index) => answers[index]?.endsWith(' missing'))
 }
 
-const objectsOf = ({ refs, index, checkout, operation = {}, stash = [] }: Moves): string[] => [
+export const objectsOf = ({
+  refs,
+  index,
+  checkout,
+  operation = {},
+  stash = [],
+}: Moves): string[] => [
   ...refs.flatMap(({ after }) => after ?? []),
   ...index.flatMap(({ after }) => blobsOf(after)),
   ...(checkout?.hash ? [checkout.hash] : []),

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { JsonFile } from '../../files/json-file.ts'
 import { namesIn, orUndefined } from '../../files/stat.ts'
 import type { Delta } from './delta.ts'
+import { heldObjectsFolder } from './held-objects.ts'
 
 const FORMAT_VERSION = 1
 
@@ -23,9 +24,11 @@ export type GitRecord = z.infer<typeof record>
 /** One file for each change of a repository, named by the id in its summary. */
 export class GitRecords {
   readonly #folder: string
+  readonly #heldObjects: string
 
   constructor(folderDataDir: string) {
     this.#folder = join(folderDataDir, 'git-undo')
+    this.#heldObjects = heldObjectsFolder(folderDataDir)
   }
 
   get(id: string): GitRecord | undefined {
@@ -49,6 +52,8 @@ export class GitRecords {
       if (owners.length > 0) this.set(id, { ...owned, owners })
       else rmSync(this.#fileOf(id).path)
     }
+    if (namesIn(this.#folder).length === 0)
+      rmSync(this.#heldObjects, { recursive: true, force: true })
   }
 
   *#ownedBy(conversationId: string): Iterable<[string, GitRecord]> {

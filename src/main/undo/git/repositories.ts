@@ -5,6 +5,7 @@ import { statsOf } from '../../files/stat.ts'
 import type { Folder } from '../../folder/folder.ts'
 import { worktreeAround } from '../../shell/sandbox/git-paths.ts'
 import { type Delta, deltaBetween, isEmpty } from './delta.ts'
+import { HeldObjects } from './held-objects.ts'
 import { rewrittenOutside } from './outside.ts'
 import { Repository, type Snapshot } from './repository.ts'
 
@@ -31,6 +32,7 @@ function emptyStartOf(after: Snapshot, since: number): Snapshot | undefined {
 export class Repositories {
   readonly #folder: Folder
   readonly #known = new Map<string, Repository>()
+  readonly #held = new Map<string, HeldObjects>()
 
   constructor(folder: Folder) {
     this.#folder = folder
@@ -38,7 +40,8 @@ export class Repositories {
 
   at(path: string): Repository {
     const { root } = this.#folder
-    const repository = this.#known.get(path) ?? new Repository(resolve(root, path), root)
+    const repository =
+      this.#known.get(path) ?? new Repository(resolve(root, path), root, this.#heldIn)
     this.#known.set(path, repository)
     return repository
   }
@@ -74,6 +77,12 @@ export class Repositories {
       if (!isEmpty(delta)) deltas.push(delta)
     }
     return deltas
+  }
+
+  readonly #heldIn = (common: string): HeldObjects => {
+    const held = this.#held.get(common) ?? new HeldObjects(this.#folder.dataDir, common)
+    this.#held.set(common, held)
+    return held
   }
 }
 

@@ -6,6 +6,7 @@ import { StatCache } from '../../files/stat-cache.ts'
 import { entriesIn, isRacy, realOrSame, statsOf } from '../../files/stat.ts'
 import { type Git, openGit } from '../../folder/git.ts'
 import { outerRepository } from '../../shell/sandbox/git-paths.ts'
+import type { HeldObjects } from './held-objects.ts'
 import { gitLines } from './lines.ts'
 import { type OperationFiles, readOperation } from './operation.ts'
 import { readRefs, type Refs } from './refs.ts'
@@ -20,6 +21,7 @@ export interface GitFolders {
 
 export interface Snapshot extends Refs {
   folders: GitFolders
+  held: HeldObjects
   index: Listing
   operation: OperationFiles
 }
@@ -58,12 +60,14 @@ class Reading<Value> {
 export class Repository {
   readonly worktree: string
   readonly #root: string
+  readonly #heldIn: (commonGitFolder: string) => HeldObjects
   readonly #looks = new Queue()
   #found:
     | { identity: string; folders?: GitFolders; refs: Reading<Refs>; index: Reading<Listing> }
     | undefined
 
-  constructor(worktree: string, root: string) {
+  constructor(worktree: string, root: string, heldIn: (commonGitFolder: string) => HeldObjects) {
+    this.#heldIn = heldIn
     this.worktree = worktree
     this.#root = root
   }
@@ -104,7 +108,10 @@ export class Repository {
         () => readListing(git),
       ),
     ])
-    return { ...refs, folders, index, operation: readOperation(folders.own) }
+    const held = this.#heldIn(folders.common)
+    // Objects that matter arrive with a ref or an entry of the index, and git has just read those.
+    if (opening || !held.exists) await held.update().catch(() => {})
+    return { ...refs, folders, held, index, operation: readOperation(folders.own) }
   }
 
   /** A command can write a `.git` that leads to any repository, which undo must not then change. */

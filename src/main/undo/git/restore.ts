@@ -7,7 +7,7 @@ import { statsOf } from '../../files/stat.ts'
 import type { Git } from '../../folder/git.ts'
 import { gitLines, reachedOnlyBy } from './lines.ts'
 import { commitsOf, writeOperation } from './operation.ts'
-import { missingOf, type Moves } from './plan.ts'
+import { missingOf, type Moves, objectsOf } from './plan.ts'
 import { BRANCHES, hashOfStash, messageOfStash, STASH, TAGS, tipsOf } from './refs.ts'
 import type { Snapshot } from './repository.ts'
 import { blobsOf, itemsIn, moveIndex } from './staging.ts'
@@ -23,7 +23,7 @@ async function updateRefs(git: Git, commands: string[]): Promise<void> {
 /** Throws while another git is at work, or if a command has left a link for git to write through. */
 export function checkWritable({ folders, checkout }: Snapshot, moves: Moves): void {
   const refs = [STASH, KEPT, BRANCHES + checkout.branch, ...moves.refs.map(({ key }) => key)]
-  const names = ['HEAD', 'index', 'packed-refs', ...refs]
+  const names = ['HEAD', 'index', 'packed-refs', 'objects/pack', ...refs]
   for (const folder of new Set([folders.own, folders.common])) {
     const lock = names.map((name) => join(folder, `${name}.lock`)).find(existsSync)
     if (lock) throw new UserError('git:locked', { path: lock })
@@ -34,6 +34,20 @@ export function checkWritable({ folders, checkout }: Snapshot, moves: Moves): vo
       }
     }
   }
+}
+
+/** Packs back into the repository what the moves need and gc has taken. */
+export async function returnPruned(
+  git: Git,
+  reader: Git,
+  now: Snapshot,
+  moves: Moves,
+): Promise<void> {
+  const pruned = await missingOf(git, objectsOf(moves))
+  if (pruned.length === 0) return
+  const target = join(now.folders.common, 'objects', 'pack', 'pack')
+  const pack = ['pack-objects', '--quiet', '--revs', '--missing=allow-promisor', target]
+  await gitLines(reader, pack, reachedOnlyBy(pruned, tipsOf(now)))
 }
 
 /** A tree of the staged contents that are about to leave the index and are in no commit. */

@@ -11,11 +11,14 @@ import {
   moveRepository,
   moveStash,
   releaseWhatReturned,
+  returnPruned,
 } from './restore.ts'
 import { settleIndex } from './staging.ts'
 
 interface Planned {
   git: Git
+  /** Also finds what gc has taken from the repository. */
+  reader: Git
   now: Snapshot
   moves: Moves
 }
@@ -55,7 +58,8 @@ export class Reversal {
   }
 
   async begin(): Promise<void> {
-    const { git, now, moves } = this.#planned!
+    const { git, reader, now, moves } = this.#planned!
+    await returnPruned(git, reader, now, moves)
     const rewritten = new Set(this.deltas.flatMap(({ outside }) => outside ?? []))
     const candidates = moves.index.filter(({ key }) => rewritten.has(key))
     const outside = await replaceableOutside(git, this.#place, candidates)
@@ -94,9 +98,9 @@ export class Reversal {
   async #plan(): Promise<Phrase | undefined> {
     const now = await this.#repository.snapshot()
     if (!now) return phrase('git:obstacle.gone')
-    const git = await openGit(this.#repository.worktree)
-    const { moves, obstacle } = await planRepository(git, this.deltas, now)
-    this.#planned = { git, now, moves }
+    const reader = await now.held.reader(this.#place.worktree)
+    const { moves, obstacle } = await planRepository(reader, this.deltas, now)
+    this.#planned = { git: await openGit(this.#place.worktree), reader, now, moves }
     return obstacle
   }
 }
