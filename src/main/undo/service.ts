@@ -71,6 +71,11 @@ export class UndoService {
     return changes
   }
 
+  /** Notes what the commands under way have changed so far, in case the app dies. */
+  noteChanges(): Promise<void> {
+    return this.#recorder.witness.note()
+  }
+
   beginTurn(): void {
     this.#recorder.beginTurn()
   }

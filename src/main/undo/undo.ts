@@ -22,6 +22,7 @@ import readerPath from './capture/read-ahead.worker.ts?modulePath'
 import type { FolderOptions } from './capture/tracker.ts'
 import { databasePathOf } from './layout.ts'
 import { diffSides } from './side-diff.ts'
+import { throttled } from './throttle.ts'
 import type { UndoApi, UndoHost } from './undo.worker.ts'
 import workerPath from './undo.worker.ts?modulePath'
 
@@ -195,7 +196,9 @@ export class Undo {
   }
 
   #startWorker(): WorkerClient<UndoApi> {
-    const subscription = new Subscription(this.#folder.watcher)
+    // A note that fails only leaves more in doubt after a crash.
+    const note = () => void worker.call('noteChanges').catch(() => {})
+    const subscription = new Subscription(this.#folder.watcher, throttled(note, 5, 50))
     const host: UndoHost = {
       watch: (folders) => {
         this.#hasStore = true

@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'
 import { statAt } from '../../folder/disk.ts'
 import { BackgroundRecord } from './background.ts'
-import { Heartbeat } from './heartbeat.ts'
+import { Witness } from './witness.ts'
 import { Holder } from './holder.ts'
 import { describeTouch } from './touched.ts'
 import type { Tracker } from './tracker.ts'
@@ -47,7 +47,7 @@ export class Recorder {
   readonly #scans = new Queue()
   /** By the agent whose processes run. */
   readonly #background = new Map<string, BackgroundRecord>()
-  readonly #heartbeat: Heartbeat
+  readonly witness: Witness
   readonly #holder: Holder
   /** The search for what the person changed, between turns, without the watcher seeing it. */
   #lookAround: Promise<unknown> | undefined
@@ -58,7 +58,7 @@ export class Recorder {
     this.#root = root
     this.#store = store
     this.#tracker = tracker
-    this.#heartbeat = new Heartbeat(root, store.database, tracker.watches)
+    this.witness = new Witness(root, store.database, tracker.watches)
     this.#holder = new Holder(root, store)
   }
 
@@ -75,14 +75,14 @@ export class Recorder {
     for (const { id } of commands) this.#open.delete(id)
     const onStep = (step: Step): void => {
       if (commands.length === 0 || this.#claimantOf(step.path)) return this.#attribute(step)
-      const doubt = this.#heartbeat.hasWitnessed(step.path) ? sharedBy(commands) : 'after-crash'
+      const doubt = this.witness.hasWitnessed(step.path) ? sharedBy(commands) : 'after-crash'
       for (const record of commands)
         this.#store.records.add(record, withOrigin(step, record), doubt)
     }
     return this.#scans.run(async () => {
       await this.#tracker.open(onStep, onProgress)
       for (const record of commands) this.#close(record, 'interrupted')
-      this.#heartbeat.clear()
+      this.witness.clear()
       this.#store.database.flush()
       this.#isOpen = true
       this.releaseIfIdle()
@@ -104,7 +104,7 @@ export class Recorder {
       await this.#holder.holdAll(this.#tracker.pacer())
       const record = this.#begin(conversationId, callId)
       this.#turnOf(conversationId, record).commandsSince ??= Date.now()
-      this.#heartbeat.start()
+      this.witness.start()
       return record
     })
   }
@@ -199,7 +199,7 @@ export class Recorder {
       return this.#close(record, 'closed')
     } finally {
       this.#open.delete(id)
-      if (!record.claims && this.#commands().length === 0) this.#heartbeat.clear()
+      if (!record.claims && this.#commands().length === 0) this.witness.clear()
     }
   }
 
@@ -234,9 +234,9 @@ export class Recorder {
   }
 
   async dispose(): Promise<void> {
-    this.#heartbeat.stop()
+    this.witness.stop()
     await this.#lookAround
-    await this.#scans.run(() => this.#heartbeat.stop())
+    await this.#scans.run(() => this.witness.stop())
     // A command that is cut short may have deleted a file that no step names yet.
     if (this.#isOpen && this.#open.size === 0) this.#holder.release()
   }

@@ -59,7 +59,9 @@ function stepsToTakeBack(steps: RecordedStep[]): RecordedStep[] {
   const mayBeTheirs = ({ during, after }: RecordedStep) =>
     after !== null && (during === 'background' || during === 'after-crash')
   const isSure = ({ during }: RecordedStep) => during === 'file-tool' || during === 'command'
-  return steps.some(isSure) ? steps.filter((step) => !mayBeTheirs(step)) : steps
+  // What was deleted comes back as it last was.
+  const isDeleted = steps[0]!.before !== null && steps.at(-1)!.after === null
+  return steps.some(isSure) || isDeleted ? steps.filter((step) => !mayBeTheirs(step)) : steps
 }
 
 /** Works out an undo from the records and the folder as it is now. It changes no file. */

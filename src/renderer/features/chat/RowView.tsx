@@ -7,7 +7,8 @@ import { say } from '../../i18n.ts'
 import { useConversation } from '../../state/conversations.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Markdown } from '../../ui/Markdown.tsx'
-import { ChangedFiles } from '../undo/ChangedFiles.tsx'
+import { InstallAgain } from '../undo/parts.tsx'
+import { SweptChanges } from '../undo/SweptChanges.tsx'
 import { GitChanges } from '../undo/GitChanges.tsx'
 import { ReverseButton } from '../undo/UndoButton.tsx'
 import { CallCard } from './CallCard.tsx'
@@ -57,6 +58,7 @@ function Undone({ entry }: { entry: EntryOf<'undo'> }) {
           {conflicts.length > 0 && t('conflicts', { files: conflicts.join(', ') })}
         </p>
         <GitChanges changes={changes.git} />
+        <InstallAgain lockFiles={changes.lockFiles} />
       </div>
       {isUndoable(changes) && !wasReversed && (
         <ReverseButton conversationId={ownerId} changeId={changes.id} isRedo={isRedo} />
@@ -106,11 +108,6 @@ export const RowView = memo(({ row, found }: { row: Row; found: Found | undefine
         </Fold>
       )
     case 'swept':
-      return (
-        <div className="call">
-          <p className="call-reason">{t('swept')}</p>
-          <ChangedFiles conversationId={ownerId} changes={[row.changes]} />
-        </div>
-      )
+      return <SweptChanges conversationId={ownerId} changes={row.changes} />
   }
 })

@@ -39,6 +39,11 @@ export function FileList<File>(props: { files: File[]; children: (file: File) =>
   )
 }
 
+export function InstallAgain({ lockFiles }: { lockFiles?: string[] }) {
+  const { t } = useTranslation('undo')
+  return lockFiles && <p>{t('installAgain', { files: lockFiles.join(', ') })}</p>
+}
+
 /** The dependency and build folders that were written in. That is no loss, so it is said quietly. */
 export function LeftAloneNote({ uncovered }: { uncovered: Uncovered[] }) {
   const { t } = useTranslation('undo')

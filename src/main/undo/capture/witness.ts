@@ -3,17 +3,15 @@ import { statAt } from '../../folder/disk.ts'
 import type { Database } from '../store/database.ts'
 import type { FolderWatches } from './folder-watches.ts'
 
-const BEAT_MS = 100
-
 /**
  * While a command runs, notes which paths have changed so far. After a crash, that tells the
  * command's changes from what the person did before the app was back.
  */
-export class Heartbeat {
+export class Witness {
   readonly #root: string
   readonly #database: Database
   readonly #watches: FolderWatches
-  #timer: NodeJS.Timeout | undefined
+  #isOn = false
   #hasNotes = true
 
   constructor(root: string, database: Database, watches: FolderWatches) {
@@ -23,14 +21,12 @@ export class Heartbeat {
   }
 
   start(): void {
-    this.#watches.takeNews()
-    // A beat that fails only leaves more in doubt.
-    this.#timer ??= setInterval(() => void this.#beat().catch(() => {}), BEAT_MS)
+    if (!this.#isOn) this.#watches.takeNews()
+    this.#isOn = true
   }
 
   stop(): void {
-    clearInterval(this.#timer)
-    this.#timer = undefined
+    this.#isOn = false
   }
 
   /** For when no command is open any more. */
@@ -50,15 +46,14 @@ export class Heartbeat {
     return Boolean(this.#database.get(gone, JSON.stringify([...ancestorsOf(path), path])))
   }
 
-  async #beat(): Promise<void> {
-    await this.#watches.sync()
-    if (!this.#timer) return
+  async note(): Promise<void> {
+    if (this.#isOn) await this.#watches.sync()
+    if (!this.#isOn) return
     for (const path of this.#watches.takeNews()) {
       const isGone = Number(statAt(this.#root, path) === 'absent')
       const sql = 'INSERT OR REPLACE INTO noticed VALUES (?, ?, ?)'
       this.#database.write(sql, path, Date.now(), isGone)
       this.#hasNotes = true
     }
-    this.#database.commit()
   }
 }
