@@ -53,8 +53,7 @@ export type Question =
       canEdit: boolean
       canPreview: boolean
     }
-  /** `following` counts the writes right after this one, which can be reviewed with it. */
-  | { kind: 'write'; writes: ProposedWrite[]; following: number; beyondUndo: Uncovered[] }
+  | { kind: 'write'; writes: ProposedWrite[]; beyondUndo: Uncovered[] }
   | { kind: 'read'; paths: string[] }
   | { kind: 'host'; host: string; port: number }
   | { kind: 'tool'; effect: UnknownEffect }
@@ -78,23 +77,43 @@ export interface Approval {
   narrower?: RuleMatch[]
   /** Why there are no suggestions. */
   whyNoRule?: Phrase
+  /** Set at the one question that offers auto mode. */
+  offersAuto?: boolean
+  /** What the person has made of it so far. */
+  revision?: Revision
 }
 
 const writeChoice = z.strictObject({
   callId: z.string(),
   /** The hunks to apply, by index. Left out, all are; empty, the write is denied. */
   hunks: z.array(z.int().nonnegative()).optional(),
-  /** The person's own version of the whole text. */
+  /** The person's own version of the whole text. It takes the place of `hunks`. */
   content: z.string().optional(),
+  /** The write is denied, whatever else is chosen. */
+  isLeftOut: z.boolean().optional(),
 })
 export type WriteChoice = z.infer<typeof writeChoice>
+
+export const revision = z.strictObject({
+  /** The person's own version of the command. */
+  command: z.string().optional(),
+  writes: z.array(writeChoice).optional(),
+  /** Told to the model with each call that is denied or left out. */
+  reason: z.string().optional(),
+})
+export type Revision = z.infer<typeof revision>
+
+/** Whether the person has changed a proposal, or begun to give a reason against it. */
+export const hasChoices = ({
+  revision: { command, writes, reason } = {},
+}: {
+  revision?: Revision
+}): boolean => command !== undefined || Boolean(writes?.length) || Boolean(reason?.trim())
 
 export const answer = z.discriminatedUnion('action', [
   z.strictObject({
     action: z.literal('approve'),
-    /** The person's own version of the command. */
-    command: z.string().min(1).optional(),
-    writes: z.array(writeChoice).optional(),
+    ...revision.shape,
     rules: z.array(ruleDraft).optional(),
     /** Sends a secret as it is, where plain approval masks it. */
     unmasked: z.boolean().optional(),
@@ -104,7 +123,7 @@ export const answer = z.discriminatedUnion('action', [
     reason: z.string().optional(),
     rules: z.array(ruleDraft).optional(),
   }),
-  z.strictObject({ action: z.literal('review-together') }),
+  z.strictObject({ action: z.literal('one-by-one'), ...revision.shape }),
 ])
 export type Answer = z.infer<typeof answer>
 

@@ -24,7 +24,7 @@ test('typing for the composer answers nothing and is not lost', async ({ app, mo
   await expect(app.composer).toBeFocused()
 })
 
-test('Enter and Space never approve, and other keys go to the composer', async ({
+test('Enter and Space never approve, and a sentence lands in the reason', async ({
   app,
   model,
   project,
@@ -33,8 +33,14 @@ test('Enter and Space never approve, and other keys go to the composer', async (
   await app.send('Go')
   await expect(app.approval).toBeFocused()
   await app.page.keyboard.press('Enter')
-  await app.page.keyboard.type(' only')
-  await expect(app.composer).toHaveValue(' only')
+  const reason = app.approval.getByRole('textbox', { name: 'Reason' })
+  for (const sentence of ['you should keep that file', 'No, later', ' only']) {
+    await reason.clear()
+    await app.approval.getByRole('heading').click()
+    await expect(app.approval).toHaveAttribute('data-armed', 'true')
+    await app.page.keyboard.type(sentence)
+    await expect(reason).toHaveValue(sentence)
+  }
   await app.answerByKey('Escape')
   await app.idle()
   expect(project.has('p')).toBe(false)
@@ -133,7 +139,6 @@ test('the person edits a command, picks a hunk, and edits a file in a changeset'
   await app.approval.getByRole('textbox', { name: 'Command' }).fill('touch mine')
   await app.approve()
 
-  await app.approval.getByRole('button', { name: 'Review all 2 together' }).click()
   await expect(app.approval).toContainText('Apply these changes?')
   await app.approval.getByRole('button', { name: 'Edit' }).last().click()
   await app.approval.getByRole('textbox', { name: 'Content of g' }).fill('mine\n')

@@ -7,6 +7,7 @@ import { filesHandlers } from './files.ts'
 import { permissionsHandlers } from './permissions.ts'
 import { projectHandlers } from './project.ts'
 import { providersHandlers } from './providers.ts'
+import { questionHandlers } from './questions.ts'
 import { terminalHandlers } from './terminals.ts'
 import { undoHandlers } from './undo.ts'
 
@@ -22,6 +23,7 @@ export function createApi(engine: Engine, onFault: (error: unknown) => void): Di
     ...permissionsHandlers(engine),
     ...projectHandlers(engine),
     ...providersHandlers(engine),
+    ...questionHandlers(engine),
     ...terminalHandlers(engine),
     ...undoHandlers(engine),
   }

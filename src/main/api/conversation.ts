@@ -49,7 +49,7 @@ export function conversationHandlers(engine: Engine): Handlers<typeof conversati
       await directed({ conversationId }).configure(settings)
       if (settings.model) providers.remember(settings.model)
     },
-    'conversation:compact': (args) => directed(args).compact(),
+    'conversation:compact': (args) => directed(args).compact(args.focus),
     'conversation:rewind': (args) => directed(args).rewind(args.seq),
     'conversation:result'(args) {
       const entry = viewed(args)

@@ -19,13 +19,19 @@ const about = z.object({
 })
 export type About = z.infer<typeof about>
 
+const drafts = z.object({
+  text: z.string(),
+  plan: z.object({ proposed: z.string(), text: z.string() }).optional(),
+})
+type Drafts = z.infer<typeof drafts>
+
 /** One conversation's folder in the app's data. */
 export class ConversationFiles {
   readonly id: string
   readonly directory: string
   readonly logPath: string
   readonly #aboutFile: JsonFile<About>
-  readonly #draftFile: JsonFile<{ text: string }>
+  readonly #draftFile: JsonFile<Drafts>
   readonly #imagesDir: string
   #about: About | undefined
 
@@ -34,7 +40,7 @@ export class ConversationFiles {
     this.directory = directory
     this.logPath = join(directory, 'log.jsonl')
     this.#aboutFile = new JsonFile(join(directory, 'about.json'), 1, about)
-    this.#draftFile = new JsonFile(join(directory, 'draft.json'), 1, z.object({ text: z.string() }))
+    this.#draftFile = new JsonFile(join(directory, 'draft.json'), 1, drafts)
     this.#imagesDir = join(directory, 'images')
   }
 
@@ -54,7 +60,16 @@ export class ConversationFiles {
   }
 
   set draft(text: string) {
-    if (text !== this.draft) this.#draftFile.write({ text })
+    if (text !== this.draft) this.#draftFile.write({ text, plan: this.editedPlan })
+  }
+
+  /** The person's version of the plan that they edited last. */
+  get editedPlan(): Drafts['plan'] {
+    return this.#draftFile.read()?.plan
+  }
+
+  set editedPlan(plan: Drafts['plan']) {
+    this.#draftFile.write({ text: this.draft, plan })
   }
 
   summary(activity: Activity): ConversationSummary {

@@ -22,6 +22,8 @@ export const personMessageOf = ({ id, text, images, files }: PersonMessage): Per
 /** The part of a conversation that a rewind does not take back: settings, spending, the inbox. */
 export class ConversationState {
   mode: Mode = 'ask'
+  /** The mode that the person last chose for this conversation, in whichever run of the app. */
+  chosenMode: Mode | undefined
   /** The person's own choice. */
   model: ModelChoice | undefined
   lastUsed: ModelChoice | undefined
@@ -38,6 +40,7 @@ export class ConversationState {
     if ('usage' in entry && entry.usage) this.usage = sumUsage(this.usage, entry.usage)
     if (entry.type === 'settings') {
       this.mode = entry.mode ?? this.mode
+      this.chosenMode = entry.mode ?? this.chosenMode
       this.model = entry.model ?? this.model
     } else if (entry.type === 'assistant') {
       const { origin, effort } = entry

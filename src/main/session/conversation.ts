@@ -177,7 +177,16 @@ export class Conversation {
     })
   }
 
-  async configure(settings: { mode?: Mode; model?: ModelChoice }): Promise<void> {
+  async configure({
+    endsCommands,
+    ...settings
+  }: {
+    mode?: Mode
+    model?: ModelChoice
+    endsCommands?: boolean
+  }): Promise<void> {
+    if (settings.mode === 'plan' && this.controls.mode !== 'plan')
+      await this.#endCommands(endsCommands)
     await this.controls.configure(settings)
     // The person's next choice builds on what the window shows.
     this.#feed.flush()
@@ -216,6 +225,36 @@ export class Conversation {
     await this.settled()
     await this.release()
     this.#feed.flush()
+  }
+
+  /** The commands that run now in a turn, and in the background, a sub-agent's included. */
+  #commands(): { inTurn: string[]; background: string[] } {
+    const inTurn = [...this.#feed.running.values()].flatMap(({ callId, childId }) => {
+      const child = childId && this.#services.findChild(this, callId)
+      if (child) return Object.values(child.#commands()).flat()
+      return this.branch()
+        .flatMap((entry) =>
+          entry.type === 'decision' && entry.callId === callId ? entry.effects : [],
+        )
+        .flatMap((effect) => (effect.kind === 'command' ? effect.command : []))
+    })
+    const running = this.#processes().filter(({ isRunning }) => isRunning)
+    return { inTurn, background: running.map(({ command }) => command) }
+  }
+
+  /** Plan mode promises that nothing is written, so what could still write has to end first. */
+  async #endCommands(isWanted = false): Promise<void> {
+    const { inTurn, background } = this.#commands()
+    const commands = [...inTurn, ...background].join('\n')
+    if (!commands) return
+    if (!isWanted) throw new UserError('project:processesRun', { commands })
+    if (inTurn.length > 0) {
+      this.stop()
+      await this.settled()
+    }
+    await Promise.all(this.#processes().map(({ id }) => this.stopProcess(id)))
+    // The turn may have started another meanwhile.
+    await this.#endCommands(true)
   }
 
   /** What is started after `dispose` would never be ended. */

@@ -1,4 +1,5 @@
 import type { Emit } from '../../shared/api/contract.ts'
+import type { Mode } from '../../shared/effects.ts'
 import type { Image } from '../../shared/models.ts'
 import type { Providers } from '../model/providers.ts'
 import type { RuleStore } from '../policy/rule-store.ts'
@@ -25,6 +26,7 @@ export interface EngineServices extends EngineOptions {
   spendingLimit: SpendingLimit
   sandbox: Sandbox
   project(folder: string): Project
+  defaultModeOf(folder: string): Mode | undefined
   onActivity(conversation: Conversation, attention?: 'approval' | 'finished'): void
   startChild(parent: Conversation, callId: string, title: string): Conversation
   /** Frees the memory of a sub-agent that has finished. Viewing it reads its log again. */

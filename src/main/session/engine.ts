@@ -71,6 +71,7 @@ export class Engine {
       spendingLimit: new SpendingLimit(dataDir),
       sandbox: this.sandbox,
       project: (folder) => this.project(folder),
+      defaultModeOf: (folder) => this.homes.of(folder).settings.value.defaultMode,
       onActivity: (conversation, attention) => this.#announce(conversation, attention),
       startChild: ({ id, summary, controls }, callId, title) => {
         const about = { folder: summary.folder, title, parent: { conversationId: id, callId } }

@@ -4,6 +4,7 @@ import { checkPresent } from '../folder/presence.ts'
 import { judge, type Verdict } from '../policy/policy.ts'
 import type { PreparedCall } from '../tools/tool.ts'
 import type { Agent } from './agent.ts'
+import { takeAutoOffer, unlessModeDecides } from './mode-change.ts'
 import { askAbout } from './questions.ts'
 import { describeRevision } from './revision.ts'
 import type { WriteReview } from './write-review.ts'
@@ -37,19 +38,25 @@ export async function decide(
   const verdict = await judge(effects, agent.policy())
   let choice = write && review.earlierChoice(callId, write)
   if (!choice) {
-    if (verdict.action !== 'ask') return { record: recordOf(verdict), prepared: proposed }
-    choice = write
-      ? await review.ask(callId, write, verdict, signal)
-      : await askAbout(
-          agent,
-          effects,
-          { ...verdict, canEdit: proposed.revise !== undefined },
-          signal,
-        )
+    const isRevised = verdict.action === 'allow' && review.isRevised(callId)
+    if (verdict.action !== 'ask' && !isRevised)
+      return { record: recordOf(verdict), prepared: proposed }
+    const terms = {
+      ...(verdict.action === 'ask' ? verdict : { cautions: [], suggestions: [] }),
+      offersAuto: await takeAutoOffer(agent, effects),
+    }
+    const canEdit = proposed.revise !== undefined
+    const outcome = await unlessModeDecides(agent, effects, signal, (open) =>
+      write
+        ? review.ask(callId, write, terms, open)
+        : askAbout(agent, effects, { ...terms, canEdit }, open),
+    )
+    checkPresent(agent.project.folder.root)
+    if ('action' in outcome) return { record: recordOf(outcome), prepared: proposed }
+    choice = outcome
   }
   if (!choice.isAllowed) return { record: { ...choice, by: 'user' }, prepared: proposed }
 
-  checkPresent(agent.project.folder.root)
   const { replacement } = choice
   const revised = replacement === undefined ? undefined : await proposed.revise?.(replacement)
   const prepared = revised ?? proposed

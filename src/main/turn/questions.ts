@@ -14,13 +14,14 @@ export type Choice =
 export async function askAbout(
   agent: Agent,
   effects: readonly Effect[],
-  { cautions, canEdit, ...offer }: Omit<Prompt, 'question'> & { canEdit: boolean },
+  { cautions, canEdit, offersAuto, ...offer }: Omit<Prompt, 'question'> & { canEdit: boolean },
   signal: AbortSignal,
 ): Promise<Choice> {
   const question = await questionAbout(agent, effects, canEdit)
-  const answer = await agent.ask({ question, cautions, ...joinOffers([offer]) }, signal)
-  if (answer.action === 'approve') return { isAllowed: true, replacement: answer.command }
-  return { isAllowed: false, reason: answer.action === 'deny' ? answer.reason : undefined }
+  const answer = await agent.ask({ question, cautions, offersAuto, ...joinOffers([offer]) }, signal)
+  if (answer.action !== 'approve') return { isAllowed: false, reason: answer.reason }
+  const isChanged = question.kind === 'command' && answer.command !== question.effect.command
+  return { isAllowed: true, replacement: isChanged ? answer.command : undefined }
 }
 
 async function questionAbout(

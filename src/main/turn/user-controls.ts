@@ -1,29 +1,32 @@
-import type { Answer, Approval } from '../../shared/approvals.ts'
+import { type Answer, type Approval, hasChoices } from '../../shared/approvals.ts'
 import type { Mode } from '../../shared/effects.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import { UserError } from '../../shared/phrase.ts'
 import type { Model } from '../model/model.ts'
 import type { Providers } from '../model/providers.ts'
 import type { RuleStore } from '../policy/rule-store.ts'
-import type { RuleOffer } from '../policy/verdict.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { Transcript } from '../log/transcript.ts'
-import { ApprovalQueue } from './approval-queue.ts'
+import { ApprovalQueue, type Request } from './approval-queue.ts'
 import { type SpendingLimit, TurnSpending } from './spending.ts'
 
-export type Prompt = Pick<Approval, 'question' | 'cautions'> & RuleOffer
+export type Prompt = Omit<Request, 'conversationId' | 'asker'>
 
 interface Services {
   providers: Providers
   rules: RuleStore
   spendingLimit: SpendingLimit
   sandbox: Sandbox
+  defaultModeOf(folder: string): Mode | undefined
 }
 
 /** The person's say over a conversation: its mode, model and questions. Sub-agents share their parent's. */
 export class UserControls {
   readonly conversationId: string
   readonly approvals: ApprovalQueue
+  /** How many questions in a row the person has approved just as they were proposed. */
+  plainApprovals = 0
+  readonly #modeListeners = new Set<() => Promise<void>>()
   readonly #services: Services
   readonly #transcript: Transcript
   readonly spending = new TurnSpending({
@@ -38,6 +41,7 @@ export class UserControls {
     this.approvals = new ApprovalQueue(onQuestions)
     this.#services = services
     this.#transcript = transcript
+    this.#takeDefaultMode()
   }
 
   get mode(): Mode {
@@ -84,6 +88,13 @@ export class UserControls {
       throw new UserError('conversation:autoNeedsSandbox')
     }
     this.#transcript.log.commit({ type: 'settings', ...settings })
+    if (settings.mode) await Promise.all([...this.#modeListeners].map((listener) => listener()))
+  }
+
+  /** Returns the function that ends the listening. */
+  onModeChange(listener: () => Promise<void>): () => void {
+    this.#modeListeners.add(listener)
+    return () => void this.#modeListeners.delete(listener)
   }
 
   ask(prompt: Prompt & Pick<Approval, 'asker'>, signal: AbortSignal): Promise<Answer> {
@@ -91,11 +102,28 @@ export class UserControls {
   }
 
   answer(approvalId: string, answer: Answer): void {
-    if (!this.approvals.get(approvalId)) throw new UserError('conversation:questionGone')
+    const approval = this.approvals.get(approvalId)
+    if (!approval) throw new UserError('conversation:questionGone')
     if ('rules' in answer && answer.rules) {
       const { folder } = this.#transcript.files.about
       this.#services.rules.add(answer.rules, folder, this.conversationId)
     }
+    const isPlain =
+      answer.action === 'approve' && !hasChoices(approval) && !hasChoices({ revision: answer })
+    this.plainApprovals = isPlain ? this.plainApprovals + 1 : 0
     this.approvals.answer(approvalId, answer)
+  }
+
+  /** Auto outlasts a restart only as the project's default, and only while there is a sandbox. */
+  #takeDefaultMode(): void {
+    const { state, files } = this.#transcript
+    const usual = this.#services.defaultModeOf(files.about.folder)
+    if (!usual || (state.chosenMode ?? usual) !== usual) return
+    state.mode = usual
+    if (usual !== 'auto') return
+    // This ends before the first call is judged, since a turn begins by asking for the same status.
+    void this.#services.sandbox.status().then(({ isAvailable }) => {
+      if (!isAvailable && state.mode === 'auto') state.mode = 'ask'
+    })
   }
 }

@@ -1,10 +1,9 @@
-import type { Answer, ProposedWrite } from '../../shared/approvals.ts'
+import type { Answer, ProposedWrite, WriteChoice } from '../../shared/approvals.ts'
 import type { ToolCall } from '../../shared/models.ts'
-import type { Phrase } from '../../shared/phrase.ts'
 import { applyHunks, diffTexts } from '../files/text/diff.ts'
 import type { PendingWrite } from '../files/write/pending-write.ts'
 import { judge } from '../policy/policy.ts'
-import type { RuleOffer } from '../policy/verdict.ts'
+import { joinOffers } from '../policy/verdict.ts'
 import type { Agent } from './agent.ts'
 import { prepareCall } from './prepare.ts'
 import type { Choice } from './questions.ts'
@@ -13,10 +12,12 @@ import type { Prompt } from './user-controls.ts'
 const MAX_EDITABLE_LENGTH = 1_000_000
 const MAX_CHANGESET = 50
 
+type Terms = Omit<Prompt, 'question'>
+
 interface Candidate {
   callId: string
   write: PendingWrite
-  cautions: Phrase[]
+  terms: Terms
 }
 
 async function proposalOf({ callId, write }: Candidate): Promise<ProposedWrite> {
@@ -27,11 +28,11 @@ async function proposalOf({ callId, write }: Candidate): Promise<ProposedWrite> 
 }
 
 function choiceOn(write: PendingWrite, { callId, diff }: ProposedWrite, answer: Answer): Choice {
-  if (answer.action !== 'approve') {
-    return { isAllowed: false, reason: answer.action === 'deny' ? answer.reason : undefined }
-  }
-  const { content, hunks } = answer.writes?.find((each) => each.callId === callId) ?? {}
-  if (hunks?.length === 0) return { isAllowed: false }
+  const { reason } = answer
+  if (answer.action !== 'approve') return { isAllowed: false, reason }
+  const { content, hunks, isLeftOut } = answer.writes?.find((each) => each.callId === callId) ?? {}
+  if (isLeftOut || (content === undefined && hunks?.length === 0))
+    return { isAllowed: false, reason }
   const text = content ?? (hunks ? applyHunks(write.before ?? '', diff, hunks) : write.after)
   return { isAllowed: true, replacement: text === write.after ? undefined : text }
 }
@@ -39,11 +40,14 @@ function choiceOn(write: PendingWrite, { callId, diff }: ProposedWrite, answer: 
 const isSameWrite = (a: PendingWrite, b: PendingWrite): boolean =>
   a.path.real === b.path.real && a.before === b.before && a.after === b.after
 
-/** The person's review of the writes of one reply, one at a time or as a changeset. */
+/** The person's review of the writes of one reply. Consecutive ones come as one changeset. */
 export class WriteReview {
   readonly #agent: Agent
   readonly #calls: readonly ToolCall[]
   readonly #reviewed = new Map<ToolCall['id'], { write: PendingWrite; choice: Choice }>()
+  /** What the person had chosen in a changeset when they asked for one write at a time. */
+  readonly #begun = new Map<ToolCall['id'], { write: PendingWrite; choice: WriteChoice }>()
+  #isOneByOne = false
 
   constructor(agent: Agent, calls: readonly ToolCall[]) {
     this.#agent = agent
@@ -59,30 +63,32 @@ export class WriteReview {
       : undefined
   }
 
+  /** Whether the person has changed this write. No rule or mode may then run the model's version. */
+  isRevised(callId: string): boolean {
+    const choice = this.#reviewed.get(callId)?.choice
+    return (
+      this.#begun.has(callId) || (choice?.isAllowed === true && choice.replacement !== undefined)
+    )
+  }
+
   async ask(
     callId: string,
     write: PendingWrite,
-    { cautions, suggestions, narrower }: Omit<Prompt, 'question'>,
+    terms: Terms,
     signal: AbortSignal,
   ): Promise<Choice> {
-    const first = { callId, write, cautions }
-    const following = await this.#writesAfter(first)
-    const isAnswered = await this.#review(
-      [first],
-      following.length,
-      { suggestions, narrower },
+    const first = { callId, write, terms }
+    // A write with a caution is asked about alone, so that it cannot pass among ordinary ones.
+    const isAlone = this.#isOneByOne || terms.cautions.length > 0
+    const answer = await this.#review(
+      [first, ...(isAlone ? [] : await this.#writesAfter(first))],
       signal,
     )
-    if (!isAnswered) await this.#review([first, ...following], 0, { suggestions: [] }, signal)
+    if (answer.action === 'one-by-one') return this.ask(callId, write, terms, signal)
     return this.earlierChoice(callId, write) ?? { isAllowed: false }
   }
 
-  async #review(
-    candidates: Candidate[],
-    following: number,
-    offer: RuleOffer,
-    signal: AbortSignal,
-  ): Promise<boolean> {
+  async #review(candidates: Candidate[], signal: AbortSignal): Promise<Answer> {
     const shown = await Promise.all(
       candidates.map(async (candidate) => ({
         ...candidate,
@@ -92,31 +98,47 @@ export class WriteReview {
     const paths = candidates.map(({ write }) => write.path.real)
     const beyondUndo = await this.#agent.project.undo.beyondUndo(paths, true)
     const writes = shown.map(({ proposal }) => proposal)
-    const cautions = candidates.flatMap((candidate) => candidate.cautions)
-    const question = { kind: 'write' as const, writes, following, beyondUndo }
-    const answer = await this.#agent.ask({ question, cautions, ...offer }, signal)
-    if (answer.action === 'review-together') return false
-
-    for (const { callId, write, proposal } of shown) {
-      this.#reviewed.set(callId, { write, choice: choiceOn(write, proposal, answer) })
+    const begun = candidates.flatMap(({ callId, write }) => {
+      const earlier = this.#begun.get(callId)
+      return earlier && isSameWrite(earlier.write, write) ? earlier.choice : []
+    })
+    const prompt: Prompt = {
+      question: { kind: 'write', writes, beyondUndo },
+      cautions: candidates.flatMap(({ terms }) => terms.cautions),
+      ...joinOffers(candidates.map(({ terms }) => terms)),
+      offersAuto: candidates[0]?.terms.offersAuto,
+      revision: { writes: begun },
+      partialText(callId, hunks) {
+        const one = shown.find((each) => each.callId === callId)
+        return one && applyHunks(one.write.before ?? '', one.proposal.diff, hunks)
+      },
     }
-    return true
+    const answer = await this.#agent.ask(prompt, signal)
+    if (answer.action === 'one-by-one') this.#isOneByOne = true
+    for (const { callId, write, proposal } of shown) {
+      if (answer.action === 'one-by-one') {
+        const choice = answer.writes?.find((each) => each.callId === callId)
+        if (choice) this.#begun.set(callId, { write, choice })
+      } else this.#reviewed.set(callId, { write, choice: choiceOn(write, proposal, answer) })
+    }
+    return answer
   }
 
-  /** The writes right after this one that would ask too, each built on those before it. */
+  /** The ordinary writes right after this one that would ask too, each built on those before it. */
   async #writesAfter(first: Candidate): Promise<Candidate[]> {
     const start = this.#calls.findIndex(({ id }) => id === first.callId) + 1
     const staged = new Map([[first.write.path.real, first.write]])
     const candidates: Candidate[] = []
 
     for (const call of this.#calls.slice(start, start + MAX_CHANGESET)) {
+      if (this.#reviewed.has(call.id)) break
       // A call that cannot be prepared reports that when its turn comes.
       const prepared = await prepareCall(this.#agent, call, staged).catch(() => undefined)
       if (!prepared?.write) break
       const verdict = await judge(prepared.effects, this.#agent.policy())
-      if (verdict.action !== 'ask') break
+      if (verdict.action !== 'ask' || verdict.cautions.length > 0) break
       staged.set(prepared.write.path.real, prepared.write)
-      candidates.push({ callId: call.id, write: prepared.write, cautions: verdict.cautions })
+      candidates.push({ callId: call.id, write: prepared.write, terms: verdict })
     }
     return candidates
   }

@@ -7,6 +7,7 @@ import { type FilesEvents, filesRequests } from './files.ts'
 import { permissionsRequests } from './permissions.ts'
 import { projectRequests } from './project.ts'
 import { type ProvidersEvents, providersRequests } from './providers.ts'
+import { questionRequests } from './questions.ts'
 import { type TerminalEvents, terminalRequests } from './terminals.ts'
 import { type UndoEvents, undoRequests } from './undo.ts'
 
@@ -18,6 +19,7 @@ export const engineRequests = {
   ...permissionsRequests,
   ...projectRequests,
   ...providersRequests,
+  ...questionRequests,
   ...terminalRequests,
   ...undoRequests,
 }

@@ -52,8 +52,13 @@ export const conversationRequests = {
   'conversation:configure': inConversation({
     mode: mode.optional(),
     model: modelChoice.optional(),
+    /** Plan mode is refused while commands run that could write, unless they are to be ended. */
+    endsCommands: z.boolean().optional(),
   }).returns(),
-  'conversation:compact': inConversation({}).returns(),
+  /** `focus` is what the person wants the summary to keep. */
+  'conversation:compact': inConversation({
+    focus: z.string().max(MAX_MESSAGE_LENGTH).optional(),
+  }).returns(),
   /** Cuts the conversation before the person's message `seq`, and hands that message back. */
   'conversation:rewind': inConversation({ seq: z.int() }).returns<PersonMessage>(),
   'conversation:result': inConversation({ seq: z.int() }).returns<string>(),

@@ -46,12 +46,13 @@ test.each([
   ])
 })
 
-test('each of three writes asks, and a denial carries its reason', async () => {
+test('one at a time, each of three writes asks, and a denial carries its reason', async () => {
   const session = await Session.start()
   session.model.will({
     calls: [write('1.txt', 'one'), write('2.txt', 'two'), write('3.txt', 'three')],
   })
   await session.send('Write')
+  await session.answer({ action: 'one-by-one' })
   await session.approve()
   await session.deny('use b.txt')
   expect((await session.prompt()).question.writes[0].diff.path).toBe('3.txt')
@@ -114,7 +115,6 @@ test('a changeset holds edits that build on each other, and a file can be left o
     calls: [edit('f', 'a', 'b'), edit('f', 'b', 'c'), write('g', 'new'), write('h', 'new')],
   })
   await session.send('Edit')
-  expect((await session.answer({ action: 'review-together' })).question.following).toBe(3)
   await session.answer(({ question }) => ({
     action: 'approve',
     writes: [{ callId: question.writes[2].callId, hunks: [] }],
@@ -131,7 +131,6 @@ test('a write of a changeset asks again when it is no longer the one that was sh
   const session = await Session.start({ files: { f: 'a\nx\n' } })
   session.model.will({ calls: [edit('f', 'a', 'b'), edit('f', 'x', 'y')] })
   await session.send('Edit')
-  await session.answer({ action: 'review-together' })
   await session.answer(({ question }) => ({
     action: 'approve',
     writes: [{ callId: question.writes[0].callId, hunks: [] }],
@@ -162,7 +161,6 @@ test('switching to plan mode while a prompt waits keeps the write from happening
   await session.send('Write')
   await session.prompt()
   await session.conversation.configure({ mode: 'plan' })
-  await session.approve()
   await session.finished()
   expect(existsSync(join(session.root, 'f'))).toBe(false)
   expect(session.lastRequest.raw).toContain('Plan mode is on')
@@ -174,6 +172,7 @@ test('the ledger names who decided each call', async () => {
     calls: [{ name: 'read_file', input: { path: 'a' } }, write('b', 'b'), write('c', 'c')],
   })
   await session.send('Go')
+  await session.answer({ action: 'one-by-one' })
   await session.deny('no')
   await session.approve()
   await session.finished()

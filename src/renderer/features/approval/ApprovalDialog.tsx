@@ -1,6 +1,6 @@
 import { lazy, type MouseEvent, Suspense, useId, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Answer, Approval } from '../../../shared/approvals.ts'
+import { type Answer, type Approval, hasChoices } from '../../../shared/approvals.ts'
 import type { RuleDraft } from '../../../shared/rules.ts'
 import { request } from '../../bridge.ts'
 import { say } from '../../i18n.ts'
@@ -8,11 +8,13 @@ import { Button } from '../../ui/Button.tsx'
 import { TextField } from '../../ui/TextField.tsx'
 import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
+import { AutoOffer } from './AutoOffer.tsx'
 import { Heading, topicOf } from './Heading.tsx'
 import { Caution } from './parts.tsx'
-import { QuestionDetails, type Revision } from './QuestionDetails.tsx'
+import { QuestionDetails } from './QuestionDetails.tsx'
 import { ScrollingBody } from './ScrollingBody.tsx'
 import { useAnswerKeys } from './use-answer-keys.ts'
+import { useRevision } from './use-revision.ts'
 import './approval.css'
 
 const RuleConfirmation = lazy(async () => ({
@@ -23,6 +25,8 @@ const PreviewResult = lazy(async () => ({
 }))
 
 const DOUBLE_CLICK_MS = 600
+/** One that can stay at the top while the rest of the prompt scrolls. */
+const SHORT_COMMAND = /^.{0,120}$/
 
 interface Props {
   conversationId: string
@@ -38,14 +42,15 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
   const isAnswered = useRef(false)
   const strayClickAt = useRef(-Infinity)
   const [shownAt] = useState(() => performance.now())
-  const [reason, setReason] = useState('')
-  const [revision, setRevision] = useState<Revision>({})
+  const [revision, revise] = useRevision(approval)
+  const { reason = '' } = revision
   const [previewed, setPreviewed] = useState<string>()
   const [isMakingRule, setIsMakingRule] = useState(false)
 
   const proposed = question.kind === 'command' ? question.effect.command : undefined
   const command = revision.command ?? proposed
   const isCommandChanged = command !== proposed
+  const isPartial = revision.writes?.some(({ isLeftOut }) => isLeftOut)
   const isEmptied = command?.trim() === ''
 
   function send(answer: Answer) {
@@ -60,16 +65,12 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
   }
 
   function approve(rules?: RuleDraft[]) {
-    if (isEmptied) return
-    send({
-      action: 'approve',
-      command: isCommandChanged ? command : undefined,
-      writes: revision.writes,
-      rules,
-    })
+    if (!isEmptied) send({ action: 'approve', ...revision, rules })
   }
 
-  const deny = () => send({ action: 'deny', reason: reason.trim() || undefined })
+  const deny = () => send({ action: 'deny', reason })
+  const partialText = (callId: string, hunks: number[]) =>
+    request('approval:partial-text', { conversationId, approvalId: approval.id, callId, hunks })
   const isArmed = useAnswerKeys(dialog, { onApprove: approve, onDeny: deny })
 
   /** The second half of a double click on the last prompt must not answer this one. */
@@ -92,20 +93,34 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
         className="approval"
         data-topic={topicOf(question)}
         data-armed={isArmed}
+        data-short={command !== undefined && SHORT_COMMAND.test(command)}
         onMouseDownCapture={noteClick}
       >
         <Heading id={titleId} approval={approval} />
+        {question.kind === 'command' && question.effect.claim && !isCommandChanged && (
+          <p className="approval-claim" title={question.effect.claim}>
+            <span>{t('claim')}</span> <VisibleText text={question.effect.claim} />
+          </p>
+        )}
         <ScrollingBody>
           {[...new Set(cautions.map(say))].map((words) => (
             <Caution key={words}>
               <VisibleText text={words} />
             </Caution>
           ))}
-          <QuestionDetails question={question} revision={revision} onRevise={setRevision} />
+          <QuestionDetails
+            question={question}
+            revision={revision}
+            onRevise={revise}
+            partialText={partialText}
+          />
           {approval.whyNoRule && !isCommandChanged && (
             <p className="approval-note">
               <VisibleText text={say(approval.whyNoRule)} />
             </p>
+          )}
+          {approval.offersAuto && !hasChoices({ revision }) && (
+            <AutoOffer conversationId={conversationId} />
           )}
           <Suspense>
             {previewed !== undefined && previewed === command && (
@@ -132,16 +147,17 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
           {takesReason && (
             <TextField
               label={t('reason')}
-              placeholder={t('reasonHint')}
+              placeholder={t(isPartial ? 'leftOutHint' : 'reasonHint')}
+              data-reason
               isLabelHidden
               value={reason}
-              onChange={setReason}
-              onSubmit={() => reason.trim() && deny()}
+              onChange={(text) => revise({ reason: text })}
+              onSubmit={() => reason.trim() && !isPartial && deny()}
             />
           )}
           <div className="approval-actions">
             {question.kind === 'command' && question.canEdit && revision.command === undefined && (
-              <Button variant="ghost" onPress={() => setRevision({ command })}>
+              <Button variant="ghost" onPress={() => revise({ command })}>
                 {t('edit')}
               </Button>
             )}
@@ -150,9 +166,9 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
                 {t('preview')}
               </Button>
             )}
-            {question.kind === 'write' && question.following > 0 && (
-              <Button variant="ghost" onPress={() => send({ action: 'review-together' })}>
-                {t('reviewTogether', { total: question.following + 1 })}
+            {question.kind === 'write' && question.writes.length > 1 && (
+              <Button variant="ghost" onPress={() => send({ action: 'one-by-one', ...revision })}>
+                {t('oneByOne')}
               </Button>
             )}
             {suggestions.length > 0 && !isCommandChanged && (

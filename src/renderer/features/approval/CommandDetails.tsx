@@ -66,15 +66,15 @@ export function CommandDetails({ question: { effect, parts, beyondUndo }, edited
   const isChanged = edited !== undefined && edited !== effect.command
   return (
     <>
-      <ConfinementNote confinement={effect.confinement} />
-      <BeyondUndo paths={beyondUndo} />
-      <Fact label={t('directory')} value={effect.cwd} />
-      {effect.tool && <Fact label={t('tool')} value={effect.tool.name} />}
       {edited === undefined ? (
         <Verbatim text={effect.command} />
       ) : (
         <Editor label={t('command')} value={edited} onChange={onEdit} />
       )}
+      <BeyondUndo paths={beyondUndo} />
+      <ConfinementNote confinement={effect.confinement} />
+      <Fact label={t('directory')} value={effect.cwd} />
+      {effect.tool && <Fact label={t('tool')} value={effect.tool.name} />}
       {effect.isBackground && <p className="approval-note">{t('background')}</p>}
       {isChanged ? (
         <p className="approval-note">{t('ownCommand')}</p>

@@ -1,23 +1,19 @@
 import { useTranslation } from 'react-i18next'
-import type { Question, WriteChoice } from '../../../shared/approvals.ts'
+import type { Question, Revision, WriteChoice } from '../../../shared/approvals.ts'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { CommandDetails } from './CommandDetails.tsx'
 import { BeyondUndo, ConfinementNote, Fact, Verbatim } from './parts.tsx'
 import { WriteDetails } from './WriteDetails.tsx'
 
-/** What the person has changed of the proposal. */
-export interface Revision {
-  command?: string
-  writes?: WriteChoice[]
-}
-
 interface Props {
   question: Question
   revision: Revision
-  onRevise: (revision: Revision) => void
+  onRevise: (change: Revision) => void
+  /** A file's text with only these hunks applied. */
+  partialText: (callId: string, hunks: number[]) => Promise<string>
 }
 
-export function QuestionDetails({ question, revision, onRevise }: Props) {
+export function QuestionDetails({ question, revision, onRevise, partialText }: Props) {
   const { t } = useTranslation(['approval', 'thread'])
   const choices = revision.writes ?? []
   const choose = (choice: WriteChoice) =>
@@ -42,6 +38,7 @@ export function QuestionDetails({ question, revision, onRevise }: Props) {
               write={write}
               choice={choices.find(({ callId }) => callId === write.callId)}
               isOptional={question.writes.length > 1}
+              partialText={partialText}
               onChange={choose}
             />
           ))}

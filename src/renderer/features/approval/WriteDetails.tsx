@@ -4,6 +4,7 @@ import type { ProposedWrite, WriteChoice } from '../../../shared/approvals.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Checkbox } from '../../ui/Checkbox.tsx'
 import { DiffView } from '../../ui/DiffView.tsx'
+import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { Editor, Verbatim } from './parts.tsx'
 
@@ -12,18 +13,27 @@ interface Props {
   choice: WriteChoice | undefined
   /** Part of a changeset, from which the whole file can be left out. */
   isOptional: boolean
+  partialText: (callId: string, hunks: number[]) => Promise<string>
   onChange: (choice: WriteChoice) => void
 }
 
-export function WriteDetails({ write, choice, isOptional, onChange }: Props) {
+export function WriteDetails({ write, choice, isOptional, partialText, onChange }: Props) {
   const { t } = useTranslation('approval')
   const { callId, diff, isNew, content } = write
   const accepted = choice?.hunks ?? diff.hunks.map((_, index) => index)
   const isEditing = choice?.content !== undefined
 
+  const change = (part: Partial<WriteChoice>) => onChange({ ...choice, ...part, callId })
+
+  /** The editor starts from the hunks that are ticked, and discarding the edit goes back to them. */
+  function toggleEditing() {
+    if (isEditing || !choice?.hunks) return change({ content: isEditing ? undefined : content })
+    partialText(callId, choice.hunks).then((text) => change({ content: text }), showError)
+  }
+
   function chooseHunk(index: number, isAccepted: boolean) {
     const hunks = isAccepted ? [...accepted, index] : accepted.filter((other) => other !== index)
-    onChange({ callId, hunks: hunks.toSorted((a, b) => a - b) })
+    change({ hunks: hunks.toSorted((a, b) => a - b) })
   }
 
   const hunkControl = (index: number) => (
@@ -33,13 +43,13 @@ export function WriteDetails({ write, choice, isOptional, onChange }: Props) {
   )
 
   return (
-    <section className="approval-write">
+    <section className="approval-write" data-left-out={choice?.isLeftOut}>
       <div className="approval-write-title">
-        {isOptional && (
+        {(isOptional || choice?.isLeftOut !== undefined) && (
           <Checkbox
             aria-label={t('includeFile', { path: diff.path })}
-            isSelected={choice?.hunks?.length !== 0}
-            onChange={(isIncluded) => onChange({ callId, hunks: isIncluded ? undefined : [] })}
+            isSelected={!choice?.isLeftOut}
+            onChange={(isIncluded) => change({ isLeftOut: !isIncluded })}
           />
         )}
         <code>
@@ -47,10 +57,7 @@ export function WriteDetails({ write, choice, isOptional, onChange }: Props) {
         </code>
         {isNew && <span className="approval-tag">{t('newFile')}</span>}
         {content !== undefined && (
-          <Button
-            variant="ghost"
-            onPress={() => onChange({ callId, content: isEditing ? undefined : content })}
-          >
+          <Button variant="ghost" onPress={toggleEditing}>
             {isEditing ? <Undo2 size={14} aria-hidden /> : <Pencil size={14} aria-hidden />}
             {isEditing ? t('discardEdit') : t('edit')}
           </Button>
@@ -60,7 +67,7 @@ export function WriteDetails({ write, choice, isOptional, onChange }: Props) {
         <Editor
           label={t('contentOf', { path: diff.path })}
           value={choice.content}
-          onChange={(text) => onChange({ callId, content: text })}
+          onChange={(text) => change({ content: text })}
         />
       ) : diff.opaque && content !== undefined ? (
         <Verbatim text={content} />

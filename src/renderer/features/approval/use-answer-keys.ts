@@ -6,6 +6,9 @@ const REACTION_MS = 600
 /** A pause this long ends a run of typing. */
 const QUIET_MS = 850
 
+/** Y and N answer only if no letter follows within this time, since "you" and "no" begin with them. */
+const WORD_MS = 300
+
 const COMPOSER = 'textarea[data-composer]'
 /** Where letters have a meaning of their own. */
 const OWN_KEYS =
@@ -33,6 +36,18 @@ function swallow(event: Event): void {
   event.stopPropagation()
 }
 
+/** Sends what is being typed to a draft that is under way, or else to the reason for denying. */
+function typeOn(dialog: HTMLElement | null, typed: string): void {
+  const composer = findComposer()
+  const reason = dialog?.querySelector<HTMLInputElement>('[data-reason]')
+  const field = reason && (reason.value || !composer?.value) ? reason : composer
+  // The character of the present key follows the focus.
+  field?.focus()
+  if (!field || !typed) return
+  field.setRangeText(typed, field.selectionStart ?? 0, field.selectionEnd ?? 0, 'end')
+  field.dispatchEvent(new Event('input', { bubbles: true }))
+}
+
 /** A key held down after it has answered must neither answer again nor type. */
 function swallowUntilReleased({ code }: KeyboardEvent): void {
   const held = new AbortController()
@@ -46,7 +61,7 @@ function swallowUntilReleased({ code }: KeyboardEvent): void {
 
 /**
  * Makes Y, N and Escape answer, but only after a quiet moment. Until then, and again as soon as the
- * person types anything else, the keyboard belongs to the composer. Returns whether they answer now.
+ * person types anything else, the keyboard belongs to a text field. Returns whether they answer now.
  */
 export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Actions): boolean {
   const [isShownArmed, showArmed] = useState(false)
@@ -60,6 +75,15 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
     let isNew = true
     let takenFrom: HTMLElement | null = null
     let timer = 0
+    /** A Y or N that may yet turn out to begin a word. */
+    let held: { key: string; timer: number } | undefined
+
+    function release(): string {
+      const key = held?.key ?? ''
+      clearTimeout(held?.timer)
+      held = undefined
+      return key
+    }
 
     function disarm(): void {
       clearTimeout(timer)
@@ -101,16 +125,19 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
       }
 
       const action = { y: approve, n: deny, escape: deny }[key.toLowerCase()]
-      if (action && isArmed && !event.repeat) {
+      if (held && key === 'Backspace') release()
+      else if (action && isArmed && !event.repeat && (!held || key === 'Escape')) {
         swallow(event)
         swallowUntilReleased(event)
-        action()
+        release()
+        if (key === 'Escape') action()
+        else held = { key, timer: window.setTimeout(() => (release(), action()), WORD_MS) }
       } else if (
         key.length === 1 &&
-        (key !== ' ' || target === element || target === document.body)
+        !(held && event.repeat) &&
+        (key !== ' ' || held || target === element || target === document.body)
       ) {
-        // The character follows the focus.
-        findComposer()?.focus()
+        typeOn(element, release())
         armAfter(QUIET_MS)
       }
     }
@@ -136,6 +163,7 @@ export function useAnswerKeys(dialog: RefObject<HTMLElement | null>, actions: Ac
 
     return () => {
       listening.abort()
+      release()
       clearTimeout(timer)
       const next = takenFrom?.isConnected ? takenFrom : findComposer()
       if (document.activeElement === document.body) next?.focus()

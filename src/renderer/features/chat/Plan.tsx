@@ -4,6 +4,7 @@ import { request } from '../../bridge.ts'
 import { useSandbox } from '../../state/sandbox.ts'
 import { Button } from '../../ui/Button.tsx'
 import { showError } from '../../ui/Toasts.tsx'
+import { useFetch } from '../../use-fetch.ts'
 import { useChat } from './chat-context.ts'
 
 /** In plan mode, the turn's last reply is the plan. */
@@ -11,8 +12,17 @@ export function Plan({ text }: { text: string }) {
   const { t } = useTranslation('chat')
   const { conversationId } = useChat()
   const sandbox = useSandbox()
-  const [edited, setEdited] = useState<string>()
-  const plan = (edited ?? text).trim()
+  const [typed, setTyped] = useState<string>()
+  const about = { conversationId, proposed: text }
+  const saved = useFetch([conversationId, text], () => request('plan:revision', about))
+  const edited = typed ?? saved.value ?? undefined
+  // Until it is known whether the person has edited it, there is nothing to accept.
+  const plan = saved.isCurrent || saved.problem ? (edited ?? text).trim() : ''
+
+  function setEdited(next: string) {
+    setTyped(next)
+    request('plan:revise', { ...about, text: next }).catch(showError)
+  }
   const accept = (mode: 'ask' | 'auto') => () =>
     void request('plan:accept', { conversationId, plan, mode }).catch(showError)
 
@@ -24,7 +34,7 @@ export function Plan({ text }: { text: string }) {
           aria-label={t('plan.label')}
           value={edited}
           onChange={(event) => setEdited(event.target.value)}
-          autoFocus
+          autoFocus={typed !== undefined}
         />
       )}
       <p>{t('plan.question')}</p>

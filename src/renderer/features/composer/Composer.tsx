@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { request } from '../../bridge.ts'
 import { useCommand } from '../../state/commands.ts'
-import { changeDraft, draftOf, isBlank, sendDraft, useDraft } from '../../state/composer.ts'
+import { draftOf, isBlank, sendDraft, useDraft } from '../../state/composer.ts'
 import { useConversation } from '../../state/conversations.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'
 import { showError } from '../../ui/Toasts.tsx'
@@ -12,6 +12,7 @@ import { attach } from './attachments.ts'
 import { Attachments } from './Attachments.tsx'
 import { MessageField } from './MessageField.tsx'
 import { Meters } from './Meters.tsx'
+import { MissingFolder } from './MissingFolder.tsx'
 import { ModePicker } from './ModePicker.tsx'
 import { Pending } from './Pending.tsx'
 import { SLASH_COMMANDS, slashCommandIn } from './slash-commands.ts'
@@ -69,8 +70,7 @@ export function Composer({
     const latest = draftOf(conversationId)
     const command = slashCommandIn(latest.text)
     if (command) {
-      changeDraft(conversationId, () => ({ text: '' }))
-      SLASH_COMMANDS[command](conversationId)
+      SLASH_COMMANDS[command.name](conversationId, command.text).catch(showError)
     } else if (!isBlank(latest)) {
       setIsSending(true)
       sendDraft(conversationId)
@@ -81,6 +81,7 @@ export function Composer({
 
   return (
     <div className="composer">
+      <MissingFolder conversationId={conversationId} />
       <div className="composer-above">
         {children}
         <Pending conversationId={conversationId} />

@@ -1,5 +1,6 @@
 import { useTranslation } from 'react-i18next'
 import { runCommand, useCommand } from '../../state/commands.ts'
+import { useConversation } from '../../state/conversations.ts'
 import { useDesktop } from '../../state/desktop.ts'
 import { prefer, usePreference } from '../../state/preferences.ts'
 import { lazyComponent } from '../../ui/lazy.ts'
@@ -14,6 +15,9 @@ const FileViewer = lazyComponent(async () => (await import('../files/FileViewer.
 const TerminalPane = lazyComponent(
   async () => (await import('../terminal/TerminalPane.tsx')).TerminalPane,
 )
+
+/** The terminal gives way to a prompt, so that what is being approved stays in view. */
+const roomForPrompt = () => Math.min(480, window.innerHeight - 150)
 
 interface Place {
   folder: string
@@ -58,6 +62,11 @@ export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderVi
   const showsFiles = (usePreference('showsFiles') || hasFile) && hasRoomForFiles
   const showsTerminal = useTerminalTabs((state) => state[place.folder]?.isShown ?? false)
 
+  const isAsking = useConversation(
+    place.conversationId,
+    ({ status }) => status.approvals.length > 0,
+  )
+
   useCommand('toggle-terminal', () => toggleTerminal(place.folder))
   useCommand('toggle-files', () => {
     if (!hasRoomForFiles) runCommand('toggle-sidebar')
@@ -91,7 +100,11 @@ export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderVi
           name="terminal"
           label={t('panes.terminal')}
           side="bottom"
-          size={{ usual: window.innerHeight * 0.3, least: 100, leastOfRest: 240 }}
+          size={{
+            usual: window.innerHeight * 0.3,
+            least: 100,
+            leastOfRest: isAsking ? roomForPrompt() : 240,
+          }}
           pane={terminal}
         >
           <Boundary key={place.conversationId}>

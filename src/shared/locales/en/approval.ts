@@ -46,7 +46,9 @@ export const approval = {
   readNote: 'What is read is sent to the provider.',
   reason: 'Reason for denying',
   reasonHint: 'To deny with a reason, say what to do instead',
-  reviewTogether: 'Review all {{total}} together',
+  leftOutHint: 'Say why you left a file out, then approve the rest',
+  oneByOne: 'One at a time',
+  claim: 'The model says:',
   secretFound_one: 'The result of {{source}} holds what looks like a secret.',
   secretFound_other: 'The result of {{source}} holds what look like {{count}} secrets.',
   secretNote:

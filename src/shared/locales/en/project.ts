@@ -13,11 +13,11 @@ export const project = {
     always: 'Make Auto the default here',
   },
   endProcesses: {
-    title: 'End the background processes?',
+    title: 'End the running commands?',
     why: 'Nothing is written in plan mode, and these could go on writing:',
     confirm: 'End them and plan',
   },
-  processesRun: 'Background processes are running and could write. End them before plan mode.',
+  processesRun: 'Commands are running that could write. End them before plan mode.',
   tooManyDenied:
     'The rule that denies reading {{pattern}} covers more than the sandbox can hide, so no command runs. Deny their folder instead, in Settings.',
   deniedNotHidden:

@@ -15,11 +15,11 @@ export const project: typeof english = {
     always: '设为此项目的默认模式',
   },
   endProcesses: {
-    title: '结束后台进程？',
-    why: '计划模式下不写入任何内容，而这些进程可能继续写入：',
-    confirm: '结束进程并开始计划',
+    title: '结束正在运行的命令？',
+    why: '计划模式下不写入任何内容，而这些命令可能继续写入：',
+    confirm: '结束命令并开始计划',
   },
-  processesRun: '有后台进程正在运行，可能写入文件。请先结束它们，再进入计划模式。',
+  processesRun: '有命令正在运行，可能写入文件。请先结束它们，再进入计划模式。',
   tooManyDenied:
     '禁止读取 {{pattern}} 的规则涉及的文件超出了沙箱能隐藏的数量，因此无法运行命令。请在设置中改为禁止其所在文件夹。',
   deniedNotHidden: '没有沙箱来隐藏你的规则禁止读取的文件，这条命令可能读到它们。',
