@@ -11,3 +11,7 @@ export function clip(text: string, length: number): string {
 /** The first `length` characters, and an ellipsis if there are more. */
 export const shorten = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text
+
+/** An amount of money, with more digits where it is under a cent. */
+export const dollars = (amount: number): string =>
+  amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)

@@ -76,7 +76,9 @@ export function carriedOver(agent: Agent, room: number): string {
   const path = join(agent.shell.outputDir, 'requests.txt')
   if (isCut) replaceFile(path, whole)
   return [
-    ...(requests.length > 0 ? ["The user's messages so far, oldest first:"] : []),
+    ...(requests.length > 0
+      ? ["The user's messages, oldest first. Go on with the last if it is unfinished:"]
+      : []),
     ...keptRequests.map((text) => `<message>\n${text}\n</message>`),
     ...keptMaterial,
     ...(isCut ? [`Some of the above is cut. All of it is in ${path}`] : []),

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { Question } from '../../shared/approvals.ts'
 import type { Usage } from '../../shared/models.ts'
 import { type Phrase, phrase, UserError } from '../../shared/phrase.ts'
+import { dollars } from '../../shared/text.ts'
 import { JsonFile } from '../files/json-file.ts'
 
 /** The most that one turn may cost before the person is asked, in US dollars. Null is no limit. */
@@ -67,7 +68,7 @@ export class TurnSpending {
     // Sub-agents that work side by side share one question, and a refusal holds for them all.
     this.#answer ??= this.#person.approves({ kind: 'spending', spent, limit }, signal)
     if (!(await this.#answer))
-      throw new UserError('thread:spending.paused', { spent: spent.toFixed(2) })
+      throw new UserError('thread:spending.paused', { spent: dollars(spent) })
     this.#answer = undefined
     this.#allowed = this.#spent + limit
   }

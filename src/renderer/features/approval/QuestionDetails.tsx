@@ -1,4 +1,5 @@
 import { useTranslation } from 'react-i18next'
+import { dollars } from '../../../shared/text.ts'
 import type { Question, Revision, WriteChoice } from '../../../shared/approvals.ts'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { CommandDetails } from './CommandDetails.tsx'
@@ -83,7 +84,7 @@ export function QuestionDetails({ question, revision, onRevise, partialText }: P
         </>
       )
     case 'spending': {
-      const [spent, limit] = [question.spent.toFixed(2), question.limit.toFixed(2)]
+      const [spent, limit] = [dollars(question.spent), dollars(question.limit)]
       return <p>{t('thread:spending.question', { spent, limit })}</p>
     }
     case 'servers':

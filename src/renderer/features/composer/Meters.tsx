@@ -1,7 +1,6 @@
 import { useTranslation } from 'react-i18next'
+import { dollars } from '../../../shared/text.ts'
 import { useConversation } from '../../state/conversations.ts'
-
-const CENT = 0.01
 
 /** Tokens used, how full the context is, and the cost. */
 export function Meters({ conversationId }: { conversationId: string }) {
@@ -23,11 +22,7 @@ export function Meters({ conversationId }: { conversationId: string }) {
           share: window ? `${Math.ceil((100 * tokens) / window)}%` : format.format(tokens),
         })}
       </span>
-      <span>
-        {cost === null
-          ? t('meters.costUnknown')
-          : `$${cost.toFixed(cost > 0 && cost < CENT ? 4 : 2)}`}
-      </span>
+      <span>{cost === null ? t('meters.costUnknown') : `$${dollars(cost)}`}</span>
     </span>
   )
 }
