@@ -21,7 +21,8 @@ export interface PersonMessage {
   files?: { name: string; text: string }[]
 }
 
-export type Outcome = 'done' | 'failed' | 'denied' | 'refused' | 'interrupted'
+/** `withheld` means that the call ran, and its result was kept from the model for a secret. */
+export type Outcome = 'done' | 'failed' | 'denied' | 'refused' | 'interrupted' | 'withheld'
 
 /** What a tool adds to its card. The model does not see it. */
 export interface ResultDetails {
@@ -71,6 +72,8 @@ export type ConversationEvent =
       /** Only in the window's copy: the length of the whole text, of which it has the start. */
       fullLength?: number
     }
+  /** The message `id` held a secret, so the model gets this text in its place, or with null nothing. */
+  | { type: 'screened'; id: string; text: string | null }
   /** What the person answered about secrets in the text from `source`, a tool or a file. */
   | { type: 'secret'; source: string; labels: string[]; answer: SecretAnswer }
   /** Told to the model with the next request. A `message` note has a message's files and skill. */

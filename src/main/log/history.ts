@@ -11,6 +11,7 @@ const TOKENS_PER_IMAGE = 1500
 /** A smaller result is not worth dropping. */
 const BULKY_TOKENS = 200
 const CARRIED_IMAGES = 4
+const WITHHELD_MESSAGE = '(The user took a message back before it was sent.)'
 
 /** What the model was given to work from, as it was sent: a message, or a skill or attachment. */
 export interface Briefing {
@@ -54,6 +55,7 @@ export class History {
   readonly sizesAfterSummaries: number[] = []
 
   #isJustSummarised = false
+  readonly #unsent = new Map<string, { entry: EntryOf<'user'>; message: UserMessage }>()
   readonly #earlierBriefings: Briefing[] = []
   readonly #earlierImages: Image[] = []
   readonly #skillCallIds = new Set<string>()
@@ -104,6 +106,8 @@ export class History {
         return this.#setContext(entry)
       case 'user':
         return this.#addRequest(entry)
+      case 'screened':
+        return this.#screen(entry)
       case 'assistant':
         return this.#addReply(entry)
       case 'result':
@@ -169,7 +173,23 @@ export class History {
     this.#fileUnanswered()
     if (this.#earlierBriefings.length > 0) this.canShrink = true
     this.#unanswered = [message]
+    this.#unsent.set(entry.id, { entry, message })
     this.#say(message)
+  }
+
+  /** Changes a message that has not been sent yet, in every place that holds it. */
+  #screen({ id, text }: EntryOf<'screened'>): void {
+    const { entry, message } = this.#unsent.get(id) ?? {}
+    if (!entry || !message) return
+    const sent = text === null ? WITHHELD_MESSAGE : notes.personMessage({ ...entry, text })
+    for (const briefing of this.#earlierBriefings) {
+      if (briefing.text === message.text) briefing.text = sent
+    }
+    message.text = sent
+    if (text !== null) return
+    const kept = this.#earlierImages.filter((image) => !message.images?.includes(image))
+    this.#earlierImages.splice(0, Infinity, ...kept)
+    message.images = undefined
   }
 
   #fileUnanswered(): void {
@@ -193,6 +213,7 @@ export class History {
     const calls = callsIn(blocks)
     if (calls.length === 0 && !textIn(blocks).trim()) return
     this.#say({ role: 'assistant', blocks, origin })
+    this.#unsent.clear()
     this.openCalls = calls
     this.canShrink = true
     this.#fileUnanswered()

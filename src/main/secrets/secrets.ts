@@ -63,7 +63,7 @@ function merged(findings: Finding[], text: string): Finding[] {
 export class Secrets {
   readonly answers: SecretAnswers
   readonly #files: SecretFiles
-  readonly #home: (() => Secrets) | undefined
+  readonly #home: (() => Secrets | undefined) | undefined
   /** Found earlier in this run, and so recognised even without what gave them away. */
   readonly #seen = new Map<string, KnownSecret>()
   /** What each mask of this run stands for. */
@@ -73,7 +73,7 @@ export class Secrets {
   constructor(
     folder: Pick<Folder, 'root' | 'dataDir' | 'inventory'>,
     answers = new SecretAnswers(folder.dataDir),
-    home?: () => Secrets,
+    home?: () => Secrets | undefined,
   ) {
     this.answers = answers
     this.#files = new SecretFiles(folder)

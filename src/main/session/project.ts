@@ -1,6 +1,7 @@
 import { mkdirSync, opendirSync, realpathSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { type ResolvedPath, resolvePath } from '../files/paths.ts'
+import { orUndefined } from '../files/stat.ts'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
 import { ProjectUndo } from '../undo/project-undo.ts'
 import { Extensions } from '../extensions/extensions.ts'
@@ -41,14 +42,25 @@ export class Project {
   readonly home: string
   readonly settings: SettingsStore
 
-  constructor(root: string, home: Home, dataDir: string, surroundings: Omit<Surroundings, 'root'>) {
+  constructor(
+    root: string,
+    home: Home,
+    dataDir: string,
+    surroundings: Omit<Surroundings, 'root'>,
+    /** For a worktree, opens the project's own folder. */
+    openHome?: () => Project,
+  ) {
     this.home = home.root
     this.settings = home.settings
     const ownDataDir = folderDataDir(dataDir, root)
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
     this.folder = new Folder(root, ownDataDir, dataDir)
     this.undo = new ProjectUndo(this.folder)
-    this.secrets = new Secrets(this.folder, home.answers)
+    this.secrets = new Secrets(
+      this.folder,
+      home.answers,
+      () => openHome && orUndefined(openHome)?.secrets,
+    )
     this.extensions = new Extensions({ root, dataDir: home.dataDir }, dataDir, surroundings)
   }
 

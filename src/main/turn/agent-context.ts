@@ -146,9 +146,12 @@ export class AgentContext {
     const start = log.branch.findLastIndex(
       (entry) => entry.type === 'assistant' || (entry.type === 'note' && entry.about === 'message'),
     )
+    const withheld = log.branch
+      .slice(start + 1)
+      .flatMap((entry) => (entry.type === 'screened' && entry.text === null ? entry.id : []))
     const parts: string[] = []
     for (const entry of log.branch.slice(start + 1)) {
-      if (entry.type !== 'user') continue
+      if (entry.type !== 'user' || withheld.includes(entry.id)) continue
       for (const { name, text } of entry.files ?? []) {
         parts.push(notes.attachment(name, await scan(this.#agent, text, name, signal)))
       }

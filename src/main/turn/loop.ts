@@ -8,6 +8,7 @@ import { type Author, requestReply } from './request.ts'
 import { callsIn } from '../log/history.ts'
 import * as notes from '../log/notes.ts'
 import { RepeatDetector } from './repeats.ts'
+import { scanMessages } from './scan.ts'
 
 const MAX_STEPS = 5000
 const MAX_UNFINISHED_REPLIES = 4
@@ -35,7 +36,9 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
   let unfinishedReplies = 0
 
   for (let step = 0; step < MAX_STEPS; step++) {
-    await beginStep(agent, signal)
+    const isSent = await beginStep(agent, signal)
+    // The person took back the message that began this turn.
+    if (!isSent && step === 0) return
     const reply = await nextReply(agent, compactor, signal)
     if (reply.stop === 'stopped') return
     if ('problem' in reply) throw new UserError(reply.problem.key, reply.problem.params)
@@ -70,16 +73,18 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
 }
 
 /** Logs all that is new for the model. Throws unless the log is saved, so nothing unlogged is sent. */
-async function beginStep(agent: Agent, signal: AbortSignal): Promise<void> {
+async function beginStep(agent: Agent, signal: AbortSignal): Promise<boolean> {
   const { context, transcript } = agent
   signal.throwIfAborted()
   await context.logRequestHead()
   await context.deliverInstructions(signal)
   transcript.admitQueued()
+  const isSent = await scanMessages(agent, signal)
   warnOfUnseenImages(agent)
   await context.deliverAttachments(signal)
   context.deliverMode()
   transcript.log.flush()
+  return isSent
 }
 
 /** The chat goes on showing an image that the model was not sent. */

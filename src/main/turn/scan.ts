@@ -1,5 +1,6 @@
 import type { Entry, EventOf } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
+import { phrase } from '../../shared/phrase.ts'
 import { clip } from '../../shared/text.ts'
 import type { Source } from '../secrets/secrets.ts'
 import { errorText } from '../tools/english.ts'
@@ -48,6 +49,13 @@ export async function scan(
   return (await screen(agent, text, { name, fileName: name }, signal)) ?? WITHHELD
 }
 
+/** What of the person's own words may leave, or null if they take them back. */
+export const scanTyped = (
+  agent: Agent,
+  text: string,
+  signal: AbortSignal,
+): Promise<string | null> => screen(agent, text, { name: 'message', isMessage: true }, signal)
+
 /** All that was logged after the model's last reply, none of which it has been sent. */
 function sinceReply({ transcript: { log } }: Agent): readonly Entry[] {
   return log.branch.slice(log.branch.findLastIndex(({ type }) => type === 'assistant') + 1)
@@ -72,5 +80,33 @@ export async function scanResult(
     },
   )
   if (text !== null) return { ...output, text: clip(text, RESULT_CAP).trimEnd() || '(no output)' }
-  return { ...output, text: why, images: undefined }
+  for (const effect of effects) if (effect.kind === 'read') agent.seenFiles.forget(effect.path)
+  const outcome =
+    output.outcome === 'done' || output.outcome === 'failed' ? 'withheld' : output.outcome
+  return { ...output, outcome, text: why, images: undefined }
+}
+
+/**
+ * Scans the person's messages that have not been sent yet, and logs what goes in their place.
+ * False if the person took the last one back.
+ */
+export async function scanMessages(agent: Agent, signal: AbortSignal): Promise<boolean> {
+  // A sub-agent's messages are written by the model.
+  if (agent.isSubAgent) return true
+  const { log } = agent.transcript
+  const recent = sinceReply(agent)
+  let isSent = true
+  for (const entry of recent) {
+    if (entry.type !== 'user') continue
+    const { id } = entry
+    if (recent.some((other) => other.type === 'screened' && other.id === id)) continue
+    const text = await scanTyped(agent, entry.text, signal)
+    signal.throwIfAborted()
+    isSent = text !== null
+    if (text === entry.text) continue
+    log.commit({ type: 'screened', id, text })
+    const words = phrase(isSent ? 'secrets:messageMasked' : 'secrets:messageWithheld')
+    log.append({ type: 'notice', level: 'info', words })
+  }
+  return isSent
 }

@@ -7,6 +7,7 @@ import { callsIn, tokensOf } from '../log/history.ts'
 import type { Message, ModelRequest } from '../model/model.ts'
 import type { Agent } from './agent.ts'
 import { requestReply } from './request.ts'
+import { scanMessages, scanTyped } from './scan.ts'
 
 const PASSAGE_LENGTH = 4000
 const SHORTEST_TRANSCRIPT = 500
@@ -75,11 +76,15 @@ export async function summarise(
   { mayFit, focus }: SummaryOptions,
   signal: AbortSignal,
 ): Promise<Summary> {
+  // A message may still be unscanned, if Stop ended the question about it.
+  await scanMessages(agent, signal)
+  const sentFocus = focus && ((await scanTyped(agent, focus, signal)) ?? undefined)
+  signal.throwIfAborted()
   let usage: Usage | undefined
   let problem = phrase('conversation:tooLong')
   let failures = 0
   for (const [request, fittingTokens] of waysToAsk(agent, mayFit, () =>
-    instruction(focus, failures),
+    instruction(sentFocus, failures),
   )) {
     const { reply } = await requestReply(agent, request, signal, { isShown: false })
     signal.throwIfAborted()

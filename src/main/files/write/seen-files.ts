@@ -19,6 +19,10 @@ export class SeenFiles {
     this.#versions.set(path, version)
   }
 
+  forget(path: string): void {
+    this.#versions.delete(path)
+  }
+
   save(): ReadonlyMap<string, string> {
     return new Map(this.#versions)
   }

@@ -93,7 +93,7 @@ function Status({ row: { decision, result } }: { row: CallRow }) {
   const { t } = useTranslation('chat')
   if (!result) return <OpenStatus isStarted={decision?.isAllowed ?? false} />
   const by = decision?.isAllowed ? decision.by : undefined
-  const exitCode = result.details?.exitCode
+  const exitCode = result.outcome === 'withheld' ? 0 : result.details?.exitCode
   return (
     <>
       {(by === 'user' || by === 'rule' || by === 'mode') && (

@@ -111,6 +111,7 @@ export class RowBuilder {
       case 'context':
       case 'spent':
       case 'secret':
+      case 'screened':
       case 'withdrawn':
       case 'note':
       case 'rewind':

@@ -21,6 +21,7 @@ const TONES = {
   done: 'success',
   failed: 'warning',
   interrupted: 'warning',
+  withheld: 'warning',
   denied: 'danger',
   refused: 'danger',
 }

@@ -60,6 +60,7 @@ export const chat = {
       denied: 'Denied',
       refused: 'Refused',
       interrupted: 'Interrupted',
+      withheld: 'Withheld',
     },
     by: { user: 'Approved', rule: 'By a rule', mode: 'Auto' },
     exit: 'Exit {{exitCode}}',

@@ -192,6 +192,7 @@ export const permissions = {
     denied: 'Denied',
     refused: 'Refused',
     interrupted: 'Interrupted',
+    withheld: 'Withheld',
     open: 'In progress',
   },
 }

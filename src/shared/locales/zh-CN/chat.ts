@@ -62,6 +62,7 @@ export const chat: typeof english = {
       denied: '已拒绝',
       refused: '已禁止',
       interrupted: '已中断',
+      withheld: '结果未发送',
     },
     by: { user: '已批准', rule: '规则允许', mode: '自动' },
     exit: '退出码 {{exitCode}}',

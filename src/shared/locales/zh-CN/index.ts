@@ -9,6 +9,7 @@ import { git } from './git.ts'
 import { permissions } from './permissions.ts'
 import { project } from './project.ts'
 import { providers } from './providers.ts'
+import { secrets } from './secrets.ts'
 import { shell } from './shell.ts'
 import { thread } from './thread.ts'
 import { undo } from './undo.ts'
@@ -25,6 +26,7 @@ export const zhCN = {
   permissions,
   project,
   providers,
+  secrets,
   shell,
   thread,
   undo,

@@ -188,6 +188,7 @@ export const permissions: typeof english = {
     denied: '已拒绝',
     refused: '已禁止',
     interrupted: '已中断',
+    withheld: '结果未发送',
     open: '进行中',
   },
 }
