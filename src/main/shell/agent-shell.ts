@@ -127,7 +127,7 @@ export class AgentShell {
     if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
-    const pooled = await this.#pool.take(effect.confinement, signal)
+    const pooled = await this.#pool.take(request.onlyReads ? 'offline' : effect.confinement, signal)
     if (!pooled) return { text: 'Stopped before it started.', isError: true }
     const running = this.#start(pooled, request)
     if (!effect.isBackground) return this.#runInForeground(running, request)

@@ -15,6 +15,8 @@ export interface CommandRun {
   argv?: string[]
   /** Runs it without the variables that earlier commands set. */
   skipsVariables: boolean
+  /** Runs it in the sandbox with the project read-only and no network. */
+  onlyReads?: boolean
   timeoutSeconds: number
   /** The most characters that the report may have. */
   limit: number

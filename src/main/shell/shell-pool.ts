@@ -17,10 +17,13 @@ import type { Launch } from './sandbox/launch.ts'
 import type { Shell, Variables } from './shell.ts'
 import { TerminalShell } from './terminal-shell.ts'
 
+/** `offline` is `read-only` without any network, not even the sandbox's own. */
+type ShellKind = Confinement | 'offline'
+
 /** A shell with what it was started in. One command at a time takes it from the pool. */
 export interface PooledShell {
   shell: Shell
-  confinement: Confinement
+  confinement: ShellKind
   /** Restores the person's whole PATH. The shell's own lacks the folders that commands can write. */
   fullPath: Variables
   sandboxed?: { session: SandboxSession; layout: Layout; network: Network; launch: Launch }
@@ -39,8 +42,8 @@ interface PoolOptions {
 
 const MAX_ATTEMPTS = 3
 
-const isConfined = (confinement: Confinement) =>
-  confinement === 'sandboxed' || confinement === 'read-only'
+const isConfined = (confinement: ShellKind) =>
+  confinement !== 'unconfined' && confinement !== 'outside'
 
 /** Keeps one conversation's shell for each confinement, and replaces one that is out of date. */
 export class ShellPool {
@@ -50,7 +53,7 @@ export class ShellPool {
   /** The folders besides the project that the next sandboxed command may write. */
   granted: string[] = []
   readonly #options: PoolOptions
-  readonly #idle = new Map<Confinement, Promise<PooledShell>>()
+  readonly #idle = new Map<ShellKind, Promise<PooledShell>>()
   readonly #starting = new Set<Promise<unknown>>()
   readonly #shells = new Set<PooledShell>()
   #openingSession: Promise<SandboxSession> | undefined
@@ -64,7 +67,7 @@ export class ShellPool {
   }
 
   /** Starts a shell ahead of the command that will need it. */
-  warm(confinement: Confinement): void {
+  warm(confinement: ShellKind): void {
     if (this.#isDisposed) return
     this.#noteActivity()
     if (this.#idle.has(confinement)) return
@@ -75,7 +78,7 @@ export class ShellPool {
   }
 
   /** Null if the signal aborts first, as it may while a huge folder is searched for repositories. */
-  async take(confinement: Confinement, signal: AbortSignal): Promise<PooledShell | null> {
+  async take(confinement: ShellKind, signal: AbortSignal): Promise<PooledShell | null> {
     if (signal.aborted) return null
     const taking = this.#take(confinement)
     await unlessAborted(taking, signal).catch(() => {})
@@ -121,7 +124,7 @@ export class ShellPool {
     else idlePools.add(this)
   }
 
-  async #take(confinement: Confinement): Promise<PooledShell> {
+  async #take(confinement: ShellKind): Promise<PooledShell> {
     const idle = this.#idle.get(confinement)
     this.#idle.delete(confinement)
     this.#pendingTakes++
@@ -144,11 +147,11 @@ export class ShellPool {
   async #isUpToDate({ shell, confinement, sandboxed }: PooledShell): Promise<boolean> {
     if (!sandboxed) return shell.isReusable
     const { session, layout, network, launch } = sandboxed
-    const current = await session.layout(confinement === 'read-only', this.granted)
+    const current = await session.layout(confinement !== 'sandboxed', this.granted)
     return shell.isReusable && current === layout && network.isOpen && session.refresh(launch)
   }
 
-  async #start(confinement: Confinement): Promise<PooledShell> {
+  async #start(confinement: ShellKind): Promise<PooledShell> {
     if (this.#isDisposed) throw new Error('The conversation has been closed.')
     const starting = this.#launch(confinement).then((pooled) => {
       this.#shells.add(pooled)
@@ -162,7 +165,7 @@ export class ShellPool {
     return starting.finally(() => this.#starting.delete(starting))
   }
 
-  async #launch(confinement: Confinement): Promise<PooledShell> {
+  async #launch(confinement: ShellKind): Promise<PooledShell> {
     const { program, outputDir } = this.#options
     mkdirSync(outputDir, { recursive: true, mode: 0o700 })
     const inherited = { ...(await commandEnvironment()), ...UNATTENDED }
@@ -180,12 +183,12 @@ export class ShellPool {
 
   #nextFolder = () => join(this.#options.folder, `shell-${++this.#count}`)
 
-  async #launchConfined(confinement: Confinement, inherited: Environment): Promise<PooledShell> {
+  async #launchConfined(confinement: ShellKind, inherited: Environment): Promise<PooledShell> {
     const { root, sandbox, folder, outputDir } = this.#options
     this.#openingSession ??= sandbox.openSession(root, folder, [outputDir])
     const session = (this.session = await this.#openingSession)
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const layout = await session.layout(confinement === 'read-only', this.granted)
+      const layout = await session.layout(confinement !== 'sandboxed', this.granted)
       const pooled = await this.#launchIn(session, layout, confinement, inherited)
       if (session.backend.isInForce(layout, pooled.shell.pids())) return pooled
       await pooled.shell.end()
@@ -198,7 +201,7 @@ export class ShellPool {
   async #launchIn(
     session: SandboxSession,
     layout: Layout,
-    confinement: Confinement,
+    confinement: ShellKind,
     inherited: Environment,
   ) {
     const { program, outputDir } = this.#options
@@ -223,7 +226,13 @@ export class ShellPool {
       env: proxy.addTo(env),
       isInit,
       confine: (argv) =>
-        session.backend.confine({ argv, mounts, network, isInit, scratch: launch.scratch }),
+        session.backend.confine({
+          argv,
+          mounts,
+          network: confinement === 'offline' ? undefined : network,
+          isInit,
+          scratch: launch.scratch,
+        }),
     }).catch((error: unknown) => launch.dispose().then(() => Promise.reject(error)))
     void shell.ended.then(() => {
       proxy.dismiss()

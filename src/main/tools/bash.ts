@@ -56,12 +56,13 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
           effect,
           argv: program?.argv,
           skipsVariables: run.isByRule || program !== undefined,
+          onlyReads: run.onlyReads,
           timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
           limit: RESULT_CAP - reset.length,
           signal: run.signal,
           showOutput: (tail) => run.showOutput(tail),
         })
-        .finally(() => folder.index.doubt(shell))
+        .finally(() => run.onlyReads || folder.index.doubt(shell))
       return { text: reset + text, isError, details: { exitCode } }
     },
   }

@@ -34,6 +34,8 @@ export interface RunContext {
   signal: AbortSignal
   /** True when a rule allowed the call: its words must then mean what they would in a new shell. */
   isByRule: boolean
+  /** A command must run with the project read-only and no network. */
+  onlyReads?: boolean
   /** Shows the end of the output so far on the call's card. Cheap to call often. */
   showOutput(tail: () => string): void
 }

@@ -3,10 +3,11 @@
 import type { EventOf } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
 import { errorText } from '../tools/english.ts'
-import type { ToolOutput } from '../tools/tool.ts'
+import type { PreparedCall, ToolOutput } from '../tools/tool.ts'
 import type { Agent } from './agent.ts'
 import { type Decision, decide } from './decide.ts'
 import { leavesTheApp, prepareCall } from './prepare.ts'
+import { againUnheld, isHeldToReading } from './reading-run.ts'
 import { scanResult } from './scan.ts'
 import { WriteReview } from './write-review.ts'
 
@@ -58,10 +59,15 @@ async function execute(call: ToolCall, batch: Batch, previous?: Promise<Result>)
   return result
 }
 
-async function decideAndRun(call: ToolCall, { agent, review, signal }: Batch): Promise<Unscanned> {
+async function decideAndRun(
+  call: ToolCall,
+  batch: Batch,
+  again?: PreparedCall,
+): Promise<Unscanned> {
+  const { agent, review, signal } = batch
   const { log, files } = agent.transcript
   signal.throwIfAborted()
-  const proposed = await prepareCall(agent, call)
+  const proposed = again ?? (await prepareCall(agent, call))
   const decision = await decide(agent, call.id, proposed, review, signal)
   signal.throwIfAborted()
   const { effects, write } = decision.prepared
@@ -74,6 +80,11 @@ async function decideAndRun(call: ToolCall, { agent, review, signal }: Batch): P
   if (leavesTheApp(effects)) agent.lastProcessCallId = call.id
   const runIt = (): Promise<Unscanned> => run(agent, call.id, decision, signal)
   if (effects.every(({ kind }) => kind === 'read')) return runIt()
+  if (isHeldToReading(decision)) {
+    const output = await runIt()
+    const unheld = againUnheld(decision.prepared, output.text)
+    return unheld ? decideAndRun(call, batch, unheld) : output
+  }
   const captured = { ...files.captureOwner(call.id), paths: write && [write.path.real], signal }
   const { value, changes } = await agent.project.undo.capture(captured, runIt)
   return changes ? { ...value, changes: [changes] } : value
@@ -82,12 +93,19 @@ async function decideAndRun(call: ToolCall, { agent, review, signal }: Batch): P
 async function run(
   { feed, transcript }: Agent,
   callId: string,
-  { prepared, record, revision }: Decision,
+  decision: Decision,
   signal: AbortSignal,
 ): Promise<Unscanned> {
+  const { prepared, record, revision } = decision
   const showOutput = (tail: () => string): void => feed.showOutput(callId, tail)
   const { isError, images, text, ...output } = await prepared
-    .run({ callId, signal, isByRule: record.by === 'rule', showOutput })
+    .run({
+      callId,
+      signal,
+      isByRule: record.by === 'rule',
+      onlyReads: isHeldToReading(decision),
+      showOutput,
+    })
     .catch((error): ToolOutput => ({
       isError: true,
       text: signal.aborted ? 'Interrupted by the user.' : errorText(error),

@@ -73,7 +73,7 @@ test.skipIf(process.platform !== 'linux')(
     const { stdout } = spawnSync('bash', ['--norc', '-c', SCRIPT], { input, cwd: root })
     const reports = String(stdout).split('\0')
     expect(reports.flatMap((report, at) => (report ? [[allowed[at], report]] : []))).toEqual([])
-    expect(reports.length).toBeGreaterThan(RUNS / 10)
+    expect(reports.length).toBeGreaterThan(500)
     expect(readdirSync(root)).toEqual([])
   },
 )

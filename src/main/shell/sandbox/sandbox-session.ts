@@ -50,6 +50,8 @@ export class SandboxSession {
   #opening: Promise<Network> | undefined
   #closing: Promise<void> = Promise.resolve()
   #planned: { key: string; layout: Layout } | undefined
+  /** By `isReadOnly`. Commands that only read come between the others, and keep their own shell. */
+  readonly #plans = new Map<boolean, { key: string; layout: Layout }>()
 
   constructor(options: SandboxSessionOptions) {
     this.#options = options
@@ -78,6 +80,7 @@ export class SandboxSession {
     const repositories = isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
     const sockets = hostSockets([...folders, homedir(), ...revealed])
     const key = JSON.stringify([isReadOnly, granted, repositories, sockets])
+    this.#planned = this.#plans.get(isReadOnly)
     if (this.#planned?.key !== key || !this.#planned.layout.isCurrent()) {
       const store = this.#caches
       const layers = { store, canOverlay, environment: inherited, caches: findCaches() }
@@ -93,7 +96,7 @@ export class SandboxSession {
         standIns: this.#writeStandIns(),
         layers: hasNamespaces ? layers : undefined,
       })
-      this.#planned = { key, layout }
+      this.#plans.set(isReadOnly, (this.#planned = { key, layout }))
     }
     return this.#planned.layout
   }

@@ -1,0 +1,75 @@
+import { execFileSync } from 'node:child_process'
+import { readlinkSync } from 'node:fs'
+import { expect, test, vi } from 'vitest'
+import { Session } from '../../support/engine.ts'
+import { hasBubblewrap } from '../../support/sandbox.ts'
+import { group } from './support.ts'
+
+async function startWithRule(files) {
+  const session = await Session.start({ files })
+  const match = group('reading')
+  session.engine.rules.add([{ decision: 'allow', scope: 'folder', match }], session.root)
+  return session
+}
+
+async function resultOf(session, command) {
+  session.model.willCall('bash', { command })
+  session.model.willSay('Done.')
+  await session.turn()
+  return session.model.lastToolResult()
+}
+
+const inSandbox = test.skipIf(!hasBubblewrap)
+
+inSandbox(
+  'a command that only reads runs unasked and as usual, without waiting for undo',
+  async () => {
+    const session = await startWithRule({ 'src/a.txt': 'pear\napple\n' })
+    const git = (...args) => execFileSync('git', args, { cwd: session.root })
+    git('init', '-q')
+    git('add', '.')
+    session.write({ 'src/a.txt': 'pear\napple\nfig\n' })
+    const capture = vi.spyOn(session.conversation.project.undo, 'capture')
+
+    expect(await resultOf(session, 'git status -s && git diff | tail -1')).toMatch(
+      /^AM src.*\n\+fig/,
+    )
+    await resultOf(session, 'cd src && sort a.txt > /tmp/sorted')
+    expect(await resultOf(session, 'pwd; head -1 /tmp/sorted')).toMatch(/\/src\napple/)
+    expect(capture).not.toHaveBeenCalled()
+  },
+)
+
+inSandbox('it has a network of its own, apart from both the host and the sandbox', async () => {
+  const session = await startWithRule({})
+  const command = 'readlink /proc/self/ns/net'
+  const held = await resultOf(session, command)
+  session.model.willCall('bash', { command: `${command}; touch a` })
+  session.model.willSay('Done.')
+  await session.send('Again')
+  await session.approve()
+  await session.finished()
+  const networks = [held, session.model.lastToolResult(), readlinkSync('/proc/self/ns/net')]
+  expect(new Set(networks.map((text) => /net:\[\d+\]/.exec(text)[0])).size).toBe(3)
+})
+
+inSandbox('a wrong guess writes nothing; the person is asked, and then it works', async () => {
+  const session = await startWithRule({ 'a.txt': 'old\n', flag: '-i' })
+  session.model.willCall('bash', { command: 'sed s/old/new/ $(cat flag) a.txt' })
+  session.model.willSay('Done.')
+  await session.send('Go')
+  const { cautions } = await session.prompt()
+  expect(cautions).toEqual([{ key: 'permissions:caution.wasBlocked' }])
+  expect(session.read('a.txt')).toBe('old\n')
+  await session.approve()
+  await session.finished()
+  expect(session.read('a.txt')).toBe('new\n')
+  expect(session.entries('result')[0].changes).toHaveLength(1)
+})
+
+inSandbox('printing the words of such a failure is no failure', async () => {
+  const session = await startWithRule({ log: 'touch: a: Read-only file system\n' })
+  expect(await resultOf(session, 'cat log')).toBe(
+    'touch: a: Read-only file system\n[exit status 0]',
+  )
+})
