@@ -113,7 +113,8 @@ export class Engine {
     this.identities.note(home.root, () => this.homes.revokeGrants(home.root, this.rules))
     if (root !== home.root) this.identities.note(root)
     const { dataDir, sandbox, fetch = globalThis.fetch } = this.services
-    const project = new Project(root, home, dataDir, { sandbox, fetch })
+    const openHome = root === home.root ? undefined : () => this.project(home.root)
+    const project = new Project(root, home, dataDir, { sandbox, fetch }, openHome)
     this.#projects.set(root, project)
     this.#knownRoots.add(root)
     const { emit } = this.services

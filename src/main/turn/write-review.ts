@@ -24,7 +24,9 @@ async function proposalOf({ callId, write }: Candidate): Promise<ProposedWrite> 
   const { path, before, after } = write
   const diff = await diffTexts(path.display, before ?? '', after)
   const content = after.length <= MAX_EDITABLE_LENGTH ? after : undefined
-  return { callId, diff, isNew: before === null, content }
+  const { name } = write.result.encoding
+  const encoding = name === 'utf-8' ? undefined : name
+  return { callId, diff, isNew: before === null, encoding, content }
 }
 
 function choiceOn(write: PendingWrite, { callId, diff }: ProposedWrite, answer: Answer): Choice {

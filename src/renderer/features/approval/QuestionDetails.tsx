@@ -6,6 +6,12 @@ import { CommandDetails } from './CommandDetails.tsx'
 import { BeyondUndo, ConfinementNote, Fact, Verbatim } from './parts.tsx'
 import { WriteDetails } from './WriteDetails.tsx'
 
+const SECRET_FOUND = {
+  result: 'secretFound',
+  file: 'secrets:inFile',
+  message: 'secrets:inMessage',
+} as const
+
 interface Props {
   question: Question
   revision: Revision
@@ -15,7 +21,7 @@ interface Props {
 }
 
 export function QuestionDetails({ question, revision, onRevise, partialText }: Props) {
-  const { t } = useTranslation(['approval', 'thread'])
+  const { t } = useTranslation(['approval', 'thread', 'secrets'])
   const choices = revision.writes ?? []
   const choose = (choice: WriteChoice) =>
     onRevise({ writes: [...choices.filter(({ callId }) => callId !== choice.callId), choice] })
@@ -74,13 +80,18 @@ export function QuestionDetails({ question, revision, onRevise, partialText }: P
         <>
           <p>
             <VisibleText
-              text={t('secretFound', { source: question.source, count: question.secrets.length })}
+              text={t(SECRET_FOUND[question.origin ?? 'result'], {
+                source: question.source,
+                count: question.secrets.length,
+              })}
             />
           </p>
           {question.secrets.map(({ id, label, glimpse }) => (
             <Fact key={id} label={label} value={glimpse} />
           ))}
-          <p className="approval-note">{t('secretNote')}</p>
+          <p className="approval-note">
+            {t(question.origin === 'message' ? 'secrets:messageNote' : 'secretNote')}
+          </p>
         </>
       )
     case 'spending': {

@@ -18,8 +18,8 @@ interface Props {
 }
 
 export function WriteDetails({ write, choice, isOptional, partialText, onChange }: Props) {
-  const { t } = useTranslation('approval')
-  const { callId, diff, isNew, content } = write
+  const { t } = useTranslation(['approval', 'secrets'])
+  const { callId, diff, isNew, encoding, content } = write
   const accepted = choice?.hunks ?? diff.hunks.map((_, index) => index)
   const isEditing = choice?.content !== undefined
 
@@ -56,6 +56,11 @@ export function WriteDetails({ write, choice, isOptional, partialText, onChange 
           <VisibleText text={diff.path} />
         </code>
         {isNew && <span className="approval-tag">{t('newFile')}</span>}
+        {encoding && (
+          <span className="approval-tag">
+            {t('secrets:encoding', { name: encoding.toUpperCase() })}
+          </span>
+        )}
         {content !== undefined && (
           <Button variant="ghost" onPress={toggleEditing}>
             {isEditing ? <Undo2 size={14} aria-hidden /> : <Pencil size={14} aria-hidden />}
