@@ -14,6 +14,8 @@ const MAX_WATCHES = 100_000
 const WATCHES_IN_ONE_MANAGED = 2000
 const WATCHES_IN_ALL_MANAGED = 6000
 const MAX_LISTED_IN_MANAGED = 50_000
+/** A package manager must be free to replace all that is in these, so no repository there counts. */
+const INSTALLED = /(^|\/)(\.git|node_modules|site-packages|__pycache__)\//i
 
 /** Keeps the folder's directories watched, and knows where its repositories and secret files lie. */
 export class Inventory {
@@ -35,7 +37,7 @@ export class Inventory {
     this.#subscription = new Subscription(watcher)
   }
 
-  /** The working trees outside dependency folders. A deleted one may still be among them. */
+  /** The working trees outside installed packages. A deleted one may still be among them. */
   async repositories(): Promise<string[]> {
     await this.#watcher.sync()
     await this.refresh()
@@ -106,11 +108,15 @@ export class Inventory {
       this.#subscription.watch([path])
     }
     let listed = 0
-    await walkDirectories(start, {
-      pacer,
-      watch: (batch) => batch.forEach(watch),
-      visit: (path) => (listed++ < MAX_LISTED_IN_MANAGED ? this.#list(path) : []),
-    })
+    const list = (path: string) => (listed++ < MAX_LISTED_IN_MANAGED ? this.#list(path) : [])
+    const walk = (paths: string[], visit: typeof list) =>
+      walkDirectories(paths, { pacer, watch: (batch) => batch.forEach(watch), visit })
+    // Where a repository would count comes first, since the limits may be reached.
+    const installed: string[] = []
+    const putOffInstalled = (paths: string[]) =>
+      paths.filter((path) => !(INSTALLED.test(`${path}/`) && installed.push(path)))
+    await walk(putOffInstalled(start), (path) => putOffInstalled(list(path)))
+    await walk(installed, list)
     if (!this.#watcher.isExhausted) return
     this.#subscription.unwatch(watched.keys())
     watched.clear()
@@ -128,7 +134,7 @@ export class Inventory {
 
   #note(path: string): void {
     const name = nameOf(path)
-    if (name === '.git' && !managedFolderOf(path)) this.#repositories.add(parentPath(path))
+    if (name === '.git' && !INSTALLED.test(path)) this.#repositories.add(parentPath(path))
     if (!mayHoldSecrets(name) || isInGit(path)) return
     // The key files of dependencies are test data, and there can be thousands.
     if (isEnvFile(name) || !managedFolderOf(path)) this.#secretFiles.add(path)

@@ -7,6 +7,7 @@ import { isWithin, resolvePath } from '../files/paths.ts'
 import { namesIn, orUndefined, realOrSame, statsOf } from '../files/stat.ts'
 import { isToolName } from './sandbox/home-layers.ts'
 import type { Layout } from './sandbox/layout.ts'
+import { CLOCK_LAG_MS } from './sandbox/new-repositories.ts'
 import { isPrivate, isWritable, mountAt, privatePath } from './sandbox/planner.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 
@@ -44,8 +45,6 @@ const PATH =
 const WORKSPACE_FILES =
   '.git package.json Cargo.toml go.work pyproject.toml pom.xml settings.gradle'
 const MAX_LINES = 20
-/** File times come from a clock that may lag by a tick. */
-const CLOCK_LAG_MS = 10
 
 function pathsIn(text: string, directories: string[]): string[] {
   const words = [...text.slice(0, 4000).matchAll(PATH)].map((match) =>

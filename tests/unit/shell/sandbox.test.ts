@@ -28,6 +28,31 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(await text(`cat ${hostTemp}/host.txt`)).toContain('No such file')
   })
 
+  test('explains a block whatever the exit status, and nothing that only reads like one', async () => {
+    const said = "EROFS: read-only file system, open 'src/a.ts'\nEBUSY: resource busy\n"
+    const home = useHome({ 'space/package.json': '{}', 'space/lib/a': '', '.ssh/id_test': '' })
+    const { text } = openShell({
+      home,
+      root: join(home, 'space/app'),
+      files: { 'notes.txt': said },
+    })
+    const grant = `writable: "${home}/space"`
+    expect(await text('touch ../lib/b 2>&1 | tail -1')).toContain(grant)
+    expect(
+      await text(`node -e 'fs.mkdirSync("../node_modules/a", {recursive: true})' 2>&1 | cat`),
+    ).toContain(grant)
+    expect(await text('cat ~/.ssh/id_test | head')).toContain("hides the user's credentials")
+    expect(await text(`cat ${tempFolder({ a: '' })}/a; true`)).toContain('a /tmp of its own')
+    for (const command of [
+      'cat notes.txt',
+      'grep -rn EROFS .; false',
+      'cat missing',
+      'echo ~/.ssh',
+    ]) {
+      expect(await text(command), command).not.toContain('sandbox')
+    }
+  })
+
   test('hides credentials and the app’s data, and no capability can uncover them', async () => {
     const home = useHome({
       '.ssh/id_test': 'HIDDEN',
@@ -156,6 +181,28 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       expect(await text('cd a/b/c; touch f; git add f; git commit -qm f')).toBe('[exit status 0]')
     })
 
+    test('protects repositories in tools’ folders, old and new, but lets packages be replaced', async () => {
+      const { run, text, root } = openShell({ files: { '.tox/src/a': '', 'node_modules/a/a': '' } })
+      for (const name of ['.tox/src', 'node_modules/a']) commitAll(join(root, name))
+      await run('git init -q .next/b/c; git init -q .gradle')
+      await expectBlocked(
+        run,
+        ['.tox/src', '.next/b/c', '.gradle'].map((name) => `touch ${name}/.git/hooks/x`),
+      )
+      expect(await text('rm -rf node_modules')).toBe('[exit status 0]')
+    })
+
+    test('takes out of a new repository what would run outside', async () => {
+      const { text, root } = openShell()
+      commitAll(root)
+      expect(await text('git clone -q . copy')).toBe('[exit status 0]')
+      const plant =
+        'git config core.fsmonitor x; git config user.name A; touch .git/hooks/pre-commit'
+      expect(await text(`git init -q a; cd a; ${plant}`)).toMatch(/took back[^]*core.fsmonitor/)
+      expect(read(root, 'a/.git/config')).toMatch(/^(?![^]*fsmonitor)[^]*name = A/)
+      expect(existsSync(join(root, 'a/.git/hooks/pre-commit'))).toBe(false)
+    })
+
     test('protects core.hooksPath, included settings and the targets of linked hooks', async () => {
       const files = { '.husky/_/h': '', '.husky/pre-push': '', 'tools/check': '', 'team.cfg': '' }
       const { run, text, root } = openShell({ files })
@@ -261,6 +308,16 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       const command = 'exec 2>/dev/null; printf new >a; cat a; grep -c : /proc/net/route; true'
       expect(await runWrapped(command, 'write')).toEqual({ output: 'new0\n', content: 'new' })
       expect(await runWrapped(command, 'read-only')).toEqual({ output: 'old0\n', content: 'old' })
+    })
+
+    test('finds a program that lies in the host’s /tmp, and nothing else there', async () => {
+      const { sandbox, root } = openShell()
+      const [tool, other] = [tempFolder({ run: 'cat "$(dirname $0)/a"', a: 'a' }), tempFolder()]
+      const argv = ['sh', '-c', `sh $0; ls ${other} 2>&1; true`, join(tool, 'run')]
+      const wrapped = await sandbox.wrap({ argv, root, cwd: root, access: 'write' })
+      onTestFinished(() => wrapped.dispose())
+      const [program, ...args] = wrapped.argv
+      expect(execFileSync(program, args, { env: wrapped.env, encoding: 'utf8' })).toMatch(/^als: /)
     })
 
     test('over an overlay changes nothing', async ({ skip }) => {

@@ -8,6 +8,7 @@ import type { Backend } from './backend.ts'
 import { readSmallFile, SettingsCopy } from './git-settings.ts'
 import { isToolName } from './home-layers.ts'
 import type { Layout } from './layout.ts'
+import { disarmNew } from './new-repositories.ts'
 import { isPrivate, isWritable, mountAt, privatePath, type Mount } from './planner.ts'
 import { changeWithin, makeWay } from './private-files.ts'
 import { TamperGuard, type Reverted } from './tamper-guard.ts'
@@ -54,6 +55,15 @@ function preparePrivateFolders({ mounts, links }: Layout): void {
 const contentOf = (folder: string): string =>
   JSON.stringify(namesIn(folder).map((name) => [name, readSmallFile(join(folder, name))]))
 
+export interface LaunchOptions {
+  backend: Backend
+  scratch: string
+  /** Where that which is taken back is moved. */
+  quarantine: string
+  /** The git folders that the layout protects, and those that there are now. */
+  gitFolders: { known: string[]; find: () => Promise<string[]> }
+}
+
 /** One sandbox's own files, from its start to its end, and the care that each command needs. */
 export class Launch {
   readonly mounts: Mount[]
@@ -62,13 +72,17 @@ export class Launch {
   /** A command has changed one of its copies, so the next needs a new sandbox. */
   isSpent = false
   hasRun = false
+  /** When it was last handed to a command. */
+  takenAt = Date.now()
+  readonly #gitFolders: LaunchOptions['gitFolders']
   readonly #layout: Layout
   readonly #guard: TamperGuard
   readonly #settings: SettingsCopy[]
   readonly #hooks: { path: string; copy: string; content: string }[]
   #settling: Promise<unknown> = Promise.resolve()
 
-  constructor(layout: Layout, backend: Backend, scratch: string, quarantine: string) {
+  constructor(layout: Layout, { backend, scratch, quarantine, gitFolders }: LaunchOptions) {
+    this.#gitFolders = gitFolders
     this.#layout = layout
     this.scratch = scratch
     mkdirSync(scratch, { recursive: true, mode: 0o700 })
@@ -124,7 +138,7 @@ export class Launch {
     }
     const settled = this.#settling.then(async () => {
       for (const copy of this.#settings) reverted.push(...(await this.#adopt(copy)))
-      return reverted
+      return isBackground ? reverted : [...reverted, ...(await this.#disarmNew())]
     })
     return (this.#settling = settled)
   }
@@ -133,6 +147,14 @@ export class Launch {
     this.#guard.dispose()
     await this.#settling
     await removeFolder(this.scratch)
+  }
+
+  async #disarmNew(): Promise<Reverted[]> {
+    const { known: before, find } = this.#gitFolders
+    // It fails once the project is closed.
+    const after = await find().catch(() => [])
+    const { mounts } = this.#layout
+    return disarmNew({ mounts, before, after, since: this.takenAt }, join(this.scratch, 'draft'))
   }
 
   async #adopt(copy: SettingsCopy): Promise<Reverted[]> {

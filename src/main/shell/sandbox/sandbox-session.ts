@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
+import { StatCache } from '../../files/stat-cache.ts'
 import { realOrSame, statsOf } from '../../files/stat.ts'
 import { filterVariables, findProgram, withoutCredentials } from '../environment.ts'
 import type { Environment } from '../environment.ts'
@@ -8,8 +9,9 @@ import type { Network } from './network/network.ts'
 import { NetworkProxy, type ProxyClient } from './network/proxy.ts'
 import type { Backend } from './backend.ts'
 import { cachesRoot, cacheVariables, ensureCaches, fillCopies, knownCaches } from './caches.ts'
+import { gitFoldersAt } from './git-paths.ts'
 import { hostSockets } from './host-sockets.ts'
-import { Launch } from './launch.ts'
+import { Launch, type LaunchOptions } from './launch.ts'
 import { LayerSweeper } from './layer-sweeper.ts'
 import { planLayout, type Layout, type Mount } from './layout.ts'
 import { pnpmSettingsPath, pnpmStore, publicNpmrc } from './package-settings.ts'
@@ -36,6 +38,9 @@ export interface SandboxSessionOptions {
 const HOST_VARIABLE =
   /^((npm_config_)?(https?_|all_|no_?)?proxy|DISPLAY|WAYLAND_DISPLAY|DBUS_.*|XDG_RUNTIME_DIR|SSH_.*|TMUX.*)$/i
 
+const gitFoldersOf = (worktrees: string[], disk = new StatCache()) =>
+  worktrees.flatMap((worktree) => gitFoldersAt(worktree, disk))
+
 /** What the sandboxed processes of one conversation share: their folders and their network. */
 export class SandboxSession {
   readonly root: string
@@ -45,6 +50,7 @@ export class SandboxSession {
   readonly #caches: string
   readonly #programs: string
   readonly #sweeper = new LayerSweeper()
+  readonly #gitFolders = new WeakMap<Layout, LaunchOptions['gitFolders']>()
   #filling: Promise<void> | undefined
   readonly #proxy = new NetworkProxy(() => this.network)
   #opening: Promise<Network> | undefined
@@ -77,7 +83,9 @@ export class SandboxSession {
     const findCaches = () => knownCaches(this.#caches, root, inherited)
     if (!canOverlay) await (this.#filling ??= fillCopies(findCaches()))
     const folders = [root, ...granted]
-    const repositories = isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
+    const findRepositories = async () =>
+      isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
+    const repositories = await findRepositories()
     const sockets = hostSockets([...folders, homedir(), ...revealed])
     const key = JSON.stringify([isReadOnly, granted, repositories, sockets])
     this.#planned = this.#plans.get(isReadOnly)
@@ -96,6 +104,8 @@ export class SandboxSession {
         standIns: this.#writeStandIns(),
         layers: hasNamespaces ? layers : undefined,
       })
+      const find = async () => gitFoldersOf(await findRepositories())
+      this.#gitFolders.set(layout, { known: gitFoldersOf(repositories), find })
       this.#plans.set(isReadOnly, (this.#planned = { key, layout }))
     }
     return this.#planned.layout
@@ -103,13 +113,15 @@ export class SandboxSession {
 
   /** Readies one sandbox's files in `scratch`. What it takes back is moved to `quarantine`. */
   launch(layout: Layout, scratch: string, quarantine: string): Launch {
-    return new Launch(layout, this.backend, scratch, quarantine)
+    const gitFolders = this.#gitFolders.get(layout)!
+    return new Launch(layout, { backend: this.backend, scratch, quarantine, gitFolders })
   }
 
   /** Brings a shell's view of the person's caches up to date. False if it needs a new sandbox. */
   async refresh(launch: Launch): Promise<boolean> {
     const { refresh, canOverlay } = this.backend
     if (launch.isSpent) return false
+    launch.takenAt = Date.now()
     if (!canOverlay) return true
     this.#sweeper.sweep(launch.mounts)
     if (!refresh) return !launch.hasRun
