@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Entry, EntryOf, StoredImage } from '../../shared/log.ts'
 import type { Block, Image, ToolCall } from '../../shared/models.ts'
 import { textIn } from '../../shared/replies.ts'
@@ -163,8 +164,11 @@ export class History {
 
   #setContext(entry: EntryOf<'context'>): void {
     if (!this.context) this.tokens += tokensOf(JSON.stringify(entry))
+    // The same head is logged again only after the provider has rejected earlier thinking.
+    const isRejected =
+      entry.system === this.context?.system && isDeepStrictEqual(entry.tools, this.context.tools)
     this.context = entry
-    this.messages = this.messages.map(withoutBoundThinking)
+    this.messages = this.messages.map((message) => withoutBoundThinking(message, isRejected))
   }
 
   #addRequest(entry: EntryOf<'user'>): void {

@@ -11,13 +11,15 @@ function unboundInChat(block: Block): Block[] {
 
 /**
  * Signed or encrypted thinking is bound to the request that it came in, and is rejected once that
- * has changed. Chat's plain reasoning must always go back.
+ * has changed. In Chat that is known only of Claude, and Gemini demands its signatures back, so
+ * others' stay until they are rejected. Chat's plain reasoning must always go back.
  */
-export function withoutBoundThinking(message: Message): Message {
+export function withoutBoundThinking(message: Message, isRejected = false): Message {
   if (message.role !== 'assistant') return message
-  const blocks =
-    message.origin.dialect === 'chat'
-      ? message.blocks.flatMap(unboundInChat)
-      : message.blocks.filter((block) => block.type !== 'thinking')
-  return { ...message, blocks }
+  const { blocks, origin } = message
+  if (origin.dialect !== 'chat') {
+    return { ...message, blocks: blocks.filter((block) => block.type !== 'thinking') }
+  }
+  const isBound = isRejected || /claude/i.test(origin.model)
+  return isBound ? { ...message, blocks: blocks.flatMap(unboundInChat) } : message
 }

@@ -117,12 +117,30 @@ test('Responses gets items back with their ids and phase, or with no id at all',
     ...messages[2],
     blocks: [thinking, ...rest.map((block) => ({ ...block, native: undefined }))],
   }
-  for (const history of [messages.map(withoutBoundThinking), messages.with(2, older)]) {
+  for (const history of [
+    messages.map((one) => withoutBoundThinking(one)),
+    messages.with(2, older),
+  ]) {
     await step({ messages: history })
     expect(server.requests.at(-1).raw).not.toContain('"id":')
   }
   expect(server.faults).toEqual([])
 })
+
+test.each([
+  ['openrouter', 'anthropic/claude-opus-5.6', 'head_', false],
+  ['gemini', 'gemini-flash-latest', 'thought_1', true],
+])(
+  'at %s, a new head costs only the signatures that are bound to it',
+  async (service, id, signature, isKept) => {
+    const { server, messages, step } = await talkTo(service, service, { id })
+    server.will({ thinking: 'so', calls: [call] })
+    await step()
+    const history = messages.map((one) => withoutBoundThinking(one))
+    expect((await step({ system: 'Be thorough.', messages: history })).stop).toBe('complete')
+    expect(server.requests[1].raw.includes(signature)).toBe(isKept)
+  },
+)
 
 test('Claude is asked to stream long arguments', async () => {
   const options = { dialect: 'messages', id: 'claude-opus-5-6' }
