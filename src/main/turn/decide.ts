@@ -7,6 +7,7 @@ import type { Agent } from './agent.ts'
 import { takeAutoOffer, unlessModeDecides } from './mode-change.ts'
 import { askAbout } from './questions.ts'
 import { describeRevision } from './revision.ts'
+import { askIfUnrecoverable } from './unrecoverable.ts'
 import type { WriteReview } from './write-review.ts'
 
 type DecisionRecord = Omit<EventOf<'decision'>, 'type' | 'callId' | 'effects'>
@@ -35,7 +36,8 @@ export async function decide(
 ): Promise<Decision> {
   const { effects, write } = proposed
   checkPresent(agent.project.folder.root)
-  const verdict = await judge(effects, agent.policy())
+  const judged = await judge(effects, agent.policy())
+  const verdict = await askIfUnrecoverable(agent, callId, effects, judged, signal)
   let choice = write && review.earlierChoice(callId, write)
   if (!choice) {
     const isRevised = verdict.action === 'allow' && review.isRevised(callId)

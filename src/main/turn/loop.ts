@@ -18,6 +18,8 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
   const { folder, undo } = agent.project
   const { log, files } = agent.transcript
   await folder.recovered
+  if (!agent.isSubAgent) undo.beginTurn()
+  agent.backgroundChanges.beginTurn()
   await agent.context.beginTurn(signal)
   agent.warmUp()
   try {

@@ -17,6 +17,8 @@ export interface PathState {
   fileNumber?: string
   /** In a step's `after`: the number of a file that is older than the call, yet new at this path. */
   movedIn?: string
+  /** In a step's `after`: found after a crash, with no sign that the command had touched it. */
+  isUnseen?: boolean
 }
 
 /** Null where nothing does. */

@@ -1,10 +1,12 @@
-import { randomBytes } from 'node:crypto'
+import { hash, randomBytes } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { expect, test } from 'vitest'
 import { forgetConversation } from '../../../src/main/undo/forget.ts'
 import { databasePathOf, storeDirOf } from '../../../src/main/undo/layout.ts'
+import { MIGRATIONS } from '../../../src/main/undo/store/database.ts'
+import { writeFiles } from '../../support/temp-folder.ts'
 import { bytesIn, Folder, linesOf } from './harness.ts'
 
 const KB = 1024
@@ -108,4 +110,60 @@ test('a newer version’s store is left untouched, and calls say that undo is of
   expect(await folder.service.beyondUndo([])).toEqual(uncovered)
   expect(folder.service.status.problem.key).toBe('common:newerFormat')
   expect(readFileSync(path).equals(bytes)).toBe(true)
+})
+
+test('each version of a large file costs the blocks that changed, and comes back exactly', async () => {
+  const folder = new Folder({ log: randomBytes(8 * KB * KB) })
+  const sum = () => folder.person('cksum log')
+  const [hashes, steps] = [[], []]
+  const overwrite = 'printf x | dd of=log bs=1 seek=3000000 conv=notrunc 2>/dev/null'
+  for (const script of [
+    ...Array(8).fill('echo line >>log'),
+    overwrite,
+    'truncate -s 5000000 log',
+  ]) {
+    hashes.push(sum())
+    steps.push(await folder.command(script))
+  }
+  await folder.service.endTurn('one')
+  expect(bytesIn(folder.dataDir)).toBeLessThan(10 * KB * KB)
+  while (steps.length > 0) {
+    await folder.undo(steps.pop())
+    expect(sum()).toBe(hashes.pop())
+  }
+})
+
+test('within one turn the quota holds, and an ignored file’s versions go before source', async () => {
+  const files = { source: randomBytes(300 * KB), cache: randomBytes(300 * KB) }
+  const setUp = 'git init -q; echo cache >.gitignore'
+  const folder = new Folder(files, { setUp, limits: { quotaBytes: 4000 * KB } })
+  const before = folder.tree()
+  const calls = [await folder.write('source', 'edited')]
+  await folder.service.endTurn('one')
+  for (let n = 0; n < 25; n++) {
+    calls.push(await folder.command('head -c 300000 /dev/urandom >cache'))
+    expect(bytesIn(join(storeDirOf(folder.dataDir), 'large'))).toBeLessThan(4000 * KB)
+  }
+  await folder.undo(calls)
+  expect(folder.tree()).toEqual(before)
+})
+
+test('a large file that version 1 stored whole is still undone, step by step', async () => {
+  const versions = [0, 1, 2].map(() => randomBytes(300 * KB))
+  const names = versions.map((bytes) => hash('sha256', bytes, 'base64url'))
+  const state = (n) => JSON.stringify({ type: 'file', mode: 0o644, content: names[n] })
+  const folder = new Folder({ a: versions[2] })
+  const large = Object.fromEntries(names.map((name, n) => [`undo/large/${name}`, versions[n]]))
+  writeFiles(folder.dataDir, large)
+  const database = new DatabaseSync(databasePathOf(folder.dataDir))
+  database.exec(`${MIGRATIONS[0]} PRAGMA user_version = 1;
+    INSERT INTO blobs SELECT value, ${300 * KB}, NULL FROM json_each('${JSON.stringify(names)}');
+    INSERT INTO entries VALUES ('', 'a', 'old', '${state(2)}');
+    INSERT INTO records VALUES (1, 'first', '', '["one"]', NULL, 'closed', '[]'),
+      (2, 'second', '', '["one"]', NULL, 'closed', '[]');
+    INSERT INTO steps VALUES (1, 1, 'a', '${state(0)}', '${state(1)}', 0),
+      (2, 2, 'a', '${state(1)}', '${state(2)}', 0)`)
+  database.close()
+  for (const id of ['second', 'first']) expect((await folder.undo({ id })).conflicts).toEqual([])
+  expect(readFileSync(folder.path('a')).equals(versions[0])).toBe(true)
 })

@@ -18,7 +18,7 @@ export interface WatchSource {
 interface Activity {
   /** Null if events were lost. */
   paths: Set<string> | null
-  /** The uncovered folders in which something changed, each with the first of its paths. */
+  /** The uncovered folders in which something changed, each with some of its paths. */
   touched: Map<string, Set<string>>
 }
 
@@ -98,9 +98,10 @@ export class FolderWatches {
     const folder = ancestorsOf(path).find((ancestor) => this.#isCovered.get(ancestor) === false)
     if (folder === undefined || isGitHousekeeping(path)) return
     const inside = touched.get(folder) ?? new Set()
-    if (inside.size < PATHS_PER_UNCOVERED && !this.#wasOnlyRead(path)) {
-      touched.set(folder, inside.add(path))
-    }
+    if (this.#wasOnlyRead(path)) return
+    // The latest tell most: a build first clears its folder, and then fills it.
+    if (inside.size >= PATHS_PER_UNCOVERED) inside.delete(inside.values().next().value!)
+    touched.set(folder, inside.add(path))
   }
 
   /** Windows also reports a new time of last access. */

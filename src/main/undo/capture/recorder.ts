@@ -75,9 +75,12 @@ export class Recorder {
     for (const { id } of commands) this.#open.delete(id)
     const onStep = (step: Step): void => {
       if (commands.length === 0 || this.#claimantOf(step.path)) return this.#attribute(step)
-      const doubt = this.witness.hasWitnessed(step.path) ? sharedBy(commands) : 'after-crash'
-      for (const record of commands)
-        this.#store.records.add(record, withOrigin(step, record), doubt)
+      const seen = this.witness.accountOf(step.path)
+      const doubt = seen === 'as-it-is' ? sharedBy(commands) : 'after-crash'
+      const after = step.after && { ...step.after, isUnseen: seen === 'never' || undefined }
+      for (const record of commands) {
+        this.#store.records.add(record, withOrigin({ ...step, after }, record), doubt)
+      }
     }
     return this.#scans.run(async () => {
       await this.#tracker.open(onStep, onProgress)
@@ -287,7 +290,8 @@ export class Recorder {
     for (const [path, inside] of commands.length > 0 ? touched : []) {
       const reason = this.#store.entries.get(path)?.state.skipped
       if (!reason) continue
-      const touch = describeTouch(this.#root, { path, reason }, inside)
+      const since = commands[0]!.startedAt - CLOCK_SLACK_MS
+      const touch = describeTouch(this.#root, { path, reason }, inside, since)
       for (const record of commands)
         record.touched.set(path, { ...record.touched.get(path), ...touch })
     }

@@ -1,6 +1,6 @@
 import type { Uncovered } from '../../../shared/changes.ts'
 import { parentPath } from '../../../shared/files.ts'
-import { isFolder, statAt } from '../../folder/disk.ts'
+import { statAt } from '../../folder/disk.ts'
 import type { Touched } from '../store/records.ts'
 
 const MAX_VANISHED = 50
@@ -11,7 +11,12 @@ const SCRATCH = /(^|\/)(\.|__pycache__(\/|$))/
  * What a command did in a folder that undo leaves out, judged by the paths that the watcher saw there.
  * A build or an install writes; a command that only takes files away may have taken the last copy.
  */
-export function describeTouch(root: string, folder: Uncovered, paths: Set<string>): Touched {
+export function describeTouch(
+  root: string,
+  folder: Uncovered,
+  paths: Set<string>,
+  since: number,
+): Touched {
   const { path, reason } = folder
   if (reason === 'git') return folder
   const found = [...paths].map((each) => ({ path: each, stats: statAt(root, each) }))
@@ -19,10 +24,9 @@ export function describeTouch(root: string, folder: Uncovered, paths: Set<string
     reason === 'dependency-folder' && SCRATCH.test(each.slice(parentPath(path).length))
   const vanished = found.filter((each) => each.stats === 'absent' && !isScratch(each.path))
   if (vanished.length === 0) return folder
-  const hasLost = (each: string) => vanished.some((gone) => gone.path.startsWith(`${each}/`))
-  // A folder is also reported for what happens inside it.
-  const isRemade = found.some(
-    (each) => each.stats !== 'absent' && !(isFolder(each.stats) && hasLost(each.path)),
+  // A folder is also reported for what happens inside it, and a new one is not yet watched.
+  const isRemade = [statAt(root, path), ...found.map(({ stats }) => stats)].some(
+    (stats) => typeof stats === 'object' && (!stats.isDirectory() || stats.birthtimeMs >= since),
   )
   const some = vanished.slice(0, MAX_VANISHED).map((each) => each.path)
   return { ...folder, vanished: some, ...(!isRemade && { isRemoved: true }) }

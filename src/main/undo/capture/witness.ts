@@ -36,14 +36,16 @@ export class Witness {
     this.#hasNotes = false
   }
 
-  /** Whether the path came to its present state while the app was still there to see it. */
-  hasWitnessed(path: string): boolean {
-    const sql = 'SELECT max(at) FROM noticed WHERE path IN (SELECT value FROM json_each(?))'
-    const noticedAt = this.#database.count(sql, JSON.stringify([...ancestorsOf(path), path]))
+  /** Whether the app saw the path change before it died, and whether that was its last change. */
+  accountOf(path: string): 'as-it-is' | 'earlier' | 'never' {
+    const { at, isGone } = this.#database.get<{ at: number | null; isGone: number }>(
+      `SELECT max(at) AS at, max(isGone) AS isGone FROM noticed
+      WHERE path IN (SELECT value FROM json_each(?))`,
+      JSON.stringify([...ancestorsOf(path), path]),
+    )!
+    if (at === null) return 'never'
     const found = statAt(this.#root, path)
-    if (typeof found === 'object') return found.ctimeMs < noticedAt
-    const gone = 'SELECT 1 FROM noticed WHERE isGone AND path IN (SELECT value FROM json_each(?))'
-    return Boolean(this.#database.get(gone, JSON.stringify([...ancestorsOf(path), path])))
+    return (typeof found === 'object' ? found.ctimeMs < at + 1 : isGone) ? 'as-it-is' : 'earlier'
   }
 
   async note(): Promise<void> {

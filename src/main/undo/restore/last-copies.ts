@@ -42,7 +42,11 @@ function isTakenAway(blobs: Blobs, { before, after }: Step): boolean {
 const isByCommand = ({ during }: RecordedStep): boolean => during !== 'file-tool'
 
 function lossOf(blobs: Blobs, path: string, steps: RecordedStep[]): Loss {
-  const taking = steps.filter((step) => isByCommand(step) && isTakenAway(blobs, step))
+  const isLikelyTheirs = ({ during, after }: RecordedStep) =>
+    after !== null && (during === 'background' || after.isUnseen)
+  const taking = steps.filter(
+    (step) => isByCommand(step) && !isLikelyTheirs(step) && isTakenAway(blobs, step),
+  )
   const contents = steps.flatMap(({ before }) => (before?.type === 'file' ? before.content : []))
   return { path, contents, takenIn: taking.map(({ record }) => record) }
 }
@@ -106,7 +110,11 @@ export function markLastCopies(
     if (!isSafe(move)) suspects.delete(move)
     // What the calls themselves made is no loss, unless somebody worked on it in between.
     const isOwn = !move.change.before && chainsOf(move.steps).get(move.path)?.length === 1
-    if (!isOwn) losses.push(lossOf(blobs, move.path, move.steps))
+    if (isOwn) return
+    const loss = lossOf(blobs, move.path, move.steps)
+    // A database's bytes change all over while its rows stay.
+    const isAlive = move.now && (move.group || move.doubt?.reason === 'in-use')
+    losses.push(isAlive ? { ...loss, takenIn: [] } : loss)
   }
   for (const move of moves) if (!isSafe(move) || move.outcome === 'partial') stays(move)
   for (const step of movedInSteps(history)) {

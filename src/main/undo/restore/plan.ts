@@ -81,7 +81,7 @@ export class Plan {
 
   static async of(history: History, parts: PlanParts, pacer: Pacer): Promise<Plan> {
     const plan = new Plan(history, parts)
-    const present: [RecordedStep[], Step[], State][] = []
+    const present: [RecordedStep[], Step[], State, boolean][] = []
     for (const [path, all] of Map.groupBy(history.steps, (step) => step.path)) {
       const steps = stepsToTakeBack(all)
       const chain = chainsOf(steps).get(path)
@@ -89,7 +89,7 @@ export class Plan {
       const now = parts.recorder.inspect(path)
       // First of all, since a file that was moved is its own earlier version.
       if (now && canBeHeld(now)) parts.store.held.hold(onDisk(parts.root, path), now)
-      present.push([steps, chain, now])
+      present.push([steps, chain, now, steps.every((step, index) => step === all[index])])
       if (pacer.isDue) await pacer.pause()
     }
     for (const each of present) {
@@ -152,7 +152,8 @@ export class Plan {
     })
   }
 
-  #add(steps: RecordedStep[], recorded: Step[], now: State): void {
+  /** Unless `isFromStart`, a step before or between these is left as it is. */
+  #add(steps: RecordedStep[], recorded: Step[], now: State, isFromStart: boolean): void {
     const { blobs, held, entries } = this.#store
     const change = netOf(recorded)
     const { path } = change
@@ -178,7 +179,7 @@ export class Plan {
       throw new UserError('undo:dataMissing')
     }
     let outcome: Move['outcome'] = isSame(target, first) ? 'restore' : 'merge'
-    if (!reverted.isWhole) outcome = isConflicting ? 'conflict' : 'partial'
+    if (!reverted.isWhole || !isFromStart) outcome = isConflicting ? 'conflict' : 'partial'
     if (!isKept(now)) outcome = 'unsaved'
     const during = worstOf(
       DOUBT,

@@ -20,7 +20,7 @@ const FIRST_SCHEMA = `
   `
 
 /** Each takes the store from the version of its index to the next. */
-const MIGRATIONS = [
+export const MIGRATIONS = [
   FIRST_SCHEMA,
   `ALTER TABLE blobs ADD COLUMN list TEXT;
   ALTER TABLE records ADD COLUMN endedAt REAL NOT NULL DEFAULT 0;

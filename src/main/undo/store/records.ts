@@ -59,7 +59,7 @@ interface StepRow {
 
 const OWNED_BY = 'EXISTS (SELECT 1 FROM json_each(owners) WHERE value = ?1)'
 
-const FIRST_BEAT_SLACK_MS = 1000
+const FIRST_NOTE_SLACK_MS = 1000
 
 const touchedIn = ({ number, touched }: RecordRow): History['touched'] =>
   JSON.parse(touched).map((each: Touched) => ({ ...each, record: number }))
@@ -100,7 +100,7 @@ export class Records {
         conversationId: JSON.parse(owners)[0],
         claims: claims === null ? undefined : new Set<string>(JSON.parse(claims)),
         // Not stored. The command began to change files shortly before the first was noticed.
-        startedAt: this.#database.count('SELECT min(at) FROM noticed') - FIRST_BEAT_SLACK_MS,
+        startedAt: this.#database.count('SELECT min(at) FROM noticed') - FIRST_NOTE_SLACK_MS,
         touched: new Map(),
       }))
   }

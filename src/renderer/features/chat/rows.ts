@@ -92,8 +92,7 @@ export class RowBuilder {
           return { result: entry }
         })
       case 'swept':
-        this.#extendTurn(entry.seq, [entry.changes])
-        return void this.#rows.push(entry)
+        return this.#addSwept(entry)
       case 'undo':
         this.#closeTurn()
         return void this.#rows.push(entry)
@@ -130,6 +129,19 @@ export class RowBuilder {
     for (const call of blocks) {
       if (call.type === 'call')
         this.#callAt.set(call.id, this.#rows.push({ type: 'call', seq, call }) - 1)
+    }
+  }
+
+  /** A background process's changes are logged anew as they grow, and keep their one row. */
+  #addSwept(entry: EntryOf<'swept'>): void {
+    const { changes } = entry
+    const index = this.#rows.findLastIndex(
+      (row) => row.type === 'swept' && row.changes.id === changes.id,
+    )
+    if (index >= 0) this.#rows[index] = { ...entry, seq: this.#rows[index]!.seq }
+    else {
+      this.#extendTurn(entry.seq, [changes])
+      this.#rows.push(entry)
     }
   }
 

@@ -1,0 +1,75 @@
+import { existsSync, linkSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { undoHandlers } from '../../../src/main/api/undo.ts'
+import { changeIdsIn } from '../../../src/shared/change-ids.ts'
+import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
+import { Session } from '../../support/engine.ts'
+import { hasBubblewrap } from '../../support/sandbox.ts'
+import { tempFolder } from '../../support/temp-folder.ts'
+
+const inAuto = test.runIf(hasBubblewrap)
+
+const undoAll = ({ conversation }) =>
+  conversation.undo(changeIdsIn(conversation.branch()), { isWhole: true })
+
+inAuto('what a background process deletes is listed with it, and my own edits stay', async () => {
+  const session = await Session.start({ files: { notes: 'notes', mine: 'old' }, mode: 'auto' })
+  const command = 'until [ -e go ]; do sleep 0.05; done; rm notes; sleep 300'
+  session.model.willCall('bash', { command, background: true })
+  await session.turn()
+  session.write({ mine: 'new', go: '' })
+  const latest = () => session.entries('swept').at(-1)?.changes
+  await session.until(() => latest()?.total === 3)
+  expect(latest().processes).toEqual([command])
+  expect((await undoAll(session)).conflicts).toEqual(['go', 'mine'])
+  expect(['notes', 'mine'].map(session.read)).toEqual(['notes', 'new'])
+})
+
+inAuto('a script may delete a huge file unasked, unless it cannot be held', async () => {
+  const session = await Session.start({ files: { huge: '', 'clean.sh': 'rm huge' }, mode: 'auto' })
+  truncateSync(join(session.root, 'huge'), UNDO_LIMITS.fileBytes + 1)
+  session.model.willCall('bash', { command: 'sh clean.sh' })
+  await session.turn()
+  expect(existsSync(join(session.root, 'huge'))).toBe(false)
+  await undoAll(session)
+  expect(existsSync(join(session.root, 'huge'))).toBe(true)
+
+  // No link can be made where a file stands in for their folder.
+  const held = join(session.conversation.project.folder.dataDir, 'undo', 'held')
+  rmSync(held, { recursive: true })
+  writeFileSync(held, '')
+  for (const command of ['true', 'echo 1', 'echo 2']) session.model.willCall('bash', { command })
+  await session.send('Again')
+  const caution = { key: 'undo:exposed', params: { paths: 'huge' } }
+  expect((await session.deny()).cautions).toEqual([caution])
+  await session.send('Go on')
+  expect((await session.approve()).cautions).toEqual([caution])
+  await session.finished()
+  expect(session.entries('result').at(-1).text).toContain('2')
+})
+
+inAuto('an edit of mine that raised no event is not undone with the next turn', async () => {
+  const session = await Session.start({ files: { a: 'old' }, mode: 'auto' })
+  const elsewhere = join(tempFolder(), 'link')
+  linkSync(join(session.root, 'a'), elsewhere)
+  session.model.willCall('bash', { command: 'true' })
+  await session.turn()
+  writeFileSync(elsewhere, 'mine')
+  session.model.willCall('bash', { command: 'rm a' })
+  await session.turn()
+  await undoAll(session)
+  expect(session.read('a')).toBe('mine')
+})
+
+test('after undo and rewind no change is listed, and a lock file asks for an install', async () => {
+  const session = await Session.start()
+  session.model.willCall('write_file', { path: 'package-lock.json', content: '{}' })
+  await session.send('Go')
+  await session.approve()
+  await session.finished()
+  expect((await undoAll(session)).changes.lockFiles).toEqual(['package-lock.json'])
+  await session.conversation.rewind(session.entries('user')[0].seq)
+  const view = { conversationId: session.conversation.id }
+  expect((await undoHandlers(session.engine)['undo:files'](view)).files).toEqual([])
+})
