@@ -88,7 +88,7 @@ function* remarkSecrets(remark: string, label: string): Generator<KnownSecret> {
     if (isToken(value) && /\d/.test(value)) yield { value, label }
   }
   for (const [, lead = '', value = ''] of remark.matchAll(
-    /((?:password|passwd|pwd|secret|token|key|密码)(?: is| was)?\s*[=:：]\s*)([!-~]{4,})/gi,
+    /((?:password|passwd|pwd|secret|token|key|密码)(?: is| was)?\s*[=:：]\s*|^(?:ENV )?\w+_(?:password|secret|token|key)\s+)([!-~]{4,})/gi,
   )) {
     if (!isBlank(value) && !URL.test(value)) yield secretOf(value, label, [lead], true)
   }

@@ -12,9 +12,11 @@ const FLAG = /^(true|false|yes|no|on|off|null|nil|none|[01])$/i
 const COMMON_WORD =
   /^(dev|development|test|testing|staging|prod|production|local|debug|info|warn|warning|error|default|auto|enabled|disabled|required?|https?|utf-?8|json)$/i
 const STAND_IN =
-  /^(\$[A-Z_]+|\$\{[A-Za-z_][A-Za-z_\d]*\}|<[\p{L} _-]+>|(your|YOUR)[-_ ][A-Za-z _-]+|x{3,}|\*+|\.{3}|MASKED_SECRET_\w+|-----[A-Z\d ]+-----|[[\]{},]+)$/u
+  /^(\$[A-Z]+_[A-Z_]+|\$\{[A-Za-z_][A-Za-z_\d]*\}|<[\p{L} _-]+>|(your|YOUR)[-_ ][A-Za-z _-]*(key|secret|password|token|id|url|here|KEY|SECRET|PASSWORD|TOKEN|ID|URL|HERE)|x{3,}|\*+|\.{3}|MASKED_SECRET_\w+|-----[A-Z\d ]+-----|[[\]{},]+)$/u
 const HOST =
   /^(localhost|\d{1,3}(\.\d{1,3}){3}|\[?::1?\]?|([a-z\d-]+\.)+(com|net|org|io|dev|app|cn|co|ai|local|test|internal))(:\d{1,5})?$/
+/** A name with its password, where a setting would have a port after the colon. */
+const LOGIN = /:[^\d\\/:]|\/.*@/
 const PATH = /^(\.{0,2}|~|[A-Za-z]:|\$\{?[A-Z_]+\}?)[\\/]/
 
 const wordsOf = (name: string): string =>
@@ -35,7 +37,7 @@ function isWord(word: string): boolean {
 
 /** Words and small numbers, as in a name, a host or a path. */
 export const isWords = (text: string): boolean =>
-  !/[\da-f]{4}(-[\da-f]{4}){2}|([A-Z\d]{4}-){3}/.test(text) &&
+  !/[\da-f]{4}(-[\da-f]{4}){2}|([A-Z\d]{4}-){3}|^([a-z]{4}[ -]){3}[a-z]{4}$/.test(text) &&
   !/:.*@/.test(text) &&
   text
     .replace(/\$\{?[A-Z_]+\}?/g, '')
@@ -52,17 +54,19 @@ export const isBlank = (value: string): boolean =>
 
 export function isHarmless(name: string, value: string): boolean {
   if (isBlank(value)) return true
-  if (isSecretName(name)) return false
+  if (isSecretName(name) || (/code$/i.test(name) && /^\d{4,}$/.test(value))) return false
   const words = wordsOf(name)
   if (/^-?\d{1,5}(\.\d+)*[a-z]{0,2}$/i.test(value) || COMMON_WORD.test(value)) return true
   if (MEASURE.test(words) && /^[\d_]+ ?[a-z]{0,7}$/i.test(value)) return true
+  if (LOGIN.test(value) || (/user(name)?$/i.test(words) && value.includes(':'))) return false
   return (SETTING.test(words) || HOST.test(value) || PATH.test(value)) && isWords(value)
 }
 
 /** A step of an address's path, or a value in its query. */
 export const isHarmlessInUrl = (part: string): boolean =>
   isBlank(part) ||
-  (/^(\d{1,5}|[\p{L}\d]+([_.-][\p{L}\d]+){0,2})$/u.test(part) &&
+  (/^[\p{L}\d]+([_.-][\p{L}\d]+){0,2}$/u.test(part) &&
+    !/[A-Z]{2}/.test(part.replace(/^(UTC|UTF-?8|GMT)$/, '')) &&
     part.length <= 24 &&
     isWords(part) &&
     !/\d{6}|[a-z]\d{3}|secret|(key|token|pass)[-_\d]|[-_](key|token)$/i.test(part))

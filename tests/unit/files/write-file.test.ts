@@ -191,3 +191,10 @@ test('the three specs stay small', () => {
   const specs = [readFile, writeFile, editFile].map(({ spec }) => spec)
   expect(JSON.stringify(specs).length).toBeLessThan(1300)
 })
+
+test('a dependency that is linked to a shared store is changed here alone', async () => {
+  const p = project({ 'node_modules/a/index.js': 'old' })
+  fs.linkSync(p.at('node_modules/a/index.js'), p.at('store'))
+  await p.edit('node_modules/a/index.js', 'old', 'new')
+  expect([p.text('node_modules/a/index.js'), p.text('store')]).toEqual(['new', 'old'])
+})

@@ -229,3 +229,15 @@ test.each([
 test('an alternation written for GNU grep is pointed out', async () => {
   expect(await openFolder({ f: 'foo' }).grep('foo\\|bar')).toContain('Write | for "or"')
 })
+
+test('words are found in a file too short to tell its encoding, and in one too large to convert', async () => {
+  const folder = openFolder({
+    short: iconv.encode('int a; // 号码\n', 'gbk'),
+    huge: Buffer.concat([
+      Buffer.alloc(65 << 20, `${'x'.repeat(1023)}\n`),
+      iconv.encode(`${CHINESE}\n`, 'gbk'),
+    ]),
+  })
+  expect(await folder.grep('号码')).toBe('short:1:int a; // 号码')
+  expect(await folder.grep('小明')).toBe(`huge:66561:${CHINESE}`)
+})

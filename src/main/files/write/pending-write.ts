@@ -30,6 +30,8 @@ export interface PendingWrite {
   result: TextFile
   /** Whether the model knows the whole of `after`. */
   isSeen: boolean
+  /** Package managers link a dependency's files to a store that other projects share. */
+  isDependency: boolean
 }
 
 /** The text file that a write would replace, or null if there is none. */
@@ -94,7 +96,7 @@ export function commitWrite(
   return locks.hold(path.real, async () => {
     try {
       requireSamePlace(root, requested, path)
-      await safeWrite(path.real, result.bytes, { journal, guard })
+      await safeWrite(path.real, result.bytes, { journal, guard, splitsLinks: write.isDependency })
     } catch (error) {
       throw explained(error, 'write', path)
     }

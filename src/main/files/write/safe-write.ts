@@ -9,6 +9,8 @@ interface SafeWriteOptions {
   journal: WriteJournal
   /** Left out, a file keeps its permissions and a new one gets the usual ones. */
   mode?: number
+  /** Gives the path a file of its own, and leaves its other hard links as they are. */
+  splitsLinks?: boolean
   /** Runs at the last moment before the file changes, and throws to call the write off. */
   guard?: () => void
 }
@@ -75,6 +77,7 @@ async function create(path: string, bytes: Buffer, options: SafeWriteOptions): P
 export async function safeWrite(path: string, bytes: Buffer, options: SafeWriteOptions) {
   const old = fs.lstatSync(path, { throwIfNoEntry: false })
   if (!old?.isFile()) return create(path, bytes, options)
+  if (old.nlink > 1 && options.splitsLinks) return writeBeside(path, bytes, options, old)
   if (old.nlink > 1) return writeInPlace(path, bytes, options)
   try {
     await writeBeside(path, bytes, options, old)

@@ -7,7 +7,7 @@ import type { Folder } from '../folder.ts'
 import { repositoryOf } from '../git.ts'
 import { inheritedRules } from '../index/ignore-rules.ts'
 import { Pacer } from '../pacer.ts'
-import { contentOf, hasBinaryName, legacyProbe } from './encodings.ts'
+import { contentOf, encodingOfLarge, hasBinaryName, legacyProbe } from './encodings.ts'
 import { landmarksOf, needOf, tokensOf } from './literals.ts'
 import { PathFilter } from './path-filter.ts'
 import type { GrepQuery, GrepResult } from './queries.ts'
@@ -56,7 +56,7 @@ class ContentSearch {
 
   /** Searches the files at these paths from the base, each in its own encoding. */
   async inFiles(paths: string[]): Promise<void> {
-    const { base, output, pattern, ignoresCase } = this.#query
+    const { base, pattern, ignoresCase } = this.#query
     const landmarks = landmarksOf(needOf(pattern, ignoresCase))
     const pacer = new Pacer(this.#signal)
     for (let at = 0; at < paths.length && !this.#isFull;) {
@@ -74,6 +74,14 @@ class ContentSearch {
             this.result[content].push(path)
             continue
           }
+          const encoding =
+            content === 'large' ? await encodingOfLarge(source, this.#signal) : 'utf-8'
+          if (encoding !== 'utf-8') {
+            await this.#inSources(new Map([[source.replaceAll(sep, '/'), path]]), [
+              `--encoding=${encoding}`,
+            ])
+            continue
+          }
           if (content !== 'large' && content.isConverted) {
             mkdirSync(this.#folder.dataDir, { recursive: true })
             copies ??= mkdtempSync(join(this.#folder.dataDir, 'grep-'))
@@ -83,16 +91,20 @@ class ContentSearch {
           sources.set(source.replaceAll(sep, '/'), path)
           length += source.length + 3
         }
-        if (sources.size === 0) continue
-        const args = [...this.#matching(output), '--text', '--', ...sources.keys()]
-        const onSkip = (why: Skip, path: string) => this.#noteSkip(why, sources.get(path) ?? path)
-        for await (const file of this.#run({ cwd: dirname(base), args, onSkip })) {
-          this.#add({ ...file, path: sources.get(file.path)! })
-          if (this.#isFull) break
-        }
+        if (sources.size > 0) await this.#inSources(sources)
       } finally {
         if (copies) rmSync(copies, { recursive: true, force: true })
       }
+    }
+  }
+
+  async #inSources(sources: Map<string, string>, more: string[] = []): Promise<void> {
+    const { base, output } = this.#query
+    const args = [...this.#matching(output), ...more, '--text', '--', ...sources.keys()]
+    const onSkip = (why: Skip, path: string) => this.#noteSkip(why, sources.get(path) ?? path)
+    for await (const file of this.#run({ cwd: dirname(base), args, onSkip })) {
+      this.#add({ ...file, path: sources.get(file.path)! })
+      if (this.#isFull) break
     }
   }
 

@@ -1,13 +1,21 @@
 // ripgrep reads UTF-8, and UTF-16 with a byte order mark. Any other text it gets as a UTF-8 copy.
 import { isAscii, isUtf8 } from 'node:buffer'
-import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
+import {
+  closeSync,
+  constants,
+  createReadStream,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+} from 'node:fs'
 import { extname } from 'node:path'
 import binaryExtensions from 'binary-extensions'
-import { encodingNamed, LEGACY_ENCODINGS } from '../../files/text/encoding.ts'
+import { detectEncoding, encodingNamed, LEGACY_ENCODINGS } from '../../files/text/encoding.ts'
 import { lineSeparator } from '../../files/text/lines.ts'
 import { type TextFile, toTextFile } from '../../files/text/text.ts'
 
-/** A larger file is not converted or signed. */
+/** A larger file is not signed, and ripgrep converts it as it reads. */
 const MAX_BYTES = 64 * 1024 * 1024
 const HEAD = Buffer.alloc(1024)
 const BINARY_EXTENSIONS = new Set(binaryExtensions)
@@ -74,6 +82,19 @@ async function textWith({ bytes, text, encoding }: TextFile, landmarks: string[]
     if (holdsOne(reading)) return reading
   }
   return text
+}
+
+/** The encoding of a file that is too large to hold, by its first lines outside ASCII. */
+export async function encodingOfLarge(path: string, signal: AbortSignal): Promise<string> {
+  const chunks: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: 1 << 20, signal })
+  for await (const chunk of chunks) {
+    if (isAscii(chunk) && !chunk.includes(0)) continue
+    const encoding = await detectEncoding(
+      chunk.subarray(0, chunk.lastIndexOf('\n') + 1 || undefined),
+    )
+    return encoding?.name ?? 'utf-8'
+  }
+  return 'utf-8'
 }
 
 /** A file's text, in the encoding that read_file would take it for. Throws if it cannot be read. */
