@@ -4,6 +4,8 @@ import { UserError } from '../../shared/phrase.ts'
 import { entriesIn } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
 import { Queue } from '../files/queue.ts'
+import type { Folder } from '../folder/folder.ts'
+import { worktreeAround } from '../shell/sandbox/git-paths.ts'
 import { isDependencyName } from '../folder/kinds.ts'
 import { Pacer } from '../folder/pacer.ts'
 import { walkDirectories } from '../folder/walk.ts'
@@ -45,19 +47,24 @@ async function find(pattern: string, reach: Reach, disk: StatCache): Promise<str
 
 /** One open folder's denied paths. They are looked for again only when a folder on the way has changed. */
 export class HiddenPaths {
+  readonly #folder: Folder
   readonly #roots: string[]
   readonly #copies: GitCopies
   readonly #queue = new Queue()
   #found: { key: string; disk: StatCache; paths: string[] } | undefined
 
-  /** `roots` are the folder and, for a worktree, its project's. */
-  constructor(roots: string[], ownDataDir: string) {
-    this.#roots = [...new Set(roots)]
-    this.#copies = new GitCopies(join(ownDataDir, 'packs'))
+  /** `home` is the project's own folder, which commands in a worktree can read too. */
+  constructor(folder: Folder, home: string) {
+    this.#folder = folder
+    this.#roots = [...new Set([folder.root, home])]
+    this.#copies = new GitCopies(join(folder.dataDir, 'packs'))
   }
 
-  mounts(patterns: string[], worktrees: string[]): Promise<Mount[]> {
+  mounts(patterns: string[]): Promise<Mount[]> {
     return this.#queue.run(async () => {
+      const { root, inventory } = this.#folder
+      const around = worktreeAround(root, new StatCache()) ?? []
+      const worktrees = new Set((await inventory.repositories()).concat(around))
       const reaches = patterns.flatMap((pattern) =>
         reachesOf(pattern, this.#roots).map((reach) => ({ pattern, reach })),
       )

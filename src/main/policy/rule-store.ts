@@ -16,7 +16,7 @@ export class RuleStore {
     this.#projectOf = projectOf
     this.#file = new JsonFile(
       join(dataDir, 'rules.json'),
-      1,
+      2,
       z.object({ rules: z.array(storedRule) }),
     )
   }
@@ -32,6 +32,16 @@ export class RuleStore {
       (rule) =>
         (rule.folder === project || rule.folder === folder) &&
         (rule.scope === 'folder' || rule.conversationId === conversationId),
+    )
+  }
+
+  /** The patterns that may not be read in a folder, in any of its conversations. */
+  deniedReads(folder: string): string[] {
+    const folders = [folder, this.#projectOf(folder)]
+    return this.all().flatMap((rule) =>
+      folders.includes(rule.folder) && rule.decision === 'deny' && rule.match.kind === 'read'
+        ? rule.match.pattern
+        : [],
     )
   }
 

@@ -60,6 +60,13 @@ export class Engine {
         if (!project) throw new UserError('undo:folderClosed')
         return project.folder.inventory.repositories()
       },
+      deniedIn: async (root) => {
+        const patterns = this.rules.deniedReads(root)
+        if (patterns.length === 0) return []
+        const project = this.#projects.get(root)
+        if (!project) throw new UserError('undo:folderClosed')
+        return project.hiddenPaths.mounts(patterns)
+      },
     })
     this.store = new ConversationStore(dataDir)
     this.homes = new Homes(dataDir, this.store)

@@ -9,6 +9,7 @@ import type { Surroundings } from '../extensions/mcp/transport.ts'
 import { Secrets } from '../secrets/secrets.ts'
 import { Folder } from '../folder/folder.ts'
 import type { SettingsStore } from '../folder/settings-store.ts'
+import { HiddenPaths } from '../policy/hidden-paths.ts'
 import type { Home } from './homes.ts'
 import { folderDataDir } from './identity.ts'
 
@@ -37,6 +38,7 @@ export class Project {
   readonly undo: ProjectUndo
   readonly secrets: Secrets
   readonly extensions: Extensions
+  readonly hiddenPaths: HiddenPaths
 
   /** The project's own folder. For a worktree, that is not `folder.root`. */
   readonly home: string
@@ -55,6 +57,7 @@ export class Project {
     const ownDataDir = folderDataDir(dataDir, root)
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
     this.folder = new Folder(root, ownDataDir, dataDir)
+    this.hiddenPaths = new HiddenPaths(this.folder, home.root)
     this.undo = new ProjectUndo(this.folder)
     this.secrets = new Secrets(
       this.folder,

@@ -12,6 +12,7 @@ import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
 import { findBubblewrap } from './sandbox/bubblewrap.ts'
 import type { Launch } from './sandbox/launch.ts'
+import type { Mount } from './sandbox/planner.ts'
 import { SandboxSession } from './sandbox/sandbox-session.ts'
 import { findSeatbelt } from './sandbox/seatbelt.ts'
 
@@ -19,6 +20,8 @@ interface SandboxOptions {
   dataDir: string
   /** The git working trees in an open folder, as of now. */
   repositoriesIn: (root: string) => Promise<string[]>
+  /** The mounts that keep from commands what the person's rules deny reading, as of now. */
+  deniedIn?: (root: string) => Promise<Mount[]>
   idleLimits?: IdleLimits
 }
 
@@ -64,10 +67,12 @@ export class Sandbox {
   readonly idlePools: IdlePools
   readonly #dataDir: string
   readonly #repositoriesIn: SandboxOptions['repositoriesIn']
+  readonly #deniedIn: SandboxOptions['deniedIn']
   #backend: Promise<Backend> | undefined
 
   constructor(options: SandboxOptions) {
     this.#repositoriesIn = options.repositoriesIn
+    this.#deniedIn = options.deniedIn
     this.idlePools = new IdlePools(options.idleLimits)
     mkdirSync(options.dataDir, { recursive: true })
     this.#dataDir = realpathSync.native(options.dataDir)
@@ -103,6 +108,7 @@ export class Sandbox {
       readable,
       temporary: more.temporary ?? temporaryFolderOf(folder),
       revealed: more.revealed,
+      denied: async () => (await this.#deniedIn?.(root)) ?? [],
       inherited: await commandEnvironment(),
       repositoriesIn: (each) => this.#repositoriesIn(each),
     })

@@ -48,7 +48,8 @@ function confine({ bwrap, perl }: Mounter, request: Confined): string[] {
     }
     // It comes along with the folder around it.
     if (link) return (steps.push(['link', link, path, '']), [])
-    if (isHiddenFolder(mount)) return ['--tmpfs', path]
+    if (isHiddenFolder(mount))
+      return [...(mount.isClosed ? ['--perms', '0000'] : []), '--tmpfs', path]
     if (access === 'hidden') return ['--ro-bind', '/dev/null', path]
     return [access === 'read' ? '--ro-bind-try' : '--bind', source, path]
   }

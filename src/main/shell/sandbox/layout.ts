@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { isWithin } from '../../files/paths.ts'
 import { orUndefined, realOrSame } from '../../files/stat.ts'
 import { pathFolders } from '../environment.ts'
 import { powerPaths } from '../power-paths.ts'
@@ -49,6 +50,8 @@ export interface LayoutRequest {
   layers?: LayerRequest
   repositories: string[]
   sockets: string[]
+  /** What the person's rules deny reading: hidden, or shown from a source that lacks it. */
+  denied?: Mount[]
 }
 
 function coverSharedFolders(plan: Planner, revealed: string[]): void {
@@ -99,6 +102,16 @@ function protectPower(plan: Planner, folders: string[], worktrees: string[]) {
   }
 }
 
+function hideDenied(plan: Planner, denied: Mount[] = []): void {
+  const others = plan.mounts
+  for (const mount of denied) {
+    const { path, source } = mount
+    if (isCovered(plan.at(path)) || !plan.hide(path) || !plan.has(path)) continue
+    const isClosed = !source && !others.some((other) => isWithin(path, other.path))
+    plan.add({ ...mount, isClosed })
+  }
+}
+
 export function planLayout(request: LayoutRequest): Layout {
   const { root, isReadOnly, dataDir, own, layers, repositories, sockets } = request
   const plan = new Planner()
@@ -118,6 +131,7 @@ export function planLayout(request: LayoutRequest): Layout {
   }
   const credentials = credentialPaths(dataDir).flatMap((path) => plan.hide(path) ?? [])
   for (const socket of sockets) if (plan.disk.stat(socket)?.isSocket()) plan.hide(socket)
+  hideDenied(plan, request.denied)
   const worktrees = [...new Set([...repositories, ...(outer ? [outer] : [])])]
   const { settings, generatedHooks } = isReadOnly
     ? { settings: [], generatedHooks: [] }

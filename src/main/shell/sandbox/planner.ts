@@ -15,6 +15,8 @@ export interface Mount {
   layer?: string
   /** A link on the host that stands in for the file. Only a backend that `canLink` is given one. */
   link?: string
+  /** A hidden folder that cannot be entered. Git would take an empty one's files for deleted. */
+  isClosed?: boolean
 }
 
 const MAX_LINKS = 8

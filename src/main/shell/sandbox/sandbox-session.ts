@@ -32,6 +32,7 @@ export interface SandboxSessionOptions {
   /** The person's variables. */
   inherited: Environment
   repositoriesIn: (folder: string) => Promise<string[]>
+  denied: () => Promise<Mount[]>
 }
 
 /** Variables that point at the host's proxies, sockets and screens, which a sandbox cannot reach. */
@@ -87,7 +88,8 @@ export class SandboxSession {
       isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
     const repositories = await findRepositories()
     const sockets = hostSockets([...folders, homedir(), ...revealed])
-    const key = JSON.stringify([isReadOnly, granted, repositories, sockets])
+    const denied = await this.#options.denied()
+    const key = JSON.stringify([denied, isReadOnly, granted, repositories, sockets])
     this.#planned = this.#plans.get(isReadOnly)
     if (this.#planned?.key !== key || !this.#planned.layout.isCurrent()) {
       const store = this.#caches
@@ -100,6 +102,7 @@ export class SandboxSession {
         revealed,
         repositories,
         sockets,
+        denied,
         own: this.#ownMounts(),
         standIns: this.#writeStandIns(),
         layers: hasNamespaces ? layers : undefined,
