@@ -4,6 +4,7 @@ import { condaPrograms, hasConda } from './setup/conda.mjs'
 import { ensureDependencies } from './setup/dependencies.mjs'
 import { ensureElectron } from './setup/electron.mjs'
 import { launch, withSandboxSettled } from './setup/launch.mjs'
+import { ensureMatrixTools } from './setup/matrix.mjs'
 import {
   isBuilt,
   isOnPath,
@@ -94,6 +95,12 @@ const tasks = {
     process.env.PATH = [...folders, process.env.PATH].join(delimiter)
     return tasks.unit?.(['--config', 'tests/servers/vitest.config.ts', ...args])
   },
+  matrix(args) {
+    const vitest = [setUpForTests(), installed('vitest', 'vitest.mjs'), 'run']
+    ensureMatrixTools()
+    process.env.COUNTERSIGN_MATRIX = 'whole'
+    runAsNode([...vitest, 'tests/unit/shell/matrix.test.ts', '--reporter=verbose', ...args])
+  },
   e2e(args) {
     setUpForTests()
     build()
@@ -101,6 +108,7 @@ const tasks = {
   },
   bench(args) {
     const electron = setUpForTests()
+    if (args.includes('builds')) ensureMatrixTools()
     build()
     const main = join(projectRoot, 'tests', 'bench', 'main.ts')
     runAsNode(onScreen([electron, main, ...args]))

@@ -3,7 +3,10 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { isOnPath, ON_STDERR, outputOf, run, SetupError } from './process.mjs'
 
-const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'countersign-setup')
+export const CACHE = join(
+  process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'),
+  'countersign-setup',
+)
 
 export const hasConda = () => isOnPath('micromamba')
 

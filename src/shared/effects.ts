@@ -9,6 +9,13 @@ export type Mode = z.infer<typeof mode>
  */
 export type Confinement = 'sandboxed' | 'read-only' | 'unconfined' | 'outside'
 
+/** Something that earlier commands left in the shell, and that may change what a command's words mean. */
+export interface Inherited {
+  kind: 'program' | 'function' | 'variable'
+  name: string
+  path?: string
+}
+
 export interface CommandEffect {
   kind: 'command'
   command: string
@@ -16,6 +23,10 @@ export interface CommandEffect {
   syntax: 'bash' | 'powershell'
   confinement: Confinement
   isBackground?: boolean
+  /** The withheld variables that it gets. */
+  variables?: string[]
+  /** Only what the person has not yet approved. */
+  inherited?: Inherited[]
   /** It was run as one that only reads, and turned out to need more. */
   wasBlocked?: boolean
   /** Why the model says that it wants this. It is shown as a claim, and decides nothing. */

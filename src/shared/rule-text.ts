@@ -16,6 +16,7 @@ export function patternOf(match: RuleMatch): string {
       return match.words.map(quote).join(' ')
     case 'host':
       return match.host
+    case 'variable':
     case 'group':
     case 'tool':
       return match.name
@@ -45,6 +46,8 @@ export function withPattern(match: RuleMatch, typed: string): RuleMatch | null {
       return commandMatch(text, match.isExact)
     case 'host':
       return HOST.test(text) ? { kind: 'host', host: text } : null
+    case 'variable':
+      return /^\w+$/.test(text) ? { ...match, name: text } : null
     case 'tool':
       return { ...match, name: text }
     default:

@@ -1,4 +1,4 @@
-// npm run bench -- [race|window|features]... [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--steps N] [--tenfold]
+// npm run bench -- [race|window|features|builds]... [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--steps N] [--tenfold]
 import { spawnSync } from 'node:child_process'
 import { networkInterfaces } from 'node:os'
 import { parseArgs } from 'node:util'
@@ -45,6 +45,7 @@ const suites = {
   race: () => race({ peers, only, runs, steps }),
   window: () => workThrough(windowWorkbook),
   features: () => workThrough({ ...captureWorkbook, ...featureWorkbook }),
+  builds: async () => (await import('./builds.ts')).builds(only, runs),
 }
 
 /** Other people's programs run only where they can reach nothing but the scripted model. */
@@ -63,7 +64,7 @@ const unknown = [
 if (unknown.length > 0) throw new Error(`Unknown: ${unknown.join(', ')}`)
 if (process.platform !== 'linux') throw new Error('The benchmark runs on Linux only.')
 if (!(steps >= 1 && steps <= MOST_STEPS)) throw new Error(`--steps is from 1 to ${MOST_STEPS}.`)
-const chosen = positionals.length > 0 ? positionals : Object.keys(suites)
+const chosen = positionals.length > 0 ? positionals : ['race', 'window', 'features']
 if (chosen.includes('race') && only.test('job')) installJob()
 if (peers.length > 0 && Object.keys(networkInterfaces()).join() !== 'lo') {
   installPeers()

@@ -22,7 +22,6 @@ export const callWithheld = (detail: string): string =>
 export const PLAN_MODE_ON = note(
   'Plan mode is on: nothing can be written. Investigate, then end with your plan as a numbered list. The user will edit or accept it.',
 )
-export const PLAN_MODE_OFF = note('Plan mode is off: you may change files again.')
 
 export const instructions = (path: string, text: string): string =>
   note(`Instructions from ${path}, in place of any earlier version:\n\n${text}`)

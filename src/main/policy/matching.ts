@@ -1,7 +1,7 @@
 import { dirname, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import type { RuleMatch } from '../../shared/rules.ts'
-import { withPort } from '../shell/sandbox/network/network.ts'
+import { plainHost, withPort } from '../shell/sandbox/network/network.ts'
 import { isWithin } from '../files/paths.ts'
 import { isDeniedPath } from './denied-paths.ts'
 import { behaviourOf } from './command/behaviour.ts'
@@ -117,9 +117,12 @@ export function matchesPath(
 /** `*.example.com` covers every name under example.com, and `localhost:3000` only that port. */
 export function matchesHost(pattern: string, host: string, port: number): boolean {
   const fold = (name: string) => name.toLowerCase().replace(/\.$/, '')
-  return [fold(host), withPort(fold(host), port)].some((name) =>
-    pattern.startsWith('*.') ? name.endsWith(fold(pattern.slice(1))) : name === fold(pattern),
-  )
+  const hosts = plainHost(host) === 'localhost' ? ['localhost', '127.0.0.1', '::1'] : [fold(host)]
+  return hosts
+    .flatMap((name) => [name, withPort(name, port)])
+    .some((name) =>
+      pattern.startsWith('*.') ? name.endsWith(fold(pattern.slice(1))) : name === fold(pattern),
+    )
 }
 
 /** Only programs that are known to stay within bounds get a prefix; all others, the exact words. */

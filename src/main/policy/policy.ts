@@ -6,6 +6,7 @@ import { isWithin } from '../files/paths.ts'
 import { statsOf } from '../files/stat.ts'
 import { readDenials, withDeniedReads } from './denied-reads.ts'
 import { judgeCommand } from './judge-command.ts'
+import { judgeEnvironment } from './judge-environment.ts'
 import { type Decision, matchesHost, matchesPath, suggestForPath } from './matching.ts'
 import { credentialsFor, powerTest } from './places.ts'
 import {
@@ -102,9 +103,9 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
     case 'write':
       return judgeWrite(effect.path, context)
     case 'command':
-      return judgeCommand(effect, context).then((verdict) =>
-        withDeniedReads(verdict, effect, context),
-      )
+      return judgeCommand(effect, context)
+        .then((verdict) => withDeniedReads(verdict, effect, context))
+        .then((verdict) => judgeEnvironment(verdict, effect, context))
     case 'unknown':
       return judgeTool(effect, context)
     case 'network': {

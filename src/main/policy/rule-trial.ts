@@ -16,6 +16,8 @@ function mayConcern(match: RuleMatch, effect: Effect): boolean {
       return effect.kind === 'command' || (match.name === 'edits' && effect.kind === 'write')
     case 'command':
       return effect.kind === 'command' && effect.command.includes(match.words[0]!)
+    case 'variable':
+      return effect.kind === 'command' && effect.variables?.includes(match.name) === true
     case 'tool':
       return effect.kind === 'unknown' || (effect.kind === 'command' && effect.tool !== undefined)
     default:

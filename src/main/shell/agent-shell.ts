@@ -4,7 +4,8 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { BackgroundProcess } from '../../shared/conversation.ts'
 import type { CommandEffect, Confinement, Mode } from '../../shared/effects.ts'
 import { isWithin } from '../files/paths.ts'
-import { BackgroundCommand } from './background-command.ts'
+import { BackgroundCommand, type Wait } from './background-command.ts'
+import { CommandSetting, hasState } from './command-setting.ts'
 import { Deadline } from './deadline.ts'
 import { findShell, type ShellProgram } from './environment.ts'
 import { OutputFolder } from './output-folder.ts'
@@ -35,6 +36,7 @@ export class AgentShell {
   readonly view: SandboxView
   readonly program: ShellProgram
   readonly state: ShellState
+  readonly setting: CommandSetting
   readonly #options: AgentShellOptions
   readonly #folder: string
   readonly #outputs: OutputFolder
@@ -57,11 +59,31 @@ export class AgentShell {
       () => this.#pool.session?.lastLayout,
     )
     this.state = new ShellState(root)
+    this.setting = new CommandSetting({
+      root,
+      state: this.state,
+      view: this.view,
+      pool: this.#pool,
+    })
   }
 
   async describe(): Promise<string> {
     const { isAvailable } = await this.#options.sandbox.status()
     return `${this.program.name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}`
+  }
+
+  async withheldNames(): Promise<string[]> {
+    const { isAvailable } = await this.#options.sandbox.status()
+    return isAvailable ? Object.keys((await this.setting.load()).withheld) : []
+  }
+
+  /** The background commands that have ended since the model last heard of them. */
+  takeEndings(): BackgroundProcess[] {
+    const untold = [...this.#background.values()].filter(
+      ({ summary, isEndTold }) => !summary.isRunning && !isEndTold,
+    )
+    for (const background of untold) background.isEndTold = true
+    return untold.map(({ summary }) => summary)
   }
 
   get hasBackground(): boolean {
@@ -98,15 +120,21 @@ export class AgentShell {
     return [...this.#background.values()].map(({ summary }) => summary)
   }
 
-  /** What a background command has printed since it was last read, after stopping it if asked. */
-  async readProcess(id: string, options: { stop?: boolean; limit: number }): Promise<Report> {
+  /** What a background command has printed since it was last read, after waiting or stopping it if asked. */
+  async readProcess(
+    id: string,
+    options: Wait & { stop?: boolean; limit: number },
+  ): Promise<Report> {
     const background = this.#background.get(id)
     if (!background) {
       const known = [...this.#background.keys()].join(', ') || 'none'
       throw new Error(`There is no background process ${id}. Known ids: ${known}.`)
     }
+    const waitedInVain = (await background.wait(options)) ? undefined : options.seconds
+    background.firstOutput = ''
     if (options.stop) await background.stop()
-    return reportOnBackground(background, options.limit)
+    const withheld = this.setting.withheldFrom(background.running)
+    return reportOnBackground(background, { limit: options.limit, withheld, waitedInVain })
   }
 
   async stopProcess(id: string): Promise<void> {
@@ -135,15 +163,13 @@ export class AgentShell {
     const background = this.#keep(running, effect)
     const started = delay(BACKGROUND_START_MS, undefined, { signal }).catch(() => background.stop())
     await Promise.race([background.ended, started])
-    return reportOnBackground(background, request.limit)
+    background.firstOutput = await running.output.peek()
+    const withheld = this.setting.withheldFrom(running)
+    return reportOnBackground(background, { limit: request.limit, withheld })
   }
 
   #start(pooled: PooledShell, request: CommandRun): RunningCommand {
-    const { effect, argv } = request
-    const variables = getsVariables(request) ? { ...pooled.fullPath, ...this.state.variables } : {}
-    const programs = request.skipsVariables ? this.#pool.knownPrograms?.shadowed() : undefined
-    const plain = getsVariables(request) ? this.state.plain : undefined
-    const job = { command: argv ?? effect.command, cwd: effect.cwd, variables, plain, programs }
+    const job = this.setting.jobFor(pooled, request)
     const output = new Output(this.#outputs)
     const running = new RunningCommand(pooled, job, output, this.#options.askHost)
     const tail = () => output.live()
@@ -171,9 +197,9 @@ export class AgentShell {
         deadline.cancel()
       })
 
-    if (!argv && effect.confinement !== 'outside') {
+    if (hasState(request)) {
       const kept = interruption ? { ...completion, state: undefined } : completion
-      this.state.adopt(effect.cwd, kept, getsVariables(request))
+      this.setting.adopt(pooled, request, kept)
     }
     const leftover =
       completion.hasLeftovers && !interruption ? this.#keep(running, effect) : undefined
@@ -183,7 +209,7 @@ export class AgentShell {
     }
     const others = this.#running()
     await Promise.all(others.map((background) => background.findServers()))
-    const missedVariables = !argv && !getsVariables(request) && this.state.hasVariables
+    const missedVariables = !argv && !hasState(request) && this.state.hasVariables
     const otherProcesses = others
       .filter((other) => other !== leftover)
       .map(({ summary }) => summary.id)
@@ -193,6 +219,8 @@ export class AgentShell {
       leftover,
       otherProcesses,
       missedVariables,
+      directory: hasState(request) ? this.state.save().cwd : undefined,
+      withheld: this.setting.withheldFrom(running),
     })
   }
 
@@ -211,6 +239,3 @@ export class AgentShell {
     return background
   }
 }
-
-const getsVariables = ({ effect, skipsVariables }: CommandRun) =>
-  !skipsVariables && effect.confinement !== 'outside'

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import type { BackgroundProcess } from '../../shared/conversation.ts'
 import type { RunningCommand } from './running-command.ts'
 
@@ -6,10 +7,24 @@ const SCAN_AFTER_OUTPUT_MS = 150
 const FIRST_SCANS_MS = [500, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000]
 const LOCAL_URL = /\b(https?):\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d{2,5})\b/g
 
+const LOOK_EVERY_MS = 50
+
+export interface Wait {
+  seconds: number
+  /** Text to wait for, in any case. Alternatives are parted by `|`. Left out, it waits for the end. */
+  until?: string
+  signal: AbortSignal
+}
+
 /** A command that goes on while the conversation does: asked for, or left running by `&`. */
 export class BackgroundCommand {
   readonly running: RunningCommand
   readonly ended: Promise<void>
+  /** Whether the model knows that it has ended. */
+  isEndTold = false
+  /** What its first result showed. The call that waits for it may have been written before that. */
+  firstOutput = ''
+  #outputCount = 0
   #summary: BackgroundProcess
   readonly #onChange: () => void
   readonly #timers: NodeJS.Timeout[]
@@ -22,7 +37,10 @@ export class BackgroundCommand {
     this.#onChange = onChange
     const scan = () => void this.findServers()
     this.#timers = FIRST_SCANS_MS.map((ms) => setTimeout(scan, ms).unref())
-    running.onOutput = () => (this.#nextScan ??= setTimeout(scan, SCAN_AFTER_OUTPUT_MS))
+    running.onOutput = () => {
+      this.#outputCount++
+      this.#nextScan ??= setTimeout(scan, SCAN_AFTER_OUTPUT_MS)
+    }
     this.ended = this.#follow()
   }
 
@@ -34,6 +52,23 @@ export class BackgroundCommand {
     this.#wasStopped = true
     await this.running.pooled.shell.end()
     await this.ended
+  }
+
+  /** False if the time ran out first. */
+  async wait({ seconds, until = '', signal }: Wait): Promise<boolean> {
+    const texts = until.toLowerCase().split('|').filter(Boolean)
+    const end = performance.now() + seconds * 1000
+    let seenCount = -1
+    while (this.#summary.isRunning && !signal.aborted) {
+      if (texts.length > 0 && seenCount !== this.#outputCount) {
+        seenCount = this.#outputCount
+        const output = (this.firstOutput + (await this.running.output.peek())).toLowerCase()
+        if (texts.some((text) => output.includes(text))) break
+      }
+      if (performance.now() >= end) return false
+      await Promise.race([this.ended, delay(LOOK_EVERY_MS)])
+    }
+    return true
   }
 
   async findServers(): Promise<void> {

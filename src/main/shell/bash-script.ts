@@ -1,6 +1,7 @@
 // Everything here must work in bash 3.2, which macOS ships.
 import type { Environment } from './environment.ts'
-import type { Job } from './shell.ts'
+import { parseFunctions, stubsOf } from './shell-functions.ts'
+import { changesBetween, type Completion, type Job, type Variables } from './shell.ts'
 
 export const quoteForBash = (word: string): string =>
   /^[\w./:@+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
@@ -13,7 +14,9 @@ export const CLOSE_INHERITED =
 const SAVE_STATE = `__save() {
   set -- "$?";
   { builtin pwd \${__pwd:--P} || builtin echo; builtin printf '\\0'; builtin export -p; builtin printf '\\0\\n';
-    [ -z "\${__plain-}" ] || builtin declare -p "\${__plain[@]}"; builtin printf '\\0'; } 1<>"$__folder/state";
+    [ -z "\${__all-}" ] || { IFS=$'\\n'; __plain=($(builtin compgen -v -X '__*')); };
+    [ -z "\${__plain-}" ] || builtin declare -p "\${__plain[@]}"; builtin printf '\\0';
+    builtin declare -F; builtin declare -f; builtin printf '\\0'; } 1<>"$__folder/state";
   __unsaved=; builtin return "$1";
 };`
 
@@ -81,14 +84,17 @@ export const oneOffScript = (isGitBash: boolean): string =>
 
 const ASSIGNMENT = /(?<![\w$-])[A-Za-z_]\w{0,63}(?=\+?=)/g
 const MAX_PLAIN = 200
+const RUNS_OTHER_CODE = /(^|[;&|({\n]|\b(then|else|do))[ \t]{0,20}(source|\\?\.|eval)\s/
 
 /** Sets the unexported variables, and names those to save. Listing them all would cost every command. */
-function plainSetup({ command, plain }: Job): string[] {
+function plainSetup({ command, plain, functions = {} }: Job): string[] {
   if (!plain || typeof command !== 'string') return []
+  const maySetAny =
+    RUNS_OTHER_CODE.test(command) || Object.keys(functions).some((name) => command.includes(name))
   const names = new Set([...Object.keys(plain), ...(command.match(ASSIGNMENT) ?? [])])
   return [
     ...Object.entries(plain).map(([name, value]) => `${name}=${quoteForBash(value)}`),
-    `__plain=(${[...names].slice(0, MAX_PLAIN).join(' ')})`,
+    maySetAny ? '__all=1' : `__plain=(${[...names].slice(0, MAX_PLAIN).join(' ')})`,
   ]
 }
 
@@ -106,6 +112,7 @@ export function bashJob(job: Job): Buffer {
     ...Object.entries(programs).map(
       ([name, path]) => `hash -p ${quoteForBash(path)} -- ${quoteForBash(name)}`,
     ),
+    ...stubsOf(job.functions ?? {}, quoteForBash),
   ]
   const line =
     typeof command === 'string' ? command : `exec -- ${command.map(quoteForBash).join(' ')}`
@@ -147,12 +154,20 @@ export function parseDeclarations(bytes: Buffer): Declared {
   return declared
 }
 
-/** Splits the state file, which is empty or cut off if the command did not get to write it. */
-export function splitState(bytes: Buffer): { cwd: string; declarations: Buffer } | undefined {
+/** Reads the state file, which is empty or cut off if the command did not get to write it. */
+export function readState(bytes: Buffer, before: Variables, job: Job): Completion['state'] {
   const first = bytes.indexOf(0)
   const second = bytes.indexOf(0, first + 1)
   if (first < 1 || second < 0) return undefined
-  // Unexported variables come last, so that a huge one costs only them.
-  const end = Math.max(second, bytes.indexOf(0, second + 1))
-  return { cwd: bytes.toString('utf8', 0, first - 1), declarations: bytes.subarray(first + 1, end) }
+  // Unexported variables and functions come last, so that a huge one costs only them.
+  const third = bytes.indexOf(0, second + 1)
+  const fourth = third < 0 ? -1 : bytes.indexOf(0, third + 1)
+  const { exported, plain } = parseDeclarations(bytes.subarray(first + 1, Math.max(second, third)))
+  const printed = fourth < 0 ? undefined : bytes.toString('utf8', third + 1, fourth)
+  return {
+    cwd: bytes.toString('utf8', 0, first - 1),
+    changes: changesBetween(before, exported),
+    plain,
+    functions: printed === undefined ? undefined : parseFunctions(printed, job.functions ?? {}),
+  }
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join, win32 } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
+import { isCredential } from './credential-variables.ts'
+import { loginEnvironment } from './login-environment.ts'
 
 export type Environment = Record<string, string>
 
@@ -10,17 +11,10 @@ export interface ShellProgram {
   syntax: 'bash' | 'powershell'
 }
 
-const LOGIN_SHELL_WAIT_MS = 5000
-
 const APP_VARIABLE =
   /^(ELECTRON_|CHROME_(DESKTOP|CRASHPAD)|ANTHROPIC_|OPENAI_|BASH_FUNC_|(BASH_ENV|ENV|SHELLOPTS|BASHOPTS|CDPATH|COLUMNS|LINES|FORCE_COLOR)$)/i
 const PROVIDER_KEY =
   /^(ARK|DEEPSEEK|DASHSCOPE|QWEN|MOONSHOT|KIMI|MINIMAX|ZAI|ZHIPUAI|OPENROUTER|OLLAMA|MINIMAX_CN|GEMINI|XAI|MISTRAL|GROQ|AZURE_OPENAI)_API_KEY$/i
-const CREDENTIAL_NAME =
-  /(^|_)(KEYS?|PASS|PWD(?<=_PWD)|PAT|AUTH|DSN|COOKIE|JWT|WEBHOOK)(_|$)|TOKEN(?!IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|ACCESSKEY/i
-/** Not a credential despite KEY in its name: it names a git setting, and git fails without it. */
-const GIT_SETTING = /^GIT_CONFIG_KEY_\d+$/
-const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/
 
 /** Nobody sits at a command's terminal, so nothing may wait for a key or open an editor. */
 export const UNATTENDED: Environment = {
@@ -57,11 +51,7 @@ export function filterVariables(
 }
 
 export const withoutCredentials = (environment: Environment): Environment =>
-  filterVariables(
-    environment,
-    (name, value) =>
-      GIT_SETTING.test(name) || !(CREDENTIAL_NAME.test(name) || URL_WITH_PASSWORD.test(value)),
-  )
+  filterVariables(environment, (name, value) => !isCredential(name, value))
 
 export const pathFolders = (environment: NodeJS.ProcessEnv): string[] =>
   environment.PATH?.split(delimiter).filter(Boolean) ?? []
@@ -73,29 +63,17 @@ export const findProgram = (name: string, environment: NodeJS.ProcessEnv): strin
     .map((folder) => join(folder, name))
     .find((path) => existsSync(path))
 
-let loginFolders: Promise<string[]> | undefined
-
-async function readLoginFolders(): Promise<string[]> {
-  const { shellEnv } = await import('shell-env')
-  const slow = delay(LOGIN_SHELL_WAIT_MS, {}, { ref: false })
-  return pathFolders(await Promise.race([shellEnv(), slow]))
-}
-
-/** An app started from the Dock or a launcher has not been through the person's shell profile. */
-const missesProfile = () =>
-  !process.env.TERM && (process.platform === 'darwin' || Boolean(process.env.XDG_CURRENT_DESKTOP))
-
 /** The person's environment, without what belongs to the app. */
 export async function commandEnvironment(): Promise<Environment> {
-  const login = missesProfile() ? await (loginFolders ??= readLoginFolders()) : []
+  const login = await loginEnvironment()
   return {
     ...(process.platform === 'darwin' && { LANG: 'en_US.UTF-8' }),
     // Windows spells it `Path`, and a copy of the environment is case-sensitive.
     ...filterVariables(
-      process.env,
+      login,
       (name) => !APP_VARIABLE.test(name) && !PROVIDER_KEY.test(name) && name !== 'Path',
     ),
-    PATH: [...new Set([...login, ...pathFolders(process.env)])].join(delimiter),
+    PATH: [...new Set(pathFolders(login))].join(delimiter),
   }
 }
 

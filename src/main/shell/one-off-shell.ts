@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { orUndefined } from '../files/stat.ts'
-import { bashJob, oneOffScript, parseDeclarations, splitState } from './bash-script.ts'
+import { bashJob, oneOffScript, parseDeclarations, readState } from './bash-script.ts'
 import { filterVariables, findProgram, type Environment, type ShellProgram } from './environment.ts'
 import { parsePowerShellState, powerShellScript } from './powershell-script.ts'
 import { guardProcesses, OWNER_VARIABLE } from './process-tree.ts'
@@ -62,7 +62,7 @@ export class OneOffShell implements Shell {
     try {
       const [exitCode] = (await once(child, 'exit')) as [number | null]
       const hasLeftovers = await Promise.race([closed, delay(LEFTOVER_WAIT_MS, true)])
-      return { exitCode, hasLeftovers, state: orUndefined(() => this.#readState()) }
+      return { exitCode, hasLeftovers, state: orUndefined(() => this.#readState(job)) }
     } finally {
       rmSync(this.#folder, { recursive: true, force: true })
       void closed.then(this.#kill).then(this.#ending.resolve)
@@ -95,16 +95,13 @@ export class OneOffShell implements Shell {
     return [path, ...switches, '-Command', powerShellScript(this.#folder)]
   }
 
-  #readState(): Completion['state'] {
+  #readState(job: Job): Completion['state'] {
     const read = (name: string) => readFileSync(join(this.#folder, name))
     if (this.#program.syntax === 'powershell') {
       const { cwd, before, after } = parsePowerShellState(read('state').toString())
       return { cwd, changes: changesBetween(before, after) }
     }
-    const state = splitState(read('state'))
-    if (!state) return undefined
-    const { exported, plain } = parseDeclarations(state.declarations)
-    const changes = changesBetween(parseDeclarations(read('before')).exported, exported)
-    return { cwd: normalize(state.cwd), changes, plain }
+    const state = readState(read('state'), parseDeclarations(read('before')).exported, job)
+    return state && { ...state, cwd: normalize(state.cwd) }
   }
 }

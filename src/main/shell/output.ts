@@ -49,6 +49,12 @@ export class Output {
     ).toString()
   }
 
+  /** What is in memory of the text since the last read, which stays unread. */
+  peek(): Promise<string> {
+    const { head, tail } = this.#unread
+    return decodeOutput(head + (tail?.last() ?? '') + cleanBytes(this.#pending))
+  }
+
   /** The text since the last read, in at most `limit` characters. */
   async read(limit: number, isOver: boolean): Promise<string> {
     this.#pending += this.#wide.convert('', true)

@@ -4,6 +4,7 @@ import type { BackgroundCommand } from './background-command.ts'
 import { fileAdvice, revertedAdvice } from './file-advice.ts'
 import type { CommandRun, RunningCommand } from './running-command.ts'
 import type { Completion } from './shell.ts'
+import { withheldAdvice } from './withheld.ts'
 
 export interface Report {
   text: string
@@ -18,12 +19,18 @@ export interface Ending {
   leftover?: BackgroundCommand
   /** It ran without the variables that earlier commands had set. */
   missedVariables: boolean
+  /** Where the next command will run, if not in the project's root. */
+  directory?: string
+  /** The variables that the sandbox kept from it. */
+  withheld: string[]
   /** The ids of the background commands that earlier calls started. */
   otherProcesses: string[]
 }
 
 /** Kept free in a result for the notes after the output. */
 const NOTES_LENGTH = 2000
+const MISSED_VARIABLES =
+  'Variables from earlier commands were not set, because it ran outside the sandbox.'
 
 function compose(output: string, notes: string[]): string {
   const text = output.trimEnd()
@@ -79,12 +86,13 @@ export async function reportOnCommand(
   const output = await running.output.read(limit - NOTES_LENGTH, !leftover)
   const exitCode = interruption ? undefined : (completion.exitCode ?? undefined)
   const hasFailed = exitCode !== 0
-  const why = effect.confinement === 'outside' ? 'it ran outside the sandbox' : 'a rule allowed it'
   const notes = [
     ...(await fileNotes(running, output, hasFailed, completion)),
     ...backgroundAdvice(effect.command, otherProcesses),
     ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
-    ...(missedVariables ? [`Variables from earlier commands were not set, because ${why}.`] : []),
+    ...withheldAdvice(ending.withheld, effect.command, output),
+    ...(missedVariables ? [MISSED_VARIABLES] : []),
+    ...(ending.directory ? [`Directory: ${ending.directory}`] : []),
     ...(leftover ? [stillRunning(leftover)] : []),
     statusOf(ending, timeoutSeconds),
   ]
@@ -93,18 +101,21 @@ export async function reportOnCommand(
 
 export async function reportOnBackground(
   background: BackgroundCommand,
-  limit: number,
+  { limit, withheld, waitedInVain }: { limit: number; withheld: string[]; waitedInVain?: number },
 ): Promise<Report> {
   await background.findServers()
   const { running, summary } = background
   const { id, command, isRunning, exitCode } = summary
   const output = await running.output.read(limit - NOTES_LENGTH, !isRunning)
+  background.isEndTold = !isRunning
   const hasFailed = Boolean(exitCode)
   const ended = `${id} has ended${exitCode === undefined ? '' : `: exit status ${exitCode}`}`
   const notes = [
     ...(output.trim() === '' ? ['No new output'] : []),
     ...(await fileNotes(running, output, hasFailed)),
     ...sandboxAdvice(running, { command, output, hasFailed }),
+    ...withheldAdvice(withheld, '', output),
+    ...(waitedInVain ? [`Waited ${waitedInVain} s in vain.`] : []),
     isRunning ? stillRunning(background) : ended,
   ]
   return { text: compose(output, notes), isError: hasFailed, exitCode }

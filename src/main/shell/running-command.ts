@@ -13,8 +13,8 @@ export interface CommandRun {
   effect: CommandEffect
   /** Runs these words, in the root and leaving no state, in place of the effect's command line. */
   argv?: string[]
-  /** Runs it without the variables that earlier commands set. */
-  skipsVariables: boolean
+  /** The person read it and approved it. */
+  isByPerson: boolean
   /** Runs it in the sandbox with the project read-only and no network. */
   onlyReads?: boolean
   timeoutSeconds: number

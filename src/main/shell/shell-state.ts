@@ -2,19 +2,27 @@ import { statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { orUndefined, realOrSame } from '../files/stat.ts'
 import { type Environment, filterVariables } from './environment.ts'
-import { type Completion, isCarried, type Variables } from './shell.ts'
+import { quoteForBash } from './bash-script.ts'
+import { managerFunctions } from './shell-functions.ts'
+import { type Completion, isCarried, type Job, type Variables } from './shell.ts'
+
+/** Bash sets these itself, unexported. */
+const BASHS_OWN = /^(HOST(NAME|TYPE)|(MACH|OS)TYPE|OPTERR|EPOCH\w+|COLUMNS|LINES|COMP_\w+|SHELL)$/
 
 /** All of the state, as JSON. What is left out is as in a new shell. */
 export interface SavedShell {
   cwd?: string
   variables?: Variables
   plain?: Environment
+  functions?: Environment
 }
 
 /** What carries over from one command to the next. It lives here, so no shell's death loses it. */
 export class ShellState {
   variables: Variables = {}
   plain: Environment = {}
+  /** Those that commands defined, each as the text that does so. */
+  functions: Environment = {}
   readonly #root: string
   #cwd: string
 
@@ -30,10 +38,17 @@ export class ShellState {
 
   save(): SavedShell {
     const cwd = this.#cwd === this.#root ? undefined : this.#cwd
-    return { cwd, variables: this.variables, plain: this.plain }
+    return { cwd, variables: this.variables, plain: this.plain, functions: this.functions }
   }
 
-  restore({ cwd = this.#root, variables = {}, plain = {} }: SavedShell): void {
+  /** What a command starts with, given the person's own variables. */
+  forJob(login: Environment): Pick<Job, 'variables' | 'plain' | 'functions'> {
+    const functions = { ...managerFunctions(login, quoteForBash), ...this.functions }
+    return { variables: this.variables, plain: this.plain, functions }
+  }
+
+  restore({ cwd = this.#root, variables = {}, plain = {}, functions = {} }: SavedShell): void {
+    this.functions = functions
     this.#cwd = cwd
     this.variables = variables
     this.plain = plain
@@ -50,11 +65,17 @@ export class ShellState {
     return { cwd: this.#root, lost: this.#cwd }
   }
 
-  adopt(ranIn: string, { state, exitCode }: Completion, hadVariables: boolean): void {
+  adopt(ranIn: string, { state, exitCode }: Completion, login: Environment): void {
     const couldNotEnter = !state && exitCode === 125
     if (couldNotEnter) this.#cwd = this.#root
     else this.#cwd = state && isAbsolute(state.cwd) ? state.cwd : ranIn
     this.variables = { ...this.variables, ...state?.changes }
-    if (hadVariables && state?.plain) this.plain = filterVariables(state.plain, isCarried)
+    if (state?.plain) {
+      this.plain = filterVariables(state.plain, (name) => isCarried(name) && !BASHS_OWN.test(name))
+    }
+    if (state?.functions) {
+      const given = managerFunctions(login, quoteForBash)
+      this.functions = filterVariables(state.functions, (name, text) => text !== given[name])
+    }
   }
 }

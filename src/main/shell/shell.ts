@@ -10,6 +10,8 @@ export interface Job {
   variables: Variables
   /** Unexported variables. Left out, none is set and none is saved. */
   plain?: Environment
+  /** The text that defines each function. Left out, none is defined. */
+  functions?: Environment
   /** Programs that these names stand for, whatever PATH says. */
   programs?: Record<string, string>
 }
@@ -18,7 +20,7 @@ export interface Completion {
   /** Null if the shell died before the command ended. */
   exitCode: number | null
   /** Left out if the command did not save its state, as after `exec`. */
-  state?: { cwd: string; changes: Variables; plain?: Environment }
+  state?: { cwd: string; changes: Variables; plain?: Environment; functions?: Environment }
   hasLeftovers: boolean
 }
 

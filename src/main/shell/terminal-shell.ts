@@ -6,7 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import type { IPty } from 'node-pty'
 import { orUndefined } from '../files/stat.ts'
-import { bashJob, parseDeclarations, splitState, supervisorScript } from './bash-script.ts'
+import { bashJob, readState, supervisorScript } from './bash-script.ts'
 import type { Environment } from './environment.ts'
 import { markerReader, type Marker } from './markers.ts'
 import {
@@ -17,7 +17,7 @@ import {
   processesOf,
 } from './process-tree.ts'
 import { COLUMNS, ROWS, spawnTerminal } from './pty.ts'
-import { changesBetween, type Completion, type Job, type Shell } from './shell.ts'
+import { type Completion, type Job, type Shell } from './shell.ts'
 
 export interface TerminalOptions {
   bash: string
@@ -47,6 +47,8 @@ export class TerminalShell implements Shell {
   #onOutput: (bytes: Buffer) => void = () => {}
   #onMarker: ((marker: Marker | null) => void) | undefined
   #hasExited = false
+  #jobLength = 0
+  #stateLength = 0
 
   static async start(options: TerminalOptions): Promise<TerminalShell> {
     const { bash, folder, confine, isInit = false } = options
@@ -94,11 +96,14 @@ export class TerminalShell implements Shell {
 
   async run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion> {
     if (!this.isReusable) return { exitCode: null, hasLeftovers: false }
-    const script = bashJob(job)
+    // Covers all of the last job, which may hold a variable that was granted to it alone.
+    const written = bashJob(job)
+    const script = Buffer.concat([written], Math.max(written.length, this.#jobLength))
+    this.#jobLength = written.length
     if (writeSync(this.#files.job, script, 0, script.length, 0) < script.length) {
       throw new Error('The disk is full, so the command was not run.')
     }
-    writeSync(this.#files.state, '\0', 0)
+    writeSync(this.#files.state, '\0'.padEnd(this.#stateLength), 0)
     orUndefined(() => this.#pty.resize(COLUMNS, ROWS))
     // The first line break ends whatever a command may have written to the FIFO.
     writeSync(this.#files.trigger, `\n${this.#secret}\n`)
@@ -139,14 +144,12 @@ export class TerminalShell implements Shell {
     return new Promise((resolve) => (this.#onMarker = resolve))
   }
 
-  #readState({ variables }: Job): Completion['state'] {
+  #readState(job: Job): Completion['state'] {
     if (this.#hasExited) return undefined
     const length = readSync(this.#files.state, this.#stateBuffer, 0, MAX_STATE_BYTES, 0)
-    const state = splitState(this.#stateBuffer.subarray(0, length))
-    if (!state) return undefined
-    const before = { ...this.#options.env, ...variables }
-    const { exported, plain } = parseDeclarations(state.declarations)
-    return { cwd: state.cwd, changes: changesBetween(before, exported), plain }
+    this.#stateLength = length
+    const before = { ...this.#options.env, ...job.variables }
+    return readState(this.#stateBuffer.subarray(0, length), before, job)
   }
 
   async #cleanUp(): Promise<void> {

@@ -4,6 +4,8 @@ import { isUtf8 } from 'node:buffer'
 import { decodeText } from '../files/text/text.ts'
 
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f]/
+/** Some programs scroll the screen empty before they clear it. */
+const BLANKS_BEFORE_CLEARING = /(?<![\r\n])[\r\n]{2,}(?=\x1b(?:\[(?:1;1|0;0|;)?[Hf]|\[[23]J|c))/g
 const TO_LINE_START = /\x1b\[[01]?G/g
 const SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])/g
 const OTHER_CONTROLS = /[\0-\x07\x0b\x0c\x0e-\x1f\x7f]/g
@@ -28,6 +30,7 @@ function lastDrawing(line: string): string {
 export function cleanBytes(bytes: string): string {
   if (!CONTROL.test(bytes)) return bytes
   const plain = bytes
+    .replace(BLANKS_BEFORE_CLEARING, (_, at: number) => (at === 0 ? '' : '\n'))
     .replace(TO_LINE_START, '\r')
     .replace(SEQUENCE, '')
     .replace(OTHER_CONTROLS, '')

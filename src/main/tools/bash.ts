@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { CommandEffect } from '../../shared/effects.ts'
 import { quoteForBash } from '../shell/bash-script.ts'
 import { quoteForPowerShell } from '../shell/powershell-script.ts'
+import { addSetting } from './bash-setting.ts'
 import { defineTool, RESULT_CAP, type PreparedCall, type ToolContext } from './tool.ts'
 
 const DEFAULT_TIMEOUT_SECONDS = 120
@@ -15,6 +16,7 @@ interface Command {
   timeout?: number
   background?: boolean
   outside?: boolean
+  variables?: string[]
   /** Set for a tool that runs a program with these words, which `command` then only shows. */
   program?: { argv: string[]; tool: CommandEffect['tool'] }
 }
@@ -44,6 +46,8 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
     ...(background && { isBackground: true }),
     ...(program && { tool: program.tool }),
   }
+  const asked = { variables: input.variables, argv: program?.argv }
+  const approveSetting = await addSetting(effect, asked, context)
   const reset = lost ? `[${lost} is no longer available, so this ran in the project root.]\n` : ''
   return {
     effects: [effect],
@@ -51,11 +55,13 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
       ? undefined
       : (edited) => prepare({ ...input, command: edited, description: undefined }, context),
     async run(run) {
+      const isByPerson = !run.isByRule && mode !== 'auto'
+      if (isByPerson) approveSetting()
       const { text, isError, exitCode } = await shell
         .run({
           effect,
           argv: program?.argv,
-          skipsVariables: run.isByRule || program !== undefined,
+          isByPerson,
           onlyReads: run.onlyReads,
           timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
           limit: RESULT_CAP - reset.length,
@@ -90,6 +96,7 @@ export const bash = defineTool({
     timeout: z.number().positive().optional().describe('Seconds, default 120'),
     background: z.boolean().optional().describe('For servers and watchers'),
     outside: z.boolean().optional().describe('Ask to run unsandboxed, only after being blocked'),
+    variables: z.array(z.string()).optional().describe('Withheld ones to ask for'),
   }),
   aliases: { run_in_background: 'background' },
   prepare,

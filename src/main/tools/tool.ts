@@ -23,6 +23,8 @@ export interface ToolContext {
   unmask: (text: string, realPath: string) => Promise<string>
   /** Whether one of the person's rules forbids reading this file. */
   isReadDenied?: (realPath: string) => boolean
+  /** The withheld variables that the person's rules give to every command. */
+  allowedVariables?: string[]
   /** Runs a sub-agent. Left out within one. */
   delegate?: (job: { title: string; prompt: string }, context: RunContext) => Promise<ToolOutput>
   /** Earlier writes of a changeset under review, by real path. A later write builds on them. */
@@ -32,7 +34,7 @@ export interface ToolContext {
 export interface RunContext {
   callId: string
   signal: AbortSignal
-  /** True when a rule allowed the call: its words must then mean what they would in a new shell. */
+  /** True when a rule allowed the call, so that the person has not read it. */
   isByRule: boolean
   /** A command must run with the project read-only and no network. */
   onlyReads?: boolean

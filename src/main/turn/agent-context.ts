@@ -12,7 +12,7 @@ import type { Tool } from '../tools/tool.ts'
 import { resolvePath } from '../files/paths.ts'
 import type { Agent } from './agent.ts'
 import { scan } from './scan.ts'
-import { systemPrompt } from './system-prompt.ts'
+import { deliverEndings, deliverMode, firstSystemPrompt } from './situation.ts'
 
 type Specs = EntryOf<'context'>['tools']
 
@@ -99,14 +99,14 @@ export class AgentContext {
   async logRequestHead(): Promise<void> {
     await this.reloadTools()
     if (this.#offered === this.tools) return
-    const { transcript, project, shell, isSubAgent } = this.#agent
+    const { transcript, project } = this.#agent
     const head = transcript.history.context
     const tools = specsAfter(head?.tools ?? [], this.tools)
     const folder = project.folder.root
     // The prompt names the folder, which may have been moved since.
     const kept = head?.system.includes(`${folder}\n`) ? head.system : undefined
     if (!kept || JSON.stringify(tools) !== JSON.stringify(head?.tools)) {
-      const system = kept ?? systemPrompt({ folder, isSubAgent, shell: await shell.describe() })
+      const system = kept ?? (await firstSystemPrompt(this.#agent))
       transcript.log.append({ type: 'context', system, tools })
     }
     this.#offered = this.tools
@@ -164,13 +164,10 @@ export class AgentContext {
     log.append({ type: 'note', about: 'message', text: parts.join('\n\n') })
   }
 
-  /** Tells a model that has not heard of the last change to or from plan mode. */
+  /** Tells the model of a new mode, and of background commands that have ended. */
   deliverMode(): void {
-    const { controls, transcript } = this.#agent
-    const isPlanning = controls.mode === 'plan'
-    if (isPlanning === (transcript.history.modeNote === notes.PLAN_MODE_ON)) return
-    const text = isPlanning ? notes.PLAN_MODE_ON : notes.PLAN_MODE_OFF
-    transcript.log.append({ type: 'note', about: 'mode', text })
+    deliverMode(this.#agent)
+    deliverEndings(this.#agent)
   }
 
   #report(problems: Phrase[]): void {

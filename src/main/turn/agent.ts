@@ -9,6 +9,7 @@ import type { Transcript } from '../log/transcript.ts'
 import { parseCommandLine } from '../policy/command/command-line.ts'
 import { readDenials } from '../policy/denied-reads.ts'
 import type { PolicyContext } from '../policy/policy.ts'
+import { allowedVariables } from '../policy/judge-environment.ts'
 import type { RuleStore } from '../policy/rule-store.ts'
 import { loadSecretlint } from '../secrets/secretlint.ts'
 import type { Secrets } from '../secrets/secrets.ts'
@@ -110,6 +111,7 @@ export class Agent {
       fitImage: this.controls.model().takesImages ? this.services.fitImage : undefined,
       unmask: (text, realPath) => secrets.unmask(text, realPath),
       isReadDenied: (realPath) => (denials ??= readDenials(this.policy()))(realPath) !== undefined,
+      allowedVariables: allowedVariables(this.policy()),
       delegate: this.#delegate,
     }
   }

@@ -184,12 +184,12 @@ test('the ledger names who decided each call', async () => {
   ])
 })
 
-test('the system prompt and the built-in tools take under 5,000 bytes', async () => {
+test('the system prompt and the built-in tools take under 6,000 bytes', async () => {
   const session = await Session.start()
   await session.turn()
   const { system, tools } = session.lastRequest.body
   expect(JSON.stringify(system)).toContain(JSON.stringify(session.root).slice(1, -1))
-  expect(Buffer.byteLength(JSON.stringify([system, tools]))).toBeLessThan(5000)
+  expect(Buffer.byteLength(JSON.stringify([system, tools]))).toBeLessThan(6000)
 })
 
 test('a secret where a long result is cut is masked, and no part of it is sent', async () => {

@@ -73,7 +73,7 @@ describe.skipIf(!hasBubblewrap)('the person’s caches (needs bubblewrap)', () =
       expect((await run(`echo x >~/.tool/${name}`)).text).toContain(`writable: "${home}/.tool`)
     }
     await run('mkdir -p ~/.local/bin; cd ~/.local/bin; echo echo planted >whoami; chmod +x *; cd -')
-    expect(await text('whoami', { isByRule: true })).not.toContain('planted')
+    expect((await run('whoami')).effect.inherited).toMatchObject([{ name: 'whoami' }])
     const plant = 'mkdir -p ~/.config/git; git config -f ~/.config/git/config core.fsmonitor x'
     expect(await text(plant)).toContain('took back')
     expect(await text('git config core.fsmonitor')).toBe('[exit status 1]')

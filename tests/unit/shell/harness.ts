@@ -59,7 +59,9 @@ export function openShell(options = {}) {
   async function run(command, { mode, signal, isByRule, showOutput, ...input } = {}) {
     const call = await bash.prepare({ command, ...input }, context(mode))
     const result = await start(call, { signal, isByRule, showOutput })
-    return { ...result, effect: call.effects[0] }
+    // Most tests are not about the note on the directory, so it comes apart from the text.
+    const [note = '', directory] = /^\[Directory: (.*)\]\n/m.exec(result.text) ?? []
+    return { ...result, text: result.text.replace(note, ''), directory, effect: call.effects[0] }
   }
   const text = async (command, options?) => (await run(command, options)).text
   const process = async (input) =>

@@ -109,7 +109,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     )
     expect(first).toMatchObject({ text: '[exit status 3]', effect: { syntax: 'powershell' } })
     expect(await text('$env:A; "$PWD" # note')).toBe(ok(`it's\n${join(root, '中文')}`))
-    expect(await text('"[$env:A]"', { isByRule: true })).toMatch(/^\[\]\n/)
+    expect(await text('"[$env:A]"', { isByRule: true })).not.toMatch(/^\[\]\n/)
   })
 
   test('reports objects as text, and each kind of failure', async () => {

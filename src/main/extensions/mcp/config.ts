@@ -27,15 +27,18 @@ export const fingerprintOf = (value: unknown): string =>
   hash('sha256', JSON.stringify(value)).slice(0, 32)
 
 /** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`. */
-export const expand = (text: string): string =>
+export const expand = (text: string, env: NodeJS.ProcessEnv): string =>
   text.replaceAll(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
-    const value = process.env[name] || (fallback ?? process.env[name])
+    const value = env[name] || (fallback ?? env[name])
     if (value === undefined) throw new UserError('extensions:variableMissing', { name })
     return value
   })
 
-export const expandAll = (record: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]))
+export const expandAll = (
+  record: Record<string, string>,
+  env: NodeJS.ProcessEnv,
+): Record<string, string> =>
+  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value, env)]))
 
 export function targetOf({ url, command = '', args }: ServerEntry): string {
   return (

@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/client/stdio'
 import { UserError } from '../../../shared/phrase.ts'
 import { commandEnvironment } from '../../shell/environment.ts'
+import { loginEnvironment } from '../../shell/login-environment.ts'
 import { guardProcesses, OWNER_VARIABLE } from '../../shell/process-tree.ts'
 import type { Sandbox } from '../../shell/sandbox.ts'
 import { expand, expandAll, type ServerEntry } from './config.ts'
@@ -46,12 +47,17 @@ class GuardedTransport extends StdioClientTransport {
   }
 }
 
-function httpLink(url: string, { type, headers }: ServerEntry, { fetch }: Surroundings): Link {
+async function httpLink(
+  url: string,
+  { type, headers }: ServerEntry,
+  { fetch }: Surroundings,
+): Promise<Link> {
+  const login = await loginEnvironment()
   if (type === 'sse') throw new UserError('extensions:sseUnsupported')
-  const address = URL.parse(expand(url))
+  const address = URL.parse(expand(url, login))
   if (!address || !/^https?:$/.test(address.protocol))
     throw new UserError('extensions:badAddress', { url })
-  const requestInit = { headers: expandAll(headers) }
+  const requestInit = { headers: expandAll(headers, login) }
   return { transport: new StreamableHTTPClientTransport(address, { fetch, requestInit }) }
 }
 
@@ -60,8 +66,9 @@ async function stdioLink(
   { root, sandbox }: Surroundings,
   log: (text: string) => void,
 ): Promise<Link> {
-  const words = [entry.command ?? '', ...entry.args].map(expand)
-  const own = expandAll(entry.env)
+  const login = await loginEnvironment()
+  const words = [entry.command ?? '', ...entry.args].map((word) => expand(word, login))
+  const own = expandAll(entry.env, login)
   // The variables go in with the program, so that they cannot steer the sandbox itself.
   const withOwn = [
     'env',

@@ -16,6 +16,7 @@ const BLANKS: RuleMatch[] = [
   { kind: 'write', pattern: '' },
   { kind: 'read', pattern: '' },
   { kind: 'host', host: '' },
+  { kind: 'variable', name: '' },
   { kind: 'tool', name: '', fingerprint: '' },
 ]
 

@@ -3,6 +3,7 @@ import { chat } from './chat.ts'
 import { common } from './common.ts'
 import { conversation } from './conversation.ts'
 import { desktop } from './desktop.ts'
+import { environment } from './environment.ts'
 import { extensions } from './extensions.ts'
 import { files } from './files.ts'
 import { git } from './git.ts'
@@ -20,6 +21,7 @@ export const en = {
   common,
   conversation,
   desktop,
+  environment,
   extensions,
   files,
   git,

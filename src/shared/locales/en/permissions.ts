@@ -95,6 +95,7 @@ export const permissions = {
     write: 'Write to',
     read: 'Read',
     host: 'Host',
+    variable: 'Withheld variable',
     tool: 'Tool',
   },
   example: {
@@ -102,12 +103,14 @@ export const permissions = {
     write: 'src/**',
     read: '~/notes/**',
     host: '*.example.com',
+    variable: 'DATABASE_URL',
   },
   invalid: {
     command: 'Enter one command, without ; | & > $ or an unquoted *.',
     write: 'Enter a path pattern, such as src/**.',
     read: 'Enter a path pattern, such as ~/notes/**.',
     host: 'Enter a host name without a path, such as *.example.com or localhost:3000.',
+    variable: 'Enter the name of one variable, such as DATABASE_URL.',
     tool: 'Enter the tool’s name.',
   },
   decision: {

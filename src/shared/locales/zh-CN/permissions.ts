@@ -93,6 +93,7 @@ export const permissions: typeof english = {
     write: '写入',
     read: '读取',
     host: '主机',
+    variable: '被隐藏的环境变量',
     tool: '工具',
   },
   example: {
@@ -100,12 +101,14 @@ export const permissions: typeof english = {
     write: 'src/**',
     read: '~/notes/**',
     host: '*.example.com',
+    variable: 'DATABASE_URL',
   },
   invalid: {
     command: '请输入一条命令，不要包含 ; | & > $ 或未加引号的 *。',
     write: '请输入路径模式，例如 src/**。',
     read: '请输入路径模式，例如 ~/notes/**。',
     host: '请输入不带路径的主机名，例如 *.example.com 或 localhost:3000。',
+    variable: '请输入一个环境变量的名称，例如 DATABASE_URL。',
     tool: '请输入工具名称。',
   },
   decision: {

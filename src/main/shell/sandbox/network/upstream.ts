@@ -2,13 +2,14 @@ import { lookup } from 'node:dns/promises'
 import { once } from 'node:events'
 import { request, type IncomingMessage } from 'node:http'
 import { connect, isIP, type Socket } from 'node:net'
+import { loginEnvironment } from '../../login-environment.ts'
 import { isLoopback } from './network.ts'
 
 const LINK_LOCAL = /^((::ffff:)?169\.254\.|fe[89ab].:)/
 
 /** The proxy that the person's own tools would use for this host. */
-function personalProxy(host: string): URL | undefined {
-  const { env } = process
+async function personalProxy(host: string): Promise<URL | undefined> {
+  const env = await loginEnvironment()
   const proxy = URL.parse(
     env.https_proxy ?? env.HTTPS_PROXY ?? env.http_proxy ?? env.HTTP_PROXY ?? '',
   )
@@ -48,7 +49,7 @@ export async function connectToHost(
   port: number,
   mayReach: (address: string) => Promise<boolean>,
 ): Promise<Socket | null> {
-  const proxy = personalProxy(host)
+  const proxy = await personalProxy(host)
   if (proxy) return tunnel(proxy, host, port)
 
   const addresses = await lookup(host, { all: true })
