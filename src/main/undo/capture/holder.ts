@@ -5,6 +5,9 @@ import type { Pacer } from '../../folder/pacer.ts'
 import { canBeHeld } from '../store/held-files.ts'
 import type { Store } from '../store/store.ts'
 
+/** More files than this stay held until the folder closes, or each turn would wait for their links. */
+const RELINK_AT_MOST = 1000
+
 /** Holds the folder's uncopied files while commands may run, and knows which are left exposed. */
 export class Holder {
   readonly #root: string
@@ -34,7 +37,8 @@ export class Holder {
 
   /** Some programs treat a file with a second name differently, so it has one no longer than needed. */
   release(): void {
-    this.#versions.clear()
-    this.#store.releaseHeld(false)
+    const areMany = this.#versions.size > RELINK_AT_MOST
+    if (!areMany) this.#versions.clear()
+    this.#store.releaseHeld(areMany)
   }
 }

@@ -6,14 +6,12 @@ import type { OpenRecord, StepDoubt } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'
 import { statAt } from '../../folder/disk.ts'
+import { addAfterCrash, addToCommands, CLOCK_SLACK_MS } from './attribution.ts'
 import { BackgroundRecord } from './background.ts'
 import { Witness } from './witness.ts'
 import { Holder } from './holder.ts'
 import { describeTouch } from './touched.ts'
 import type { Tracker } from './tracker.ts'
-
-/** A file's timestamps come from a clock that lags by up to a tick. */
-const CLOCK_SLACK_MS = 20
 
 interface Turn {
   firstRecord: number
@@ -21,19 +19,6 @@ interface Turn {
   commandsSince?: number
   /** Holds what its commands changed without the watcher seeing it. */
   sweep?: OpenRecord
-}
-
-const sharedBy = (records: OpenRecord[]): StepDoubt =>
-  records.some((each) => each.conversationId !== records[0]!.conversationId)
-    ? 'several-commands'
-    : undefined
-
-/** Marks a file that is older than the record, and so was brought here rather than made. */
-function withOrigin(step: Step, { startedAt }: OpenRecord): Step {
-  const { after, arrival } = step
-  // A file's birth is stamped by the lagging clock, so within the slack it counts as made.
-  const isOlder = after && arrival && arrival.bornAt < startedAt - CLOCK_SLACK_MS
-  return isOlder ? { ...step, after: { ...after, movedIn: arrival.fileNumber } } : step
 }
 
 /** Gives each change to the call that made it, or to nobody if it is the person's. */
@@ -74,13 +59,8 @@ export class Recorder {
     const commands = interrupted.filter(({ claims }) => !claims)
     for (const { id } of commands) this.#open.delete(id)
     const onStep = (step: Step): void => {
-      if (commands.length === 0 || this.#claimantOf(step.path)) return this.#attribute(step)
-      const seen = this.witness.accountOf(step.path)
-      const doubt = seen === 'as-it-is' ? sharedBy(commands) : 'after-crash'
-      const after = step.after && { ...step.after, isUnseen: seen === 'never' || undefined }
-      for (const record of commands) {
-        this.#store.records.add(record, withOrigin({ ...step, after }, record), doubt)
-      }
+      if (commands.length === 0 || this.#claimantOf(step.path)) this.#attribute(step)
+      else addAfterCrash(this.#store.records, commands, step, this.witness)
     }
     return this.#scans.run(async () => {
       await this.#tracker.open(onStep, onProgress)
@@ -241,7 +221,7 @@ export class Recorder {
     await this.#lookAround
     await this.#scans.run(() => this.witness.stop())
     // A command that is cut short may have deleted a file that no step names yet.
-    if (this.#isOpen && this.#open.size === 0) this.#holder.release()
+    if (this.#isOpen && this.#open.size === 0) this.#store.releaseHeld(false)
   }
 
   async #sweep(): Promise<void> {
@@ -302,8 +282,8 @@ export class Recorder {
     const claimant = this.#claimantOf(step.path)
     if (claimant) return records.add(claimant, step)
     const commands = this.#commands()
-    for (const record of commands) records.add(record, withOrigin(step, record), sharedBy(commands))
-    if (commands.length === 0) for (const each of this.#background.values()) each.add(step)
+    if (commands.length > 0) addToCommands(records, commands, step)
+    else for (const each of this.#background.values()) each.add(step)
   }
 
   #claimantOf(path: string): OpenRecord | undefined {

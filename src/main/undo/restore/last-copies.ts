@@ -16,12 +16,12 @@ interface Loss {
   contents?: string[]
   /** The records in which it was taken away whole. Empty if it was merely edited. */
   takenIn: number[]
+  /** Whether the calls left a file at its path. */
+  isThere?: boolean
 }
 
+/** The same for `data.csv` and `data.csv.gz`, or `dist` and `dist.tgz`. */
 const stemOf = (path: string): string => nameOf(path).replace(/(?<=.)\..*/, '')
-
-/** `data.csv` and `data.csv.gz`, or `dist` and `dist.tgz`. */
-const isNamedAlike = (one: string, other: string): boolean => stemOf(one) === stemOf(other)
 
 /** The size in the version of a file that has no copy. */
 const sizeIn = (version: string): number => Number(version.split(':')[1])
@@ -75,14 +75,40 @@ function movedInSteps({ steps }: History): RecordedStep[] {
   )
 }
 
-function mayHold({ path, now, change, steps }: Move, loss: Loss): boolean {
-  if (loss.contents?.includes(now!.content)) return true
-  if (!change.before) return isTaken(loss) || isNamedAlike(path, loss.path)
-  if (isLockFileOrManifest(path)) return false
-  // It may have received, by way of another file, what an earlier call took.
-  const isAfter = (record: number) =>
-    steps.some((step) => isByCommand(step) && step.record >= record)
-  return loss.takenIn.some(isAfter)
+const takesContent = ({ now, target }: Move): boolean =>
+  now?.type === 'file' && now.content !== target?.content
+
+/** The moves that would take away content that a command wrote, indexed by what makes them suspect. */
+class Suspects {
+  readonly #all: Move[]
+  readonly #byContent: Map<string, Move[]>
+  readonly #createdByStem: Map<string, Move[]>
+  #firstTakenIn = Infinity
+
+  constructor(moves: Move[]) {
+    this.#all = moves.filter((move) => takesContent(move) && move.steps.some(isByCommand))
+    const created = this.#all.filter(({ change }) => !change.before)
+    this.#byContent = Map.groupBy(this.#all, ({ now }) => now!.content)
+    this.#createdByStem = Map.groupBy(created, ({ path }) => stemOf(path))
+  }
+
+  /** Those that may hold it. Some that were given for an earlier loss are left out. */
+  of({ path, contents = [], takenIn, isThere }: Loss): Move[] {
+    const copies = contents.flatMap((content) => this.#byContent.get(content) ?? [])
+    // Beside a file that is still there, `a.ts.bak` may be its past, but `a.test.ts` is not.
+    const namesakes = (this.#createdByStem.get(stemOf(path)) ?? []).filter(
+      (move) => !isThere || nameOf(move.path).startsWith(nameOf(path)),
+    )
+    const first = Math.min(...takenIn)
+    if (first >= this.#firstTakenIn) return [...copies, ...namesakes]
+    this.#firstTakenIn = first
+    // A file that was there may have received it in that call, or later by way of another file.
+    const mayHaveReceived = (move: Move) =>
+      !move.change.before ||
+      (!isLockFileOrManifest(move.path) &&
+        move.steps.some((step) => isByCommand(step) && step.record >= first))
+    return [...copies, ...namesakes, ...this.#all.filter(mayHaveReceived)]
+  }
 }
 
 /** `later` is what the calls after these did to files without a copy. */
@@ -94,24 +120,14 @@ export function markLastCopies(
 ): void {
   const stepsByPath = Map.groupBy(history.steps, ({ path }) => path)
   const byPath = new Map(moves.map((move) => [move.path, move]))
-  const suspects = new Set(
-    moves.filter(
-      (move) =>
-        isSafe(move) &&
-        move.now?.type === 'file' &&
-        move.now.content !== move.target?.content &&
-        move.steps.some(isByCommand),
-    ),
-  )
   const losses = uncopiedLosses(blobs, history, new Set(byPath.keys()))
   // Of a later turn's losses, only a name tells that they have to do with this one.
   for (const { path } of uncopiedLosses(blobs, later, new Set())) losses.push({ path, takenIn: [] })
   const stays = (move: Move): void => {
-    if (!isSafe(move)) suspects.delete(move)
     // What the calls themselves made is no loss, unless somebody worked on it in between.
     const isOwn = !move.change.before && chainsOf(move.steps).get(move.path)?.length === 1
     if (isOwn) return
-    const loss = lossOf(blobs, move.path, move.steps)
+    const loss = { ...lossOf(blobs, move.path, move.steps), isThere: Boolean(move.change.after) }
     // A database's bytes change all over while its rows stay.
     const isAlive = move.now && (move.group || move.doubt?.reason === 'in-use')
     losses.push(isAlive ? { ...loss, takenIn: [] } : loss)
@@ -119,7 +135,7 @@ export function markLastCopies(
   for (const move of moves) if (!isSafe(move) || move.outcome === 'partial') stays(move)
   for (const step of movedInSteps(history)) {
     const move = byPath.get(step.path)
-    if (move && suspects.has(move)) {
+    if (move && isSafe(move) && takesContent(move)) {
       move.doubt = { reason: 'moved-in' }
       stays(move)
     }
@@ -127,9 +143,10 @@ export function markLastCopies(
     if (since.length > 0) losses.push(lossOf(blobs, step.path, since))
   }
   // A file that stays is not restored either, so the list grows while it is gone through.
+  const suspects = new Suspects(moves)
   for (const loss of losses) {
-    for (const move of suspects) {
-      if (move.path === loss.path || !mayHold(move, loss)) continue
+    for (const move of suspects.of(loss)) {
+      if (move.path === loss.path || !isSafe(move)) continue
       move.doubt = { reason: 'last-copy', path: loss.path }
       stays(move)
     }
