@@ -4,6 +4,7 @@ import type { RunningCommand } from './running-command.ts'
 const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
 
 const NO_KEY = /gpg failed to sign|Couldn't load public key|could not read Username/i
+const HAS_OTHER_LINK = /has (\d+ other|more than one hard) link/
 const ABOUT_PROCESSES = /\b(p?kill|killall|pgrep|ps|jobs|fg|fuser|lsof)\b/
 
 /** Why the sandbox may have got in a command's way, for the model. */
@@ -13,6 +14,9 @@ export function sandboxAdvice(
 ): string[] {
   const advice: string[] = []
   const { sandboxed } = running.pooled
+  if (hasFailed && HAS_OTHER_LINK.test(output)) {
+    advice.push('Undo holds a hard link to each very large file. Add -f.')
+  }
   if (!sandboxed) return advice
 
   advice.push(...networkAdvice(running, command, output))
