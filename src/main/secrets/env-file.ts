@@ -8,6 +8,8 @@ const ASSIGNMENT =
   /^([\s#;/]*)(?:(?:export|set|setx|declare -x)\s+|\$env:)?(["']?([\p{L}\w.-]{1,200})["']?\s*(\+?=|[:＝：])\s*)(.*)$/isu
 const QUOTED = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`)(?=[,;]?\s*(?:#|$))/s
 const URL = /^((?:[a-z][a-z\d+.-]*:){1,3}\/\/)(?:(\S*)@)?([^\s/?#;]*)(\S*)$/i
+/** A longer value is masked whole. */
+const MAX_EXAMINED_LENGTH = 4096
 /** Nearly every English word of twelve letters or more ends so. */
 const WORD_ENDING =
   /(ion|ment|ing|ity|[eo]r|[ae]nce|ble|ly|ed|al|ive|ure|[ae]nt|ous|ic|ry|ate|ize)s?$/i
@@ -66,6 +68,7 @@ function* partsOf(value: string, label: string): Generator<KnownSecret> {
 }
 
 function* valueSecrets(label: string, value: string, lead: string): Generator<KnownSecret> {
+  if (value.length > MAX_EXAMINED_LENGTH) return yield { value, label }
   const url = URL.exec(value)
   if (url && !/,\w+:\/\//.test(value)) return yield* urlSecrets(url, label)
   const urls = value.split(',').map((each) => URL.exec(each.trim()))
@@ -126,7 +129,7 @@ export function* envSecrets(text: string): Generator<KnownSecret> {
       ? (quoted[1] ?? quoted[2] ?? quoted[3]!)
       : rest
           .slice(opening.length)
-          .replace(/(^|\s)#\s.*|\s+#.*/, '')
+          .replace(/(^#\s|\s#).*/, '')
           .trimEnd()
     // A key on one line is masked by its own lines, like any other.
     if (!/^-----BEGIN [A-Z ]*PRIVATE KEY/.test(value))

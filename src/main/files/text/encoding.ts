@@ -33,11 +33,12 @@ export const LEGACY_ENCODINGS = [
   ...'gbk gb18030 big5 big5-hkscs shift_jis euc-jp euc-kr'.split(' '),
   ...CODE_PAGES,
 ]
-/** Wrong guesses on translated messages in 18 languages fell below one of these; paragraphs did not. */
+/** Chosen on translated messages in 18 languages: paragraphs reach both, and wrong guesses do not. */
 const SURE_CONFIDENCE = 0.12
 const SURE_LEAD = 0.022
-/** A word or two fit many code pages, whatever the detector's confidence. */
-const CODE_PAGE_NEEDS_BYTES = 60
+/** For the other encodings, the detector is sometimes confident of a few words and wrong. */
+const TOLD_BY_FEW_WORDS = /gb|big5|932/i
+const FEW_WORDS_BYTES = 100
 /** In a file that is not UTF-8, the sign that it has two encodings already. */
 const UTF8_WORD = /[\u0800-\ufffc]{4}/
 /** As in git, only NULs this near the start make a file binary. */
@@ -97,15 +98,16 @@ async function detectLegacy(bytes: Buffer): Promise<Encoding> {
   const sample = sampleOf(bytes)
   const { default: iconv } = await import('iconv-lite')
   const readings = (await guesses(sample, DETECTED)).map(({ name, confidence }) => ({
+    name,
     text: iconv.decode(sample, name as never),
     confidence,
   }))
-  const [best = { text: '', confidence: 0 }] = readings
+  const [best = { name: '', text: '', confidence: 0 }] = readings
   const rival = readings.find(({ text }) => text !== best.text)?.confidence ?? 0
   const isDoubtful =
     best.confidence < SURE_CONFIDENCE ||
     best.confidence - rival < SURE_LEAD ||
-    (best.text.length === sample.length && sample.length < CODE_PAGE_NEEDS_BYTES) ||
+    (!TOLD_BY_FEW_WORDS.test(best.name) && sample.length < FEW_WORDS_BYTES) ||
     UTF8_WORD.test(sample.toString())
   const valid = best.text.replaceAll('\ufffd', '')
   for (const name of LEGACY_ENCODINGS) {
