@@ -226,7 +226,7 @@ test.skipIf(process.platform === 'win32')(
       expect((await app.call('undo', 'one', [changes.id], {})).conflicts).toEqual([])
       expect(filesOf(app.root)).toEqual(before)
     })
-    await fc.assert(property, { seed, numRuns, interruptAfterTimeLimit: 50_000 + numRuns * 2000 })
+    await fc.assert(property, { seed, numRuns })
     // Undoing nothing would lose nothing either.
     expect(Math.min(seen.undone, seen.whole)).toBeGreaterThan(numRuns / 5)
     expect(seen.doubts.size).toBeGreaterThan(1)
