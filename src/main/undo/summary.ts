@@ -5,6 +5,7 @@ import {
   type Uncovered,
 } from '../../shared/changes.ts'
 import { ancestorsOf } from '../../shared/files.ts'
+import { isScratch } from './capture/touched.ts'
 import { hashOf } from './store/blocks.ts'
 import { canBeHeld } from './store/held-files.ts'
 import type { History } from './store/records.ts'
@@ -12,7 +13,7 @@ import { byPath, isSame, type Step } from './state.ts'
 
 const FILES_IN_SUMMARY = 50
 export const MAX_UNCOVERED = 20
-const EMPTY_FILE = hashOf(Buffer.alloc(0))
+export const EMPTY_FILE = hashOf(Buffer.alloc(0))
 
 /** Each path's steps, joined wherever nobody else came between two of them. */
 export function chainsOf(steps: Step[]): Map<string, Step[]> {
@@ -47,7 +48,9 @@ export function uncoveredIn(steps: Step[], touched: Uncovered[]): Uncovered[] {
   touched.forEach(note)
   for (const step of steps) {
     const reason = obstacleOf(step)
-    if (reason) note({ path: step.path, reason, isRemoved: step.before !== null && !step.after })
+    if (!reason) continue
+    const left = { path: step.path, reason }
+    note({ ...left, isRemoved: step.before !== null && !step.after && !isScratch(left) })
   }
   const all = [...found.values()]
   return [...all.filter(isLoss), ...all.filter((each) => !isLoss(each))].slice(0, MAX_UNCOVERED)

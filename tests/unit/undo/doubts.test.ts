@@ -64,6 +64,8 @@ describe('what may be the last copy is not selected', () => {
     [['cat dist/a >>notes; rm dist/a'], { notes: 'last-copy' }],
     [['rm dist/a; echo built >dist/c; echo new >source; echo more >>notes'], {}],
     [['mv notes moved; echo more >>moved'], {}],
+    [['mkdir __pycache__', 'rm -r __pycache__; echo new >source'], {}],
+    [['rm -r dist; touch empty'], {}],
   ])('%j', async (scripts, doubts) => {
     const folder = new Folder({ 'dist/a': 'a', 'dist/b': 'b', notes: 'notes' }, IGNORING_DIST)
     const turn = []
@@ -116,7 +118,9 @@ describe('a database and its journal', () => {
   test('stay while a program has them open, and the other files go back', async () => {
     const folder = new Folder()
     const server = serve(folder)
-    const changes = await folder.call(() => (server.exec(SEED), folder.person('touch seed.sql')))
+    const changes = await folder.call(
+      () => (server.exec(SEED), folder.person('echo seed >seed.sql')),
+    )
     expect(new Set(Object.values(doubtsIn(await folder.plan(changes))))).toEqual(
       new Set(['in-use']),
     )

@@ -54,7 +54,7 @@ const script = fc.array(operation, { minLength: 1, maxLength: 3 }).map((all) => 
 const edit = drawn(
   [
     (p) => `echo WORD >>${p}`,
-    (p) => `{ echo WORD; cat ${p}; } >mine.tmp; mv mine.tmp ${p}`,
+    (p) => `{ echo WORD; cat ${p}; } >mine.tmp; mv mine.tmp ${p} || rm mine.tmp`,
     (p, q) => `[ -e ${q} ] || mv ${p} ${q}`,
   ],
   covered,

@@ -5,7 +5,11 @@ import type { Touched } from '../store/records.ts'
 
 const MAX_VANISHED = 50
 /** Tools keep their caches and temporary files under such names. */
-const SCRATCH = /(^|\/)(\.|__pycache__(\/|$))/
+const SCRATCH = /(^|\/)(\.(?!venv(\/|$))|__pycache__(\/|$))/
+
+/** Whether a path, which is `folder` or lies in it, is one that nobody would miss. */
+export const isScratch = ({ path, reason }: Uncovered, inside = path): boolean =>
+  reason === 'dependency-folder' && SCRATCH.test(inside.slice(parentPath(path).length))
 
 /**
  * What a command did in a folder that undo leaves out, judged by the paths that the watcher saw there.
@@ -20,9 +24,7 @@ export function describeTouch(
   const { path, reason } = folder
   if (reason === 'git') return folder
   const found = [...paths].map((each) => ({ path: each, stats: statAt(root, each) }))
-  const isScratch = (each: string) =>
-    reason === 'dependency-folder' && SCRATCH.test(each.slice(parentPath(path).length))
-  const vanished = found.filter((each) => each.stats === 'absent' && !isScratch(each.path))
+  const vanished = found.filter((each) => each.stats === 'absent' && !isScratch(folder, each.path))
   if (vanished.length === 0) return folder
   // A folder is also reported for what happens inside it, and a new one is not yet watched.
   const isRemade = [statAt(root, path), ...found.map(({ stats }) => stats)].some(

@@ -6,7 +6,8 @@ import { isLockFileOrManifest } from '../lock-files.ts'
 import { isStoredFile, MAX_DIFF_BYTES, type Step } from '../state.ts'
 import type { Blobs } from '../store/blobs.ts'
 import type { History, RecordedStep } from '../store/records.ts'
-import { chainsOf, obstacleOf } from '../summary.ts'
+import { isScratch } from '../capture/touched.ts'
+import { chainsOf, EMPTY_FILE, obstacleOf } from '../summary.ts'
 import type { Move } from './move.ts'
 
 /** Something that the folder held, and will not hold after the undo. */
@@ -54,7 +55,10 @@ function lossOf(blobs: Blobs, path: string, steps: RecordedStep[]): Loss {
 /** What commands took from where undo keeps no copy. */
 function uncopiedLosses(blobs: Blobs, { steps, touched }: History, restored: Set<string>): Loss[] {
   const uncopied = steps.filter(
-    (step) => step.before?.skipped && (obstacleOf(step) || !restored.has(step.path)),
+    (step) =>
+      step.before?.skipped &&
+      !isScratch({ path: step.path, reason: step.before.skipped }) &&
+      (obstacleOf(step) || !restored.has(step.path)),
   )
   return [
     ...uncopied.map((step) => lossOf(blobs, step.path, [step])).filter(isTaken),
@@ -76,7 +80,7 @@ function movedInSteps({ steps }: History): RecordedStep[] {
 }
 
 const takesContent = ({ now, target }: Move): boolean =>
-  now?.type === 'file' && now.content !== target?.content
+  now?.type === 'file' && now.content !== target?.content && now.content !== EMPTY_FILE
 
 /** The moves that would take away content that a command wrote, indexed by what makes them suspect. */
 class Suspects {

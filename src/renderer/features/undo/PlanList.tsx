@@ -41,7 +41,7 @@ export function PlanList({ target, plan, selected, onSelect }: PlanListProps) {
   const { files, uncovered } = plan
   const select = (paths: string[], isOn: boolean) =>
     onSelect(isOn ? selected.union(new Set(paths)) : selected.difference(new Set(paths)))
-  const plain = files.filter(isSafe).map(({ path }) => path)
+  const plain = files.filter((file) => !isConflict(file)).map(({ path }) => path)
   return (
     <div className="undo-stack">
       <GitPlan
