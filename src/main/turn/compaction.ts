@@ -1,6 +1,7 @@
 // Keeps the history within the model's context: old bulky results go first, then a summary.
 import type { Entry } from '../../shared/log.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
+import { tokensOf } from '../log/history.ts'
 import type { Agent } from './agent.ts'
 import { carriedOver } from './carry-over.ts'
 import { type SummaryOptions, summarise } from './summary.ts'
@@ -43,6 +44,16 @@ export async function compact(
   const context = Math.min(controls.model().contextWindow ?? Infinity, fitting, USUAL_CONTEXT)
   const carried = carriedOver(agent, context * SHARE.carried)
   transcript.log.append({ type: 'compaction', summary: summary.text, carried, usage })
+}
+
+/** Tokens are only estimated, so a request can overflow right after a summary. Throws if no less can be said. */
+function restateLess(agent: Agent): void {
+  const { log } = agent.transcript
+  const last = log.branch.findLast((entry) => entry.type === 'compaction')
+  const carried = last?.carried && carriedOver(agent, tokensOf(last.carried) / 4)
+  if (!carried || carried.length > last.carried!.length / 2)
+    throw new UserError('conversation:tooLong')
+  log.append({ type: 'compaction', summary: last.summary, carried })
 }
 
 /** Drops old bulky results, if that gets the history down to `goal` tokens. */
@@ -96,7 +107,7 @@ export class Compactor {
   async afterOverflow(signal: AbortSignal): Promise<void> {
     const agent = this.#agent
     const { tokens, canShrink } = agent.transcript.history
-    if (!canShrink) throw new UserError('conversation:tooLong')
+    if (!canShrink) return restateLess(agent)
     this.#nextTryAt = 0
     if (prune(agent, tokens, tokens * SHARE.afterPruning)) return
     try {

@@ -269,3 +269,15 @@ describe('with a spending limit', () => {
     expect(session.notices()).toEqual(['thread:spending.noPrice'])
   })
 })
+
+test('a request that overflows right after a summary is sent again with less restated', async () => {
+  const session = await start()
+  const overflow = { status: 400, message: 'prompt is too long: 40000 tokens > 32000 maximum' }
+  session.model.will({ text: 'Noted' }, overflow, { text: 'The summary' }, overflow)
+  await session.turn(`Start. ${'7 '.repeat(6000)}`)
+  await session.turn('Second')
+  expect(session.notices()).toEqual([])
+  const [before, after] = session.model.requests.slice(-2).map(({ raw }) => raw)
+  expect(after.length).toBeLessThan(before.length)
+  expect(after).toMatch(/The summary.*Start\..*Second/)
+})
