@@ -14,13 +14,18 @@ export class ProjectUndo extends Undo {
 
   override beginTurn(): void {
     super.beginTurn()
-    this.git.warmUp()
+    void this.git.recorder.warmUp()
   }
 
   override capture<T>(call: CapturedCall, run: () => Promise<T>) {
     // A file tool never writes in a repository's own data.
     if (call.paths) return super.capture(call, run)
-    return this.git.capture(call, run, (watched) => super.capture(call, watched))
+    return this.git.recorder.capture(call, run, (watched) => super.capture(call, watched))
+  }
+
+  override async recover(conversationId: string, callId: string) {
+    const files = await super.recover(conversationId, callId)
+    return this.git.recorder.recover(conversationId, files).catch(() => files)
   }
 
   override async changedFiles(ids: string[]) {

@@ -195,8 +195,36 @@ describe.skipIf(process.platform === 'win32')('undo in git', () => {
     const folder = new GitFolder()
     const other = () => folder.command('git branch side', 'two')
     const changes = await folder.command('true', 'one', other)
-    expect((await folder.plan(changes)).git[0].doubt.key).toBe('git:shared')
+    expect((await folder.plan(changes)).git[0].doubt.key).toBe('git:doubt.shared')
     expect((await folder.undo(changes)).changes).toBeNull()
+  })
+
+  test('a commit made while a process ran is listed, and undone when it is chosen', async () => {
+    const folder = new GitFolder()
+    const before = folder.gitState()
+    const news = (goesOn) => folder.service.git.recorder.backgroundNews('agent', 'one', goesOn)
+    await news(true)
+    folder.person('git commit -qm behind --allow-empty')
+    await folder.undo(await folder.command('git tag v1'))
+    const [found, ...others] = await news(false)
+    expect([found.git[0].commits[0].subject, others]).toEqual(['behind', []])
+    expect((await folder.undo(found)).changes).toBeNull()
+    await folder.undo(found, { only: ['.git'] })
+    expect(folder.gitState()).toBe(before)
+  })
+
+  test('a commit of a command that the app did not outlive is undone when it is chosen', async () => {
+    const folder = new GitFolder()
+    await folder.command('git tag earlier')
+    const before = folder.gitState()
+    const died = Promise.withResolvers()
+    const neverEnd = () => (died.resolve(folder.close()), new Promise(() => {}))
+    void folder.command('git commit -qm cut --allow-empty', 'one', neverEnd)
+    await died.promise
+    const found = await folder.service.recover('one', 'call')
+    expect((await folder.plan(found)).git[0].doubt.key).toBe('git:doubt.afterCrash')
+    await folder.undo(found, { only: ['.git'] })
+    expect(folder.gitState()).toBe(before)
   })
 
   test('a command that leaves git alone starts no git, and nothing is written in it', async () => {

@@ -13,8 +13,10 @@ const record = z.object({
   owners: z.array(z.string()),
   /** Whether the file store has a record under the same id. */
   hasFiles: z.boolean(),
-  /** Another conversation's command ran too. */
-  isShared: z.boolean().optional(),
+  /** Epoch milliseconds. */
+  at: z.number(),
+  /** Why it may be somebody else's work. */
+  doubt: z.enum(['shared', 'background', 'afterCrash']).optional(),
   /** For an undo: the records that it took back in all of its repositories. */
   reverses: z.array(z.string()).optional(),
   deltas: z.array(z.custom<Delta>()),
@@ -23,11 +25,13 @@ export type GitRecord = z.infer<typeof record>
 
 /** One file for each change of a repository, named by the id in its summary. */
 export class GitRecords {
+  readonly lastStartPath: string
   readonly #folder: string
   readonly #heldObjects: string
 
   constructor(folderDataDir: string) {
     this.#folder = join(folderDataDir, 'git-undo')
+    this.lastStartPath = join(folderDataDir, 'git-start.json')
     this.#heldObjects = heldObjectsFolder(folderDataDir)
   }
 

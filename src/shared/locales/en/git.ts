@@ -43,7 +43,11 @@ export const git = {
   nothingLost: 'No commit is destroyed, and your own staged and unstaged work stays.',
   staysAsItIs: 'The commits and branches stay as they are.',
   filesAlone: 'You can take back the files alone; they will then show as uncommitted changes.',
-  shared: 'Another conversation’s command was running too, so this may be its work.',
+  doubt: {
+    shared: 'Another conversation’s command was running too, so this may be its work.',
+    background: 'This happened between commands, while a process ran, so it may be your own work.',
+    afterCrash: 'The app closed during the command, so some of this may have happened afterwards.',
+  },
   obstacle: {
     committed: '{{name}} has been committed to, or moved, since.',
     switched: 'The repository has been switched to {{name}} since.',

@@ -45,7 +45,11 @@ export const git: typeof english = {
   nothingLost: '任何提交都不会被销毁，你自己已暂存和未暂存的改动也会保留。',
   staysAsItIs: '提交与分支将保持不变。',
   filesAlone: '你可以只还原文件，之后它们会显示为未提交的改动。',
-  shared: '另一个对话的命令当时也在运行，这可能是它的改动。',
+  doubt: {
+    shared: '另一个对话的命令当时也在运行，这可能是它的改动。',
+    background: '这些改动发生在命令之间、后台进程运行期间，可能是你自己的操作。',
+    afterCrash: '应用在命令运行期间关闭，其中一些改动可能发生在那之后。',
+  },
   obstacle: {
     committed: '{{name}} 此后有了新的提交，或已被移动。',
     switched: '仓库此后已切换到 {{name}}。',
