@@ -2,6 +2,7 @@ import type { CommandEffect } from '../../shared/effects.ts'
 import { UserError } from '../../shared/phrase.ts'
 import type { CommandPreview } from '../../shared/sandbox.ts'
 import { judge } from '../policy/policy.ts'
+import { commandEnvironment } from '../shell/environment.ts'
 import { previewCommand } from '../undo/preview.ts'
 import type { Conversation } from './conversation.ts'
 import type { EngineServices } from './engine-services.ts'
@@ -38,10 +39,18 @@ export class Previews {
     this.end(approvalId)
     this.#running.set(approvalId, run)
     try {
-      const { command, cwd } = await previewable(conversation, approvalId, typed)
-      const { root } = conversation.project.folder
-      const { sandbox } = this.#services
-      return await previewCommand({ sandbox, root, cwd, command, signal: run.signal })
+      const { command, cwd, tool } = await previewable(conversation, approvalId, typed)
+      const { shell } = this.#askerOf(conversation, approvalId).agent
+      return await previewCommand({
+        sandbox: this.#services.sandbox,
+        root: conversation.project.folder.root,
+        cwd,
+        command,
+        // A tool's program runs without the shell's state.
+        state: tool ? undefined : shell.state.forJob(await commandEnvironment()),
+        temporary: shell.view.temporary,
+        signal: run.signal,
+      })
     } finally {
       if (this.#running.get(approvalId) === run) this.#running.delete(approvalId)
     }
@@ -49,5 +58,16 @@ export class Previews {
 
   end(approvalId: string): void {
     this.#running.get(approvalId)?.abort()
+  }
+
+  /** A sub-agent asks through its parent, and has a shell of its own. */
+  #askerOf(conversation: Conversation, approvalId: string): Conversation {
+    const asker = conversation.approval(approvalId)?.asker
+    if (asker === undefined) return conversation
+    const children = conversation.transcript.history.openCalls.map(({ id }) =>
+      this.#services.findChild(conversation, id),
+    )
+    const isAsking = (child?: Conversation) => child?.isInUse && child.summary.title === asker
+    return children.find(isAsking) ?? conversation
   }
 }

@@ -6,9 +6,11 @@ import type { ChangedFile } from '../../shared/changes.ts'
 import { UserError } from '../../shared/phrase.ts'
 import type { CommandPreview } from '../../shared/sandbox.ts'
 import { clip } from '../../shared/text.ts'
+import { bashJob } from '../shell/bash-script.ts'
 import { findShell } from '../shell/environment.ts'
 import { removeFolder } from '../shell/remove-folder.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
+import type { Job } from '../shell/shell.ts'
 import { cleanBytes, decodeOutput, lastBytes } from '../shell/terminal-text.ts'
 import { rawName } from '../files/raw-names.ts'
 import { isGitHousekeeping, isInGit } from '../folder/kinds.ts'
@@ -22,6 +24,10 @@ export interface PreviewRequest {
   root: string
   cwd: string
   command: string
+  /** What earlier commands have set up in the shell. */
+  state?: Omit<Job, 'command' | 'cwd'>
+  /** The conversation's temporary folder, of which the command gets a throwaway view. */
+  temporary?: string
   signal: AbortSignal
   timeoutMs?: number
 }
@@ -34,8 +40,8 @@ const SHOWN_OUTPUT_LENGTH = 20_000
 const MAX_FILES = 100
 const MAX_DIFF_LENGTH = 2_000_000
 
-// The command comes through a pipe, since an argument has a limit on its length.
-const RUN_INPUT = `IFS= read -r -d '' script; exec </dev/null 2>&1; eval "unset script; $script"`
+// The job comes through a pipe, since an argument has a limit on its length.
+const RUN_JOB = `IFS= read -r -d '' __setup; IFS= read -r -d '' __command; exec </dev/null 2>&1; eval "$__setup"; eval "$__command"`
 const TELL_MISSING = `while IFS= read -r -d '' path; do
   if [[ -e $path || -L $path || ! -x \${path%/*} ]]; then printf 0; else printf 1; fi
 done`
@@ -56,11 +62,11 @@ class Rehearsal {
   }
 
   /** `output` holds bytes. The exit code is null if time or disk ran out. */
-  async run(script: string, input: Buffer | string, cwd: string, timeoutMs: number) {
-    const { sandbox, root, signal } = this.#request
+  async run(script: string, input: Buffer, cwd: string, timeoutMs: number) {
+    const { sandbox, root, temporary, signal } = this.#request
     const argv = [findShell().path, '--norc', '-c', script, 'bash']
     const access = { overlay: { upper: this.upper, work: this.#work } }
-    const wrapped = await sandbox.wrap({ argv, root, cwd, access })
+    const wrapped = await sandbox.wrap({ argv, root, cwd, access, temporary })
     try {
       signal.throwIfAborted()
       const [program, ...args] = wrapped.argv
@@ -133,10 +139,11 @@ async function withDiffs(files: ChangedFile[], root: string, upper: string) {
 
 /** What a command would do. The real folder is only read. */
 export async function previewCommand(request: PreviewRequest): Promise<CommandPreview> {
-  const { root, cwd, command, timeoutMs = TIMEOUT_MS } = request
+  const { root, cwd, command, state = { variables: {} }, timeoutMs = TIMEOUT_MS } = request
+  const job = bashJob({ ...state, command, cwd })
   const rehearsal = new Rehearsal(request)
   try {
-    const { output, exitCode } = await rehearsal.run(RUN_INPUT, command, cwd, timeoutMs)
+    const { output, exitCode } = await rehearsal.run(RUN_JOB, job, cwd, timeoutMs)
     const overlay = new OverlayChanges(root, rehearsal.upper)
     const files = filesIn(await overlay.read((paths) => rehearsal.missingOf(paths)))
     return {

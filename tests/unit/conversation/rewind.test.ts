@@ -1,6 +1,7 @@
 // What the model knows, and what its shell holds, after an undo, a redo or a rewind.
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { Previews } from '../../../src/main/session/previews.ts'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { Session } from '../../support/engine.ts'
 import { COMMIT, bash as runInFolder } from '../undo/harness.ts'
@@ -103,4 +104,20 @@ describe.skipIf(process.platform === 'win32')('the shell', () => {
     await rewind(session)
     expect(session.status.processes.map(({ isRunning }) => isRunning)).toEqual([true, false])
   })
+})
+
+test('Preview has the shell’s state and temporary files, and changes neither', async ({ skip }) => {
+  const session = await Session.start({ files: { 'pkg/a': 'a', 'pkg/b': 'b', 'pkg/c': 'c' } })
+  const { services } = session.engine
+  skip(!(await services.sandbox.status()).canPreview, 'This machine has no overlay to preview on.')
+  await turn(session, bash('cd pkg; echo a >/tmp/list; export ONE=b; drop() { rm "$@"; }; two=c'))
+  const command = 'xargs rm </tmp/list; rm "$ONE" /tmp/list; drop "$two"'
+  session.model.will({ calls: [bash(command)] }, { text: 'Left alone.' })
+  await session.send('Go')
+  const { id } = await session.prompt()
+  const { files, exitCode } = await new Previews(services).run(session.conversation, id, command)
+  expect([files.map(({ path }) => path), exitCode]).toEqual([['pkg/a', 'pkg/b', 'pkg/c'], 0])
+  await session.deny()
+  await session.finished()
+  expect((await turn(session, bash('cat /tmp/list b c'))).text).toContain('a\nbc')
 })

@@ -7,7 +7,7 @@ import { ChangedFiles } from './ChangedFiles.tsx'
 export function SweptChanges(props: { conversationId: string; changes: ChangeSummary }) {
   const { conversationId, changes } = props
   const { t } = useTranslation(['chat', 'undo'])
-  if (changes.total + changes.uncovered.length === 0) return null
+  if (changes.total + changes.uncovered.length === 0 && !changes.git) return null
   return (
     <div className="call">
       <p className="call-reason undo-swept">
