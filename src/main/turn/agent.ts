@@ -16,7 +16,7 @@ import type { Secrets } from '../secrets/secrets.ts'
 import { AgentShell } from '../shell/agent-shell.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { ToolContext } from '../tools/tool.ts'
-import type { Undo } from '../undo/undo.ts'
+import type { ProjectUndo } from '../undo/project-undo.ts'
 import { AgentContext } from './agent-context.ts'
 import { BackgroundChanges } from './background-changes.ts'
 import { decideOnHost } from './decide.ts'
@@ -36,7 +36,7 @@ export interface AgentParts {
     folder: Folder
     home: string
     settings: SettingsStore
-    undo: Undo
+    undo: ProjectUndo
     secrets: Secrets
     extensions: Extensions
   }

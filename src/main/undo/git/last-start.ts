@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { z } from 'zod'
 import { JsonFile } from '../../files/json-file.ts'
 import { orUndefined } from '../../files/stat.ts'
