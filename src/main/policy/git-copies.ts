@@ -1,9 +1,18 @@
 // Git keeps every version of a file that was ever added. Hiding these too, and nothing else of the
 // repository, lets git go on working in the sandbox while it cannot show a denied file.
 import { hash } from 'node:crypto'
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
-import { namesIn, realOrSame } from '../files/stat.ts'
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  rmSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { namesIn, realOrSame, statsOf } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
 import { git } from '../folder/git.ts'
 import type { Mount } from '../shell/sandbox/layout.ts'
@@ -18,6 +27,7 @@ interface GitObject {
 }
 
 const hidden = (path: string): Mount => ({ path, access: 'hidden' })
+const shownFrom = (path: string, source: string): Mount => ({ path, access: 'read', source })
 const loosePath = (objects: string, id: string) => join(objects, id.slice(0, 2), id.slice(2))
 const linesOf = (text: string, end = '\n') => text.split(end).filter(Boolean)
 
@@ -28,6 +38,20 @@ async function listObjects(worktree: string, ...options: string[]): Promise<GitO
   })
 }
 
+/** Git reads a file again that is as new as the index, as in a new worktree. A hidden one it cannot. */
+async function settleIndex(worktree: string, paths: string[]): Promise<void> {
+  const index = resolve(
+    worktree,
+    (await git(worktree, ['rev-parse', '--git-path', 'index'])).trim(),
+  )
+  const secondOf = (path: string) => Math.floor((statsOf(path)?.mtimeMs ?? 0) / 1000)
+  const written = secondOf(index)
+  if (!paths.some((path) => secondOf(join(worktree, path)) === written)) return
+  await delay(Math.min(1050, Math.max(0, written * 1000 + 1050 - Date.now())))
+  // It fails while another git has the index, and git then only takes the file for changed.
+  await git(worktree, ['update-index', '-q', '--refresh']).catch(() => {})
+}
+
 /** Content that an allowed file has too, as all empty files do, is no secret. */
 async function deniedBlobs(worktree: string, isDenied: (path: string) => boolean) {
   const indexed = linesOf(await git(worktree, ['ls-files', '--stage', '-z']), '\0').map((line) => ({
@@ -35,9 +59,23 @@ async function deniedBlobs(worktree: string, isDenied: (path: string) => boolean
     path: line.slice(line.indexOf('\t') + 1),
   }))
   const isSecret = ({ path }: GitObject) => path !== '' && isDenied(join(worktree, path))
+  await settleIndex(
+    worktree,
+    indexed.filter(isSecret).map(({ path }) => path),
+  )
   const open = new Set(indexed.filter((blob) => !isSecret(blob)).map(({ id }) => id))
   const blobs = [...indexed, ...(await listObjects(worktree, '--filter=object:type=blob'))]
   return new Set(blobs.filter((blob) => !open.has(blob.id) && isSecret(blob)).map(({ id }) => id))
+}
+
+/** A commit checks that each object exists. Empty files in a borrowed store say so, and hold nothing. */
+function declareUnreadable(ids: Set<string>, packs: string, info: string): void {
+  for (const path of [...ids].map((id) => loosePath(join(packs, 'denied'), id))) {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, '')
+  }
+  mkdirSync(info, { recursive: true })
+  writeFileSync(join(info, 'alternates'), 'pack/denied\n')
 }
 
 /** The copies of denied files in the repositories of one open folder. */
@@ -47,6 +85,22 @@ export class GitCopies {
 
   constructor(packsDir: string) {
     this.#packsDir = packsDir
+  }
+
+  /** Hides a file behind an unreadable blank of its size and age, which git takes for unchanged. */
+  blankFor(path: string): Mount {
+    const stats = statsOf(path)
+    if (!stats?.isFile() || process.platform !== 'linux') return hidden(path)
+    const [seconds, mode] = [Math.floor(stats.mtimeMs / 1000), stats.mode & 0o100]
+    const blank = join(this.#packsDir, 'blanks', `${stats.size}-${seconds}-${mode}`)
+    if (!existsSync(blank)) {
+      mkdirSync(dirname(blank), { recursive: true, mode: 0o700 })
+      writeFileSync(blank, '')
+      truncateSync(blank, stats.size)
+      utimesSync(blank, seconds, seconds)
+      chmodSync(blank, mode)
+    }
+    return shownFrom(path, blank)
   }
 
   /** `key` changes when `isDenied` does. */
@@ -88,7 +142,9 @@ export class GitCopies {
     // Only Linux can show one folder in the place of another.
     if (process.platform !== 'linux') return [...mounts, hidden(packs)]
     const source = await this.#packWithout(denied, worktree, objects)
-    return [...mounts, { path: packs, access: 'read', source } satisfies Mount]
+    const info = join(source, '..', 'shown-info')
+    declareUnreadable(denied, source, info)
+    return [...mounts, shownFrom(packs, source), shownFrom(join(objects, 'info'), info)]
   }
 
   /** A pack of all that the repository has packed, except for `denied`. Returns its folder. */

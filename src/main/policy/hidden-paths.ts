@@ -76,9 +76,14 @@ export class HiddenPaths {
         this.#found = { key, disk, paths: [...new Set(paths)].sort() }
       }
       const isDenied = (path: string) => reaches.some(({ reach }) => reach.covers(path))
-      const mounts = this.#found.paths.map((path): Mount => ({ path, access: 'hidden' }))
+      const mounts: Mount[] = []
       for (const worktree of worktrees) {
         mounts.push(...(await this.#copies.mounts(worktree, key, isDenied)))
+      }
+      // Blanks are made anew when a file changes, so they are kept for projects in which git needs them.
+      const isInGit = mounts.length > 0
+      for (const path of this.#found.paths) {
+        mounts.push(isInGit ? this.#copies.blankFor(path) : { path, access: 'hidden' })
       }
       if (mounts.length <= 2 * MAX_HIDDEN) return mounts
       throw new UserError('project:tooManyDenied', { pattern: patterns.join(', ') })

@@ -5,6 +5,8 @@ const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; t
 
 const NO_KEY = /gpg failed to sign|Couldn't load public key|could not read Username/i
 const HAS_OTHER_LINK = /has (\d+ other|more than one hard) link/
+const MET_DENIED =
+  /Permission denied|Operation not permitted|EACCES|unable to read [\da-f]{40}|object file .* is empty/
 const ABOUT_PROCESSES = /\b(p?kill|killall|pgrep|ps|jobs|fg|fuser|lsof)\b/
 
 /** Why the sandbox may have got in a command's way, for the model. */
@@ -20,6 +22,11 @@ export function sandboxAdvice(
   if (!sandboxed) return advice
 
   advice.push(...networkAdvice(running, command, output))
+  if (sandboxed.layout.hasDenied && MET_DENIED.test(output)) {
+    advice.push(
+      "The user's rules hide some files, and git's copies of them. Leave them out, in git with ':!path', and do not try to read them another way.",
+    )
+  }
   if (!hasFailed) return advice
   if (NO_KEY.test(output)) advice.push(`The sandbox hides the user's keys. ${ASK_OUTSIDE}`)
   return advice

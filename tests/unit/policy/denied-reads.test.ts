@@ -101,7 +101,7 @@ test('a denied folder that is a link covers its target', async () => {
 test.runIf(process.platform === 'linux').each(['loose', 'packed', 'worktree'])(
   'the sandbox hides denied files and git’s copies of them, and git goes on working: %s',
   async (kind) => {
-    const session = await Session.start({ files: FILES })
+    const session = await Session.start({ files: { ...FILES, 'kept.secret': 'quince\n' } })
     const { root, model, engine } = session
     git(root, 'init')
     git(root, 'add', '.')
@@ -132,7 +132,7 @@ test.runIf(process.platform === 'linux').each(['loose', 'packed', 'worktree'])(
       .map(({ text }) => text)
       .join('\n')
     expect(told).toContain('team.md:Ada')
-    expect(told).not.toMatch(/Ada,9|plum|pear/)
+    expect(told).not.toMatch(/Ada,9|plum|pear|quince/)
     expect(model.lastToolResult()).toContain('Third\nSecond\nFirst')
     expect(git(folder, 'show', 'HEAD:private/pay.csv', 'HEAD:team.md')).toBe(
       'Ada,9500\nAda\nmore\n',

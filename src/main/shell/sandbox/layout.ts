@@ -30,6 +30,8 @@ export interface Layout {
   generatedHooks: string[]
   /** The working tree of which the project is only a subfolder. */
   outerTree?: string
+  /** Whether the person's rules hide anything. */
+  hasDenied: boolean
   /** False once a planned path has changed. Replacing a file, as editors do, drops the mount on it. */
   isCurrent(): boolean
 }
@@ -150,5 +152,6 @@ export function planLayout(request: LayoutRequest): Layout {
   const outerTree = outer && !isWritable(plan.at(outer)) ? outer : undefined
   const isCurrent = () => disk.isCurrent()
   const git = { settings, generatedHooks, outerTree }
-  return { mounts, fixed, credentials, movable, links, ...git, isCurrent }
+  const hasDenied = Boolean(request.denied?.length)
+  return { mounts, fixed, credentials, movable, links, ...git, hasDenied, isCurrent }
 }

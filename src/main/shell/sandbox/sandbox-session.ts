@@ -42,6 +42,8 @@ const HOST_VARIABLE =
 const gitFoldersOf = (worktrees: string[], disk = new StatCache()) =>
   worktrees.flatMap((worktree) => gitFoldersAt(worktree, disk))
 
+const BY_SIZE_AND_AGE = "'core.checkStat=minimal' 'core.trustctime=false'"
+
 /** What the sandboxed processes of one conversation share: their folders and their network. */
 export class SandboxSession {
   readonly root: string
@@ -149,6 +151,10 @@ export class SandboxSession {
             npm_config_userconfig: this.#own('npmrc'),
           }),
       ...(findProgram('git', inherited) && { PATH: this.#programs + delimiter + inherited.PATH }),
+      // The blank that hides a denied file matches it in size and age only.
+      ...(this.lastLayout?.hasDenied && {
+        GIT_CONFIG_PARAMETERS: `${inherited.GIT_CONFIG_PARAMETERS ?? ''} ${BY_SIZE_AND_AGE}`.trim(),
+      }),
       TMPDIR: temporary,
       TMP: temporary,
       TEMP: temporary,
