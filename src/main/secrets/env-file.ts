@@ -101,7 +101,7 @@ function* remarkSecrets(remark: string, label: string): Generator<KnownSecret> {
  * Every value of a .env file that is not plainly harmless. Each line is read by itself, so that a
  * quote left open hides none of those after it.
  */
-export function* envSecrets(text: string): Generator<KnownSecret> {
+function* secretsByLine(text: string): Generator<KnownSecret> {
   const keyLines = new Set(privateKeyLines(text).map(({ value }) => value))
   let label = '.env'
   let openQuote = ''
@@ -136,4 +136,14 @@ export function* envSecrets(text: string): Generator<KnownSecret> {
       yield* valueSecrets(name, value, lead + opening)
     yield* remarkSecrets(rest.slice(opening.length + value.length), name)
   }
+}
+
+/** Each once: a line that a long history repeats must not be sought again for each time. */
+export function envSecrets(text: string): KnownSecret[] {
+  const secrets = new Map<string, KnownSecret>()
+  for (const secret of secretsByLine(text)) {
+    const key = `${secret.beside?.leads[0] ?? ''}\n${secret.value}`
+    if (!secrets.has(key)) secrets.set(key, secret)
+  }
+  return [...secrets.values()]
 }
