@@ -7,6 +7,7 @@ import { isEnvFile } from '../folder/kinds.ts'
 import { SecretAnswers } from './answers.ts'
 import { findEncoded } from './encoded.ts'
 import { envSecrets } from './env-file.ts'
+import { environmentSecrets } from './environment.ts'
 import type { Finding } from './finding.ts'
 import { isWords } from './harmless.ts'
 import { type Exposure, findKnown, isDistinctive, type KnownSecret } from './known.ts'
@@ -163,7 +164,7 @@ export class Secrets {
   async #find(text: string, source: Source): Promise<Finding[]> {
     const { shown, exposure } = await this.#trace(text, source)
     const [byRules, remembered] = await Promise.all([findByRules(text), this.#known()])
-    const known = [...remembered, ...shown]
+    const known = [...remembered, ...shown, ...(await environmentSecrets())]
     const byForm = [...privateKeyLines(text), ...byRules]
     const findings = [
       ...findKnown(text, known, exposure),
