@@ -53,7 +53,9 @@ function takenPortAdvice({ pooled }: RunningCommand, command: string, output: st
   const taken = named.length > 0 ? named : among(`${command} ${output}`)
   if (taken.length === 0) {
     const ports = hostPorts.ports.slice(0, 30).join(', ')
-    return ports ? [`The user's own servers have these ports: ${ports}.`] : []
+    // A complaint that names another port is about one of the commands' own servers.
+    const isUnnamed = complaints.every((line) => !/\b\d{4,5}\b/.test(line))
+    return ports && isUnnamed ? [`The user's own servers have these ports: ${ports}.`] : []
   }
   hostPorts.freeForNextCommand(taken)
   return [

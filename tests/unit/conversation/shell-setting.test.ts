@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { Session } from '../../support/engine.ts'
 import { hasBubblewrap } from '../../support/sandbox.ts'
-import { commitAll, git } from '../shell/harness.ts'
+import { git } from '../shell/harness.ts'
 
 const bash = (command, more = {}) => ({ calls: [{ name: 'bash', input: { command, ...more } }] })
 const always = ({ suggestions }) => ({
@@ -89,11 +89,11 @@ test.runIf(hasBubblewrap)('a withheld variable is named, asked for, and masked',
 
 test.runIf(hasBubblewrap)('the model is told the repository, the mode and an ending', async () => {
   const session = await Session.start({ files: { a: '1' }, mode: 'auto' })
-  commitAll(session.root)
+  git(session.root, 'init', '-q')
   git(session.root, 'switch', '-qc', 'topic')
   session.model.will(bash('until [ -e go ]; do sleep 0.05; done; exit 2', { background: true }))
   await session.turn()
-  expect(sent(session)).toMatch(/Git at the start: branch topic.*Mode: auto/)
+  expect(sent(session)).toMatch(/Git at the start: branch topic(, 1 untracked)?\\n.*Mode: auto/)
   expect(sent(session)).not.toContain('Mode: ask')
 
   session.write({ go: '' })
