@@ -34,6 +34,8 @@ const manager = (name: string, program: string): Tool => ({
       build: `${program} run build`,
       test: `${program} test`,
       add: (dependency) => `${program} add ${dependency}`,
+      // Run by root, Yarn would keep its cache in /usr/local and not in the person's home.
+      env: { FAKEROOTKEY: '1' },
     }
   },
 })

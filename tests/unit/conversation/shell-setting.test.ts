@@ -12,7 +12,7 @@ const always = ({ suggestions }) => ({
 })
 const cautionsOf = ({ cautions }) => cautions.map(({ params }) => params)
 const lastResult = (session) => session.model.toolResults().at(-1).text
-const sent = (session) => JSON.stringify(session.lastRequest)
+const sent = (session) => JSON.stringify(session.lastRequest.body)
 
 afterEach(() => void vi.unstubAllEnvs())
 
