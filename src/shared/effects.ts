@@ -23,6 +23,8 @@ export interface CommandEffect {
   syntax: 'bash' | 'powershell'
   confinement: Confinement
   isBackground?: boolean
+  /** One more folder that the sandbox lets it write. */
+  writable?: string
   /** The withheld variables that it gets. */
   variables?: string[]
   /** Only what the person has not yet approved. */

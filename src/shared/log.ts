@@ -77,7 +77,11 @@ export type ConversationEvent =
   /** What the person answered about secrets in the text from `source`, a tool or a file. */
   | { type: 'secret'; source: string; labels: string[]; answer: SecretAnswer }
   /** Told to the model with the next request. A `message` note has a message's files and skill. */
-  | { type: 'note'; text: string; about: 'mode' | 'process' | 'cut-off' | 'message' | 'rewind' }
+  | {
+      type: 'note'
+      text: string
+      about: 'mode' | 'folders' | 'process' | 'cut-off' | 'message' | 'rewind'
+    }
   | { type: 'instructions'; path: string; text: string }
   /** Shown to the person only. */
   | {

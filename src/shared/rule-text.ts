@@ -50,6 +50,8 @@ export function withPattern(match: RuleMatch, typed: string): RuleMatch | null {
       return /^\w+$/.test(text) ? { ...match, name: text } : null
     case 'tool':
       return { ...match, name: text }
+    case 'folder':
+      return { kind: 'folder', pattern: text }
     default:
       // A backslash before a name is Windows' separator; before a glob's own sign, an escape.
       return { kind: match.kind, pattern: text.replace(/\\(?=[\p{L}\d._]|\*\*)/gu, '/') }

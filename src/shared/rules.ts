@@ -14,6 +14,8 @@ export const ruleMatch = z.discriminatedUnion('kind', [
   }),
   /** A glob: relative to the folder for writes, absolute for reads outside it. */
   z.strictObject({ kind: z.enum(['read', 'write']), pattern: z.string().min(1).max(4096) }),
+  /** One more folder that counts as the project's, by its real path. */
+  z.strictObject({ kind: z.literal('folder'), pattern: z.string().min(1).max(4096) }),
   z.strictObject({ kind: z.literal('host'), host: z.string().min(1) }),
   /** A variable that the sandbox would withhold. Allowed, every command gets it. */
   z.strictObject({ kind: z.literal('variable'), name: z.string().regex(/^\w+$/) }),

@@ -67,6 +67,8 @@ export interface Places {
   dataDir: string
   /** Folders outside the project that may be read without asking, even if they lie in `dataDir`. */
   readableRoots: string[]
+  /** The conversation's temporary folder. */
+  temporary?: string
 }
 
 /** Returns a test of whether a real path holds credentials. Make a new one for each verdict. */

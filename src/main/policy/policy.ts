@@ -4,6 +4,7 @@ import type { RuleMatch } from '../../shared/rules.ts'
 import { hostKeyOf } from '../shell/sandbox/network/network.ts'
 import { isWithin } from '../files/paths.ts'
 import { statsOf } from '../files/stat.ts'
+import { contextFor, withAddedFolders } from './added-folders.ts'
 import { readDenials, withDeniedReads } from './denied-reads.ts'
 import { judgeCommand } from './judge-command.ts'
 import { judgeEnvironment } from './judge-environment.ts'
@@ -99,11 +100,11 @@ function judgeTool({ name, fingerprint }: UnknownEffect, context: PolicyContext)
 function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<Verdict> {
   switch (effect.kind) {
     case 'read':
-      return judgeRead(effect.path, context)
+      return judgeRead(effect.path, contextFor(effect.path, context))
     case 'write':
-      return judgeWrite(effect.path, context)
+      return judgeWrite(effect.path, contextFor(effect.path, context))
     case 'command':
-      return judgeCommand(effect, context)
+      return withAddedFolders(effect, context, (around) => judgeCommand(effect, around))
         .then((verdict) => withDeniedReads(verdict, effect, context))
         .then((verdict) => judgeEnvironment(verdict, effect, context))
     case 'unknown':

@@ -3,12 +3,14 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { isWithin } from '../files/paths.ts'
 import { realOrSame } from '../files/stat.ts'
+import { addedFolders } from './added-folders.ts'
 import type { FileUse } from './command/behaviour.ts'
 import type { CommandLine } from './command/command-line.ts'
 import { judgingBudget, pathOf, realPathOf } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import type { Word } from './command/words.ts'
-import { type Places, powerTest } from './places.ts'
+import { powerTest } from './places.ts'
+import type { PolicyContext } from './verdict.ts'
 
 export type Zone = 'temporary' | 'project' | 'elsewhere'
 
@@ -19,21 +21,23 @@ const INSTALLED =
 
 /** Where the paths of one command line lie, as far as rules care. */
 export class Reach {
-  readonly #places: Places
+  readonly #places: PolicyContext
+  readonly #roots: string[]
   readonly #budget = judgingBudget()
   /** A `cd` may be skipped or fail, so a relative path could start from any of these. */
   readonly #directories: (string | null)[]
 
   #grantsPower: ((path: string) => boolean) | undefined
 
-  constructor(line: CommandLine, places: Places) {
+  constructor(line: CommandLine, places: PolicyContext) {
+    this.#roots = [places.root, ...addedFolders(places)]
     this.#places = places
     this.#directories = [...new Set(line.withInner.map(({ cwd }) => cwd))]
   }
 
   zoneOf(path: string): Zone {
     const real = realPathOf(path, true)
-    if (isWithin(this.#places.root, real)) return 'project'
+    if (this.#roots.some((root) => isWithin(root, real))) return 'project'
     const isTemporary = ['/tmp', tmpdir()].some((folder) => isWithin(realOrSame(folder), real))
     return isTemporary ? 'temporary' : 'elsewhere'
   }

@@ -4,15 +4,18 @@ import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { type Rule, type RuleDraft, storedRule } from '../../shared/rules.ts'
 import { JsonFile } from '../files/json-file.ts'
+import { checkedMatch } from './added-folders.ts'
 
 /** Every rule of every folder. They live in the app's data, so no project can grant anything. */
 export class RuleStore {
   readonly #file: JsonFile<{ rules: Rule[] }>
+  readonly #dataDir: string
   readonly #projectOf: (folder: string) => string
   #rules: Rule[] | undefined
 
   /** `projectOf` gives, for a worktree, the folder of its project, to which its rules belong. */
   constructor(dataDir: string, projectOf = (folder: string) => folder) {
+    this.#dataDir = dataDir
     this.#projectOf = projectOf
     this.#file = new JsonFile(
       join(dataDir, 'rules.json'),
@@ -50,6 +53,7 @@ export class RuleStore {
     for (const draft of drafts) {
       const rule = {
         ...draft,
+        match: checkedMatch(draft.match, this.#projectOf(folder), this.#dataDir),
         folder: this.#projectOf(folder),
         ...(draft.scope === 'conversation' && { conversationId }),
       }

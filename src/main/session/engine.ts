@@ -56,9 +56,10 @@ export class Engine {
     this.sandbox = new Sandbox({
       dataDir,
       repositoriesIn: async (root) => {
-        const project = this.#projects.get(root)
-        if (!project) throw new UserError('undo:folderClosed')
-        return project.folder.inventory.repositories()
+        const holder = this.#projects.values().find(({ undo }) => undo.addedRoots.includes(root))
+        const open = this.#projects.get(root) ?? holder?.undo.added(root)
+        if (!open) throw new UserError('undo:folderClosed')
+        return open.folder.inventory.repositories()
       },
       deniedIn: async (root) => {
         const patterns = this.rules.deniedReads(root)

@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path'
 import { type ResolvedPath, resolvePath } from '../files/paths.ts'
 import { orUndefined } from '../files/stat.ts'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
-import { ProjectUndo } from '../undo/project-undo.ts'
+import { WideUndo } from '../undo/wide-undo.ts'
 import { Extensions } from '../extensions/extensions.ts'
 import type { Surroundings } from '../extensions/mcp/transport.ts'
 import { Secrets } from '../secrets/secrets.ts'
@@ -35,7 +35,7 @@ export function readableFolder(folder: string): string {
 /** An open folder, with all that its conversations share. */
 export class Project {
   readonly folder: Folder
-  readonly undo: ProjectUndo
+  readonly undo: WideUndo
   readonly secrets: Secrets
   readonly extensions: Extensions
   readonly hiddenPaths: HiddenPaths
@@ -58,7 +58,7 @@ export class Project {
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
     this.folder = new Folder(root, ownDataDir, dataDir)
     this.hiddenPaths = new HiddenPaths(this.folder, home.root)
-    this.undo = new ProjectUndo(this.folder)
+    this.undo = new WideUndo(this.folder)
     this.secrets = new Secrets(
       this.folder,
       home.answers,

@@ -21,6 +21,8 @@ interface AgentShellOptions {
   root: string
   sandbox: Sandbox
   askHost: AskHost
+  /** The folders besides the project that a command may write. */
+  writableFolders?: (effects?: CommandEffect[]) => string[]
   onProcessesChange(): void
   program?: ShellProgram
 }
@@ -92,6 +94,7 @@ export class AgentShell {
 
   warm(mode: Mode): void {
     if (this.#isRunning) return
+    this.#pool.granted = this.#options.writableFolders?.() ?? []
     void this.confinement(mode, false).then((confinement) => this.#pool.warm(confinement))
   }
 
@@ -155,6 +158,7 @@ export class AgentShell {
     if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
+    this.#pool.granted = this.#options.writableFolders?.([effect]) ?? []
     const pooled = await this.#pool.take(request.onlyReads ? 'offline' : effect.confinement, signal)
     if (!pooled) return { text: 'Stopped before it started.', isError: true }
     const running = this.#start(pooled, request)

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { CommandEffect } from '../../shared/effects.ts'
+import { isWithin, resolvePath } from '../files/paths.ts'
 import { quoteForBash } from '../shell/bash-script.ts'
 import { quoteForPowerShell } from '../shell/powershell-script.ts'
 import { addSetting } from './bash-setting.ts'
@@ -16,6 +17,7 @@ interface Command {
   timeout?: number
   background?: boolean
   outside?: boolean
+  writable?: string
   variables?: string[]
   /** Set for a tool that runs a program with these words, which `command` then only shows. */
   program?: { argv: string[]; tool: CommandEffect['tool'] }
@@ -36,6 +38,9 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
   const confinement = await shell.confinement(mode, outside === true)
   const { cwd, lost } = program ? { cwd: folder.root } : shell.place(confinement)
   const claim = input.description?.replace(/\s+/g, ' ').trim().slice(0, MAX_CLAIM_LENGTH)
+  const folderAsked =
+    confinement === 'sandboxed' && input.writable && resolvePath(cwd, input.writable).real
+  const writable = folderAsked && !isWithin(folder.root, folderAsked) && folderAsked
   const effect: CommandEffect = {
     kind: 'command',
     command,
@@ -43,6 +48,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
     syntax: shell.program.syntax,
     confinement,
     ...(claim && { claim }),
+    ...(writable && { writable }),
     ...(background && { isBackground: true }),
     ...(program && { tool: program.tool }),
   }
@@ -95,6 +101,7 @@ export const bash = defineTool({
     description: z.string().optional().describe('Why, in one line, for the user'),
     timeout: z.number().positive().optional().describe('Seconds, default 120'),
     background: z.boolean().optional().describe('For servers and watchers'),
+    writable: z.string().optional().describe('Ask to write one more folder'),
     outside: z.boolean().optional().describe('Ask to run unsandboxed, only after being blocked'),
     variables: z.array(z.string()).optional().describe('Withheld ones to ask for'),
   }),

@@ -4,7 +4,7 @@ import { notFound, resolveExisting } from '../files/near-names.ts'
 import { encodingNote } from '../files/text/encoding.ts'
 import { inEncoding } from '../files/text/text.ts'
 import { defineTool } from './tool.ts'
-import { failingCall, outsideCall, startingPoint, writeCall } from './write-call.ts'
+import { failingCall, mayWrite, outsideCall, startingPoint, writeCall } from './write-call.ts'
 
 export const editFile = defineTool({
   name: 'edit_file',
@@ -29,7 +29,7 @@ export const editFile = defineTool({
   },
   async prepare(input, context) {
     const { path, requested, note } = resolveExisting(context.folder.root, input.path)
-    if (!path.isInside) return outsideCall(path)
+    if (!mayWrite(path, context)) return outsideCall(path)
     const oldText = await context.unmask(input.old_text, path.real)
     const newText = await context.unmask(input.new_text, path.real)
     if (oldText === '') throw new Error('old_text is empty. To fill a new file, use write_file.')

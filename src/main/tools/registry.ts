@@ -1,3 +1,4 @@
+import { asCommandsSee } from './as-commands-see.ts'
 import { bash } from './bash.ts'
 import { checklist } from './checklist.ts'
 import { editFile } from './edit-file.ts'
@@ -11,11 +12,11 @@ import { writeFile } from './write-file.ts'
 
 export const builtInTools: readonly Tool[] = [
   bash,
-  readFile,
-  writeFile,
-  editFile,
-  glob,
-  grep,
+  asCommandsSee(readFile),
+  asCommandsSee(writeFile),
+  asCommandsSee(editFile),
+  asCommandsSee(glob, ['path', 'pattern']),
+  asCommandsSee(grep, ['path', 'glob']),
   backgroundProcess,
   checklist,
   task,

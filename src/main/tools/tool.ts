@@ -17,6 +17,8 @@ export interface ToolContext {
   shell: AgentShell
   seenFiles: SeenFiles
   mode: Mode
+  /** The folders besides the project that may be written: the added ones and the temporary one. */
+  writableRoots?: string[]
   /** Scales an image down for the model. Left out when the model takes no images. */
   fitImage?: (image: Image) => Promise<Image>
   /** Puts the real secrets back where the model copied their masks into text for this file. */

@@ -1,5 +1,5 @@
 import { revise } from '../files/text/edits.ts'
-import type { ResolvedPath } from '../files/paths.ts'
+import { isWithin, type ResolvedPath } from '../files/paths.ts'
 import { commitWrite, loadForWrite, type PendingWrite } from '../files/write/pending-write.ts'
 import { versionOf } from '../files/write/seen-files.ts'
 import { emptyFile, type TextFile } from '../files/text/text.ts'
@@ -23,6 +23,9 @@ export function failingCall(kind: 'read' | 'write', path: ResolvedPath, error: u
   }
   return call
 }
+
+export const mayWrite = (path: ResolvedPath, { writableRoots = [] }: ToolContext): boolean =>
+  path.isInside || writableRoots.some((root) => isWithin(root, path.real))
 
 /** Nothing outside is looked at, so not even an error tells what is there. */
 export const outsideCall = (path: ResolvedPath): PreparedCall =>

@@ -4,10 +4,10 @@ import { nearPaths, spelledOut } from '../files/near-names.ts'
 import { resolvePath, type ResolvedPath } from '../files/paths.ts'
 import { emptyFile, inEncoding } from '../files/text/text.ts'
 import { defineTool } from './tool.ts'
-import { outsideCall, startingPoint, writeCall } from './write-call.ts'
+import { mayWrite, outsideCall, startingPoint, writeCall } from './write-call.ts'
 
 function refuseTwin(root: string, path: ResolvedPath): void {
-  const [twin] = nearPaths(root, path)
+  const [twin] = path.isInside ? nearPaths(root, path) : []
   if (!twin) return
   throw new Error(
     `${spelledOut(path.display)} differs only in spacing or Unicode form from a name on disk. Use ${spelledOut(twin.display)}, or a clearly different name.`,
@@ -28,7 +28,7 @@ export const writeFile = defineTool({
   async prepare({ path: requested, content, encoding }, context) {
     const { root } = context.folder
     const path = resolvePath(root, requested)
-    if (!path.isInside) return outsideCall(path)
+    if (!mayWrite(path, context)) return outsideCall(path)
     if (/[\\/]$/.test(requested)) throw new Error(`${requested} names a folder. Add a file name.`)
 
     const { file: found, knowledge } = await startingPoint(path, context)

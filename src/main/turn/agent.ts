@@ -16,7 +16,8 @@ import type { Secrets } from '../secrets/secrets.ts'
 import { AgentShell } from '../shell/agent-shell.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { ToolContext } from '../tools/tool.ts'
-import type { ProjectUndo } from '../undo/project-undo.ts'
+import type { WideUndo } from '../undo/wide-undo.ts'
+import { writableFolders } from './added-folders.ts'
 import { AgentContext } from './agent-context.ts'
 import { BackgroundChanges } from './background-changes.ts'
 import { decideOnHost } from './decide.ts'
@@ -36,7 +37,7 @@ export interface AgentParts {
     folder: Folder
     home: string
     settings: SettingsStore
-    undo: ProjectUndo
+    undo: WideUndo
     secrets: Secrets
     extensions: Extensions
   }
@@ -76,6 +77,7 @@ export class Agent {
       root: project.folder.root,
       sandbox: services.sandbox,
       askHost: (host, port, signal) => decideOnHost(this, host, port, signal),
+      writableFolders: (effects) => writableFolders(this, effects),
       onProcessesChange: () => {
         feed.statusChanged()
         this.backgroundChanges.follow(this.shell.processes())
@@ -95,7 +97,12 @@ export class Agent {
       root,
       home: this.project.home,
       dataDir: this.services.dataDir,
-      readableRoots: [this.shell.outputDir, ...this.context.skillFolders],
+      temporary: this.shell.view.temporary,
+      readableRoots: [
+        this.shell.outputDir,
+        ...this.shell.view.layers,
+        ...this.context.skillFolders,
+      ],
       rules: this.services.rules.applicable(root, this.controls.conversationId),
     }
   }
@@ -106,6 +113,7 @@ export class Agent {
     return {
       folder,
       shell: this.shell,
+      writableRoots: [this.shell.view.temporary, ...writableFolders(this)],
       seenFiles: this.seenFiles,
       mode: this.controls.mode,
       fitImage: this.controls.model().takesImages ? this.services.fitImage : undefined,

@@ -4,6 +4,7 @@ import type { EventOf } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
 import { errorText } from '../tools/english.ts'
 import type { PreparedCall, ToolOutput } from '../tools/tool.ts'
+import { isScratch, writableFolders } from './added-folders.ts'
 import type { Agent } from './agent.ts'
 import { type Decision, decide } from './decide.ts'
 import { leavesTheApp, prepareCall } from './prepare.ts'
@@ -85,7 +86,14 @@ async function decideAndRun(
     const unheld = againUnheld(decision.prepared, output.text)
     return unheld ? decideAndRun(call, batch, unheld) : output
   }
-  const captured = { ...files.captureOwner(call.id), paths: write && [write.path.real], signal }
+  if (isScratch(agent, effects)) return runIt()
+  const roots = writableFolders(agent, effects)
+  const captured = {
+    roots,
+    ...files.captureOwner(call.id),
+    paths: write && [write.path.real],
+    signal,
+  }
   const { value, changes } = await agent.project.undo.capture(captured, runIt)
   return changes ? { ...value, changes: [changes] } : value
 }

@@ -1,6 +1,7 @@
 import { phrase, UserError } from '../../shared/phrase.ts'
 import { textIn } from '../../shared/replies.ts'
 import type { Reply } from '../model/model.ts'
+import { deliverFolders } from './added-folders.ts'
 import type { Agent } from './agent.ts'
 import { executeCalls } from './gate.ts'
 import { Compactor } from './compaction.ts'
@@ -85,6 +86,7 @@ async function beginStep(agent: Agent, signal: AbortSignal): Promise<boolean> {
   warnOfUnseenImages(agent)
   await context.deliverAttachments(signal)
   context.deliverMode()
+  deliverFolders(agent)
   transcript.log.flush()
   return isSent
 }

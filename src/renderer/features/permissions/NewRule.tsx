@@ -15,6 +15,7 @@ const BLANKS: RuleMatch[] = [
   { kind: 'group', name: 'reading' },
   { kind: 'write', pattern: '' },
   { kind: 'read', pattern: '' },
+  { kind: 'folder', pattern: '' },
   { kind: 'host', host: '' },
   { kind: 'variable', name: '' },
   { kind: 'tool', name: '', fingerprint: '' },
@@ -28,7 +29,8 @@ export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => vo
   // Allowing a tool takes its fingerprint, which only an approval has.
   const isTool = pattern.match.kind === 'tool'
   const group = pattern.match.kind === 'group' ? pattern.match.name : undefined
-  const decision = isTool ? 'deny' : group ? 'allow' : chosen
+  const onlyAllows = group !== undefined || pattern.match.kind === 'folder'
+  const decision = isTool ? 'deny' : onlyAllows ? 'allow' : chosen
 
   function add() {
     if (!match) return
@@ -44,7 +46,7 @@ export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => vo
       <Select
         label={t('settings.decision')}
         isLabelHidden
-        isDisabled={isTool || group !== undefined}
+        isDisabled={isTool || onlyAllows}
         value={decision}
         options={DECISIONS.map((value) => ({ value, label: t(`decision.${value}`) }))}
         onChange={setChosen}
