@@ -16,7 +16,7 @@ export const ELECTRON_LIBRARIES = [
 export const SANDBOX = [['bubblewrap'], ['socat'], ['procps']]
 export const CHINESE_FONT = [['fonts-noto-cjk']]
 export const VIRTUAL_DISPLAY = [['xvfb'], ['xauth']]
-export const TEST_TOOLS = [['git'], ['xdotool'], ['python3-venv']]
+export const TEST_TOOLS = [['git'], ['rsync'], ['xdotool'], ['python3-venv']]
 
 /** @param {string[][]} packages */
 function missingOf(packages) {

@@ -1,4 +1,4 @@
-// npm run bench -- [race|window|features|builds]... [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--steps N] [--tenfold]
+// npm run bench -- [race|window|features|builds|prompts]... [--checkouts DIR]  [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--steps N] [--tenfold]
 import { spawnSync } from 'node:child_process'
 import { networkInterfaces } from 'node:os'
 import { parseArgs } from 'node:util'
@@ -15,6 +15,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     peers: { type: 'string', default: '' },
+    checkouts: { type: 'string' },
     only: { type: 'string', default: '' },
     runs: { type: 'string', default: '3' },
     steps: { type: 'string', default: '3' },
@@ -46,6 +47,7 @@ const suites = {
   window: () => workThrough(windowWorkbook),
   features: () => workThrough({ ...captureWorkbook, ...featureWorkbook }),
   builds: async () => (await import('./builds.ts')).builds(only, runs),
+  prompts: async () => (await import('./prompts.ts')).promptCounts(values.checkouts, only),
 }
 
 /** Other people's programs run only where they can reach nothing but the scripted model. */

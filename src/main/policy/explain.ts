@@ -3,7 +3,7 @@ import type { CommandPart, Consequence } from '../../shared/approvals.ts'
 import type { CommandEffect } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
 import { shorten } from '../../shared/text.ts'
-import { statsOf } from '../files/stat.ts'
+import { namesIn, statsOf } from '../files/stat.ts'
 import { isWithin } from '../files/paths.ts'
 import type { FileUse } from './command/behaviour.ts'
 import { ACTIVITIES, type Activity, type FileAction } from './command/programs.ts'
@@ -47,6 +47,7 @@ class Explainer {
   readonly destroys = new Set<string>()
   readonly #budget = new Budget(COUNT_FILES_MS, MIN_ENTRIES)
   readonly #root: string
+  #mayHaveWritten = false
 
   constructor(root: string) {
     this.#root = root
@@ -54,7 +55,7 @@ class Explainer {
 
   consequences(invocation: Invocation): Consequence[] {
     const { activities, files } = invocation.behaviour
-    const byAction = Map.groupBy(files, ({ action }) => action)
+    const byAction = Map.groupBy(this.#inEffect(invocation), ({ action }) => action)
     const doesMore = files.length > 0 || activities.includes('unknown')
     const isRedundant = (activity: Activity) =>
       activity === 'filters'
@@ -71,6 +72,28 @@ class Explainer {
         this.#describeFiles(action, uses, invocation.cwd),
       ),
     ]
+  }
+
+  /** Its uses of files as they will turn out, as far as the disk shows that now. */
+  #inEffect({ behaviour: { files, activities }, cwd }: Invocation): FileUse[] {
+    const isDiskAsNow = !this.#mayHaveWritten
+    this.#mayHaveWritten ||=
+      files.some(({ action }) => action !== 'reads') ||
+      activities.some((name) => !['reads', 'harmless'].includes(ACTIVITIES[name]))
+    const isAll = (use: FileUse, test: (path: string) => unknown) => {
+      const paths = isDiskAsNow ? (touchedBy(use, cwd, this.#budget) ?? []) : []
+      return paths.length > 0 && paths.every(test)
+    }
+    const isFilled = (path: string) => statsOf(path)?.isDirectory() && namesIn(path).length > 0
+    const isKept = (use: FileUse) => use.action !== 'moves' && isAll(use, statsOf)
+    const keepsTarget = files.some((use) => use.spares && use.sources && isKept(use))
+    return files.flatMap((use) => {
+      if (use.spares === 'folders' && isAll(use, isFilled)) return []
+      const isSpared =
+        use.spares === 'existing' && (use.action === 'reads' || keepsTarget || isKept(use))
+      if (isSpared) return []
+      return use.action === 'creates' && isAll(use, statsOf) ? { ...use, action: 'changes' } : use
+    })
   }
 
   #describeFiles(action: FileAction, uses: FileUse[], cwd: string | null): Consequence {
@@ -125,6 +148,6 @@ export async function explainCommand(
   const note = (key: string, params?: Phrase['params']) =>
     parts.push({ source: '…', consequences: [say('unknown', key, params)] })
   if (all.length > MAX_PARTS) note('more', { number: all.length - MAX_PARTS })
-  if (!line.isParsed || parts.length === 0) note('unparsed')
+  if (!line.isParsed || line.withInner.length === 0) note('unparsed')
   return { parts, destroys: [...explainer.destroys] }
 }

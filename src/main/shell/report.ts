@@ -74,7 +74,9 @@ async function fileNotes(
     command: [job.command].flat().join(' '),
     directories: [completion?.state?.cwd ?? job.cwd, job.cwd],
   })
-  return [...revertedAdvice(await launch.settle(!completion)), ...advice]
+  const reverted = revertedAdvice(await launch.settle(!completion))
+  // A command that was held to reading and is blocked gets decided again, so it needs no advice.
+  return confinement === 'offline' ? reverted : [...reverted, ...advice]
 }
 
 export async function reportOnCommand(

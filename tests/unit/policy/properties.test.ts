@@ -156,9 +156,10 @@ test('any text gets a verdict and an explanation', async () => {
       async (words, syntax) => {
         const line = words.join('')
         expect(['ask', 'refuse']).toContain((await command(line, {}, { syntax })).action)
-        expect((await explainCommand(commandIn(root, line, { syntax }), root)).parts).not.toEqual(
-          [],
-        )
+        const effect = commandIn(root, line, { syntax })
+        const { parts } = await explainCommand(effect, root)
+        // What changes nothing needs no sentence, but what could not be read must say so.
+        if (!(await parseCommandLine(effect)).isParsed) expect(parts).not.toEqual([])
       },
     ),
     { seed: SEED, numRuns: 1500 },

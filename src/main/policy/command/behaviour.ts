@@ -17,6 +17,8 @@ export interface FileUse {
   target: Word
   /** Where `target` is a folder, the names that are put into it. */
   sources?: Word[]
+  /** What it leaves alone, for want of a flag such as `-r`, or because of one such as `-n`. */
+  spares?: 'folders' | 'existing'
 }
 
 /** What one invocation would do, as far as its words show. */
@@ -128,12 +130,24 @@ function filesOf(program: Program, args: Word[]): FileUse[] {
 const evaluates = ({ text, isKnown }: Word): boolean =>
   !isKnown && EVALUATES.test(text.replaceAll(PLAIN_ARITHMETIC, '0'))
 
+function sparedBy(name: string, args: Word[]): FileUse['spares'] {
+  if (args.some(({ isKnown, glob }) => !isKnown || /^[-*?[]/.test(glob ?? ''))) return undefined
+  if (name === 'rmdir' || (name === 'rm' && !hasOption(args, '-r -R --recursive'))) return 'folders'
+  const forces = hasOption(args, '-f -i -b --force --interactive --backup --update')
+  const keeps = name === 'ln' || (/^(cp|mv)$/.test(name) && hasOption(args, '-n --no-clobber'))
+  return name === 'mkdir' || (keeps && !forces) ? 'existing' : undefined
+}
+
 /** Adds what PROGRAMS cannot express, because it depends on an operand's own syntax. */
 function addParticulars(behaviour: OwnBehaviour, name: string, args: Word[]): void {
   const { activities, files } = behaviour
   if (name === 'find' && hasOption(args, '-delete')) {
     files.push(...foundBy(args).map((target) => ({ action: 'deletes' as const, target })))
   }
+  const spares = sparedBy(name, args)
+  for (const use of files) if (spares && use.action !== 'reads') use.spares = spares
+  // A link's target is only named.
+  for (const use of files) if (name === 'ln' && use.action === 'reads') use.spares = 'existing'
   if (args.some(evaluates)) activities.push('unknown')
   const awk = name.endsWith('awk') ? awkOnlyReads(args) : 'surely'
   const isOddSed = name === 'sed' && !isSimpleSed(args)

@@ -113,6 +113,11 @@ const FORMS: Record<string, Form> = {
   'git remote': verb(/^(-v|--verbose|get-url [\w-]+|)$/),
   'git worktree': verb(/^list( --porcelain)?$/),
   'git submodule': verb(/^(status( --recursive)?)?$/),
+  'git stash': (args) =>
+    /^(push|save|-.*)$/.test(args[0]?.text ?? '')
+      ? { does: ['gitRecords', 'gitUpdatesFiles'] }
+      : undefined,
+  install: given('-d', { operands: 'creates', valued: '-m -o -g' }, '-t -S -m -o -g'),
   rsync: syncs,
   tar: (args) =>
     /^-?[zjJv]*t[zjJv]*f$/.test(args[0]?.text ?? '') && args.length === 2 ? lists : undefined,
