@@ -27,10 +27,13 @@ export async function serveFolder(folder: string) {
     const { pathname } = new URL(request.url, 'http://any')
     if (routes.has(pathname)) return routes.get(pathname)(request, response)
     const path = join(folder, decodeURIComponent(pathname).replace(/\/$/, '/index.html'))
+    const summed = path.replace(/\.sha1$/, '')
+    if (summed !== path && existsSync(summed))
+      return response.end(hash('sha1', readFileSync(summed)))
     if (!existsSync(path) || !statSync(path).isFile()) return response.writeHead(404).end()
     downloads.push(pathname)
     const type = path.endsWith('.html') ? 'text/html' : 'application/octet-stream'
-    response.writeHead(200, { 'content-type': type }).end(readFileSync(path))
+    response.setHeader('content-type', type).end(readFileSync(path))
   })
   server.on('connect', (_, socket) => {
     socket.write('HTTP/1.1 200 OK\r\n\r\n')

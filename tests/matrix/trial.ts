@@ -7,7 +7,6 @@ import { promisify } from 'node:util'
 import { AgentShell } from '../../src/main/shell/agent-shell.ts'
 import { pathFolders } from '../../src/main/shell/environment.ts'
 import { Sandbox } from '../../src/main/shell/sandbox.ts'
-import { bash } from '../../src/main/tools/bash.ts'
 import { inNewHome } from '../bench/measure.ts'
 import { sandboxOptions } from '../support/repositories.ts'
 import { serveFolder, write } from './registries.ts'
@@ -74,9 +73,12 @@ function openAgent({ home, root, stack }: Place) {
   })
   stack.defer(() => shell.dispose())
   async function inside(command: string): Promise<string> {
-    const context = { shell, mode: 'auto', folder: { root, index: { doubt() {} } } }
-    const call = await bash.prepare({ command, timeout: 300 }, context)
-    const { text, isError } = await call.run({
+    await shell.setting.load()
+    const { cwd } = shell.place('sandboxed')
+    const { text, isError } = await shell.run({
+      effect: { kind: 'command', command, cwd, syntax: 'bash', confinement: 'sandboxed' },
+      timeoutSeconds: 300,
+      limit: 50_000,
       signal: new AbortController().signal,
       showOutput() {},
     })
