@@ -104,7 +104,8 @@ export class Recorder {
   cutBackground(agentId: string, conversationId: string, goesOn: boolean) {
     return this.#scans.run(async (): Promise<ChangeSummary | null> => {
       const last = this.#background.get(agentId)
-      if (last) await this.#catchUp()
+      // A command that starts a process has just caught up, and will again.
+      if (last || this.#commands().length === 0) await this.#catchUp()
       if (!goesOn) this.#background.delete(agentId)
       else this.#background.set(agentId, new BackgroundRecord(this.#store.records, conversationId))
       const news = last?.end() ?? null
