@@ -115,7 +115,9 @@ test('without its data, undo says so and deletes nothing', async ({
   const [hash] = readdirSync(join(dataDir, 'folders'))
   rmSync(join(dataDir, 'folders', hash, 'undo'), { recursive: true })
   await button(app.page, /^Undo turn/).click()
-  await expect(app.page.getByRole('alert')).toContainText('undo data for this change is missing')
+  await expect(app.page.getByRole('alert').last()).toContainText(
+    'undo data for this change is missing',
+  )
   expect(project.has('b')).toBe(true)
 })
 
