@@ -111,12 +111,21 @@ function writeAdvice(evidence: FileEvidence): string | undefined {
     : `${ONLY_HERE}, not ${path}. ${howToWrite(path, root)}`
 }
 
-function readAdvice({ layout, command, output, directories }: FileEvidence): string | undefined {
+function readAdvice({
+  layout,
+  root,
+  command,
+  output,
+  directories,
+}: FileEvidence): string | undefined {
   if (!MISSING.test(output)) return undefined
   const lines = output.split('\n')
   const said = linesWith(lines, MISSING).map((at) => lines[at])
   for (const path of pathsIn([...said, command].join('\n'), directories)) {
-    if (layout.credentials.some((store) => isWithin(store, path)) && existsSync(path)) {
+    // A worktree lies in the app's data, and what is hidden there is hidden by a rule.
+    const isStored =
+      !isWithin(root, path) && layout.credentials.some((store) => isWithin(store, path))
+    if (isStored && existsSync(path)) {
       if (mountAt(layout.mounts, path)?.access === 'hidden') {
         return `The sandbox hides the user's credentials, such as ${path}.`
       }

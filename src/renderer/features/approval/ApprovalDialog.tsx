@@ -79,6 +79,12 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
     strayClickAt.current = detail > 1 && now - shownAt < DOUBLE_CLICK_MS ? now : -Infinity
   }
 
+  const autoOffer = approval.offersAuto && !hasChoices({ revision }) && (
+    <AutoOffer conversationId={conversationId} />
+  )
+  // In a low window, what is being approved gets the room, and the offer scrolls with it.
+  const isLow = window.innerHeight < 760
+
   const takesReason =
     question.kind !== 'secret' && question.kind !== 'servers' && question.kind !== 'host'
 
@@ -119,9 +125,7 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
               <VisibleText text={say(approval.whyNoRule)} />
             </p>
           )}
-          {approval.offersAuto && !hasChoices({ revision }) && (
-            <AutoOffer conversationId={conversationId} />
-          )}
+          {isLow && autoOffer}
           <Suspense>
             {previewed !== undefined && previewed === command && (
               <PreviewResult
@@ -144,6 +148,7 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
         </ScrollingBody>
 
         <div className="approval-footer">
+          {!isLow && autoOffer}
           {takesReason && (
             <TextField
               label={t('reason')}
