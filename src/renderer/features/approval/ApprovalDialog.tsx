@@ -85,8 +85,7 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
   // In a low window, what is being approved gets the room, and the offer scrolls with it.
   const isLow = window.innerHeight < 760
 
-  const takesReason =
-    question.kind !== 'secret' && question.kind !== 'servers' && question.kind !== 'host'
+  const takesReason = !['secret', 'servers', 'host', 'spending'].includes(question.kind)
 
   return (
     <div className="approval-scrim">
