@@ -18,6 +18,8 @@ test('Always shows what the rule would have allowed, and the rule then answers',
   await app.deny()
 
   await button(app.approval, 'Always').click()
+  await expect(app.approval).toContainText('Commands that only read')
+  await button(app.approval, 'Narrower rule').click()
   await expect(
     app.approval.getByRole('listitem').filter({ hasText: 'cat private.txt' }),
   ).toContainText('You denied this')
@@ -53,6 +55,32 @@ test('Always shows what the rule would have allowed, and the rule then answers',
   model.willCall('bash', { command: 'cat a.txt' })
   await again.send('And again')
   await expect(again.approval).toContainText('cat a.txt')
+})
+
+test('Always proposes a kind of work, or the prompt says why it cannot', async ({
+  app,
+  model,
+  project,
+}) => {
+  model.willCall('write_file', { path: 'src/a.txt', content: 'a\n' })
+  model.willCall('bash', { command: "cat >> b.txt <<'EOF'\nb\nEOF" })
+  model.willCall('bash', { command: 'touch $(cat b.txt) > $LOG' })
+  model.willSay('Written.')
+  await app.send('Write')
+  await button(app.approval, 'Always').click()
+  await expect(app.approval).toContainText('Edits in this project')
+  expect.soft(await app.violations()).toEqual([])
+  await button(app.approval, 'Save').click()
+
+  await expect(app.approval).toContainText('Always is not offered')
+  await expect(button(app.approval, 'Always')).toHaveCount(0)
+  expect(project.read('b.txt')).toBe('b\n')
+  await app.deny()
+  await expect(app.chat).toContainText('Written.')
+  await app.menu('settings')
+  await app.dialog.getByRole('tab', { name: 'Rules' }).click()
+  await button(app.dialog, 'Remove the rule Edits in this project').click()
+  await expect(app.dialog).toContainText('No rules yet')
 })
 
 test('a deny rule from Settings refuses without asking', async ({ app, model, project }) => {

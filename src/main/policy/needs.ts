@@ -86,7 +86,9 @@ class NeedFinder {
     }
     const zone = this.#reach.written(use)
     if (zone === 'temporary') return []
-    return zone === 'project' ? [{ group: 'edits' }] : beyond
+    if (zone === 'project') return [{ group: 'edits' }]
+    // A variable that was set from mktemp may since have been set again.
+    return this.#isConfined && target.text.startsWith('$(mktemp') ? [{ group: 'snippets' }] : beyond
   }
 
   #ofProgram(invocation: Invocation, feedsNext: boolean): Need[] {

@@ -39,6 +39,8 @@ const PROPOSALS = {
     .venv/bin/pytest -c setup.cfg -k 'a and not b'
     python job.py -c 3
     uv run mypy src
+    cargo run -- add milk; ./todo delete 1; python -m todo add milk; cargo test remove
+    mvn -q install -DskipTests
     timeout 60 cargo test --offline 2>&1 | tee /tmp/test.log | tail
     (cd src && go vet ./... && go test -run TestA -v ./...)
     set -euo pipefail; ./gradlew clean test --tests 'a.*' > "$TMPDIR/out.txt"
@@ -66,6 +68,7 @@ const PROPOSALS = {
   `,
   git: lines`
     git add -A && git commit -q -m "$(cat <<'EOF'⏎Fix a (again)⏎⏎It said "no" to $A.⏎EOF⏎)"
+    git commit -m "Say $ and $USER" -m more
     git commit -F - <<'EOF'⏎Fix a⏎EOF
     git -c user.name=A -c user.email=a@example.com commit -am 'Fix a'
     git checkout -b fix/a; git switch main; git checkout main; git branch b
@@ -75,6 +78,13 @@ const PROPOSALS = {
   'tools edits': lines`
     pnpm test > out.txt 2>&1
     pnpm test | tee out.txt
+  `,
+  'reading snippets': lines`
+    cat <<'EOF' | python3⏎print(1)⏎EOF
+    grep -rl a src | xargs sed -i s/a/b/
+  `,
+  'tools snippets': lines`
+    d=$(mktemp -d) && cp a.txt $d/ && make > "$d/out"
   `,
   'git tools reading': lines`
     git stash && pnpm test | tail; git stash pop; git status
@@ -92,7 +102,8 @@ describe.each(Object.entries(PROPOSALS))('Always proposes %s', (names, table) =>
     expect((await command(line, allowing(suggestions))).action).toBe('allow')
     expect((await command(line, allowing(narrower))).action).toBe('allow')
     const others = EVERY_GROUP.filter(({ match }) => match.name !== suggestions[0].name)
-    if (names !== 'reading') expect((await command(line, { rules: others })).action).toBe('ask')
+    if (!names.startsWith('reading'))
+      expect((await command(line, { rules: others })).action).toBe('ask')
   })
 })
 
@@ -150,6 +161,10 @@ test.each(lines`
   uv pip install a
   composer require a
   mvn deploy
+  ./gradlew publish
+  bun remove a
+  .venv/bin/pip install a
+  cat <<'EOF' | sh⏎rm a.txt⏎EOF
   kill 1
   cat ~/notes.txt
   ls /srv

@@ -100,8 +100,15 @@ class InvocationReader {
     return statements.flatMap((statement) =>
       Array.isArray(statement)
         ? this.#statements(statement, { ...place }, depth)
-        : [this.#invocation(statement, place, depth)],
+        : [this.#invocation(this.#withPipedText(statement), place, depth)],
     )
+  }
+
+  /** `cat <<EOF | python` gives python that text, as `python <<EOF` does. */
+  #withPipedText(command: SimpleCommand): SimpleCommand {
+    const { words = [], input, isOpaque } = this.#previous ?? {}
+    const isFed = command.isPiped && input !== undefined && textsOf(words).join(' ') === 'cat'
+    return isFed ? { input, ...command, isOpaque: isOpaque || command.isOpaque } : command
   }
 
   #invocation(command: SimpleCommand, place: Place, depth: number): Invocation {

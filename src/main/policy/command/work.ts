@@ -22,8 +22,9 @@ const NAMES_MORE =
 const CODE_DELETES =
   /\b(rmtree|rm(dir)?Sync|unlink(Sync)?|rmdir|rm_rf?|os\.remove(dirs)?|Deno\.remove|File\.delete)\b|\.rm\(/
 /** Subcommands by which any tool installs, publishes or deletes. */
-const VERB =
-  /^(i|ci|install|reinstall|uninstall|add|require|get|fetch|download|pull|sync|update|upgrade|dlx|create|publish|unpublish|deploy|release|upload|push|login|remove|delete|destroy|drop|prune|purge)$/
+const MANAGES =
+  /^(i|ci|install|reinstall|uninstall|add|require|get|fetch|download|pull|sync|update|upgrade|dlx|create|login|remove|delete|destroy|drop|prune|purge)$/
+const PUBLISHES = /^(publish|unpublish|deploy|release|upload|push)$/
 const SWITCH_OPTION = /^(-q?[bc]|-[qtd]?|--(create|quiet|track|no-track|detach))$/
 
 const isReading = (name: Activity) => ['reads', 'harmless'].includes(ACTIVITIES[name])
@@ -32,7 +33,12 @@ function isLocalGit({ words, cwd, behaviour, isOpaque }: Invocation): boolean {
   const at = skipOptions(words, 1, GLOBAL_OPTIONS)
   const args = words.slice(at + 1)
   const isRecording = (name: Activity) => /^(gitRecords|gitUpdatesFiles|runsHooks)$/.test(name)
-  if (isOpaque || !behaviour.activities.every(isRecording)) return false
+  const isMessage = (index: number) => /^-[aq]*m$/.test(args[index - 1]?.text ?? '')
+  const isClear =
+    words[at]?.text === 'commit'
+      ? args.every(({ isKnown }, index) => isKnown || isMessage(index))
+      : !isOpaque
+  if (!isClear || !behaviour.activities.every(isRecording)) return false
   if (behaviour.files.some(({ action }) => action === 'deletes')) return false
   switch (words[at]?.text ?? '') {
     case 'add':
@@ -69,10 +75,18 @@ function runsInlineCode({ words, input, isPiped, redirects }: Invocation): boole
   return hasInput && args.every(isOption)
 }
 
-const hasVerb = (args: Word[]): boolean =>
-  operandsOf(args)
-    .slice(0, 2)
-    .some(({ text }) => VERB.test(text))
+/** The words that a program of the project's own takes are its own business: `./todo add milk`. */
+function hasVerb([program, ...args]: Word[]): boolean {
+  const name = programName(program)
+  const end = args.findIndex(({ text }) => text === '--')
+  const verbs = textsOf(operandsOf(end < 0 ? args : args.slice(0, end))).slice(0, 2)
+  if (verbs[0] === 'test') return false
+  if (verbs.some((verb) => PUBLISHES.test(verb))) return true
+  const isOwn = INTERPRETER.test(name) ? verbs[0] !== 'pip' : program!.text.startsWith('./')
+  const isManager = /^(bun|deno)$/.test(name)
+  // Maven's `install` only builds.
+  return (isManager || !isOwn) && name !== 'mvn' && verbs.some((verb) => MANAGES.test(verb))
+}
 
 /** The installed program that `npx` and its like would run. They download any other. */
 export function fetchedProgram({ words }: Invocation): string | undefined {
@@ -88,9 +102,10 @@ function otherProgram(invocation: Invocation): Work | undefined {
   if (!words[0]?.isKnown || words[0].glob || SHELL_WORD.test(name) || name === 'git') return
   const text = [...settings, ...textsOf(words), input].join(' ')
   if (NAMES_MORE.test(text)) return undefined
-  if (!runsInlineCode(invocation)) return hasVerb(words.slice(1)) ? undefined : 'tools'
+  if (!runsInlineCode(invocation)) return hasVerb(words) ? undefined : 'tools'
   // What comes down a pipe is code that nobody has seen.
-  const isUnseen = isPiped && textsOf(words.slice(1)).every((word) => word.startsWith('-'))
+  const isUnseen =
+    isPiped && input === '' && textsOf(words.slice(1)).every((word) => word.startsWith('-'))
   return isUnseen || CODE_DELETES.test(text) ? undefined : 'snippets'
 }
 
@@ -116,7 +131,8 @@ function listedProgram(invocation: Invocation): Work | undefined {
   }
   if (/^(ln|install|chown|chgrp|dd|rsync|truncate)$/.test(name)) return undefined
   if (isCertain) return 'edits'
-  return name === 'sed' && !NAMES_MORE.test(textsOf(words).join(' ')) ? 'snippets' : undefined
+  // Where it writes is decided as it runs, as in any script. But moving a file can lose it.
+  return name !== 'mv' && !NAMES_MORE.test(textsOf(words).join(' ')) ? 'snippets' : undefined
 }
 
 function plainWork(invocation: Invocation): Work | undefined {
