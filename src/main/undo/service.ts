@@ -73,7 +73,7 @@ export class UndoService {
 
   /** Notes what the commands under way have changed so far, in case the app dies. */
   noteChanges(): Promise<void> {
-    return this.#recorder.witness.note()
+    return this.#recorder.noteChanges()
   }
 
   beginTurn(): void {

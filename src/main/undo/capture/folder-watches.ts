@@ -78,6 +78,10 @@ export class FolderWatches {
     return this.#activity.paths
   }
 
+  get pendingTouched(): Activity['touched'] {
+    return this.#activity.touched
+  }
+
   /** The covered paths that were reported since this was last asked. */
   takeNews(): Set<string> {
     const news = this.#news

@@ -32,7 +32,7 @@ export class Recorder {
   readonly #scans = new Queue()
   /** By the agent whose processes run. */
   readonly #background = new Map<string, BackgroundRecord>()
-  readonly witness: Witness
+  readonly #witness: Witness
   readonly #holder: Holder
   /** The search for what the person changed, between turns, without the watcher seeing it. */
   #lookAround: Promise<unknown> | undefined
@@ -43,7 +43,7 @@ export class Recorder {
     this.#root = root
     this.#store = store
     this.#tracker = tracker
-    this.witness = new Witness(root, store.database, tracker.watches)
+    this.#witness = new Witness(root, store.database, tracker.watches)
     this.#holder = new Holder(root, store)
   }
 
@@ -60,12 +60,12 @@ export class Recorder {
     for (const { id } of commands) this.#open.delete(id)
     const onStep = (step: Step): void => {
       if (commands.length === 0 || this.#claimantOf(step.path)) this.#attribute(step)
-      else addAfterCrash(this.#store.records, commands, step, this.witness)
+      else addAfterCrash(this.#store.records, commands, step, this.#witness)
     }
     return this.#scans.run(async () => {
       await this.#tracker.open(onStep, onProgress)
       for (const record of commands) this.#close(record, 'interrupted')
-      this.witness.clear()
+      this.#witness.clear()
       this.#store.database.flush()
       this.#isOpen = true
       this.releaseIfIdle()
@@ -87,9 +87,18 @@ export class Recorder {
       await this.#holder.holdAll(this.#tracker.pacer())
       const record = this.#begin(conversationId, callId)
       this.#turnOf(conversationId, record).commandsSince ??= Date.now()
-      this.witness.start()
+      this.#witness.start()
       return record
     })
+  }
+
+  /** Notes what the commands under way have changed so far, in case the app dies. */
+  async noteChanges(): Promise<void> {
+    await this.#witness.note()
+    const seen = this.#tracker.watches.pendingTouched
+    for (const record of seen.size > 0 ? this.#commands() : []) {
+      this.#store.records.noteTouched(record, [...this.#touchedBy(record, seen).values()])
+    }
   }
 
   /** What a command could delete for good, since it has neither a copy nor a link. */
@@ -183,7 +192,7 @@ export class Recorder {
       return this.#close(record, 'closed')
     } finally {
       this.#open.delete(id)
-      if (!record.claims && this.#commands().length === 0) this.witness.clear()
+      if (!record.claims && this.#commands().length === 0) this.#witness.clear()
     }
   }
 
@@ -218,9 +227,9 @@ export class Recorder {
   }
 
   async dispose(): Promise<void> {
-    this.witness.stop()
+    this.#witness.stop()
     await this.#lookAround
-    await this.#scans.run(() => this.witness.stop())
+    await this.#scans.run(() => this.#witness.stop())
     // A command that is cut short may have deleted a file that no step names yet.
     if (this.#isOpen && this.#open.size === 0) this.#store.releaseHeld(false)
   }
@@ -267,15 +276,19 @@ export class Recorder {
 
   async #catchUp(): Promise<void> {
     const touched = await this.#tracker.catchUp(this.#attribute)
-    const commands = this.#commands()
-    for (const [path, inside] of commands.length > 0 ? touched : []) {
+    for (const record of this.#commands()) record.touched = this.#touchedBy(record, touched)
+  }
+
+  #touchedBy(record: OpenRecord, seen: Map<string, Set<string>>): OpenRecord['touched'] {
+    const touched = new Map(record.touched)
+    for (const [path, inside] of seen) {
       const reason = this.#store.entries.get(path)?.state.skipped
       if (!reason) continue
-      const since = commands[0]!.startedAt - CLOCK_SLACK_MS
+      const since = record.startedAt - CLOCK_SLACK_MS
       const touch = describeTouch(this.#root, { path, reason }, inside, since)
-      for (const record of commands)
-        record.touched.set(path, { ...record.touched.get(path), ...touch })
+      touched.set(path, { ...touched.get(path), ...touch })
     }
+    return touched
   }
 
   readonly #attribute = (step: Step): void => {

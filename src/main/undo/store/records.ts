@@ -59,8 +59,6 @@ interface StepRow {
 
 const OWNED_BY = 'EXISTS (SELECT 1 FROM json_each(owners) WHERE value = ?1)'
 
-const FIRST_NOTE_SLACK_MS = 1000
-
 const touchedIn = ({ number, touched }: RecordRow): History['touched'] =>
   JSON.parse(touched).map((each: Touched) => ({ ...each, record: number }))
 
@@ -78,15 +76,17 @@ export class Records {
   }
 
   open(conversationId: string, callId: string, claims?: string[]): OpenRecord {
-    const id = randomUUID()
+    const [id, startedAt] = [randomUUID(), Date.now()]
+    // While a record is open, `endedAt` holds when it began.
     const { lastInsertRowid: number } = this.#database.write(
-      `INSERT INTO records (id, call, owners, claims, status) VALUES (?, ?, ?, ?, 'open')`,
+      `INSERT INTO records (id, call, owners, claims, endedAt, status) VALUES (?, ?, ?, ?, ?, 'open')`,
       id,
       callId,
       JSON.stringify([conversationId]),
       claims ? JSON.stringify(claims) : null,
+      startedAt,
     )
-    const record = { number, id, conversationId, startedAt: Date.now(), touched: new Map() }
+    const record = { number, id, conversationId, startedAt, touched: new Map() }
     return { ...record, claims: claims && new Set(claims) }
   }
 
@@ -94,15 +94,20 @@ export class Records {
   leftOpen(): OpenRecord[] {
     return this.#database
       .all<RecordRow>(`SELECT * FROM records WHERE status = 'open'`)
-      .map(({ number, id, owners, claims }) => ({
+      .map(({ number, id, owners, claims, endedAt, touched }) => ({
         number,
         id,
         conversationId: JSON.parse(owners)[0],
         claims: claims === null ? undefined : new Set<string>(JSON.parse(claims)),
-        // Not stored. The command began to change files shortly before the first was noticed.
-        startedAt: this.#database.count('SELECT min(at) FROM noticed') - FIRST_NOTE_SLACK_MS,
-        touched: new Map(),
+        startedAt: endedAt,
+        touched: new Map(JSON.parse(touched).map((each: Touched) => [each.path, each])),
       }))
+  }
+
+  /** Saves what an open record has touched so far, in case the app dies. */
+  noteTouched({ number }: OpenRecord, touched: Touched[]): void {
+    const sql = 'UPDATE records SET touched = ? WHERE number = ?'
+    this.#database.write(sql, JSON.stringify(touched), number)
   }
 
   add(record: OpenRecord, { path, before, after }: Step, doubt?: StepDoubt): void {
