@@ -52,7 +52,7 @@ const plugin = (name: string, version: string) =>
   `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`
 
 const POM = `<project><modelVersion>4.0.0</modelVersion>${coordinates('project')}
-  <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+  <properties><forkCount>0</forkCount><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
   <build><plugins>${plugin('resources', '3.3.0')}${plugin('compiler', '3.10.1')}${plugin('surefire', '2.22.3')}</plugins></build>
   <dependencies>
     <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency>

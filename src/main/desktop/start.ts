@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 
 import { app, Menu } from 'electron'
 import { Engine } from '../session/engine.ts'
+import { loginEnvironment } from '../shell/login-environment.ts'
 import { serve } from './ipc.ts'
 import type { LaunchRequest } from './command-line.ts'
 import { chosenLanguage, Desktop } from './desktop.ts'
@@ -35,6 +36,8 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
 
   const desktop = new Desktop({ engine, navigation, settings, page })
   serve(desktop, engine)
+  // A profile can take seconds, and the first request needs its variables.
+  void loginEnvironment()
   return desktop
 }
 
