@@ -5,7 +5,6 @@ import { refusalOf } from './command/refusals.ts'
 import { type CommandLine, parseCommandLine, type Invocation } from './command/command-line.ts'
 import { judgingBudget } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
-import { rewritesOuterTree } from './command/whole-tree.ts'
 import { hazardsOf, type Touch } from './hazards.ts'
 import { denies, matchesPath } from './matching.ts'
 import { type Need, needsOf } from './needs.ts'
@@ -25,8 +24,6 @@ import {
 } from './verdict.ts'
 
 const MAX_CAUTIONS = 5
-const GIT_NEEDS_OUTSIDE =
-  'The project is a subfolder of its repository, and in the sandbox git could update only that part of the files. Run that git command with outside: true; the user is asked.'
 
 type Located = Invocation & { touches: Touch[] }
 
@@ -117,11 +114,6 @@ export async function judgeCommand(
       located.some((each) => isDeniedBy(match, each, context.root)),
   )
   if (denial) return denyBy(denial)
-
-  const isBlockedGit = (invocation: Invocation) => rewritesOuterTree(invocation, context.root)
-  if (confinement === 'sandboxed' && invocations.some(isBlockedGit)) {
-    return refuse('policy', GIT_NEEDS_OUTSIDE)
-  }
 
   const cautions = await hazardsOf(located, confinement, context)
   if (cautions.length > 0 || confinement === 'outside') {

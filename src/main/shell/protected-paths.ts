@@ -66,6 +66,10 @@ export function credentialPaths(dataDir: string): string[] {
   ]
 }
 
+/** A browser does not start unless it can write its profile, even with nothing in it. */
+export const browserProfiles = (): string[] =>
+  ['.pki', ...LINUX_PROFILES].map((name) => realOrSame(join(homedir(), name)))
+
 const fold = (path: string): string => path.normalize().toLowerCase()
 
 const realStores = (dataDir: string) =>

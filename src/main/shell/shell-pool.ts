@@ -189,7 +189,11 @@ export class ShellPool {
     const session = (this.session = await this.#openingSession)
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const layout = await session.layout(confinement !== 'sandboxed', this.granted)
-      const pooled = await this.#launchIn(session, layout, confinement, inherited)
+      const pooled = await this.#launchIn(session, layout, confinement, inherited).catch(
+        // A file or a socket that it was to cover may have gone meanwhile.
+        (error: unknown) => (layout.isCurrent() ? Promise.reject(error) : undefined),
+      )
+      if (!pooled) continue
       if (session.backend.isInForce(layout, pooled.shell.pids())) return pooled
       await pooled.shell.end()
     }

@@ -192,26 +192,6 @@ test('rules from a newer release are reported, not dropped', () => {
   expect(() => new RuleStore(dataDir).applicable('/a', 'one')).toThrow('newerFormat')
 })
 
-test.each([
-  ['git checkout main', 'refuse'],
-  ['git add . && git -C .. stash', 'refuse'],
-  ['git switch -c fix origin/main', 'refuse'],
-  ['git pull --rebase', 'refuse'],
-  ['git checkout -b fix', 'allow'],
-  ['git checkout -- a', 'allow'],
-  ['git stash list', 'allow'],
-  ['git reset --soft HEAD~1', 'allow'],
-  ['cd nested && git checkout main', 'allow'],
-  ['git -C nested merge x', 'allow'],
-])('in a subfolder of a repository, %s: %s', async (line, action) => {
-  const { root: top, effect } = policyFor({ '.git/HEAD': '', 'app/nested/.git/HEAD': '' })
-  const root = join(top, 'app')
-  const judged = async (more) =>
-    (await effect(commandIn(root, line, more), { root, mode: 'auto' })).action
-  expect(await judged({})).toBe(action)
-  expect(await judged({ confinement: 'outside' })).toBe('ask')
-})
-
 test('auto mode asks before a command changes the git folder above a subfolder', async () => {
   const { root: top, effect } = policyFor({ '.git/HEAD': '', 'app/a': '' })
   const root = join(top, 'app')

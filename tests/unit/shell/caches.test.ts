@@ -65,6 +65,13 @@ describe.skipIf(!hasBubblewrap)('the person’s caches (needs bubblewrap)', () =
     expect([...readdirSync(named), ...readdirSync(linked)]).toEqual(['a', 'b'])
   })
 
+  test('give a browser an empty profile that it can write', async () => {
+    const home = useHome({ '.config/chromium/Cookies': 'HIDDEN' })
+    const command = 'cd ~/.config/chromium && mkdir Crashpad && ls'
+    expect(await openShell({ home }).text(command)).toBe(ok('Crashpad'))
+    expect(readdirSync(join(home, '.config/chromium'))).toEqual(['Cookies'])
+  })
+
   test('let no command plant a program on PATH, or a setting for every git', async () => {
     const home = useHome({ '.tool/bin/a': '', '.tool/lib/a': '' })
     vi.stubEnv('PATH', `${home}/.tool/bin:${home}/.local/bin:${process.env.PATH}`)

@@ -358,6 +358,16 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(existsSync(join(home, 'other/planted'))).toBe(false)
   })
 
+  test('starts although a file that it was to cover goes away meanwhile', async () => {
+    const home = useHome({ 'work/key': '' })
+    symlinkSync('work/key', join(home, '.netrc'))
+    const bwrap = execFileSync('which', ['bwrap'], { encoding: 'utf8' }).trim()
+    const script = `#!/bin/sh\ncase "$*" in *--as-pid-1*) rm -f ${home}/work/key;; esac\nexec ${bwrap} "$@"`
+    writeFileSync(join(home, 'bwrap'), script, { mode: 0o755 })
+    vi.stubEnv('PATH', `${home}:${process.env.PATH}`)
+    expect(await openShell({ home }).text('echo started')).toBe(ok('started'))
+  })
+
   test('leaves nothing of a conversation in the app’s data', async () => {
     const { run, shell, dataDir } = openShell()
     await run('mkdir -p /tmp/a/b; chmod 0 /tmp/a; seq 100000')

@@ -72,7 +72,9 @@ function confine({ bwrap, perl }: Mounter, request: Confined): string[] {
     ...DEVICES,
     ...mounts.filter(({ path }) => path !== '/').flatMap(({ words }) => words),
     // Last, because the folder may have been mounted inside one of them.
-    ...mounts.filter(isHiddenFolder).flatMap(({ path }) => ['--remount-ro', path]),
+    ...mounts
+      .filter((mount) => isHiddenFolder(mount) && !mount.isScratch)
+      .flatMap(({ path }) => ['--remount-ro', path]),
     '--chdir',
     cwd,
     '--',

@@ -20,7 +20,9 @@ export interface LayerRequest {
 
 /** Each entry of a folder that is shown one by one costs a mount. */
 const MAX_ENTRIES = 1000
-const TOOL_VARIABLE = /(CACHE|_HOME|STORE|_DIR|_FOLDER|_PACKAGES|_PATH|^GOPATH)(_DIRS?)?$/i
+/** A name such as OUT_DIR may be of the person's own work, where a write must fail or be real. */
+const TOOL_VARIABLE =
+  /^(?!PROJECT|WORKSPACE|GIT_|JAVA_).*(CACHE|STORE|_HOME|CONFIG|_ENVS|BROWSERS)(_?DIRS?|_FOLDER|_PATH)?$/i
 
 /** By convention a tool's own folder in the home begins with a dot. The rest is the person's work. */
 export const isToolName = (name: string): boolean =>
@@ -57,7 +59,6 @@ class HomeLayers {
     const { environment, caches } = this.#request
     const named = Object.entries(environment)
       .filter(([name, value]) => TOOL_VARIABLE.test(name) && isAbsolute(value))
-      .filter(([name]) => !/^(XDG_RUNTIME_DIR|JAVA_HOME|GIT_.*|LD_.*)$/.test(name))
       .map(([, value]) => value)
     // A tool's folder may be a link to another disk, or lie in a home that is the project.
     for (const path of entries) this.#shareTool(join(home, path), true)

@@ -5,7 +5,7 @@ import { isWithin } from '../../files/paths.ts'
 import { orUndefined, realOrSame } from '../../files/stat.ts'
 import { pathFolders } from '../environment.ts'
 import { powerPaths } from '../power-paths.ts'
-import { credentialPaths, credentialTest } from '../protected-paths.ts'
+import { browserProfiles, credentialPaths, credentialTest } from '../protected-paths.ts'
 import { gitFoldersAt, outerRepository } from './git-paths.ts'
 import { layerHome, type LayerRequest } from './home-layers.ts'
 import { isCovered, isPrivate, isWritable, Planner, type Mount } from './planner.ts'
@@ -132,6 +132,10 @@ export function planLayout(request: LayoutRequest): Layout {
     if (real || isPrivate(plan.at(mount.path))) plan.add({ ...mount, path: real ?? mount.path })
   }
   const credentials = credentialPaths(dataDir).flatMap((path) => plan.hide(path) ?? [])
+  for (const path of browserProfiles()) {
+    const isHidden = plan.has(path) && plan.at(path)?.access === 'hidden'
+    if (isHidden) plan.add({ path, access: 'hidden', isScratch: true })
+  }
   for (const socket of sockets) if (plan.disk.stat(socket)?.isSocket()) plan.hide(socket)
   hideDenied(plan, request.denied)
   const worktrees = [...new Set([...repositories, ...(outer ? [outer] : [])])]

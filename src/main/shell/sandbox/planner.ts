@@ -17,6 +17,8 @@ export interface Mount {
   link?: string
   /** A hidden folder that cannot be entered. Git would take an empty one's files for deleted. */
   isClosed?: boolean
+  /** A hidden folder in which programs may write. That is gone with the sandbox. */
+  isScratch?: boolean
 }
 
 const MAX_LINKS = 8
