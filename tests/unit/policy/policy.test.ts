@@ -188,7 +188,7 @@ test('rules keep to their folder and conversation, once each, across a restart',
 
 test('rules from a newer release are reported, not dropped', () => {
   const dataDir = tempFolder()
-  writeFileSync(join(dataDir, 'rules.json'), '{"v":2}')
+  writeFileSync(join(dataDir, 'rules.json'), '{"v":99}')
   expect(() => new RuleStore(dataDir).applicable('/a', 'one')).toThrow('newerFormat')
 })
 
