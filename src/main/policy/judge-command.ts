@@ -1,5 +1,5 @@
 import type { CommandEffect } from '../../shared/effects.ts'
-import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { phrase } from '../../shared/phrase.ts'
 import type { RuleGroup, RuleMatch } from '../../shared/rules.ts'
 import { refusalOf } from './command/refusals.ts'
 import { type CommandLine, parseCommandLine, type Invocation } from './command/command-line.ts'
@@ -12,7 +12,6 @@ import {
   allowBy,
   ask,
   denyBy,
-  distinct,
   findRule,
   isToolRule,
   joinOffers,
@@ -37,11 +36,11 @@ function isDeniedBy(match: RuleMatch, invocation: Located, root: string): boolea
   )
 }
 
-const askWithout = (whyNoRule: Phrase, cautions: Phrase[] = []): Verdict => ({
+const askWithout = (reason: 'outside' | 'syntax'): Verdict => ({
   action: 'ask',
-  cautions: distinct(cautions),
+  cautions: [],
   suggestions: [],
-  whyNoRule,
+  whyNoRule: phrase(`permissions:noRule.${reason}`),
 })
 
 function offerFor({ group, narrow, whyNoRule }: Need): RuleOffer {
@@ -63,7 +62,7 @@ function byRules(line: CommandLine, effect: CommandEffect, context: PolicyContex
   }
   const found = line.isTraced ? needsOf(line, effect, context) : []
   const all = effect.wasBlocked ? found.map(beyondReading) : found
-  if (all.length === 0) return askWithout(phrase('permissions:noRule.syntax'))
+  if (all.length === 0) return askWithout('syntax')
   const ruleFor = (name: RuleGroup | undefined) =>
     findRule(context, 'allow', (match) => match.kind === 'group' && match.name === name)
   const onlyReads = all.every(({ mayRead }) => mayRead)
@@ -116,18 +115,12 @@ export async function judgeCommand(
   if (denial) return denyBy(denial)
 
   const cautions = await hazardsOf(located, confinement, context)
-  if (cautions.length > 0 || confinement === 'outside') {
-    const reason = confinement === 'outside' ? 'outside' : 'caution'
-    return askWithout(phrase(`permissions:noRule.${reason}`), cautions.slice(0, MAX_CAUTIONS))
-  }
+  if (cautions.length > 0) return ask([], cautions.slice(0, MAX_CAUTIONS))
+  if (confinement === 'outside') return askWithout('outside')
   if (context.mode !== 'auto' || confinement === 'unconfined') return byRules(line, effect, context)
   const mayHideDenied =
     invocations.some(({ words }) => words[0]?.isKnown === false) &&
     findRule(context, 'deny', ({ kind }) => kind === 'command')
-  if (!line.isParsed || mayHideDenied) {
-    return askWithout(phrase('permissions:noRule.caution'), [
-      phrase('permissions:caution.unparsed'),
-    ])
-  }
+  if (!line.isParsed || mayHideDenied) return ask([], [phrase('permissions:caution.unparsed')])
   return { action: 'allow', by: 'mode' }
 }

@@ -1,6 +1,6 @@
 import type { Approval } from '../../shared/approvals.ts'
 import type { Mode } from '../../shared/effects.ts'
-import type { Phrase } from '../../shared/phrase.ts'
+import { type Phrase, phrase } from '../../shared/phrase.ts'
 import type { RuleDraft, RuleMatch } from '../../shared/rules.ts'
 import type { Decision } from './matching.ts'
 import type { Places } from './places.ts'
@@ -27,6 +27,8 @@ export const ask = (suggestions: RuleMatch[], cautions: Phrase[] = []): Verdict 
   action: 'ask',
   cautions: distinct(cautions),
   suggestions: distinct(suggestions),
+  ...(suggestions.length === 0 &&
+    cautions.length > 0 && { whyNoRule: phrase('permissions:noRule.caution') }),
 })
 
 /** One offer for several calls or effects: its rules cover them all, or there are none. */

@@ -22,7 +22,7 @@ export const permissions = {
     searches: 'Searches text',
     inspects: 'Reads information about the system',
     gitReads: 'Reads the repository’s state or history',
-    gitRecords: 'May change the repository’s index, commits or branches, which undo does not cover',
+    gitRecords: 'May change the repository’s index, commits or branches',
     gitUpdatesFiles: 'Changes files in the working tree',
     gitSettings: 'Reads or changes git’s settings',
     gitMayDiscard:
@@ -70,7 +70,7 @@ export const permissions = {
   },
   groupMeans: {
     reading:
-      'Such as ls, grep and git diff. The sandbox runs them with the project read-only and no network. Without a sandbox, only known programs and options count.',
+      'Such as ls, grep and git diff. When a command does nothing else, the sandbox runs it with the project read-only and no network. Without a sandbox, only known programs and options count.',
     edits:
       'Creating and changing files, by a file tool or a command. Deleting still asks, as does a file that decides what may run, such as a git hook.',
     tools:

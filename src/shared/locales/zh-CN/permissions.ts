@@ -22,7 +22,7 @@ export const permissions: typeof english = {
     searches: '搜索文本',
     inspects: '读取系统信息',
     gitReads: '读取仓库的状态或历史',
-    gitRecords: '可能改动仓库的暂存区、提交或分支（不在撤销范围内）',
+    gitRecords: '可能改动仓库的暂存区、提交或分支',
     gitUpdatesFiles: '改动工作区中的文件',
     gitSettings: '读取或修改 git 的配置',
     gitMayDiscard: '丢弃所指路径中未提交的改动（若该名称是分支，则切换分支）',
@@ -69,7 +69,7 @@ export const permissions: typeof english = {
   },
   groupMeans: {
     reading:
-      '如 ls、grep、git diff。沙箱运行这些命令时项目只读，且不能联网。没有沙箱时，仅限已知的程序和选项。',
+      '如 ls、grep、git diff。整条命令都只读时，沙箱会以项目只读、不能联网的方式运行它。没有沙箱时，仅限已知的程序和选项。',
     edits:
       '用文件工具或命令新建、修改文件。删除文件，以及改动 git 钩子等决定哪些程序可以运行的文件，仍会询问。',
     tools:
