@@ -2,6 +2,7 @@ import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
 import { explainCommand } from '../policy/explain.ts'
 import { joinOffers } from '../policy/verdict.ts'
+import { writableFolders } from './added-folders.ts'
 import type { Agent } from './agent.ts'
 import type { Prompt } from './user-controls.ts'
 
@@ -25,17 +26,20 @@ export async function askAbout(
 }
 
 async function questionAbout(
-  { project, services }: Agent,
+  agent: Agent,
   effects: readonly Effect[],
   canEdit: boolean,
 ): Promise<Question> {
+  const { project, services } = agent
   const effect = effects.find(({ kind }) => kind !== 'read') ?? effects[0]
   switch (effect?.kind) {
     case 'command': {
       const { parts, destroys } = await explainCommand(effect, project.folder.root)
       const sandbox = await services.sandbox.status()
-      const canPreview =
-        sandbox.isAvailable && sandbox.canPreview && effect.confinement === 'sandboxed'
+      // A preview shows the project alone, and would keep silent about any other folder.
+      const isOnlyHere =
+        effect.confinement === 'sandboxed' && writableFolders(agent, effects).length === 0
+      const canPreview = sandbox.isAvailable && sandbox.canPreview && isOnlyHere
       const beyondUndo = await project.undo.beyondUndo(destroys)
       return { kind: 'command', effect, parts, beyondUndo, canEdit, canPreview }
     }

@@ -67,7 +67,8 @@ describe.skipIf(!hasBubblewrap)('beyond the project (needs bubblewrap)', () => {
     const input = { command: 'echo new >>~/other/a', writable: '~/other' }
     expect((await call(session, 'bash', input, session.deny)).outcome).toBe('denied')
     const once = await call(session, 'bash', input, async () => {
-      const { cautions, suggestions } = await session.approve()
+      const { cautions, suggestions, question } = await session.approve()
+      expect(question.canPreview).toBe(false)
       expect(cautions).toEqual([{ key: 'shell:folder.asked', params: { path: other } }])
       expect(suggestions).toEqual([{ kind: 'folder', pattern: other }])
     })

@@ -14,7 +14,7 @@ export const approval = {
   },
   confinement: {
     sandboxed:
-      'Runs in the sandbox: it can write only in this folder, and asks before it uses the network.',
+      'Runs in the sandbox: it can write only in this folder and any that you allow, and asks before it uses the network.',
     'read-only': 'Runs in the sandbox, with this folder read-only.',
     unconfined: 'Not confined: there is no sandbox here, so it can do anything that you can.',
     outside:

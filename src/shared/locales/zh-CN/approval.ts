@@ -15,7 +15,7 @@ export const approval: typeof english = {
     servers: '启动此项目的 MCP 服务器？',
   },
   confinement: {
-    sandboxed: '在沙箱中运行：只能写入此文件夹，联网前会先询问。',
+    sandboxed: '在沙箱中运行：只能写入此文件夹和你允许的文件夹，联网前会先询问。',
     'read-only': '在沙箱中运行，此文件夹为只读。',
     unconfined: '不受限制：本机没有沙箱，你能做的事它都能做。',
     outside: '在沙箱之外运行，可使用你的凭据、网络和全部文件。撤销只覆盖此文件夹。',
