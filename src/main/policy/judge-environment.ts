@@ -34,7 +34,7 @@ export function judgeEnvironment(
 
   const wanted = variables.filter((name) => !findRule(context, 'allow', isFor(name)))
   // Auto mode runs any sandboxed command, so there it does not matter what the words mean.
-  const isByMode = verdict.action === 'allow' && verdict.by === 'mode'
+  const isByMode = verdict.action === 'allow' && verdict.by === 'mode' && wanted.length === 0
   const cautions = [
     ...wanted.map((name) => phrase('environment:withheld', { name })),
     ...(isByMode ? [] : cautionsAbout(inherited)),

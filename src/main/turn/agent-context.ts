@@ -165,7 +165,7 @@ export class AgentContext {
   }
 
   /** Tells the model of a new mode, and of background commands that have ended. */
-  deliverMode(): void {
+  deliverNews(): void {
     deliverMode(this.#agent)
     deliverEndings(this.#agent)
   }

@@ -85,7 +85,7 @@ async function beginStep(agent: Agent, signal: AbortSignal): Promise<boolean> {
   const isSent = await scanMessages(agent, signal)
   warnOfUnseenImages(agent)
   await context.deliverAttachments(signal)
-  context.deliverMode()
+  context.deliverNews()
   deliverFolders(agent)
   transcript.log.flush()
   return isSent

@@ -87,6 +87,15 @@ test.runIf(hasBubblewrap)('a withheld variable is named, asked for, and masked',
   expect(sent(session)).not.toContain('hunter2')
 })
 
+test.runIf(hasBubblewrap)('in auto too, the person sees who would get a variable', async () => {
+  vi.stubEnv('AAA_TOKEN', 'abc')
+  const session = await Session.start({ mode: 'auto' })
+  session.model.will(bash('psql() { :; }'), bash('psql', { variables: ['AAA_TOKEN'] }))
+  await session.send('Go')
+  expect(cautionsOf(await session.deny())).toMatchObject([{ name: 'AAA_TOKEN' }, { name: 'psql' }])
+  await session.finished()
+})
+
 test.runIf(hasBubblewrap)('the model is told the repository, the mode and an ending', async () => {
   const session = await Session.start({ files: { a: '1' }, mode: 'auto' })
   git(session.root, 'init', '-q')

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
+import { matchesHost } from '../../../src/main/policy/matching.ts'
 import { has, hasBubblewrap, hostServer, ok, openShell, useHome } from './harness.ts'
 
 vi.mock('node:dns/promises', () => ({ lookup: async () => [{ address: '127.0.0.1', family: 4 }] }))
@@ -11,6 +12,12 @@ const SERVER = `require('http').createServer((_, response) => response.end('from
     require('fs').writeFileSync('port', String(this.address().port))
     console.log('ready')
   })`
+
+test('a rule for a port of this machine covers its usual names, and no other port', () => {
+  expect(matchesHost('localhost:5432', '127.0.0.1', 5432)).toBe(true)
+  expect(matchesHost('127.0.0.1:5432', '::1', 5432)).toBe(true)
+  expect(matchesHost('localhost:5432', '127.0.0.1', 5433)).toBe(false)
+})
 
 describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap and curl)', () => {
   test('is closed to a client that ignores the proxy, unless the person allows it', async () => {
