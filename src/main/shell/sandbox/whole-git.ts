@@ -29,12 +29,16 @@ refuse() {
   exit 1
 }
 
+writes_files() {
+  [[ ' switch checkout restore reset merge pull rebase cherry-pick revert am apply stash clean rm mv bisect worktree submodule ' == *" $verb "* ]]
+}
+
 verb=$1; shift
 case $verb in
   '' | status | diff | log | show | add | commit | rev-parse | ls-files | config | branch) run ;;
-  switch | checkout | restore | reset | merge | pull | rebase | stash | worktree) ;;
-  *) alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift ;;
+  *) writes_files || { alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift; } ;;
 esac
+writes_files || run
 
 options=' ' operands=() paths=()
 while [ $# -gt 0 ]; do
