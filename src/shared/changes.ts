@@ -8,6 +8,8 @@ export interface ChangedFile {
   kind: 'created' | 'modified' | 'deleted' | 'renamed' | 'mode'
   type: 'file' | 'folder' | 'link'
   renamedFrom?: string
+  /** If asked for: differs once either side of the change does. */
+  stamp?: string
 }
 
 /** Something that undo cannot bring back. */

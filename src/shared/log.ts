@@ -3,6 +3,7 @@ import type { ChangeSummary } from './changes.ts'
 import type { Effect, Mode } from './effects.ts'
 import type { Block, Effort, ImageType, ModelChoice, Origin, ToolSpec, Usage } from './models.ts'
 import type { Phrase } from './phrase.ts'
+import type { EditAction } from './review.ts'
 import type { RuleMatch, SecretAnswer } from './rules.ts'
 
 export const LOG_VERSION = 2
@@ -106,6 +107,15 @@ export type ConversationEvent =
       conflicts: string[]
       /** What the model is told, which is nothing after a rewind. Version 1 lacks it. */
       told?: string
+    }
+  /** A change that the person made through the app. `told` is what the model hears of it. */
+  | {
+      type: 'edited'
+      action: EditAction
+      changes: ChangeSummary
+      told: string
+      /** For a revert in the review of one turn: that turn's changes. */
+      within?: string[]
     }
   /** Changes that only the sweep at the end of a turn found. */
   | { type: 'swept'; changes: ChangeSummary }

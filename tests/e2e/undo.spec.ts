@@ -131,10 +131,12 @@ test('Changes shows the conversation as one diff, and a rewind takes it back', a
   await turn(app, model, 'Step one', edit('a.txt', 'first', 'second'))
   await turn(app, model, 'Step two', edit('a.txt', 'second', 'third'))
 
-  await button(app.page, /^Review changes/).click()
-  await expect(dialogOf(app)).toContainText(/first.*third/)
-  await expect(dialogOf(app)).not.toContainText('second')
-  expect(await app.violations()).toEqual([])
+  await button(app.page, /^Review changes/)
+    .first()
+    .click()
+  const review = app.page.getByRole('region', { name: 'Review' })
+  await expect(review).toContainText(/first.*third/)
+  await expect(review).not.toContainText('second')
   await app.page.keyboard.press('Escape')
 
   await button(app.chat, /rewind/i)

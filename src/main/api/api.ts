@@ -8,6 +8,7 @@ import { permissionsHandlers } from './permissions.ts'
 import { projectHandlers } from './project.ts'
 import { providersHandlers } from './providers.ts'
 import { questionHandlers } from './questions.ts'
+import { reviewHandlers } from './review.ts'
 import { terminalHandlers } from './terminals.ts'
 import { undoHandlers } from './undo.ts'
 
@@ -24,6 +25,7 @@ export function createApi(engine: Engine, onFault: (error: unknown) => void): Di
     ...projectHandlers(engine),
     ...providersHandlers(engine),
     ...questionHandlers(engine),
+    ...reviewHandlers(engine),
     ...terminalHandlers(engine),
     ...undoHandlers(engine),
   }

@@ -123,6 +123,8 @@ export class History {
       case 'undo':
         if (entry.told === '') return
         return this.#say({ role: 'user', text: entry.told ?? notes.undone(entry) })
+      case 'edited':
+        return entry.told ? this.#say({ role: 'user', text: entry.told }) : undefined
       case 'compaction':
         return this.#restartFrom(entry)
       case 'pruned':

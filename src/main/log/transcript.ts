@@ -69,7 +69,7 @@ export class Transcript {
     if (last.type === 'assistant' && callsIn(last.blocks).length === 0) {
       const { blocks, origin, isPartial } = last
       for (const entry of this.log.rewindBefore(last.seq)) {
-        if (entry.type === 'undo' || entry.type === 'swept') this.log.append(eventOf(entry))
+        if (['undo', 'swept', 'edited'].includes(entry.type)) this.log.append(eventOf(entry))
       }
       const text = textIn(blocks)
       const isKept = this.log.branch.some(
@@ -100,7 +100,8 @@ export class Transcript {
    */
   rewindBefore(seq: number, note?: string): void {
     for (const entry of this.log.rewindBefore(seq)) {
-      if (entry.type === 'undo') this.log.append(eventOf({ ...entry, told: '' }))
+      if (entry.type === 'undo' || entry.type === 'edited')
+        this.log.append(eventOf({ ...entry, told: '' }))
     }
     if (note) this.log.append({ type: 'note', about: 'rewind', text: note })
   }

@@ -28,8 +28,8 @@ export class ProjectUndo extends Undo {
     return this.git.recorder.recover(conversationId, files).catch(() => files)
   }
 
-  override async changedFiles(ids: string[]) {
-    return super.changedFiles(this.git.withFiles(ids))
+  override async changedFiles(ids: string[], isStamped?: boolean) {
+    return super.changedFiles(this.git.withFiles(ids), isStamped)
   }
 
   override async plan(ids: string[]): Promise<UndoPlan> {

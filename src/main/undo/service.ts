@@ -16,7 +16,7 @@ import { type FolderOptions, Tracker } from './capture/tracker.ts'
 import { Queue } from '../files/queue.ts'
 import { isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
 import { Store } from './store/store.ts'
-import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise } from './summary.ts'
+import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise, withStamps } from './summary.ts'
 import { Plan } from './restore/plan.ts'
 import { Restorer } from './restore/restorer.ts'
 import { revertAsFarAsPossible } from './restore/revert.ts'
@@ -127,9 +127,11 @@ export class UndoService {
   }
 
   /** The net change of these records. Those that are no longer kept are left out. */
-  changedFiles(ids: string[]): NetChanges {
+  changedFiles(ids: string[], isStamped = false): NetChanges {
     const kept = ids.filter((id) => this.#store.records.has(id))
-    return { files: describe(this.#netSteps(kept)), isComplete: kept.length === ids.length }
+    const steps = this.#netSteps(kept)
+    const files = isStamped ? withStamps(describe(steps), steps) : describe(steps)
+    return { files, isComplete: kept.length === ids.length }
   }
 
   /** Both sides of one file's net change. */

@@ -98,6 +98,12 @@ export function describe(steps: Step[]): ChangedFile[] {
     })
 }
 
+export function withStamps(files: ChangedFile[], steps: Step[]): ChangedFile[] {
+  const sides = new Map(steps.map(({ path, before, after }) => [path, [before, after]]))
+  const nameOf = (state: Step['before']) => state && `${state.mode}:${state.content}`
+  return files.map((file) => ({ ...file, stamp: sides.get(file.path)!.map(nameOf).join() }))
+}
+
 export const netStepsOf = (steps: Step[]): Step[] => Array.from(chainsOf(steps).values(), netOf)
 
 /** Null if nothing changed. */

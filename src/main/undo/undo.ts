@@ -22,6 +22,7 @@ import readerPath from './capture/read-ahead.worker.ts?modulePath'
 import type { FolderOptions } from './capture/tracker.ts'
 import { databasePathOf } from './layout.ts'
 import { diffSides } from './side-diff.ts'
+import type { Side } from './state.ts'
 import { throttled } from './throttle.ts'
 import type { UndoApi, UndoHost } from './undo.worker.ts'
 import workerPath from './undo.worker.ts?modulePath'
@@ -144,13 +145,18 @@ export class Undo {
     return [...outside.map((path): Uncovered => ({ path, reason: 'outside' })), ...uncovered]
   }
 
-  async changedFiles(ids: string[]): Promise<NetChanges> {
-    return this.#connect().call('changedFiles', ids)
+  async changedFiles(ids: string[], isStamped?: boolean): Promise<NetChanges> {
+    return this.#connect().call('changedFiles', ids, isStamped)
+  }
+
+  /** One file before and after these records. */
+  async sides(ids: string[], path: string, renamedFrom?: string): Promise<[Side, Side]> {
+    return this.#connect().call('versions', ids, path, renamedFrom)
   }
 
   /** One file's net change over these records. */
   async diff(ids: string[], path: string, renamedFrom?: string): Promise<ChangeDiff> {
-    return diffSides(path, await this.#connect().call('versions', ids, path, renamedFrom))
+    return diffSides(path, await this.sides(ids, path, renamedFrom))
   }
 
   async plan(ids: string[]): Promise<UndoPlan> {

@@ -99,23 +99,23 @@ export class WideUndo extends ProjectUndo {
     return uncovered
   }
 
-  override async changedFiles(ids: string[]) {
+  override async changedFiles(ids: string[], isStamped?: boolean) {
     const { own, others } = this.#split(ids)
-    const net = await super.changedFiles(own)
+    const net = await super.changedFiles(own, isStamped)
     for (const [added, theirs] of others) {
-      const more = await added.undo.changedFiles(theirs)
+      const more = await added.undo.changedFiles(theirs, isStamped)
       net.files.push(...added.translate(more).files)
       net.isComplete &&= more.isComplete
     }
     return net
   }
 
-  override async diff(ids: string[], path: string, renamedFrom?: string) {
+  override async sides(ids: string[], path: string, renamedFrom?: string) {
     const { own, others } = this.#split(ids)
     const [added, theirs = []] = others.find(([each]) => each.owns(path)) ?? []
-    if (!added) return super.diff(own, path, renamedFrom)
+    if (!added) return super.sides(own, path, renamedFrom)
     const from = renamedFrom && added.inward(renamedFrom)
-    return { ...(await added.undo.diff(theirs, added.inward(path), from)), path }
+    return added.undo.sides(theirs, added.inward(path), from)
   }
 
   override async plannedDiff(ids: string[], path: string) {

@@ -3,6 +3,7 @@ import type { ConversationSummary } from '../../shared/conversation.ts'
 import type { ShownConversation } from '../../shared/api/desktop.ts'
 import { request } from '../bridge.ts'
 import { showError } from '../ui/Toasts.tsx'
+import { closeSidePane } from './side-pane.ts'
 
 export type SettingsSection =
   | 'providers'
@@ -16,7 +17,7 @@ export type SettingsSection =
 export type OpenDialog =
   | { name: 'settings'; section: SettingsSection }
   | { name: 'rename' | 'delete'; conversation: ConversationSummary }
-  | { name: 'changes' | 'ledger' | 'palette' | 'shortcuts' }
+  | { name: 'ledger' | 'palette' | 'shortcuts' }
 
 interface Desktop {
   folder: string | null
@@ -38,7 +39,6 @@ interface Desktop {
   openDialog: (dialog: OpenDialog) => void
   closeDialog: () => void
   openSettings: (section?: SettingsSection) => void
-  openChanges: () => void
   openLedger: () => void
   openLink: (url: string) => void
 }
@@ -71,12 +71,14 @@ export const useDesktop = create<Desktop>((set, get) => ({
   },
   openFolder: (folder) =>
     void openOrPick(folder).then((opened) => opened && get().show(opened), showError),
-  openFile: (path, line) => set({ file: { path, line } }),
+  openFile(path, line) {
+    closeSidePane()
+    set({ file: { path, line } })
+  },
   closeFile: () => set({ file: null }),
   openDialog: (dialog) => set({ dialog }),
   closeDialog: () => set({ dialog: null }),
   openSettings: (section = 'providers') => set({ dialog: { name: 'settings', section } }),
-  openChanges: () => set({ dialog: { name: 'changes' } }),
   openLedger: () => set({ dialog: { name: 'ledger' } }),
   openLink: (url) => void request('desktop:open-link', { url }).catch(showError),
 }))

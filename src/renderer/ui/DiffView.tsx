@@ -1,5 +1,5 @@
 import { Columns2, Rows2 } from 'lucide-react'
-import { type ReactNode, useMemo } from 'react'
+import { Fragment, type ReactNode, useMemo } from 'react'
 import { useTranslation } from 'react-i18next'
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
@@ -20,35 +20,47 @@ function LineText({ line, tokens }: { line: DiffLine; tokens?: Token[] }) {
   const { t } = useTranslation('chat')
   const { kind, text, changed } = line
   if (kind === 'no-newline') return t('diff.noNewline')
-  if (!changed || changed[0] === changed[1]) return <CodeLine text={text} tokens={tokens} />
+  if (!changed?.length) return <CodeLine text={text} tokens={tokens} />
   const part = (start: number, end?: number) => (
     <CodeLine text={text.slice(start, end)} tokens={tokens && sliceTokens(tokens, start, end)} />
   )
   return (
     <>
-      {part(0, changed[0])}
-      <mark>
-        <CodeLine text={text.slice(...changed)} />
-      </mark>
-      {part(changed[1])}
+      {changed.map(([start, end], at) => (
+        <Fragment key={start}>
+          {part(changed[at - 1]?.[1] ?? 0, start)}
+          <mark>
+            <CodeLine text={text.slice(start, end)} />
+          </mark>
+        </Fragment>
+      ))}
+      {part(changed.at(-1)![1])}
     </>
   )
 }
 
+/** What a caller adds to each line of code. */
+export interface LineExtras {
+  control(line: DiffLine): ReactNode
+  below(line: DiffLine): ReactNode
+}
+
 interface SideProps {
+  extras?: LineExtras
   line?: DiffLine
   numbers: (number | undefined)[]
   tokens?: Token[][]
 }
 
 /** The numbers are drawn by CSS, so that copying lines takes the code alone. */
-function Side({ line, numbers, tokens }: SideProps) {
+function Side({ line, numbers, tokens, extras }: SideProps) {
   if (!line) return <div className="diff-line diff-absent" />
   return (
     <div className={`diff-line diff-${line.kind}`}>
       {numbers.map((number, column) => (
         <span key={column} className="diff-number" data-number={number} aria-hidden />
       ))}
+      {line.kind !== 'no-newline' && extras?.control(line)}
       <span className="diff-sign">{SIGNS[line.kind]}</span>
       <span className="diff-text">
         <LineText line={line} tokens={tokens?.[line.index]} />
@@ -57,42 +69,64 @@ function Side({ line, numbers, tokens }: SideProps) {
   )
 }
 
-function HunkLines({ hunk, path, isLazy }: { hunk: Hunk; path: string; isLazy: boolean }) {
+interface HunkLinesProps {
+  hunk: Hunk
+  path: string
+  isLazy?: boolean
+  extras?: LineExtras
+}
+
+export function HunkLines({ hunk, path, isLazy, extras }: HunkLinesProps) {
   const { isSplit } = useLayout()
   const { lines, pairs } = useMemo(() => layOutHunk(hunk), [hunk])
   const source = useMemo(() => lines.map(({ text }) => text).join('\n'), [lines])
   const tokens = useHighlight(source, path)
+  const shared = { tokens, extras }
   return isSplit ? (
     <Lines lines={pairs} isLazy={isLazy}>
       {([before, after], index) => (
-        <div key={index} className="diff-pair">
-          <Side line={before} numbers={[before?.oldNumber]} tokens={tokens} />
-          <Side line={after} numbers={[after?.newNumber]} tokens={tokens} />
-        </div>
+        <Fragment key={index}>
+          <div className="diff-pair">
+            <Side line={before} numbers={[before?.oldNumber]} {...shared} />
+            <Side line={after} numbers={[after?.newNumber]} {...shared} />
+          </div>
+          {before && before !== after && extras?.below(before)}
+          {after && extras?.below(after)}
+        </Fragment>
       )}
     </Lines>
   ) : (
     <Lines lines={lines} isLazy={isLazy}>
       {(line, index) => (
-        <Side key={index} line={line} numbers={[line.oldNumber, line.newNumber]} tokens={tokens} />
+        <Fragment key={index}>
+          <Side line={line} numbers={[line.oldNumber, line.newNumber]} {...shared} />
+          {extras?.below(line)}
+        </Fragment>
       )}
     </Lines>
   )
 }
 
-function Totals({ lines }: { lines: string[] }) {
+/** Switches every diff between one column and two. */
+export function LayoutButton() {
   const { t } = useTranslation('chat')
   const { isSplit } = useLayout()
+  return (
+    <IconButton
+      icon={isSplit ? Rows2 : Columns2}
+      label={t(isSplit ? 'diff.unified' : 'diff.split')}
+      onPress={() => useLayout.setState({ isSplit: !isSplit })}
+    />
+  )
+}
+
+function Totals({ lines }: { lines: string[] }) {
   const count = (sign: string) => lines.filter((line) => line[0] === sign).length
   return (
     <span className="diff-totals">
       <span className="diff-total-added">+{count('+')}</span>
       <span className="diff-total-removed">−{count('-')}</span>
-      <IconButton
-        icon={isSplit ? Rows2 : Columns2}
-        label={t(isSplit ? 'diff.unified' : 'diff.split')}
-        onPress={() => useLayout.setState({ isSplit: !isSplit })}
-      />
+      <LayoutButton />
     </span>
   )
 }

@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff'
 import type { Hunk } from '../../shared/diff.ts'
 import type { Token } from './highlight.ts'
 
@@ -8,8 +9,8 @@ export interface DiffLine {
   index: number
   oldNumber?: number
   newNumber?: number
-  /** The part of `text` that differs from the line that it replaces or gives way to. */
-  changed?: [start: number, end: number]
+  /** The words of `text` that differ from the line that it replaces or gives way to. */
+  changed?: [start: number, end: number][]
 }
 
 /** The two sides of one row of a split view. */
@@ -51,19 +52,36 @@ function pairLines(lines: DiffLine[]): DiffPair[] {
   return pairs
 }
 
+/** Chinese and Japanese have no spaces, so there each character counts as a word. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}_])+|\s+|[^]/gu
+const MAX_COMPARED_LENGTH = 5000
+const MAX_CHANGED_WORDS = 40
+
 function markChange([before, after]: DiffPair) {
   if (before?.kind !== 'removed' || after?.kind !== 'added') return
-  const shortest = Math.min(before.text.length, after.text.length)
-  let head = 0
-  let tail = 0
-  while (head < shortest && before.text[head] === after.text[head]) head++
-  while (head + tail < shortest && before.text.at(-1 - tail) === after.text.at(-1 - tail)) tail++
-  // Never cut between the halves of a surrogate pair.
-  if (!before.text.slice(0, head).isWellFormed()) head = Math.max(head - 1, 0)
-  if (tail > 0 && !before.text.slice(-tail).isWellFormed()) tail--
-  const isMostlyAlike = head + tail >= shortest / 3
+  if (before.text.length + after.text.length > MAX_COMPARED_LENGTH) return
+  const wordsOf = ({ text }: DiffLine): string[] => text.match(WORD) ?? []
+  const parts = diffArrays(wordsOf(before), wordsOf(after), { maxEditLength: MAX_CHANGED_WORDS })
+  if (!parts) return
+  const kept = parts
+    .flatMap(({ added, removed, value }) => (added || removed ? [] : value))
+    .join('')
+  const isMostlyAlike = kept.length >= Math.min(before.text.length, after.text.length) / 3
   if (!isMostlyAlike) return
-  for (const line of [before, after]) line.changed = [head, line.text.length - tail]
+  for (const [line, own, other] of [
+    [before, 'removed', 'added'],
+    [after, 'added', 'removed'],
+  ] as const) {
+    let end = 0
+    line.changed = parts
+      .filter((part) => !part[other])
+      .flatMap((part): [number, number][] => {
+        const start = end
+        end += part.value.join('').length
+        return part[own] ? [[start, end]] : []
+      })
+  }
 }
 
 /** A hunk's lines, numbered, for the unified view and side by side for the split one. */

@@ -8,6 +8,7 @@ import { permissionsRequests } from './permissions.ts'
 import { projectRequests } from './project.ts'
 import { type ProvidersEvents, providersRequests } from './providers.ts'
 import { questionRequests } from './questions.ts'
+import { reviewRequests } from './review.ts'
 import { type TerminalEvents, terminalRequests } from './terminals.ts'
 import { type UndoEvents, undoRequests } from './undo.ts'
 
@@ -20,6 +21,7 @@ export const engineRequests = {
   ...projectRequests,
   ...providersRequests,
   ...questionRequests,
+  ...reviewRequests,
   ...terminalRequests,
   ...undoRequests,
 }

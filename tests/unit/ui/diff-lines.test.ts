@@ -22,13 +22,22 @@ test('both views show every line of a hunk, in order and under its own number', 
           expect(pairs.map((pair) => pair[side]).filter((line) => line?.[number])).toEqual(unified)
           for (const line of unified) {
             expect(line.text).toBe(source[line[number] - 1])
-            expect(line.text.slice(...(line.changed ?? [])).isWellFormed()).toBe(true)
+            for (const range of line.changed ?? [])
+              expect(line.text.slice(...range).isWellFormed()).toBe(true)
           }
         }
       }
     }),
     { seed: 1, numRuns: 500 },
   )
+})
+
+test.each([
+  ['let total = price * 2', 'let sum = price * 3', ['total', '2'], ['sum', '3']],
+  ['// 返回用户的名字', '// 返回客户的名字', ['用'], ['客']],
+])('only the words that differ are marked: %s', (before, after, ...marked) => {
+  const { lines } = layOutHunk(hunksOf(`${before}\n`, `${after}\n`)[0])
+  expect(lines.map(({ text, changed }) => changed.map((at) => text.slice(...at)))).toEqual(marked)
 })
 
 test('a CRLF file shows no line ends', () => {

@@ -7,6 +7,7 @@ import { say } from '../../i18n.ts'
 import { useConversation } from '../../state/conversations.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Markdown } from '../../ui/Markdown.tsx'
+import { Edited } from '../review/Edited.tsx'
 import { InstallAgain } from '../undo/parts.tsx'
 import { SweptChanges } from '../undo/SweptChanges.tsx'
 import { GitChanges } from '../undo/GitChanges.tsx'
@@ -84,6 +85,8 @@ export const RowView = memo(({ row, found }: { row: Row; found: Found | undefine
       return <Notice entry={row} />
     case 'undo':
       return <Undone entry={row} />
+    case 'edited':
+      return <Edited conversationId={ownerId} entry={row} />
     case 'compaction':
       return (
         <div className="chat-summary">

@@ -30,6 +30,7 @@ export type Row =
       | 'notice'
       | 'compaction'
       | 'undo'
+      | 'edited'
       | 'swept'
       | 'instructions'
       | 'replaced'
@@ -93,6 +94,7 @@ export class RowBuilder {
         })
       case 'swept':
         return this.#addSwept(entry)
+      case 'edited':
       case 'undo':
         this.#closeTurn()
         return void this.#rows.push(entry)

@@ -9,14 +9,12 @@ const Shortcuts = lazyComponent(
 )
 const Rename = lazyComponent(async () => (await import('../sidebar/dialogs.tsx')).RenameDialog)
 const Delete = lazyComponent(async () => (await import('../sidebar/dialogs.tsx')).DeleteDialog)
-const Changes = lazyComponent(async () => (await import('../undo/ChangesDialog.tsx')).ChangesDialog)
 const Ledger = lazyComponent(
   async () => (await import('../permissions/LedgerDialog.tsx')).LedgerDialog,
 )
 
 function Shown({ dialog }: { dialog: OpenDialog }) {
   const folder = useDesktop((state) => state.folder)
-  const conversationId = useDesktop((state) => state.conversationId)
   const onClose = useDesktop((state) => state.closeDialog)
   switch (dialog.name) {
     case 'settings':
@@ -29,8 +27,6 @@ function Shown({ dialog }: { dialog: OpenDialog }) {
       return <Rename conversation={dialog.conversation} onClose={onClose} />
     case 'delete':
       return <Delete conversation={dialog.conversation} onClose={onClose} />
-    case 'changes':
-      return conversationId && <Changes conversationId={conversationId} onClose={onClose} />
     case 'ledger':
       return folder && <Ledger folder={folder} onClose={onClose} />
   }

@@ -3,12 +3,14 @@ import { runCommand, useCommand } from '../../state/commands.ts'
 import { useConversation } from '../../state/conversations.ts'
 import { useDesktop } from '../../state/desktop.ts'
 import { prefer, usePreference } from '../../state/preferences.ts'
+import { closeSidePane, useSidePane } from '../../state/side-pane.ts'
 import { lazyComponent } from '../../ui/lazy.ts'
 import { ConversationView } from '../chat/ConversationView.tsx'
 import { FileTree } from '../files/FileTree.tsx'
 import { toggleTerminal, useTerminalTabs } from '../terminal/tabs.ts'
 import { Boundary } from './Boundary.tsx'
 import { Header } from './Header.tsx'
+import { SidePane } from './SidePane.tsx'
 import { Split } from './Split.tsx'
 
 const FileViewer = lazyComponent(async () => (await import('../files/FileViewer.tsx')).FileViewer)
@@ -18,6 +20,11 @@ const TerminalPane = lazyComponent(
 
 /** The terminal gives way to a prompt, so that what is being approved stays in view. */
 const roomForPrompt = () => Math.min(480, window.innerHeight - 150)
+
+function usualWidthOf(pane: 'side' | 'files-with-viewer' | 'files'): number {
+  if (pane === 'files') return Math.min(264, window.innerWidth * 0.28)
+  return window.innerWidth * (pane === 'side' ? 0.46 : 0.38)
+}
 
 interface Place {
   folder: string
@@ -57,9 +64,10 @@ function Files({ folder, conversationId }: Place) {
 }
 
 export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderViewProps) {
-  const { t } = useTranslation('desktop')
+  const { t } = useTranslation(['desktop', 'review'])
   const hasFile = useDesktop((state) => state.file !== null)
-  const showsFiles = (usePreference('showsFiles') || hasFile) && hasRoomForFiles
+  const sidePane = useSidePane((state) => state.kind)
+  const showsFiles = (usePreference('showsFiles') || hasFile) && hasRoomForFiles && !sidePane
   const showsTerminal = useTerminalTabs((state) => state[place.folder]?.isShown ?? false)
 
   const isAsking = useConversation(
@@ -70,10 +78,12 @@ export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderVi
   useCommand('toggle-terminal', () => toggleTerminal(place.folder))
   useCommand('toggle-files', () => {
     if (!hasRoomForFiles) runCommand('toggle-sidebar')
+    closeSidePane()
     if (showsFiles) useDesktop.getState().closeFile()
     prefer({ showsFiles: !showsFiles })
   })
 
+  const rightPane = sidePane ? 'side' : hasFile ? 'files-with-viewer' : 'files'
   const terminal = showsTerminal && (
     <Boundary>
       <TerminalPane {...place} />
@@ -83,18 +93,21 @@ export function FolderView({ showsSidebar, hasRoomForFiles, ...place }: FolderVi
     <div className="folder-view">
       <Header
         {...place}
-        shown={{ sidebar: showsSidebar, files: showsFiles, terminal: showsTerminal }}
+        shown={{
+          sidebar: showsSidebar,
+          files: showsFiles,
+          terminal: showsTerminal,
+          review: sidePane === 'review',
+        }}
       />
       <Split
-        name={hasFile ? 'files-with-viewer' : 'files'}
-        label={t('panes.files')}
+        name={rightPane}
+        label={t(sidePane ? 'review:sidePane' : 'panes.files')}
         side="right"
-        size={{
-          usual: hasFile ? window.innerWidth * 0.38 : Math.min(264, window.innerWidth * 0.28),
-          least: 180,
-          leastOfRest: 360,
-        }}
-        pane={showsFiles && <Files {...place} />}
+        size={{ usual: usualWidthOf(rightPane), least: sidePane ? 300 : 180, leastOfRest: 360 }}
+        pane={
+          sidePane ? <SidePane kind={sidePane} {...place} /> : showsFiles && <Files {...place} />
+        }
       >
         <Split
           name="terminal"

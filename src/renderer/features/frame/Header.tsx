@@ -3,24 +3,28 @@ import { useEffect } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCommand } from '../../state/commands.ts'
 import { useDesktop } from '../../state/desktop.ts'
-
+import { closeSidePane, useSidePane } from '../../state/side-pane.ts'
 import { baseName } from '../../ui/format.ts'
 import { CommandButton } from '../palette/CommandButton.tsx'
+import { BranchButton } from '../review/BranchButton.tsx'
+import { openReview } from '../review/open.ts'
 import { exportConversation, stepConversation, useSummary } from '../sidebar/conversation-list.ts'
 import { CaptureProgress } from '../undo/CaptureProgress.tsx'
 
 interface HeaderProps {
   folder: string
   conversationId: string
-  shown: Record<'sidebar' | 'files' | 'terminal', boolean>
+  shown: Record<'sidebar' | 'files' | 'terminal' | 'review', boolean>
 }
 
 function useConversationCommands(folder: string, conversationId: string) {
-  const { newConversation, openChanges, openDialog, openLedger } = useDesktop.getState()
+  const { newConversation, openDialog, openLedger } = useDesktop.getState()
   const conversation = useSummary(conversationId)
   const home = conversation?.worktreeOf ?? folder
   useCommand('new-worktree', () => newConversation({ folder: home, inWorktree: true }))
-  useCommand('changes', openChanges)
+  useCommand('changes', () =>
+    useSidePane.getState().kind === 'review' ? closeSidePane() : openReview({ conversationId }),
+  )
   useCommand('ledger', openLedger)
   useCommand('next-conversation', () => stepConversation(1))
   useCommand('previous-conversation', () => stepConversation(-1))
@@ -53,7 +57,8 @@ export function Header({ folder, conversationId, shown }: HeaderProps) {
       <h1 className="truncate">{title}</h1>
 
       <CaptureProgress folder={folder} />
-      <CommandButton command="changes" icon={FileDiff} />
+      <BranchButton conversationId={conversationId} />
+      <CommandButton command="changes" icon={FileDiff} isPressed={shown.review} />
       <CommandButton command="ledger" icon={ScrollText} />
       <span className="header-divider" />
       <CommandButton command="toggle-terminal" icon={SquareTerminal} isPressed={shown.terminal} />

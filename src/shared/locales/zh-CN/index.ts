@@ -10,6 +10,7 @@ import { git } from './git.ts'
 import { permissions } from './permissions.ts'
 import { project } from './project.ts'
 import { providers } from './providers.ts'
+import { review } from './review.ts'
 import { secrets } from './secrets.ts'
 import { shell } from './shell.ts'
 import { thread } from './thread.ts'
@@ -28,6 +29,7 @@ export const zhCN = {
   permissions,
   project,
   providers,
+  review,
   secrets,
   shell,
   thread,

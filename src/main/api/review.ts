@@ -1,0 +1,52 @@
+import type { Handlers } from '../../shared/api/channel.ts'
+import type { reviewRequests, ReviewView } from '../../shared/api/review.ts'
+import { type FileRef, MAX_REVIEWED_FILES } from '../../shared/review.ts'
+import { decodeText } from '../files/text/text.ts'
+import { branchStatus } from '../folder/git-branch.ts'
+import type { Engine } from '../session/engine.ts'
+import { revert } from '../session/review/revert.ts'
+import { bytesOf } from '../session/review/sides.ts'
+import { gitOf, sourceOf } from '../session/review/source.ts'
+import { diffSides } from '../undo/side-diff.ts'
+import type { Side } from '../undo/state.ts'
+
+async function linesOf(side: Side): Promise<string[]> {
+  const decoded = side?.bytes && (await decodeText(bytesOf(side)!))
+  return decoded?.text ? decoded.text.replace(/\n$/, '').split('\n') : []
+}
+
+export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> {
+  const source = (view: ReviewView) => sourceOf(engine.conversation(view.conversationId), view)
+  const sidesOf = async (view: ReviewView, file: FileRef) => (await source(view).sides([file]))[0]!
+
+  return {
+    async 'review:files'(view) {
+      const review = await source(view).list()
+      if (review.files.length <= MAX_REVIEWED_FILES) return review
+      return { ...review, files: review.files.slice(0, MAX_REVIEWED_FILES), gap: 'too-many' }
+    },
+    async 'review:counts'({ files, ...view }) {
+      const counts = []
+      for (const sides of await source(view).sides(files)) {
+        const lines = (await diffSides('', sides)).hunks.flatMap((hunk) => hunk.lines)
+        const count = (sign: string) => lines.filter((line) => line[0] === sign).length
+        counts.push({ added: count('+'), removed: count('-') })
+      }
+      return counts
+    },
+    async 'review:diff'({ file, ...view }) {
+      const sides = await sidesOf(view, file)
+      return { ...(await diffSides(file.path, sides)), lineCount: (await linesOf(sides[1])).length }
+    },
+    'review:lines': async ({ file, ...view }) => linesOf((await sidesOf(view, file))[1]),
+    'review:revert': ({ file, hunk, ...view }) =>
+      revert(engine.conversation(view.conversationId), source(view), file, hunk),
+    async 'git:branch'({ conversationId }) {
+      try {
+        return await branchStatus(await gitOf(engine.conversation(conversationId)))
+      } catch {
+        return null // without git, or in a repository that it refuses, there is no branch to show
+      }
+    },
+  }
+}

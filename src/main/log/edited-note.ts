@@ -1,0 +1,17 @@
+import type { ChangeSummary } from '../../shared/changes.ts'
+import type { EditAction } from '../../shared/review.ts'
+import { note } from './notes.ts'
+
+const TITLES: Record<EditAction, string> = {
+  reverted:
+    'While reviewing, the user reverted the changes to these files. Do not redo them unasked',
+  'reverted-hunk':
+    'While reviewing, the user reverted a part of the changes to this file. Do not redo it unasked',
+}
+
+/** What the model is told of a change that the person made through the app. */
+export function editedNote(action: EditAction, { files, total }: ChangeSummary): string {
+  const more = total > files.length ? [`and ${total - files.length} more`] : []
+  const names = [...files.map(({ path }) => path), ...more].map((name) => `\n- ${name}`).join('')
+  return note(`${TITLES[action]}.${names && `${names}\nRead them again before relying on them.`}`)
+}
