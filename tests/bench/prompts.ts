@@ -14,7 +14,7 @@ const DRIVE = join(import.meta.dirname, '..', 'drive', 'cli.mjs')
 const drive = (...args: string[]) =>
   execFileSync(process.execPath, [DRIVE, ...args, '--session', 'prompts'], { encoding: 'utf8' })
 
-function countPrompts(language: string, checkout: string, mode: string): number[] {
+function replayJobs(language: string, checkout: string, mode: string) {
   mkdirSync(CACHE, { recursive: true })
   const scratch = mkdtempSync(join(CACHE, 'prompts-'))
   const folder = join(scratch, 'project')
@@ -30,7 +30,8 @@ function countPrompts(language: string, checkout: string, mode: string): number[
       const report = drive('replay', file, '--answers', 'always')
       // A call that fails can spare a prompt, so the count would prove nothing.
       if (!/^Replayed[^]*^Results marked as errors: 0$/m.test(report)) throw new Error(report)
-      return Number(/^Prompts: (\d+)/m.exec(report)[1])
+      const prompts = Number(/^Prompts: (\d+)/m.exec(report)[1])
+      return { prompts, traffic: /^Sent: (.*)/m.exec(report)[1] }
     })
   } finally {
     drive('stop')
@@ -41,8 +42,8 @@ function countPrompts(language: string, checkout: string, mode: string): number[
 /** `checkouts` holds the projects, as docs/benchmarks.md describes them. */
 export function promptCounts(checkouts: string | undefined, only: RegExp): string {
   const rows = [
-    '| Job | Mode | First job | Next job | Goal met |',
-    '| --- | --- | --- | --- | --- |',
+    '| Job | Mode | First job | Next job | Goal met | Sent in the first job |',
+    '| --- | --- | --- | --- | --- | --- |',
   ]
   for (const [language, name] of Object.entries(PROJECTS)) {
     for (const [mode, goals] of Object.entries(GOALS)) {
@@ -51,10 +52,13 @@ export function promptCounts(checkouts: string | undefined, only: RegExp): strin
       if (!checkouts || !existsSync(checkout)) {
         throw new Error(`--checkouts must name a folder that holds ${name}.`)
       }
-      const counts = countPrompts(language, checkout, mode)
+      const jobs = replayJobs(language, checkout, mode)
+      const counts = jobs.map(({ prompts }) => prompts)
       const isMet = counts.every((count, at) => count <= goals[at])
       if (!isMet) process.exitCode = 1
-      rows.push(`| ${language} | ${mode} | ${counts.join(' | ')} | ${isMet ? 'yes' : 'NO'} |`)
+      rows.push(
+        `| ${language} | ${mode} | ${counts.join(' | ')} | ${isMet ? 'yes' : 'NO'} | ${jobs[0].traffic} |`,
+      )
     }
   }
   return rows.join('\n')

@@ -4,9 +4,27 @@ import type { Session } from './session.ts'
 
 const PATIENCE_SECONDS = 600
 
+function sharedLength(a: Buffer, b: Buffer): number {
+  const differs = a.findIndex((byte, at) => byte !== b[at])
+  return differs < 0 ? a.length : differs
+}
+
+/** What the requests from `first` on sent, and how much of it a provider's cache could answer. */
+function traffic({ model }: Session, first: number): string {
+  const bodies = model.requests.map(({ raw }) => Buffer.from(raw))
+  let [sent, repeated] = [0, 0]
+  for (let at = first; at < bodies.length; at++) {
+    sent += bodies[at].length
+    if (at > 0) repeated += sharedLength(bodies[at], bodies[at - 1])
+  }
+  const share = ((100 * repeated) / (sent || 1)).toFixed(1)
+  return `Sent: ${sent} bytes in ${bodies.length - first} requests, ${share}% repeating the request before`
+}
+
 /** Plays a job to its end. It answers prompts as recorded, or all alike. */
 export async function replay(session: Session, steps: JobStep[], answers: string) {
   const promptsBefore = session.prompts.length
+  const requestsBefore = session.model.requests.length
   const errors = new Map()
 
   async function settle() {
@@ -42,6 +60,7 @@ export async function replay(session: Session, steps: JobStep[], answers: string
     outcome,
     `Prompts: ${prompts.length}`,
     ...[...Map.groupBy(prompts, String)].map(([heading, all]) => `  ${all.length} × ${heading}`),
+    traffic(session, requestsBefore),
     `Results marked as errors: ${errors.size}`,
     ...errors.values(),
   ].join('\n')

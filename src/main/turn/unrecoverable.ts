@@ -5,6 +5,7 @@ import { phrase } from '../../shared/phrase.ts'
 import { unlessAborted } from '../files/abort.ts'
 import { explainCommand } from '../policy/explain.ts'
 import { ask, type Verdict } from '../policy/verdict.ts'
+import { writableFolders } from './added-folders.ts'
 import type { Agent } from './agent.ts'
 
 const NAMED_PATHS = 3
@@ -57,7 +58,7 @@ export async function askIfUnrecoverable(
   if (!mayWriteAnywhere && !effects.some(({ kind }) => kind === 'write')) return verdict
 
   const exposed = await unlessAborted(
-    mayWriteAnywhere ? undo.exposed() : undo.beyondUndo([]),
+    mayWriteAnywhere ? undo.exposed(writableFolders(agent, effects)) : undo.beyondUndo([]),
     signal,
   )
   const open = notAccepted(agent, callId, exposed)

@@ -79,6 +79,20 @@ export class WideUndo extends ProjectUndo {
     return this.#join(await super.cutBackground(agentId, conversationId, goesOn), found)
   }
 
+  override async backgroundNews(agentId: string) {
+    const found = await this.#inEach(this.addedRoots, (undo) => undo.backgroundNews(agentId))
+    return this.#join(await super.backgroundNews(agentId), found)
+  }
+
+  /** `roots` are the folders besides the project that a command may write. */
+  override async exposed(roots: string[] = []) {
+    const found = await this.#inEach(roots, (undo) => undo.exposed())
+    const theirs = found.flatMap(
+      ([added, uncovered]) => added.translate({ files: [], uncovered }).uncovered,
+    )
+    return [...(await super.exposed()), ...theirs]
+  }
+
   override async recover(conversationId: string, callId: string) {
     const found = await this.#inEach(this.#changes.roots, (undo) =>
       undo.recover(conversationId, callId),
@@ -200,6 +214,8 @@ export class WideUndo extends ProjectUndo {
       parts.push({ root: added.folder.root, id: changes.id })
       joined.files.push(...files)
       joined.total += total
+      const lockFiles = changes.lockFiles?.map(added.outward)
+      if (lockFiles) joined.lockFiles = [...(joined.lockFiles ?? []), ...lockFiles]
       joined.uncovered.push(...uncovered)
       if (git.length > 0) joined.git = [...(joined.git ?? []), ...git]
     }

@@ -60,6 +60,17 @@ describe.skipIf(!hasBubblewrap)('beyond the project (needs bubblewrap)', () => {
     expect((await call(session, 'read_file', { path }, session.approve)).text).toContain('theirs')
   })
 
+  test('an undo that restores a lock file in an added folder says to install again', async () => {
+    const session = await Session.start({ mode: 'auto' })
+    const other = join(homedir(), 'other')
+    writeFiles(other, { 'package-lock.json': '{}' })
+    add(session, other)
+    await call(session, 'bash', { command: 'echo "[]" > ~/other/package-lock.json' })
+    await undoAll(session)
+    const path = relative(session.root, join(other, 'package-lock.json'))
+    expect(session.entries('undo')[0].changes.lockFiles).toEqual([path])
+  })
+
   test('a command gets one more folder when the person agrees, once or always', async () => {
     const session = await Session.start({ mode: 'auto' })
     const other = join(homedir(), 'other')
