@@ -177,6 +177,7 @@ test.each(lines`
   $A
   hash -p /bin/true ls
   ls() { true; }; ls
+  case a in aa<(rm a.txt)) ls;; esac
   GIT_EXTERNAL_DIFF=a git diff
   export LD_PRELOAD=a
   PATH=. ls

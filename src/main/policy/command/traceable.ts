@@ -78,9 +78,10 @@ export function isTraceable(root: Node, source: string): boolean {
         return isPlainHeredoc(node, source) && within()
       case 'file_redirect':
         return SIMPLE_REDIRECT.test(node.text) && !node.text.includes('\n') && within()
+      case 'extglob_pattern':
+        return /^[\w.*?/-]+$/.test(node.text)
       case 'word':
       case 'string_content':
-      case 'extglob_pattern':
         return !HIDES_CODE.test(node.text.replace(/\\[^]/g, ''))
       case 'ansi_c_string':
         return /^\$'(?:[^'\\]|\\[^'\\])*'$/.test(node.text)
