@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Uncovered } from './changes.ts'
 import type { FileDiff } from './diff.ts'
-import type { CommandEffect, UnknownEffect } from './effects.ts'
+import type { CommandEffect, PageEffect, UnknownEffect } from './effects.ts'
 import type { Phrase } from './phrase.ts'
 import { ruleDraft, type RuleMatch } from './rules.ts'
 
@@ -56,6 +56,7 @@ export type Question =
   | { kind: 'write'; writes: ProposedWrite[]; beyondUndo: Uncovered[] }
   | { kind: 'read'; paths: string[] }
   | { kind: 'host'; host: string; port: number }
+  | { kind: 'page'; effect: PageEffect }
   | { kind: 'tool'; effect: UnknownEffect }
   /** Without an `origin`, `source` is the tool whose result holds them. */
   | { kind: 'secret'; source: string; origin?: 'message' | 'file'; secrets: FoundSecret[] }

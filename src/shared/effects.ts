@@ -47,10 +47,28 @@ export interface UnknownEffect {
   confinement: Confinement | 'remote'
 }
 
+export const pageAction = z.enum(['open', 'read', 'click', 'type', 'press', 'scroll', 'screenshot'])
+
+/** A use of the browser. What its page then reaches is judged host by host. */
+export interface PageEffect {
+  kind: 'page'
+  action: z.infer<typeof pageAction>
+  url: string
+  host: string
+  port: number
+  /** The element's role and name. */
+  target?: string
+  text?: string
+}
+
+export const actsOnPage = ({ action }: Pick<PageEffect, 'action'>): boolean =>
+  action === 'click' || action === 'type' || action === 'press'
+
 /** What a call would do. The gate judges these, never a tool's name. Paths have links resolved. */
 export type Effect =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string }
   | { kind: 'network'; host: string; port: number }
   | CommandEffect
+  | PageEffect
   | UnknownEffect

@@ -14,6 +14,7 @@ export function patternOf(match: RuleMatch): string {
   switch (match.kind) {
     case 'command':
       return match.words.map(quote).join(' ')
+    case 'page':
     case 'host':
       return match.host
     case 'variable':
@@ -44,8 +45,9 @@ export function withPattern(match: RuleMatch, typed: string): RuleMatch | null {
   switch (match.kind) {
     case 'command':
       return commandMatch(text, match.isExact)
+    case 'page':
     case 'host':
-      return HOST.test(text) ? { kind: 'host', host: text } : null
+      return HOST.test(text) ? { ...match, host: text } : null
     case 'variable':
       return /^\w+$/.test(text) ? { ...match, name: text } : null
     case 'tool':

@@ -17,6 +17,8 @@ export const ruleMatch = z.discriminatedUnion('kind', [
   /** One more folder that counts as the project's, by its real path. */
   z.strictObject({ kind: z.literal('folder'), pattern: z.string().min(1).max(4096) }),
   z.strictObject({ kind: z.literal('host'), host: z.string().min(1) }),
+  /** Clicking and typing on the pages of a host. */
+  z.strictObject({ kind: z.literal('page'), host: z.string().min(1) }),
   /** A variable that the sandbox would withhold. Allowed, every command gets it. */
   z.strictObject({ kind: z.literal('variable'), name: z.string().regex(/^\w+$/) }),
   /** A YAML or MCP tool. The rule is void once the tool's definition has another fingerprint. */

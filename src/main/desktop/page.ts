@@ -29,6 +29,9 @@ const MEDIA_TYPES: Record<string, string> = {
 
 const GRANTED = new Set(['clipboard-sanitized-write'])
 
+/** The sessions of the agent's browser. Their pages may navigate, under guards of their own. */
+export const browsingSessions = new WeakSet<Session>()
+
 /** The part of the hardening that must come before the app is ready. */
 export function hardenApp(): void {
   protocol.registerSchemesAsPrivileged([
@@ -42,7 +45,7 @@ export function hardenApp(): void {
   app.on('web-contents-created', (_, contents) => {
     contents.on('will-frame-navigate', (event) => {
       const isHotReload = devServer && event.url === contents.getURL()
-      if (!isHotReload) event.preventDefault()
+      if (!isHotReload && !browsingSessions.has(contents.session)) event.preventDefault()
     })
     contents.on('will-attach-webview', (event) => event.preventDefault())
     contents.setWindowOpenHandler(() => ({ action: 'deny' }))

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { app, Menu } from 'electron'
 import { Engine } from '../session/engine.ts'
 import { loginEnvironment } from '../shell/login-environment.ts'
+import type { Browser } from '../turn/agent-browser.ts'
 import { serve } from './ipc.ts'
 import type { LaunchRequest } from './command-line.ts'
 import { chosenLanguage, Desktop } from './desktop.ts'
@@ -25,7 +26,19 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   const providers = createProviders(dataDir)
   const settings = new Settings(dataDir, page.report)
   const translate = createTranslate(() => chosenLanguage(settings.preferences))
-  const engine = new Engine({ dataDir, providers, emit, translate, fitImage, fetch: systemFetch })
+  const browser: Browser = {
+    openWindow: async (options) => (await import('./browser-window.ts')).openPageWindow(options),
+    onChange: () => {},
+  }
+  const engine = new Engine({
+    dataDir,
+    providers,
+    emit,
+    translate,
+    fitImage,
+    fetch: systemFetch,
+    browser,
+  })
   const navigation = new Navigation(engine, settings)
   // The first request names the sandbox, which is probed while Chromium starts.
   if (launch.prompt) void engine.sandbox.status()

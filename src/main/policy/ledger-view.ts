@@ -18,6 +18,8 @@ function subjectOfEffect(effect: Effect, root: string): string {
       return effect.command
     case 'network':
       return `${effect.host}:${effect.port}`
+    case 'page':
+      return [effect.action, effect.target, effect.text, effect.url].filter(Boolean).join(' ')
     case 'unknown':
       return `${effect.name} ${JSON.stringify(effect.input)}`
     default: {

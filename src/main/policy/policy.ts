@@ -8,6 +8,7 @@ import { contextFor, withAddedFolders } from './added-folders.ts'
 import { readDenials, withDeniedReads } from './denied-reads.ts'
 import { judgeCommand } from './judge-command.ts'
 import { judgeEnvironment } from './judge-environment.ts'
+import { judgePage } from './judge-page.ts'
 import { type Decision, matchesHost, matchesPath, suggestForPath } from './matching.ts'
 import { credentialsFor, powerTest } from './places.ts'
 import {
@@ -107,6 +108,8 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
       return withAddedFolders(effect, context, (around) => judgeCommand(effect, around))
         .then((verdict) => withDeniedReads(verdict, effect, context))
         .then((verdict) => judgeEnvironment(verdict, effect, context))
+    case 'page':
+      return judgePage(effect, context)
     case 'unknown':
       return judgeTool(effect, context)
     case 'network': {

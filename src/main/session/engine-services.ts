@@ -6,6 +6,7 @@ import type { RuleStore } from '../policy/rule-store.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { Phrase } from '../../shared/phrase.ts'
 import type { Conversation } from './conversation.ts'
+import type { Browser } from '../turn/agent-browser.ts'
 import type { SpendingLimit } from '../turn/spending.ts'
 import type { Project } from './project.ts'
 
@@ -18,6 +19,8 @@ export interface EngineOptions {
   fitImage: (image: Image) => Promise<Image>
   /** For remote MCP servers. */
   fetch?: typeof fetch
+  /** Without one, the agent is offered no browser. */
+  browser?: Browser
 }
 
 /** What the engine lends to every conversation. */

@@ -13,6 +13,7 @@ import { Output } from './output.ts'
 import { reportOnBackground, reportOnCommand, type Ending, type Report } from './report.ts'
 import { RunningCommand, type AskHost, type CommandRun } from './running-command.ts'
 import { removeScratch, temporaryFolderOf, type Sandbox } from './sandbox.ts'
+import type { Network } from './sandbox/network/network.ts'
 import { SandboxView } from './sandbox/view.ts'
 import { ShellPool, type PooledShell } from './shell-pool.ts'
 import { ShellState } from './shell-state.ts'
@@ -86,6 +87,11 @@ export class AgentShell {
     )
     for (const background of untold) background.isEndTold = true
     return untold.map(({ summary }) => summary)
+  }
+
+  /** Its sandbox's network, while that is open. */
+  get network(): Network | undefined {
+    return this.#pool.session?.network
   }
 
   get hasBackground(): boolean {

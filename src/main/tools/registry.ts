@@ -1,5 +1,6 @@
 import { asCommandsSee } from './as-commands-see.ts'
 import { bash } from './bash.ts'
+import { browser } from './browser.ts'
 import { checklist } from './checklist.ts'
 import { editFile } from './edit-file.ts'
 import { glob } from './glob.ts'
@@ -18,6 +19,7 @@ export const builtInTools: readonly Tool[] = [
   asCommandsSee(glob, ['path', 'pattern']),
   asCommandsSee(grep, ['path', 'glob']),
   backgroundProcess,
+  browser,
   checklist,
   task,
 ]

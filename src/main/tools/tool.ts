@@ -7,6 +7,7 @@ import type { AgentShell } from '../shell/agent-shell.ts'
 import type { PendingWrite } from '../files/write/pending-write.ts'
 import type { SeenFiles } from '../files/write/seen-files.ts'
 import type { Folder } from '../folder/folder.ts'
+import type { Tab } from './browser/tab.ts'
 
 /** The most characters that one result may hold. */
 export const RESULT_CAP = 50_000
@@ -27,6 +28,11 @@ export interface ToolContext {
   isReadDenied?: (realPath: string) => boolean
   /** The withheld variables that the person's rules give to every command. */
   allowedVariables?: string[]
+  /** Left out where the app has no browser. */
+  browser?: {
+    tab: () => Promise<Tab>
+    holdsSecret: (text: string, signal: AbortSignal) => Promise<boolean>
+  }
   /** Runs a sub-agent. Left out within one. */
   delegate?: (job: { title: string; prompt: string }, context: RunContext) => Promise<ToolOutput>
   /** Earlier writes of a changeset under review, by real path. A later write builds on them. */

@@ -6,6 +6,7 @@ import type { Phrase } from '../../shared/phrase.ts'
 import * as notes from '../log/notes.ts'
 import { isFolder } from '../extensions/config-files.ts'
 import { type Skill, skillTool } from '../extensions/skills.ts'
+import { browser } from '../tools/browser.ts'
 import { builtInTools } from '../tools/registry.ts'
 import { task } from '../tools/task.ts'
 import type { Tool } from '../tools/tool.ts'
@@ -75,7 +76,8 @@ export class AgentContext {
     const { values, problems } = await skills.load()
     this.#report(problems)
     this.#skills = values
-    this.#fixedTools = builtInTools.filter((tool) => !(isSubAgent && tool === task))
+    const lacking = [isSubAgent && task, !this.#agent.browser && browser]
+    this.#fixedTools = builtInTools.filter((tool) => !lacking.includes(tool))
     if (values.length > 0) this.#fixedTools.push(skillTool(values))
     this.#unreadFolders = [...this.#folders]
     this.#offered = undefined

@@ -18,6 +18,7 @@ import type { Sandbox } from '../shell/sandbox.ts'
 import type { ToolContext } from '../tools/tool.ts'
 import type { WideUndo } from '../undo/wide-undo.ts'
 import { writableFolders } from './added-folders.ts'
+import { AgentBrowser, type Browser } from './agent-browser.ts'
 import { AgentContext } from './agent-context.ts'
 import { BackgroundChanges } from './background-changes.ts'
 import { decideOnHost } from './decide.ts'
@@ -32,6 +33,7 @@ export interface AgentParts {
     rules: RuleStore
     sandbox: Sandbox
     fitImage: (image: Image) => Promise<Image>
+    browser?: Browser
   }
   project: {
     folder: Folder
@@ -57,9 +59,10 @@ export class Agent {
   readonly controls: UserControls
   readonly context: AgentContext
   readonly shell: AgentShell
+  readonly browser: AgentBrowser | undefined
   readonly backgroundChanges: BackgroundChanges
   readonly seenFiles = new SeenFiles()
-  /** The call that last started a process. A question about a host is logged under it. */
+  /** The call that last started a process or used the browser. A question about a host is logged under it. */
   lastProcessCallId = ''
   readonly #delegate: AgentParts['delegate']
   #warmUp: NodeJS.Timeout | undefined
@@ -72,6 +75,7 @@ export class Agent {
     this.controls = controls
     this.#delegate = delegate
     this.context = new AgentContext(this)
+    this.browser = services.browser && new AgentBrowser(this, services.browser)
     this.backgroundChanges = new BackgroundChanges(project.undo, transcript)
     this.shell = new AgentShell({
       root: project.folder.root,
@@ -113,6 +117,7 @@ export class Agent {
     return {
       folder,
       shell: this.shell,
+      browser: this.browser,
       writableRoots: [this.shell.view.temporary, ...writableFolders(this)],
       seenFiles: this.seenFiles,
       mode: this.controls.mode,
@@ -142,6 +147,7 @@ export class Agent {
 
   async dispose(): Promise<void> {
     clearTimeout(this.#warmUp)
+    await this.browser?.close()
     await this.shell.dispose()
     await this.backgroundChanges.dispose()
   }

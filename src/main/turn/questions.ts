@@ -45,6 +45,8 @@ async function questionAbout(
     }
     case 'unknown':
       return { kind: 'tool', effect }
+    case 'page':
+      return { kind: 'page', effect }
     case 'network':
       return { kind: 'host', host: effect.host, port: effect.port }
     case 'read':

@@ -3,6 +3,7 @@ import { dollars } from '../../../shared/text.ts'
 import type { Question, Revision, WriteChoice } from '../../../shared/approvals.ts'
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { CommandDetails } from './CommandDetails.tsx'
+import { PageDetails } from './PageDetails.tsx'
 import { BeyondUndo, ConfinementNote, Fact, Verbatim } from './parts.tsx'
 import { WriteDetails } from './WriteDetails.tsx'
 
@@ -65,6 +66,8 @@ export function QuestionDetails({ question, revision, onRevise, partialText }: P
           <p className="approval-note">{t('hostNote')}</p>
         </>
       )
+    case 'page':
+      return <PageDetails effect={question.effect} />
     case 'tool':
       return (
         <>

@@ -17,6 +17,7 @@ const BLANKS: RuleMatch[] = [
   { kind: 'read', pattern: '' },
   { kind: 'folder', pattern: '' },
   { kind: 'host', host: '' },
+  { kind: 'page', host: '' },
   { kind: 'variable', name: '' },
   { kind: 'tool', name: '', fingerprint: '' },
 ]

@@ -6,6 +6,7 @@ export const approval = {
     create: 'Create this file?',
     changeset: 'Apply these changes?',
     read: 'Read outside the folder?',
+    page: 'Act on this page?',
     host: 'Connect to this host?',
     tool: 'Call this tool?',
     secret: 'Send a secret to the provider?',
@@ -37,7 +38,7 @@ export const approval = {
   edit: 'Edit',
   file: 'From',
   hostNote:
-    'A command is waiting for your answer. Once connected, it can send this host anything it can read.',
+    'A command or a page is waiting for your answer. Once connected, it can send this host anything it can read.',
   includeFile: 'Include {{path}}',
   moreBelow: 'There is more below',
   newFile: 'new file',

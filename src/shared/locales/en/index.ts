@@ -1,4 +1,5 @@
 import { approval } from './approval.ts'
+import { browser } from './browser.ts'
 import { chat } from './chat.ts'
 import { common } from './common.ts'
 import { conversation } from './conversation.ts'
@@ -18,6 +19,7 @@ import { undo } from './undo.ts'
 
 export const en = {
   approval,
+  browser,
   chat,
   common,
   conversation,

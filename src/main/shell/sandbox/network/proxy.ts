@@ -5,7 +5,7 @@ import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { messageOf } from '../../../../shared/phrase.ts'
 import type { Environment } from '../../environment.ts'
-import { isLoopback, splice, withPort, type Network } from './network.ts'
+import { isLoopback, splice, withPort, type Network, type Owner } from './network.ts'
 import { connectToHost } from './upstream.ts'
 
 /** The command on whose behalf a connection is made. */
@@ -16,6 +16,12 @@ export interface ProxyClient {
   pids(): number[]
   /** Aborted when the command is over, which closes its connections. */
   readonly signal: AbortSignal
+}
+
+/** What the proxy needs of a network. `host` is the name by which this machine was called. */
+interface Loopback extends Pick<Network, 'callers'> {
+  ownerOf(port: number, host: string): Promise<Owner>
+  dial(port: number, host: string): Promise<Socket>
 }
 
 /** No status means that the connection is just closed, as when nothing listens. */
@@ -45,9 +51,9 @@ export class NetworkProxy {
   readonly #server = createServer({ requestTimeout: 0 })
   readonly #clients = new Map<string, () => ProxyClient | undefined>()
   readonly #withoutLogin = new WeakMap<Socket, Promise<ProxyClient[]>>()
-  readonly #network: () => Network | undefined
+  readonly #network: () => Loopback | undefined
 
-  constructor(network: () => Network | undefined) {
+  constructor(network: () => Loopback | undefined) {
     this.#network = network
     this.#server.on('connect', (message, socket, head) => void this.#tunnel(message, socket, head))
     this.#server.on('request', (message, response) => {
@@ -55,12 +61,18 @@ export class NetworkProxy {
     })
   }
 
-  /** Lets a shell in. `client` gives the command that it runs at the moment. */
-  admit(network: Network, client: () => ProxyClient | undefined) {
+  /** Makes a login. `client` gives whoever uses it at the moment. */
+  logIn(client: () => ProxyClient | undefined) {
     // The user name is the random part: the secret scan would flag a random password in `env`.
     const login = `${randomBytes(8).toString('hex')}:token`
     const key = Buffer.from(login).toString('base64')
     this.#clients.set(key, client)
+    return { login, dismiss: () => void this.#clients.delete(key) }
+  }
+
+  /** Lets a shell in. `client` gives the command that it runs at the moment. */
+  admit(network: Network, client: () => ProxyClient | undefined) {
+    const { login, dismiss } = this.logIn(client)
     const url = `http://${login}@127.0.0.1:${network.proxyPort}`
     const env: Environment = {
       NODE_USE_ENV_PROXY: '1',
@@ -77,7 +89,7 @@ export class NetworkProxy {
       ])
       return { ...others, ...env, ...(Object.fromEntries(java) as Environment) }
     }
-    return { addTo, dismiss: () => void this.#clients.delete(key) }
+    return { addTo, dismiss }
   }
 
   accept(socket: Socket): void {
@@ -140,8 +152,8 @@ export class NetworkProxy {
 
   async #connect(clients: ProxyClient[], host: string, port: number): Promise<Socket | Refusal> {
     const network = this.#network()
-    const owner = isLoopback(host) ? await network?.ownerOf(port) : 'host'
-    if (network && owner === 'sandbox') return network.dial(port)
+    const owner = isLoopback(host) ? await network?.ownerOf(port, host) : 'host'
+    if (network && owner === 'sandbox') return network.dial(port, host)
     if (owner !== 'host') return { reason: 'No server.' }
     const mayReach = async (name: string) => {
       for (const client of clients) if (!(await client.mayReach(name, port))) return false

@@ -1,0 +1,16 @@
+import { useTranslation } from 'react-i18next'
+import type { PageEffect } from '../../../shared/effects.ts'
+import { Fact, Verbatim } from './parts.tsx'
+
+export function PageDetails({ effect: { action, url, target, text } }: { effect: PageEffect }) {
+  const { t } = useTranslation('browser', { keyPrefix: 'question' })
+  const verb = action === 'type' || action === 'press' ? action : 'click'
+  return (
+    <>
+      <Fact label={t('page')} value={url} />
+      <Fact label={t(verb)} value={target ?? t('focused')} />
+      {text && <Verbatim text={text} />}
+      <p className="approval-note">{t('note')}</p>
+    </>
+  )
+}
