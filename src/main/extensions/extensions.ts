@@ -6,6 +6,7 @@ import { ConfigFiles, type Loaded, type Place, placesIn } from './config-files.t
 import { Instructions } from './instructions.ts'
 import { McpServers } from './mcp/servers.ts'
 import type { Surroundings } from './mcp/transport.ts'
+import { FoundSettings } from './settings/found-settings.ts'
 import { Skills } from './skills.ts'
 import { parseYamlTool, type YamlTool } from './yaml-tool.ts'
 
@@ -19,6 +20,7 @@ export const describe = ({ name, description, path }: Described): Described => (
 export class Extensions {
   readonly instructions: Instructions
   readonly skills: Skills
+  readonly settings: FoundSettings
   readonly servers: McpServers
   readonly #root: string
   readonly #toolFolders: Place[]
@@ -34,6 +36,7 @@ export class Extensions {
     this.#root = root
     this.instructions = new Instructions(root, dataDir)
     this.skills = new Skills(root, dataDir)
+    this.settings = new FoundSettings(root)
     this.servers = new McpServers(folder, dataDir, { ...surroundings, root })
     // The person's own come first, so that a project cannot take their names.
     this.#toolFolders = [

@@ -1,8 +1,9 @@
 // What a deny rule's pattern covers. Patterns match as in .gitignore, but ignore case, as many disks do.
-import { join, sep } from 'node:path'
+import { dirname, join, sep } from 'node:path'
+import ignore from 'ignore'
 import picomatch from 'picomatch'
 import { isWithin, pathFrom } from '../files/paths.ts'
-import { realOrSame } from '../files/stat.ts'
+import { realOrSame, statsOf } from '../files/stat.ts'
 import { expandHome } from './command/words.ts'
 
 /** One reading of a pattern: it covers some of what lies in `base`. */
@@ -55,8 +56,22 @@ function readings(base: string, glob: string): Reach[] {
   return [reachFrom(base, names), ...linked]
 }
 
+/** Further lines begin with `!`, and take back part of the first as they do in .gitignore. */
+function withExceptions(lines: string[], roots: readonly string[]): Reach[] {
+  const anchored = lines.map((line) => line.replace(/^(!?)(\.|[a-z]:)\//i, '$1/'))
+  const rules = ignore({ allowRelativePaths: true }).add(anchored)
+  return reachesOf(lines[0]!, roots).map((reach) => {
+    const isLinked = !roots.includes(reach.base) && dirname(reach.base) !== reach.base
+    const isKept = (path: string) =>
+      rules.ignores(pathFrom(reach.base, path) + (statsOf(path)?.isDirectory() ? '/' : ''))
+    const covers = (path: string) => path !== reach.base && reach.covers(path) && isKept(path)
+    return isLinked ? reach : { ...reach, covers }
+  })
+}
+
 /** `roots` are the project's folders. A leading slash may mean one of them, or the top of the disk. */
 export function reachesOf(pattern: string, roots: readonly string[]): Reach[] {
+  if (pattern.includes('\n!')) return withExceptions(pattern.split('\n'), roots)
   const typed = expandHome(pattern.trim())
   // On Windows a backslash parts folders, unless it escapes a bracket.
   const glob = sep === '/' ? typed : typed.replace(/\\(?![[\]{}()])/g, '/')

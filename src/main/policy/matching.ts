@@ -16,7 +16,7 @@ type CommandMatch = Extract<RuleMatch, { kind: 'command' }>
 const MAX_SUGGESTED_LENGTH = 300
 
 const slashed = (path: string) => path.replaceAll(sep, '/')
-const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')
+export const escapeGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')
 
 /** What `sh` or `python -` does with its input is in none of its words. */
 export function runsItsInput({ behaviour, words, input, isPiped, redirects }: Invocation): boolean {
@@ -78,9 +78,32 @@ function allowsWords({ words, isExact }: CommandMatch, invocation: Invocation): 
   })
 }
 
+/** Whether the pieces occur in order, the first at the start and the last at the end. */
+function matchesWildcards(pattern: string, text: string): boolean {
+  const [first = '', ...pieces] = pattern.split('*')
+  const last = pieces.pop()
+  if (last === undefined) return text === first
+  let at = first.length
+  for (const piece of pieces) {
+    at = text.indexOf(piece, at)
+    if (at < 0) return false
+    at += piece.length
+  }
+  return text.startsWith(first) && text.endsWith(last) && text.length - last.length >= at
+}
+
+function deniesWhole(pattern: string, { words }: Invocation): boolean {
+  const [program = '', ...args] = textsOf(words)
+  return [program, programName(words[0])].some((name) => {
+    const line = [name, ...args].join(' ')
+    return matchesWildcards(pattern, line) || matchesWildcards(pattern, `${line} `)
+  })
+}
+
 /** A deny rule matches loosely: the program by any path, and options in any place. */
 export function denies({ words, isExact }: CommandMatch, invocation: Invocation): boolean {
   const [program = '', ...wanted] = words
+  if (wanted.length === 0 && program.includes('*')) return deniesWhole(program, invocation)
   if (programName(literal(program)) !== programName(invocation.words[0])) return false
   if (isExact && invocation.words.length !== words.length) return false
   const args = textsOf(invocation.words.slice(1))

@@ -1,5 +1,6 @@
 import type { Effect, UnknownEffect } from '../../shared/effects.ts'
 import { phrase } from '../../shared/phrase.ts'
+import { describeMatch } from '../../shared/rule-text.ts'
 import type { RuleMatch } from '../../shared/rules.ts'
 import { hostKeyOf } from '../shell/sandbox/network/network.ts'
 import { isWithin } from '../files/paths.ts'
@@ -120,10 +121,24 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
   }
 }
 
+async function judgeWithAsks(effect: Effect, context: PolicyContext): Promise<Verdict> {
+  const binding = (rules: PolicyContext['rules']): PolicyContext => ({
+    ...context,
+    rules: effect.kind === 'command' ? rules.filter((rule) => !rule.sparesCommands) : rules,
+  })
+  const verdict = await judgeEffect(effect, binding(context.rules))
+  if (verdict.action === 'refuse' || !context.asks?.length) return verdict
+  const second = await judgeEffect(effect, binding(context.asks))
+  const rule = second.action === 'refuse' && second.rules?.[0]
+  if (!rule) return verdict
+  const caution = phrase('setup:asksFirst', { rule: describeMatch(rule) })
+  return ask([], [...(verdict.action === 'ask' ? verdict.cautions : []), caution])
+}
+
 /** Decides a call by its effects. The strictest answer wins. */
 export async function judge(effects: readonly Effect[], context: PolicyContext): Promise<Verdict> {
   const verdicts: Verdict[] = []
-  for (const effect of effects) verdicts.push(await judgeEffect(effect, context))
+  for (const effect of effects) verdicts.push(await judgeWithAsks(effect, context))
   const refusal = verdicts.find(({ action }) => action === 'refuse')
   if (refusal) return refusal
   const questions = verdicts.filter((verdict) => verdict.action === 'ask')

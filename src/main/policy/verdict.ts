@@ -7,7 +7,9 @@ import type { Places } from './places.ts'
 
 export interface PolicyContext extends Places {
   mode: Mode
-  rules: readonly Pick<RuleDraft, 'decision' | 'match'>[]
+  rules: readonly (Pick<RuleDraft, 'decision' | 'match'> & { sparesCommands?: boolean })[]
+  /** What these would deny is asked about, whatever the mode and the rules allow. */
+  asks?: PolicyContext['rules']
 }
 
 /** What "Always" offers, or why it cannot be offered. */
@@ -70,9 +72,14 @@ export const findRule = (
 ): RuleMatch | undefined =>
   rules.find((rule) => rule.decision === decision && applies(rule.match, decision))?.match
 
+/** A final `*` stands for any ending. */
+export const coversTool = (pattern: string, name: string): boolean =>
+  pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern
+
 /** A change to the tool voids a rule that allows it, but never one that denies it. */
 export const isToolRule =
   (tool: { name: string; fingerprint: string }) => (match: RuleMatch, decision: Decision) =>
     match.kind === 'tool' &&
-    match.name === tool.name &&
-    (decision === 'deny' || match.fingerprint === tool.fingerprint)
+    (decision === 'deny'
+      ? coversTool(match.name, tool.name)
+      : match.name === tool.name && match.fingerprint === tool.fingerprint)

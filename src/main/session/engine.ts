@@ -62,9 +62,10 @@ export class Engine {
         return open.folder.inventory.repositories()
       },
       deniedIn: async (root) => {
-        const patterns = this.rules.deniedReads(root)
-        if (patterns.length === 0) return []
         const project = this.#projects.get(root)
+        const found = (await project?.extensions.settings.deniedReads()) ?? []
+        const patterns = [...this.rules.deniedReads(root), ...found]
+        if (patterns.length === 0) return []
         if (!project) throw new UserError('undo:folderClosed')
         return project.hiddenPaths.mounts(patterns)
       },

@@ -13,6 +13,14 @@ import { gitControlPaths } from './sandbox/git-paths.ts'
 export const POWER_NAMES = [
   '.mcp.json',
   '.countersign',
+  // Other agents' hooks and rules, which apply here too.
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.claude/hooks',
+  '.cursorignore',
+  '.cursor/cli.json',
+  'opencode.json',
+  'opencode.jsonc',
   // What the usual managers of git hooks run.
   '.husky',
   '.githooks',

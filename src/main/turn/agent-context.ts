@@ -3,6 +3,8 @@ import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
 import type { EntryOf } from '../../shared/log.ts'
 import type { Phrase } from '../../shared/phrase.ts'
+import type { FoundRule } from '../../shared/setup.ts'
+import { coversTool } from '../policy/verdict.ts'
 import * as notes from '../log/notes.ts'
 import { isFolder } from '../extensions/config-files.ts'
 import { type Skill, skillTool } from '../extensions/skills.ts'
@@ -60,6 +62,10 @@ export class AgentContext {
     return this.#skills.map(({ directory }) => directory)
   }
 
+  get foundRules(): FoundRule[] {
+    return this.#agent.project.extensions.settings.rules
+  }
+
   toolNamed(name: string): Tool | undefined {
     return this.tools.find(({ spec }) => spec.name === name)
   }
@@ -73,6 +79,7 @@ export class AgentContext {
       return answer.action === 'approve'
     }
     if (!isSubAgent) this.#report(await servers.start(isApproved, signal))
+    this.#report((await project.extensions.settings.load()).problems)
     const { values, problems } = await skills.load()
     this.#report(problems)
     this.#skills = values
@@ -91,7 +98,7 @@ export class AgentContext {
       ...this.#fixedTools,
       ...values.map(({ tool }) => tool),
       ...extensions.servers.tools,
-    ]
+    ].filter(({ spec }) => this.#mayUse(spec.name))
     const isSame =
       tools.length === this.tools.length && tools.every((tool, index) => tool === this.tools[index])
     if (!isSame) this.tools = tools
@@ -170,6 +177,10 @@ export class AgentContext {
   deliverNews(): void {
     deliverMode(this.#agent)
     deliverEndings(this.#agent)
+  }
+
+  #mayUse(name: string): boolean {
+    return !this.foundRules.some(({ tools }) => tools?.some((taken) => coversTool(taken, name)))
   }
 
   #report(problems: Phrase[]): void {

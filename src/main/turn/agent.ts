@@ -8,6 +8,7 @@ import type { Feed } from '../log/feed.ts'
 import type { Transcript } from '../log/transcript.ts'
 import { parseCommandLine } from '../policy/command/command-line.ts'
 import { readDenials } from '../policy/denied-reads.ts'
+import { restrictionsIn } from '../policy/found-rules.ts'
 import type { PolicyContext } from '../policy/policy.ts'
 import { allowedVariables } from '../policy/judge-environment.ts'
 import type { RuleStore } from '../policy/rule-store.ts'
@@ -96,6 +97,7 @@ export class Agent {
   /** Read anew for each verdict, since the person may change the mode or a rule at any time. */
   policy(): PolicyContext {
     const { root } = this.project.folder
+    const { denials, asks } = restrictionsIn(this.context.foundRules)
     return {
       mode: this.controls.mode,
       root,
@@ -107,7 +109,8 @@ export class Agent {
         ...this.shell.view.layers,
         ...this.context.skillFolders,
       ],
-      rules: this.services.rules.applicable(root, this.controls.conversationId),
+      rules: [...this.services.rules.applicable(root, this.controls.conversationId), ...denials],
+      asks,
     }
   }
 

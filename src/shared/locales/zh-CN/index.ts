@@ -13,6 +13,7 @@ import { project } from './project.ts'
 import { providers } from './providers.ts'
 import { review } from './review.ts'
 import { secrets } from './secrets.ts'
+import { setup } from './setup.ts'
 import { shell } from './shell.ts'
 import { thread } from './thread.ts'
 import { undo } from './undo.ts'
@@ -33,6 +34,7 @@ export const zhCN = {
   providers,
   review,
   secrets,
+  setup,
   shell,
   thread,
   undo,

@@ -1,0 +1,72 @@
+import { dirname, join } from 'node:path'
+import { phrase } from '../../../shared/phrase.ts'
+import type { FoundRule } from '../../../shared/setup.ts'
+import { ConfigFiles } from '../config-files.ts'
+import { inProject, personalFolders } from '../locations.ts'
+import { baseOf } from './permissions.ts'
+import { type Origin, parseSettings, type SettingsFile } from './settings-file.ts'
+
+const OPENCODE = ['opencode.json', 'opencode.jsonc']
+const IN_PROJECT = [
+  '.claude/settings.local.json',
+  '.claude/settings.json',
+  '.cursorignore',
+  '.cursor/cli.json',
+  ...OPENCODE,
+]
+
+/** The permissions and hooks in other agents' settings, the project's and the person's. */
+export class FoundSettings {
+  /** As of the last `load`. */
+  rules: FoundRule[] = []
+  readonly #root: string
+  readonly #origins = new Map<string, Origin>()
+  readonly #files = new ConfigFiles((text, path) =>
+    parseSettings(text, path, this.#origins.get(path)!),
+  )
+
+  constructor(root: string) {
+    this.#root = root
+  }
+
+  async load(): Promise<SettingsFile> {
+    const { values, problems } = await this.#files.load(this.#places())
+    const hooks = values.flatMap((file) => file.hooks)
+    const unused = values.flatMap((file) => file.unused)
+    const areOff = values.find((file) => file.disablesHooks !== undefined)?.disablesHooks
+    if (areOff && hooks[0]) unused.push(phrase('setup:unused.hooksOff', { path: hooks[0].path }))
+    this.rules = values.flatMap((file) => file.rules)
+    problems.push(...values.flatMap((file) => file.problems))
+    return { rules: this.rules, hooks: areOff ? [] : hooks, problems, unused }
+  }
+
+  /** The patterns that the sandbox must hide. */
+  async deniedReads(): Promise<string[]> {
+    const { rules } = await this.load()
+    return rules.flatMap(({ decision, match, sparesCommands }) =>
+      decision === 'deny' && match?.kind === 'read' && !sparesCommands
+        ? // A whole disk or home cannot be searched before each command.
+          match.pattern.replace(/^~?\/(?=\*\*\/.)/, '')
+        : [],
+    )
+  }
+
+  /** The strongest comes first. */
+  #places() {
+    const root = this.#root
+    const { claude, cursor, opencode } = personalFolders()
+    const project = inProject(root, IN_PROJECT)
+    const personal = [
+      join(claude, 'settings.json'),
+      join(cursor, 'cli-config.json'),
+      ...OPENCODE.map((name) => join(opencode, name)),
+    ].filter((path) => !project.some((place) => place.path === path))
+    for (const { path, folder } of project) {
+      const base = baseOf(folder, root)
+      this.#origins.set(path, { folder, relative: base, slash: base })
+    }
+    for (const path of personal)
+      this.#origins.set(path, { folder: root, relative: '.', slash: baseOf(dirname(path), root) })
+    return [...project, ...personal.map((path) => ({ path }))]
+  }
+}
