@@ -32,3 +32,37 @@ export interface PageState {
   /** What the page last said in a dialog. */
   dialog?: { kind: 'alert' | 'confirm'; message: string }
 }
+
+export const pagePoint = z.strictObject({ x: z.number(), y: z.number() })
+export type PagePoint = z.infer<typeof pagePoint>
+
+export const pointerInput = pagePoint.extend({
+  type: z.enum(['mouseDown', 'mouseUp', 'mouseMove', 'mouseWheel']),
+  clickCount: z.int().optional(),
+  deltaX: z.number().optional(),
+  deltaY: z.number().optional(),
+  isPressed: z.boolean().optional(),
+})
+export type PointerInput = z.infer<typeof pointerInput>
+
+/** What the person does to the page. A key is written like `Shift+Tab`. */
+export const pageInput = z.union([
+  pointerInput,
+  z.strictObject({ key: z.string() }),
+  z.strictObject({ text: z.string() }),
+])
+export type PageInput = z.infer<typeof pageInput>
+
+/** The page describes its own elements, so this is checked like any input. */
+export const pageElement = z.object({
+  box: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }),
+  selector: z.string().max(500),
+  text: z.string().max(200),
+})
+export type PageElement = z.infer<typeof pageElement>
+
+export interface PageFrame {
+  serial: number
+  /** In base64. */
+  jpeg: string
+}

@@ -27,6 +27,7 @@ const table = {
   'toggle-sidebar': { menu: 'view', shortcut: 'CmdOrCtrl+B', startsGroup: true },
   'toggle-files': { menu: 'view', shortcut: 'CmdOrCtrl+Shift+E' },
   'toggle-terminal': { menu: 'view', shortcut: 'Ctrl+`' },
+  'toggle-browser': { menu: 'view', shortcut: 'CmdOrCtrl+Shift+B' },
   'zoom-in': {
     menu: 'view',
     shortcut: 'CmdOrCtrl+=',

@@ -233,3 +233,50 @@ test("the conversation's own server opens unasked, and a page that hangs or cras
   expect(read).toContain('The page crashed')
   expect(again).toContain('button "Spin"')
 })
+
+test('the person uses the same page in the pane, and picks an element for their message', async ({
+  launch,
+  model,
+  project,
+}) => {
+  project.write(
+    'index.html',
+    `<meta name="viewport" content="width=device-width"><style>body { margin: 0 } body > * { display: block; height: 100px; width: 100% }</style>
+    <input aria-label="City"><button class="buy" onclick="this.textContent = 'Bought at ' + innerWidth">Buy</button>`,
+  )
+  const app = await launch()
+  await expect(app.composer).toBeVisible()
+  await app.menu('toggle-browser')
+  const pane = app.page.getByRole('region', { name: 'Browser' })
+  await pane.getByRole('button', { name: 'Phone width' }).click()
+  await pane.getByRole('textbox', { name: 'Address' }).fill('index.html')
+  await app.page.keyboard.press('Enter')
+  await expect(pane.getByRole('textbox', { name: 'Address' })).toHaveValue(/localhost\/index.html/)
+  await browse(app, model, { action: 'read' })
+  async function clickAt(y) {
+    const box = await pane.getByRole('img').boundingBox()
+    await app.page.mouse.click(box.x + box.width / 2, box.y + (y * box.width) / 390)
+  }
+
+  await clickAt(50)
+  await app.page.keyboard.type('Ab.x')
+  await app.page.keyboard.press('Backspace')
+  await app.page.keyboard.insertText('上海')
+  await pane.getByRole('button', { name: 'Pick an element' }).click()
+  await clickAt(150)
+  await pane.getByRole('textbox', { name: 'Comment' }).fill('Make it green')
+  expect(await app.violations()).toEqual([])
+  await app.page.keyboard.press('Enter')
+  await expect(app.composer).toHaveValue(
+    /^`body > button.buy` "Buy" on .*Phone width\):\nMake it green$/,
+  )
+
+  await clickAt(150)
+  const [read] = await browse(app, model, { action: 'read' })
+  expect(read).toContain('= Ab.上海')
+  expect(read).toContain('button "Bought at 390"')
+  expect(model.requests.at(-1).raw).toContain('image/png')
+
+  await pane.getByRole('button', { name: /^Discard/ }).click()
+  await expect(pane).toContainText('Enter an address')
+})

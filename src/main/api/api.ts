@@ -1,5 +1,6 @@
 import { engineRequests } from '../../shared/api/contract.ts'
 import type { Engine } from '../session/engine.ts'
+import { browserHandlers } from './browser.ts'
 import { conversationHandlers } from './conversation.ts'
 import { type Dispatch, dispatcher } from './dispatch.ts'
 import { extensionsHandlers } from './extensions.ts'
@@ -18,6 +19,7 @@ import { undoHandlers } from './undo.ts'
  */
 export function createApi(engine: Engine, onFault: (error: unknown) => void): Dispatch {
   const handlers = {
+    ...browserHandlers(engine),
     ...conversationHandlers(engine),
     ...extensionsHandlers(engine),
     ...filesHandlers(engine),

@@ -28,7 +28,7 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   const translate = createTranslate(() => chosenLanguage(settings.preferences))
   const browser: Browser = {
     openWindow: async (options) => (await import('./browser-window.ts')).openPageWindow(options),
-    onChange: () => {},
+    onChange: (conversationId, state) => emit('browser:changed', { conversationId, state }),
   }
   const engine = new Engine({
     dataDir,

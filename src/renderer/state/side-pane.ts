@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 
 /** What lies beside the chat, in the place of the files. One at a time; `frame/SidePane.tsx` draws it. */
-export type SidePaneKind = 'review'
+export type SidePaneKind = 'review' | 'browser'
 
 export const useSidePane = create<{ kind: SidePaneKind | null }>(() => ({ kind: null }))
 

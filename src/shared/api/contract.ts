@@ -1,4 +1,5 @@
 import type { Phrase } from '../phrase.ts'
+import { type BrowserEvents, browserRequests } from './browser.ts'
 import type { ArgsOf, ReplyOf } from './channel.ts'
 import { type ConversationEvents, conversationRequests } from './conversation.ts'
 import type { DesktopEvents, desktopRequests } from './desktop.ts'
@@ -14,6 +15,7 @@ import { type UndoEvents, undoRequests } from './undo.ts'
 
 /** What the engine answers, wherever it runs. */
 export const engineRequests = {
+  ...browserRequests,
   ...conversationRequests,
   ...extensionsRequests,
   ...filesRequests,
@@ -30,7 +32,8 @@ export type RequestName = keyof Requests
 export type Args<Name extends RequestName> = ArgsOf<Requests[Name]>
 export type Reply<Name extends RequestName> = ReplyOf<Requests[Name]>
 
-export type Events = ConversationEvents &
+export type Events = BrowserEvents &
+  ConversationEvents &
   DesktopEvents &
   ExtensionsEvents &
   FilesEvents &

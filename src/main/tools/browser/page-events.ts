@@ -129,8 +129,9 @@ export class PageEvents {
     if (texts[0] === DIALOG_MARK) {
       const message = brief(texts[2] ?? '')
       const kind = texts[1] === 'confirm' ? 'confirm' : 'alert'
-      this.dialog = { kind, message }
+      this.dialog = texts[1] === 'confirmed' ? undefined : { kind, message }
       this.#onDialog()
+      if (!this.dialog) return
       if (kind === 'alert') return this.note(`The page showed an alert: ${message}`)
       return this.note(
         `The page asked "${message}" and was answered Cancel. Do the same again to answer OK.`,

@@ -34,7 +34,7 @@ export const AT_START = `(() => {
   window.confirm = (message = '') => {
     const isAgain = asked === String(message)
     asked = isAgain ? undefined : String(message)
-    if (!isAgain) report('confirm', asked)
+    report(isAgain ? 'confirmed' : 'confirm', asked)
     return isAgain
   }
   window.prompt = (message = '', usual = '') => (confirm(message) ? usual : null)

@@ -1,5 +1,5 @@
 // What the engine needs of a browser. The desktop has one; without it the tool is not offered.
-import type { Size } from '../../../shared/browser.ts'
+import type { PageFrame, PointerInput, Size } from '../../../shared/browser.ts'
 
 /** The only way out of a page. */
 export interface PageProxy {
@@ -34,16 +34,6 @@ export interface PageWindowOptions {
   onCrash(): void
 }
 
-export interface PointerInput {
-  type: 'mouseDown' | 'mouseUp' | 'mouseMove' | 'mouseWheel'
-  x: number
-  y: number
-  clickCount?: number
-  deltaX?: number
-  deltaY?: number
-  isPressed?: boolean
-}
-
 /** One page in a session of its own, drawn off the screen. */
 export interface PageWindow {
   readonly state: { url: string; title: string; isLoading: boolean; canGoBack: boolean }
@@ -54,8 +44,8 @@ export interface PageWindow {
   resize(size: Size): void
   /** The person's pointer, which also reaches the list of a `<select>`. */
   point(input: PointerInput): void
-  /** The picture as a JPEG in base64, once it is newer than `after`. Null if none comes soon. */
-  frame(after: number): Promise<{ serial: number; jpeg: string } | null>
+  /** The picture once it is newer than `after`. Null if none comes soon. */
+  frame(after: number): Promise<PageFrame | null>
   close(): void
 }
 

@@ -81,6 +81,7 @@ export class Tab {
     this.#page?.close()
     this.access.close()
     this.#url = ''
+    this.#width = 'desktop'
     this.#onChange(this.state)
   }
 

@@ -1,10 +1,11 @@
-import { FileDiff, PanelLeft, PanelRight, ScrollText, SquareTerminal } from 'lucide-react'
+import { FileDiff, Globe, PanelLeft, PanelRight, ScrollText, SquareTerminal } from 'lucide-react'
 import { useEffect } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCommand } from '../../state/commands.ts'
 import { useDesktop } from '../../state/desktop.ts'
 import { closeSidePane, useSidePane } from '../../state/side-pane.ts'
 import { baseName } from '../../ui/format.ts'
+import { useBrowserOpening } from '../browser/open.ts'
 import { CommandButton } from '../palette/CommandButton.tsx'
 import { BranchButton } from '../review/BranchButton.tsx'
 import { openReview } from '../review/open.ts'
@@ -42,6 +43,8 @@ export function Header({ folder, conversationId, shown }: HeaderProps) {
   const place = worktreeOf ? t('worktreeOf', { name: baseName(worktreeOf) }) : baseName(folder)
 
   useConversationCommands(folder, conversationId)
+  useBrowserOpening(conversationId)
+  const showsBrowser = useSidePane(({ kind }) => kind === 'browser')
 
   useEffect(() => {
     document.title = `${place} – Countersign`
@@ -61,6 +64,7 @@ export function Header({ folder, conversationId, shown }: HeaderProps) {
       <CommandButton command="changes" icon={FileDiff} isPressed={shown.review} />
       <CommandButton command="ledger" icon={ScrollText} />
       <span className="header-divider" />
+      <CommandButton command="toggle-browser" icon={Globe} isPressed={showsBrowser} />
       <CommandButton command="toggle-terminal" icon={SquareTerminal} isPressed={shown.terminal} />
       <CommandButton command="toggle-files" icon={PanelRight} isPressed={shown.files} />
     </header>

@@ -9,6 +9,7 @@ interface Place {
 }
 
 const PANES: Record<SidePaneKind, ComponentType<Place>> = {
+  browser: lazyComponent(async () => (await import('../browser/BrowserPane.tsx')).BrowserPane),
   review: lazyComponent(async () => (await import('../review/ReviewPane.tsx')).ReviewPane),
 }
 

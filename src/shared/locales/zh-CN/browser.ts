@@ -1,7 +1,32 @@
 import type { browser as english } from '../en/browser.ts'
 
 export const browser: typeof english = {
+  name: '浏览器',
+  address: '地址',
+  addressHint: 'localhost:5173 或 index.html',
+  back: '后退',
+  reload: '重新加载',
+  width: { phone: '手机宽度', desktop: '桌面宽度' },
+  discard: '丢弃页面及其 Cookie',
+  close: '关闭浏览器',
+  empty: '输入网址或项目中的 HTML 文件。你和智能体共用这个页面。',
+  open: '打开 {{url}}',
+  page: '网页',
+  keysHint: '按 Esc 离开页面',
+  pick: '选取元素',
+  pickHint: '点击一个元素，或用方向键移动后按 Enter。按 Esc 取消。',
+  pickThis: '选取 {{selector}}',
+  picked: '{{url}} 上的 {{element}}（{{width}}）：',
+  comment: '说明',
+  commentHint: '这里要怎么改？',
+  add: '加入消息',
+  dialog: {
+    alert: '页面提示：{{message}}',
+    confirm: '页面请求确认，已回答“取消”。再做一次同样的操作即为“确定”：{{message}}',
+  },
   error: {
+    none: '这里没有浏览器。',
+    notOpened: '无法打开 {{url}}（{{failure}}）。',
     badAddress: '无法打开“{{address}}”。请输入 http 或 https 地址，或项目中的文件。',
     outside: '{{path}} 在项目之外，浏览器只能打开项目中的文件。',
     noFile: '项目中没有文件 {{path}}。',

@@ -67,6 +67,7 @@ export const desktop: typeof english = {
     palette: '命令面板…',
     'toggle-sidebar': '显示或隐藏侧边栏',
     'toggle-files': '显示或隐藏文件',
+    'toggle-browser': '显示或隐藏浏览器',
     'toggle-terminal': '显示或隐藏终端',
     'zoom-in': '放大',
     'zoom-out': '缩小',
