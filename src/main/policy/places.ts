@@ -71,9 +71,22 @@ export interface Places {
   temporary?: string
 }
 
+const resolvedStores = new Map<string, (realPath: string) => boolean>()
+
+/** The reads of one reply are judged together, and resolving the stores costs each 0.3 ms. */
+function storeTest(dataDir: string): (realPath: string) => boolean {
+  const known = resolvedStores.get(dataDir)
+  if (known) return known
+  const test = credentialTest(dataDir)
+  resolvedStores.set(dataDir, test)
+  // It lasts only until the event loop turns, so no command can have run meanwhile.
+  process.nextTick(() => resolvedStores.delete(dataDir))
+  return test
+}
+
 /** Returns a test of whether a real path holds credentials. Make a new one for each verdict. */
 export function credentialsFor({ root, dataDir }: Places): (realPath: string) => boolean {
-  const isInStore = credentialTest(dataDir)
+  const isInStore = storeTest(dataDir)
   // A conversation's worktree lies within the app's data.
   const isWorktree = root !== dataDir && isWithin(dataDir, root)
   return (realPath) => !(isWorktree && isWithin(root, realPath)) && isInStore(realPath)
