@@ -107,6 +107,19 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(onConnection).not.toHaveBeenCalled()
   })
 
+  test('starts although a socket goes at that moment, and leaves nothing in its place', async () => {
+    const { sandbox, home, root } = openShell({ home: useHome({ 'work/a': '', '.tool/a': '' }) })
+    const paths = [join(root, 'a.sock'), join(home, 'work/b.sock'), join(home, '.tool/c.sock')]
+    const servers = paths.map((path) => createServer().listen(path))
+    await Promise.all(servers.map((server) => once(server, 'listening')))
+    const wrapped = await sandbox.wrap({ argv: ['echo', 'ran'], root, cwd: root, access: 'write' })
+    onTestFinished(wrapped.dispose)
+    await Promise.all(servers.map((server) => once(server.close(), 'close')))
+    const [program, ...words] = wrapped.argv
+    expect(execFileSync(program, words, { env: wrapped.env, encoding: 'utf8' })).toBe('ran\n')
+    expect(paths.filter((path) => existsSync(path))).toEqual([])
+  })
+
   test('with the home folder as the project, protects what runs at the next login', async () => {
     const home = useHome({ '.bashrc': 'mine', '.ssh/id_test': 'HIDDEN', 'data/keys': 'HIDDEN' })
     const { run, text } = openShell({ home, root: home })

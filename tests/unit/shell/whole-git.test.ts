@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { isHarmless } from '../../../src/main/shell/sandbox/git-settings.ts'
@@ -86,6 +86,30 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     expect(await text('printf planted >.husky/_/h')).toContain('took back')
     expect(readFileSync(join(root, '.husky/_/h'), 'utf8')).toBe('h')
     expect(await text('cat .husky/_/h')).toBe(ok('h'))
+  })
+
+  test('runs a hook as the person has last saved it', async () => {
+    const { text, root } = openShell()
+    commitAll(root)
+    for (const word of ['one', 'other']) {
+      writeFileSync(join(root, '.git/hooks/pre-commit'), `echo ${word}`, { mode: 0o755 })
+      expect(await text('git commit -q --allow-empty -m a')).toBe(ok(word))
+    }
+  })
+
+  test('a copied repository has its own settings, in the project and in the temporary folder', async () => {
+    const { text, root } = openShell({ files: { a: 'a' } })
+    commitAll(root)
+    git(root, 'remote', 'add', 'origin', 'https://example.test/a.git')
+    await text('cp -a . /tmp/one && git -C /tmp/one remote rename origin other')
+    expect(await text('cp -r /tmp/one backup')).toBe('[exit status 0]')
+    expect(await text('git remote; git -C /tmp/one remote')).toBe(ok('origin\nother'))
+    expect([git(root, 'remote'), git(join(root, 'backup'), 'remote')]).toEqual([
+      'origin\n',
+      'other\n',
+    ])
+    const planted = 'cp -a /tmp/one two && git -C two config core.fsmonitor ./a'
+    expect(await text(planted)).toContain('took back core.fsmonitor')
   })
 
   test('keeps tracking, remotes and submodules, but no setting that runs something', async () => {

@@ -48,6 +48,8 @@ function confine({ bwrap, perl }: Mounter, request: Confined): string[] {
     }
     // It comes along with the folder around it.
     if (link) return (steps.push(['link', link, path, '']), [])
+    // Bubblewrap would fail if it is gone, or leave an empty file in its place.
+    if (mount.mayVanish && perl) return (steps.push(['cover', '/dev/null', path, '']), [])
     if (isHiddenFolder(mount))
       return [...(mount.isClosed ? ['--perms', '0000'] : []), '--tmpfs', path]
     if (access === 'hidden') return ['--ro-bind', '/dev/null', path]
@@ -85,10 +87,10 @@ function confine({ bwrap, perl }: Mounter, request: Confined): string[] {
 /** Checks that each mount landed where planned: a process could swap in a link as bubblewrap starts. */
 function isInForce({ movable }: Layout, [init]: number[]): boolean {
   const mounted = new Set(mountPoints(init ?? 0))
-  return movable.every(
-    ({ path, inode }) =>
-      mounted.has(path) &&
-      (inode === undefined || statsOf(`/proc/${init}/root${path}`)?.ino === inode),
+  return movable.every(({ path, inode, mayVanish }) =>
+    mounted.has(path)
+      ? inode === undefined || statsOf(`/proc/${init}/root${path}`)?.ino === inode
+      : mayVanish && !statsOf(path),
   )
 }
 

@@ -1,16 +1,26 @@
 // Git in the sandbox changes a private copy of a repository's config. After the command, the
 // settings that run nothing are taken over into the real one.
 import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync } from 'node:fs'
-import { rmSync, symlinkSync, writeFileSync, writeSync } from 'node:fs'
-import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { cpSync, rmSync, symlinkSync, writeFileSync, writeSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import { resolvePath } from '../../files/paths.ts'
 import { READ_FLAGS } from '../../files/regular-file.ts'
-import { orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
+import { namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
 import { git } from '../../folder/git.ts'
+import type { Mount } from './planner.ts'
+import { changeWithin } from './private-files.ts'
 
 export type Settings = Map<string, string[]>
 
 const MAX_BYTES = 1024 * 1024
+
+/**
+ * Where a sandbox sees its copy, from the git folder. The link to it is relative, so that a
+ * repository that a command copies has settings of its own. It lies among the hooks because the
+ * sandbox can be given its own view of those, which leaves no trace in the real repository.
+ */
+export const COPY_LINK = 'hooks/sandbox-config/config'
+export const hooksBeside = (config: string): string => join(dirname(config), 'hooks')
 
 const anyOf = (patterns: string) => new RegExp(`^(${patterns.trim().split(/\s+/).join('|')})$`)
 
@@ -91,15 +101,31 @@ export function replaceSettings(path: string, expected: Buffer, bytes: Buffer): 
   }
 }
 
+function viewOfHooks(config: string, view: string): Mount {
+  const path = hooksBeside(config)
+  const room = basename(dirname(COPY_LINK))
+  mkdirSync(join(view, room), { recursive: true })
+  for (const name of namesIn(path).filter((each) => each !== room)) {
+    changeWithin(dirname(config), `hooks/${name}`, (hook) =>
+      cpSync(hook, join(view, name), { recursive: true, verbatimSymlinks: true }),
+    )
+  }
+  return { path, access: 'read', source: view }
+}
+
 /** One sandbox's copy of one config. Git follows the link, and replaces the file behind it. */
 export class SettingsCopy {
   readonly path: string
   readonly link: string
   /** The one folder that the sandbox may write. */
   readonly folder: string
+  /** Shows that folder where the link leads. */
+  readonly mount: Mount
+  /** What the sandbox sees in place of the hooks folder. */
+  readonly hooks: Mount | undefined
   #known: Buffer
 
-  constructor(path: string, scratch: string) {
+  constructor(path: string, scratch: string, hasHooksFolder: boolean) {
     this.path = path
     this.link = join(scratch, 'link')
     this.folder = join(scratch, 'copy')
@@ -107,7 +133,11 @@ export class SettingsCopy {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     // Read-only, so that only git's way of writing it works.
     writeFileSync(join(this.folder, 'config'), this.#known, { mode: 0o444 })
-    symlinkSync(join(this.folder, 'config'), this.link)
+    const target = hasHooksFolder ? COPY_LINK : join(this.folder, 'config')
+    symlinkSync(target, this.link)
+    const place = dirname(resolve(dirname(path), target))
+    this.mount = { path: place, access: 'write', source: this.folder }
+    this.hooks = hasHooksFolder ? viewOfHooks(path, join(scratch, 'hooks')) : undefined
   }
 
   /** Returns the settings that it left out, or undefined if the copy is as it was. */

@@ -5,7 +5,7 @@ import { messageOf } from '../../../shared/phrase.ts'
 import { entriesIn, namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
 import { removeFolder } from '../remove-folder.ts'
 import type { Backend } from './backend.ts'
-import { readSmallFile, SettingsCopy } from './git-settings.ts'
+import { hooksBeside, readSmallFile, SettingsCopy } from './git-settings.ts'
 import { isToolName } from './home-layers.ts'
 import type { Layout } from './layout.ts'
 import { disarmNew } from './new-repositories.ts'
@@ -87,9 +87,10 @@ export class Launch {
     this.scratch = scratch
     mkdirSync(scratch, { recursive: true, mode: 0o700 })
     if (backend.hasNamespaces) preparePrivateFolders(layout)
-    this.#settings = (backend.canLink ? layout.settings : []).map(
-      (path, index) => new SettingsCopy(path, join(scratch, `settings-${index}`)),
-    )
+    this.#settings = layout.settings.map((path, index) => {
+      const hasHooksFolder = layout.viewedHooks.includes(hooksBeside(path))
+      return new SettingsCopy(path, join(scratch, `settings-${index}`), hasHooksFolder)
+    })
     this.#hooks = (backend.canLink ? layout.generatedHooks : []).map((path, index) => {
       const copy = join(scratch, `hooks-${index}`)
       cpSync(path, copy, { recursive: true, verbatimSymlinks: true })
@@ -98,10 +99,10 @@ export class Launch {
     const replaced = layout.mounts.map((mount): Mount => {
       const source = this.#hooks.find(({ path }) => path === mount.path)?.copy
       const link = this.#settings.find(({ path }) => path === mount.path)?.link
-      return source ? { path: mount.path, access: 'write', source } : { ...mount, link }
+      const view = this.#settings.find(({ hooks }) => hooks?.path === mount.path)?.hooks
+      return source ? { path: mount.path, access: 'write', source } : (view ?? { ...mount, link })
     })
-    const copies = this.#settings.map(({ folder }): Mount => ({ path: folder, access: 'write' }))
-    this.mounts = [...replaced, ...copies]
+    this.mounts = [...replaced, ...this.#settings.map(({ mount }) => mount)]
     this.#guard = new TamperGuard(layout, quarantine)
   }
 

@@ -7,6 +7,7 @@ import { pathFolders } from '../environment.ts'
 import { powerPaths } from '../power-paths.ts'
 import { browserProfiles, credentialPaths, credentialTest } from '../protected-paths.ts'
 import { gitFoldersAt, outerRepository } from './git-paths.ts'
+import { hooksBeside } from './git-settings.ts'
 import { layerHome, type LayerRequest } from './home-layers.ts'
 import { isCovered, isPrivate, isWritable, Planner, type Mount } from './planner.ts'
 
@@ -21,11 +22,13 @@ export interface Layout {
   /** The real paths of the credential stores that exist. */
   credentials: string[]
   /** The mounts that lie where commands can write, each with the file that it should show. */
-  movable: { path: string; inode?: number }[]
+  movable: { path: string; inode?: number; mayVanish?: boolean }[]
   /** The host's links in folders that are shown entry by entry. */
   links: string[]
   /** The repositories' config files. Git may change a copy of each. */
   settings: string[]
+  /** The hook folders beside those, of which the sandbox sees a read-only copy. */
+  viewedHooks: string[]
   /** Hook folders that a tool writes anew at every install. It may do so in a copy. */
   generatedHooks: string[]
   /** The working tree of which the project is only a subfolder. */
@@ -50,6 +53,8 @@ export interface LayoutRequest {
   revealed: string[]
   /** Left out where the system has no mounts. */
   layers?: LayerRequest
+  /** Whether a link can stand in for a file. */
+  canLink?: boolean
   repositories: string[]
   sockets: string[]
   /** What the person's rules deny reading: hidden, or shown from a source that lacks it. */
@@ -89,7 +94,16 @@ function isGeneratedByHusky(plan: Planner, path: string): boolean {
   return isIgnored || plan.disk.list(path).length === 0
 }
 
-function protectPower(plan: Planner, folders: string[], worktrees: string[]) {
+/** Records the files, so that a change to one makes the layout out of date. */
+function watchFiles(plan: Planner, folder: string): void {
+  for (const name of plan.disk.list(folder)) {
+    if (name.endsWith('.sample')) continue
+    const path = join(folder, name)
+    if (plan.disk.stat(path, true)?.isDirectory()) watchFiles(plan, path)
+  }
+}
+
+function protectPower(plan: Planner, folders: string[], worktrees: string[], canLink = false) {
   const { disk } = plan
   const paths = new Set(folders.flatMap((root, at) => powerPaths(root, at ? [] : worktrees, disk)))
   const generated = [...paths].filter((path) => isGeneratedByHusky(plan, path))
@@ -98,10 +112,20 @@ function protectPower(plan: Planner, folders: string[], worktrees: string[]) {
     .filter((path) => isWritable(plan.at(path)) && disk.stat(path)?.isFile())
   for (const path of paths) plan.protect(path)
   const isMounted = (path: string) => plan.has(path) && plan.at(path)?.access === 'read'
-  return {
-    settings: settings.filter((path) => isMounted(path) && isWritable(plan.at(dirname(path)))),
-    generatedHooks: generated.filter(isMounted),
-  }
+  const copied = settings.filter(
+    (path) => canLink && isMounted(path) && isWritable(plan.at(dirname(path))),
+  )
+  const viewedHooks = copied
+    .map(hooksBeside)
+    .filter((path) => isMounted(path) && !plan.at(path)?.source && disk.stat(path)?.isDirectory())
+  for (const folder of viewedHooks) watchFiles(plan, folder)
+  return { settings: copied, viewedHooks, generatedHooks: generated.filter(isMounted) }
+}
+
+function hideSocket(plan: Planner, socket: string): void {
+  const path = plan.disk.stat(socket)?.isSocket() && plan.hide(socket)
+  if (!path || !plan.has(path)) return
+  plan.add({ path, access: 'hidden', mayVanish: !plan.at(dirname(path))?.layer })
 }
 
 function hideDenied(plan: Planner, denied: Mount[] = []): void {
@@ -136,26 +160,27 @@ export function planLayout(request: LayoutRequest): Layout {
     const isHidden = plan.has(path) && plan.at(path)?.access === 'hidden'
     if (isHidden) plan.add({ path, access: 'hidden', isScratch: true })
   }
-  for (const socket of sockets) if (plan.disk.stat(socket)?.isSocket()) plan.hide(socket)
+  for (const socket of sockets) hideSocket(plan, socket)
   hideDenied(plan, request.denied)
   const worktrees = [...new Set([...repositories, ...(outer ? [outer] : [])])]
-  const { settings, generatedHooks } = isReadOnly
-    ? { settings: [], generatedHooks: [] }
-    : protectPower(plan, folders, worktrees)
+  const { settings, viewedHooks, generatedHooks } = isReadOnly
+    ? { settings: [], viewedHooks: [], generatedHooks: [] }
+    : protectPower(plan, folders, worktrees, request.canLink)
 
   const { mounts, fixed, disk } = plan
-  const copied: string[] = [...settings, ...generatedHooks]
+  const copied: string[] = [...settings, ...viewedHooks, ...generatedHooks]
   const isReplaced = (mount: Mount) =>
     isCovered(mount) || isPrivate(mount) || copied.includes(mount.path)
   const movable = mounts
     .filter(({ path }) => plan.at(dirname(path))?.layer ?? isWritable(plan.at(dirname(path))))
     .map((mount) => ({
       path: mount.path,
+      mayVanish: mount.mayVanish,
       inode: isReplaced(mount) ? undefined : disk.inodeOf(mount.path),
     }))
   const outerTree = outer && !isWritable(plan.at(outer)) ? outer : undefined
   const isCurrent = () => disk.isCurrent()
-  const git = { settings, generatedHooks, outerTree }
+  const git = { settings, viewedHooks, generatedHooks, outerTree }
   const hasDenied = Boolean(request.denied?.length)
   return { mounts, fixed, credentials, movable, links, ...git, hasDenied, isCurrent }
 }

@@ -1,11 +1,13 @@
 // A repository is protected from the command after the one that made it. What that command put
 // into its config and hooks would run at the person's next `git status`, so it is taken out.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { readFileSync, readlinkSync, renameSync, rmdirSync } from 'node:fs'
+import { unlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
-import { isHarmless, readSettings, readSmallFile } from './git-settings.ts'
+import { COPY_LINK, isHarmless, readSettings, readSmallFile } from './git-settings.ts'
 import { replaceSettings, writeSetting } from './git-settings.ts'
 import { isWritable, mountAt, type Mount } from './planner.ts'
+import { changeWithin } from './private-files.ts'
 import type { Reverted } from './tamper-guard.ts'
 
 /** What `init` and `clone` write by themselves. */
@@ -28,6 +30,21 @@ function setAside(path: string): Reverted {
   const movedTo = `${path}.blocked-${Date.now()}`
   orUndefined(() => renameSync(path, movedTo))
   return { path, movedTo }
+}
+
+/** A repository that a command has copied has the sandbox's link for a config. It gets the file. */
+function replaceCopiedLink(folder: string): void {
+  changeWithin(folder, 'config', (config) => {
+    if (readlinkSync(config) !== COPY_LINK) return
+    changeWithin(folder, COPY_LINK, (copy) => {
+      const bytes = readSmallFile(copy)
+      if (!bytes) return
+      unlinkSync(config)
+      writeFileSync(config, bytes, { flag: 'wx' })
+      unlinkSync(copy)
+    })
+    changeWithin(folder, dirname(COPY_LINK), rmdirSync)
+  })
 }
 
 async function disarmSettings(
@@ -64,6 +81,7 @@ export async function disarmNew(repositories: Repositories, draft: string) {
     const isNew = (statsOf(folder)?.ctimeMs ?? 0) >= since - CLOCK_LAG_MS
     if (!isNew || !isWritable(mountAt(mounts, folder))) continue
     const [config, hooks] = [join(folder, 'config'), join(folder, 'hooks')]
+    replaceCopiedLink(folder)
     const hasHooks = namesIn(hooks).some((name) => !name.endsWith('.sample'))
     if (hasHooks || statsOf(hooks)?.isSymbolicLink()) reverted.push(setAside(hooks))
     reverted.push(

@@ -19,6 +19,8 @@ export interface Mount {
   isClosed?: boolean
   /** A hidden folder in which programs may write. That is gone with the sandbox. */
   isScratch?: boolean
+  /** A hidden socket, which its program may remove at any moment. */
+  mayVanish?: boolean
 }
 
 const MAX_LINKS = 8

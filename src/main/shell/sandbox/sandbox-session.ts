@@ -108,6 +108,7 @@ export class SandboxSession {
         own: this.#ownMounts(),
         standIns: this.#writeStandIns(),
         layers: hasNamespaces ? layers : undefined,
+        canLink: this.backend.canLink,
       })
       const find = async () => gitFoldersOf(await findRepositories())
       this.#gitFolders.set(layout, { known: gitFoldersOf(repositories), find })

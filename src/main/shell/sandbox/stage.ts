@@ -35,7 +35,8 @@ const SCRIPT = String.raw`
   $folder = shift;
   while (($step = shift) ne "--") {
     my ($one, $two, $three) = splice(@ARGV, 0, 3);
-    eval { $step eq "link" ? read_only($one, $two) : layer($one, $two, $three); 1 } and next;
+    eval { $step =~ /link|cover/ ? read_only($one, $two) : layer($one, $two, $three); 1 } and next;
+    next if $step eq "cover" and $! == 2;
     $step eq "cache" ? read_only($one, "$three/view") : die "Cannot mount $one: $@";
   }
   exec @ARGV or die "$!\n" unless $folder;
@@ -48,8 +49,9 @@ const SCRIPT = String.raw`
 /**
  * `layer` and `cache` take the host's folder, the private one, and a folder with `work` and `view`.
  * A cache that cannot be layered is shown read-only. `link` takes the link and the file to cover.
+ * `cover` does the same with any file, unless there is nothing left to cover.
  */
-export type Step = [kind: 'layer' | 'cache' | 'link', string, string, string]
+export type Step = [kind: 'layer' | 'cache' | 'link' | 'cover', string, string, string]
 
 /** The start of a command line. With `folder`, the stage stays, to answer `refreshStage`. */
 export function stageCommand(bwrap: string, perl: string, steps: Step[], folder = ''): string[] {
