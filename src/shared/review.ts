@@ -5,7 +5,7 @@ export const REVIEW_SCOPES = ['turn', 'conversation', 'uncommitted', 'branch'] a
 export type ReviewScope = (typeof REVIEW_SCOPES)[number]
 
 /** What the person can do to the folder through the app, other than undo. */
-export type EditAction = 'reverted' | 'reverted-hunk'
+export type EditAction = 'reverted' | 'reverted-hunk' | 'committed' | 'ran-hooks'
 
 export const MAX_REVIEWED_FILES = 20_000
 

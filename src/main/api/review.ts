@@ -3,8 +3,13 @@ import type { reviewRequests, ReviewView } from '../../shared/api/review.ts'
 import { type FileRef, MAX_REVIEWED_FILES } from '../../shared/review.ts'
 import { decodeText } from '../files/text/text.ts'
 import { branchStatus } from '../folder/git-branch.ts'
+import type { Git } from '../folder/git.ts'
 import type { Engine } from '../session/engine.ts'
+import { commit } from '../session/review/commit.ts'
+import { draftMessage } from '../session/review/draft.ts'
+import { pullRequest, push } from '../session/review/publish.ts'
 import { revert } from '../session/review/revert.ts'
+import type { Place } from '../session/review/run.ts'
 import { bytesOf } from '../session/review/sides.ts'
 import { gitOf, sourceOf } from '../session/review/source.ts'
 import { diffSides } from '../undo/side-diff.ts'
@@ -18,6 +23,14 @@ async function linesOf(side: Side): Promise<string[]> {
 export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> {
   const source = (view: ReviewView) => sourceOf(engine.conversation(view.conversationId), view)
   const sidesOf = async (view: ReviewView, file: FileRef) => (await source(view).sides([file]))[0]!
+
+  function publish<T>(id: string, step: (git: Git, place: Place) => Promise<T>): Promise<T> {
+    const conversation = engine.conversation(id)
+    const place = { root: conversation.project.folder.root, sandbox: engine.sandbox }
+    return conversation.whileIdle(async (signal) =>
+      step(await gitOf(conversation), { ...place, signal }),
+    )
+  }
 
   return {
     async 'review:files'(view) {
@@ -41,6 +54,12 @@ export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> 
     'review:lines': async ({ file, ...view }) => linesOf((await sidesOf(view, file))[1]),
     'review:revert': ({ file, hunk, ...view }) =>
       revert(engine.conversation(view.conversationId), source(view), file, hunk),
+    'git:commit': ({ conversationId, files, message }) =>
+      commit(engine.conversation(conversationId), engine.sandbox, files, message),
+    'git:draft': ({ conversationId, files }) =>
+      draftMessage(engine.conversation(conversationId), files),
+    'git:push': ({ conversationId }) => publish(conversationId, push),
+    'git:pull-request': ({ conversationId }) => publish(conversationId, pullRequest),
     async 'git:branch'({ conversationId }) {
       try {
         return await branchStatus(await gitOf(engine.conversation(conversationId)))

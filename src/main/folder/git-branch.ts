@@ -13,6 +13,10 @@ export const answerOf = (git: Git, ...args: string[]): Promise<string | undefine
 export const commitOf = (git: Git, name: string): Promise<string | undefined> =>
   answerOf(git, 'rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`)
 
+/** Where git keeps something of this working tree's, such as its index. */
+export const gitPathOf = async (git: Git, name: string): Promise<string> =>
+  String(await git(['rev-parse', '--path-format=absolute', '--git-path', name])).trim()
+
 export const shortRef = (ref: string): string => ref.replace(/^refs\/(heads|remotes)\//, '')
 
 /** The branches of a repository, as seen from the one that is checked out. */

@@ -7,6 +7,9 @@ const TITLES: Record<EditAction, string> = {
     'While reviewing, the user reverted the changes to these files. Do not redo them unasked',
   'reverted-hunk':
     'While reviewing, the user reverted a part of the changes to this file. Do not redo it unasked',
+  committed:
+    "The user made a git commit. Any files listed here were changed by the repository's hooks",
+  'ran-hooks': "The user's git commit failed, after the repository's hooks had changed these files",
 }
 
 /** What the model is told of a change that the person made through the app. */

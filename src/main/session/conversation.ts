@@ -118,7 +118,7 @@ export class Conversation {
     return this.transcript.log.append(event)
   }
 
-  whileIdle<T>(work: () => Promise<T>): Promise<T> {
+  whileIdle<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     this.#checkAlive()
     return this.#job.take(false, work)
   }

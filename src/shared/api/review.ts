@@ -18,6 +18,8 @@ const view = {
 }
 export type ReviewView = z.infer<z.ZodObject<typeof view>>
 
+const files = z.array(fileRef).min(1)
+
 export const reviewRequests = {
   'review:files': takes(z.strictObject(view)).returns<Review>(),
   'review:counts': takes(z.strictObject({ ...view, files: z.array(fileRef).max(100) })).returns<
@@ -32,4 +34,12 @@ export const reviewRequests = {
   ).returns<string | null>(),
   /** Null outside a repository. */
   'git:branch': takes(z.strictObject({ conversationId })).returns<BranchStatus | null>(),
+  /** `files` come from the scope `uncommitted`. `turn:stop` cancels this and the next three. */
+  'git:commit': takes(
+    z.strictObject({ conversationId, files, message: z.string().trim().min(1).max(20_000) }),
+  ).returns(),
+  'git:draft': takes(z.strictObject({ conversationId, files })).returns<string>(),
+  'git:push': takes(z.strictObject({ conversationId })).returns(),
+  /** The address to open. */
+  'git:pull-request': takes(z.strictObject({ conversationId })).returns<string>(),
 }

@@ -5,28 +5,48 @@ import { useTranslation } from 'react-i18next'
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso'
 import type { ReviewView } from '../../../shared/api/review.ts'
 import { changeIdsIn } from '../../../shared/change-ids.ts'
-import { MAX_REVIEWED_FILES, REVIEW_SCOPES, type ReviewScope } from '../../../shared/review.ts'
+import {
+  type BranchStatus,
+  MAX_REVIEWED_FILES,
+  REVIEW_SCOPES,
+  type ReviewFile,
+  type ReviewScope,
+} from '../../../shared/review.ts'
 import { runCommand } from '../../state/commands.ts'
 import { peekConversation } from '../../state/conversations.ts'
 import { closeSidePane } from '../../state/side-pane.ts'
 import { IconButton } from '../../ui/Button.tsx'
+import { Checkbox } from '../../ui/Checkbox.tsx'
 import { Pending } from '../undo/parts.tsx'
 import { CommentsBar } from './Comments.tsx'
+import { CommitBar } from './CommitBar.tsx'
 import { FileList } from './FileList.tsx'
 import { FileSection } from './FileSection.tsx'
 import { openReview, useReviewViews } from './open.ts'
 import { useBranch } from './use-branch.ts'
+import { useChoice } from './use-choice.ts'
 import { useReview } from './use-review.ts'
 import '../../ui/diff.css'
 import './review.css'
 
 const NEEDS_GIT: ReviewScope[] = ['uncommitted', 'branch']
 
-function Changes({ view }: { view: ReviewView }) {
+const NO_FILES: ReviewFile[] = []
+
+function Changes({ view, branch }: { view: ReviewView; branch?: BranchStatus | null }) {
   const { t } = useTranslation(['review', 'undo'])
   const { review, problem } = useReview(view)
   const diffs = useRef<VirtuosoHandle>(null)
-  const files = review?.files ?? []
+  const files = review?.files ?? NO_FILES
+  const { chosen, count, canChoose, isChosen, choose } = useChoice(view, files, Boolean(branch))
+  const choiceOf = (file: ReviewFile) => (
+    <Checkbox
+      aria-label={t('git.include', { path: file.path })}
+      isDisabled={!canChoose(file.path)}
+      isSelected={canChoose(file.path) && isChosen(file.path)}
+      onChange={(isWanted) => choose([file], isWanted)}
+    />
+  )
   const gap = { forgotten: 'undo:changes.incomplete', 'too-many': 'tooMany' } as const
   return (
     <>
@@ -36,7 +56,20 @@ function Changes({ view }: { view: ReviewView }) {
       )}
       {files.length > 0 ? (
         <>
-          <FileList view={view} files={files} onPick={(at) => diffs.current?.scrollToIndex(at)} />
+          <FileList
+            view={view}
+            files={files}
+            leading={count > 0 ? choiceOf : undefined}
+            onPick={(at) => diffs.current?.scrollToIndex(at)}
+          >
+            {count > 0 && (
+              <Checkbox
+                aria-label={t('git.includeAll')}
+                isSelected={chosen.length === count}
+                onChange={(isWanted) => choose(files, isWanted)}
+              />
+            )}
+          </FileList>
           <Virtuoso
             ref={diffs}
             className="review-diffs"
@@ -53,6 +86,7 @@ function Changes({ view }: { view: ReviewView }) {
         </div>
       )}
       <CommentsBar conversationId={view.conversationId} />
+      {branch && <CommitBar conversationId={view.conversationId} branch={branch} files={chosen} />}
     </>
   )
 }
@@ -108,7 +142,7 @@ export function ReviewPane({ conversationId }: { conversationId: string }) {
           <IconButton icon={X} label={t('close')} onPress={close} />
         </div>
         <TabPanel key={JSON.stringify(view)} id={scope} className="review-body">
-          <Changes view={view} />
+          <Changes view={view} branch={branch} />
         </TabPanel>
       </Tabs>
     </section>
