@@ -1,4 +1,4 @@
-// npm run bench -- [race|window|features|builds|prompts]... [--checkouts DIR]  [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--steps N] [--tenfold]
+// npm run bench -- [race|window|features|browser|builds|prompts]... [--checkouts DIR]  [--peers pi,claude,opencode,codex] [--only REGEX] [--runs N] [--steps N] [--tenfold]
 import { spawnSync } from 'node:child_process'
 import { networkInterfaces } from 'node:os'
 import { parseArgs } from 'node:util'
@@ -46,6 +46,7 @@ const suites = {
   race: () => race({ peers, only, runs, steps }),
   window: () => workThrough(windowWorkbook),
   features: () => workThrough({ ...captureWorkbook, ...featureWorkbook }),
+  browser: async () => (await import('./browser.ts')).browserRace(runs),
   builds: async () => (await import('./builds.ts')).builds(only, runs),
   prompts: async () => (await import('./prompts.ts')).promptCounts(values.checkouts, only),
 }

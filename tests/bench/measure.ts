@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 
@@ -19,6 +20,15 @@ export function percentile(values: number[], share: number): number {
 }
 
 export const median = (values: number[]): number => percentile(values, 0.5)
+
+/** Installs other people's programs, without their install scripts. */
+export function installOnce(folder: string, names: string[]): void {
+  if (existsSync(join(folder, 'package-lock.json'))) return
+  mkdirSync(folder, { recursive: true })
+  execFileSync('npm', ['install', '--prefix', folder, '--ignore-scripts', ...names], {
+    stdio: ['ignore', 2, 2],
+  })
+}
 
 export async function timed(work: () => unknown): Promise<number> {
   const start = performance.now()

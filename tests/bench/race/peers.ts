@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs'
+import { cpSync, existsSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { Project } from '../../support/app.ts'
-import { CACHE } from '../measure.ts'
+import { CACHE, installOnce } from '../measure.ts'
 import { type Contestant, KEY, PROMPT } from './contestant.ts'
 
 const PEERS_DIR = join(CACHE, 'peers')
@@ -24,13 +23,7 @@ export function installPeers(): void {
     // Unless it finds this, opencode tries to fetch it at every start.
     [OPENCODE_DIR]: ['@opencode-ai/plugin@1.19.6'],
   }
-  for (const [folder, names] of Object.entries(packages)) {
-    if (existsSync(join(folder, 'package-lock.json'))) continue
-    mkdirSync(folder, { recursive: true })
-    execFileSync('npm', ['install', '--prefix', folder, '--ignore-scripts', ...names], {
-      stdio: ['ignore', 2, 2],
-    })
-  }
+  for (const [folder, names] of Object.entries(packages)) installOnce(folder, names)
 }
 
 const pi: Contestant = {
