@@ -28,10 +28,16 @@ const ENV_FILE =
   /^(\.env([._ -].*|rc|~)?|.*\.env(\.(local|dev|prod|production|staging|test|bak|backup|old|txt))?|\.dev\.vars(\..*)?|\.flaskenv|\.secrets|\.?secrets\.(toml|properties|ini))$/i
 const TEMPLATE_FILE =
   /[._-](example|sample|template|tpl|dist|defaults|schema)\b|^(example|sample)\.|\.([cm]?[jt]s|md|sw.)$/i
+const CREDENTIAL_FILE =
+  /^[._]netrc$|^\.?pgpass(\.conf)?$|^\.(npmrc|pypirc|my\.cnf)$|\.tfvars(\.json)?$|^\.env\b.*\.json$|(^\.?|[._-])(secrets?|credentials?)([._-][\w.-]*)?\.(ya?ml|json|toml|ini|conf|cfg)$|^\.?credentials$/i
 const KEY_FILE = /\.(pem|key|p8|asc)$|^id_(rsa|dsa|ecdsa|ed25519)$|_key$/i
 
 export const isEnvFile = (name: string): boolean => ENV_FILE.test(name) && !TEMPLATE_FILE.test(name)
-export const mayHoldSecrets = (name: string): boolean => isEnvFile(name) || KEY_FILE.test(name)
+/** It holds logins, but may hold much else. */
+export const isCredentialFile = (name: string): boolean =>
+  CREDENTIAL_FILE.test(name) && !TEMPLATE_FILE.test(name)
+export const mayHoldSecrets = (name: string): boolean =>
+  isEnvFile(name) || isCredentialFile(name) || KEY_FILE.test(name)
 
 export const isInGit = (path: string): boolean => /(^|\/)\.git(\/|$)/i.test(path)
 

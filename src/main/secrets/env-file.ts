@@ -15,7 +15,7 @@ const WORD_ENDING =
   /(ion|ment|ing|ity|[eo]r|[ae]nce|ble|ly|ed|al|ive|ure|[ae]nt|ous|ic|ry|ate|ize)s?$/i
 
 /** Generated, so that it turns up nowhere by chance. */
-const isToken = (value: string): boolean =>
+export const isToken = (value: string): boolean =>
   value.length >= 16 &&
   !/\s/.test(value) &&
   !isWords(value) &&
@@ -29,7 +29,12 @@ function standsOut(value: string): boolean {
 }
 
 /** `leads` is what stands right before the value where it was found. */
-function secretOf(value: string, label: string, leads: string[], isPassword: boolean): KnownSecret {
+export function secretOf(
+  value: string,
+  label: string,
+  leads: string[],
+  isPassword: boolean,
+): KnownSecret {
   const countsAnywhere = isPassword ? standsOut(value) : isToken(value)
   return countsAnywhere ? { value, label } : { value, label, beside: { leads, isPassword } }
 }

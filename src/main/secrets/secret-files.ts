@@ -9,7 +9,8 @@ import { orUndefined } from '../files/stat.ts'
 import { decodeText } from '../files/text/text.ts'
 import type { Folder } from '../folder/folder.ts'
 import { repositoryOf } from '../folder/git.ts'
-import { isEnvFile, mayHoldSecrets } from '../folder/kinds.ts'
+import { isCredentialFile, isEnvFile, mayHoldSecrets } from '../folder/kinds.ts'
+import { credentialSecrets } from './credential-files.ts'
 import { envSecrets } from './env-file.ts'
 import { GitVersions } from './git-versions.ts'
 import type { KnownSecret } from './known.ts'
@@ -35,7 +36,11 @@ export async function readSmallText(path: string, maxBytes: number): Promise<str
 
 export function secretsIn(fileName: string, text: string): KnownSecret[] {
   const keyLines = privateKeyLines(text).filter(({ value }) => value.length >= 12)
-  return isEnvFile(fileName) ? [...keyLines, ...envSecrets(text)] : keyLines
+  return [
+    ...keyLines,
+    ...(isEnvFile(fileName) ? envSecrets(text) : []),
+    ...(isCredentialFile(fileName) ? credentialSecrets(fileName, text) : []),
+  ]
 }
 
 /** The secrets in .env and key files: those of the folder, and any other that was named. */

@@ -11,6 +11,7 @@ import { environmentSecrets } from './environment.ts'
 import type { Finding } from './finding.ts'
 import { isWords } from './harmless.ts'
 import { type Exposure, findKnown, isDistinctive, type KnownSecret } from './known.ts'
+import { findPieces } from './pieces.ts'
 import { privateKeyLines } from './private-keys.ts'
 import { readSmallText, SecretFiles, secretsIn } from './secret-files.ts'
 import { findByRules } from './secretlint.ts'
@@ -170,6 +171,7 @@ export class Secrets {
       ...findKnown(text, known, exposure),
       ...byForm,
       ...findEncoded(text, known),
+      ...findPieces(text, known, exposure),
       ...(source.isMessage ? this.#answeredWords(text) : []),
     ]
     const found = new Set(findings.map(({ value }) => value))
