@@ -75,6 +75,14 @@ describe('what may be the last copy is not selected', () => {
     expect(Object.keys(doubts).filter((path) => !folder.has(path))).toEqual([])
   })
 
+  test('unlike a file that was only edited or reset while a build folder was cleaned', async () => {
+    const files = { 'dist/a': 'a', edited: '1\n2\n3\n', reset: '1\nmine\n' }
+    const folder = new Folder(files, IGNORING_DIST)
+    const changes = await folder.command('rm -r dist; sed -i s/2/two/ edited; echo 1 >reset')
+    expect((await folder.undo(changes)).conflicts).toEqual([])
+    expect(folder.person('cat edited reset')).toBe(files.edited + files.reset)
+  })
+
   test('when the original cannot come back over the person’s new file', async () => {
     const folder = new Folder({ a: 'original' })
     const changes = await folder.command('gzip a')

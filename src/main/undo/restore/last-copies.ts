@@ -3,7 +3,7 @@
 import { isSafe } from '../../../shared/changes.ts'
 import { nameOf } from '../../../shared/files.ts'
 import { isLockFileOrManifest } from '../lock-files.ts'
-import { isStoredFile, MAX_DIFF_BYTES, type Step } from '../state.ts'
+import { isStoredFile, MAX_DIFF_BYTES, type State, type Step } from '../state.ts'
 import type { Blobs } from '../store/blobs.ts'
 import type { History, RecordedStep } from '../store/records.ts'
 import { isScratch } from '../capture/touched.ts'
@@ -27,17 +27,33 @@ const stemOf = (path: string): string => nameOf(path).replace(/(?<=.)\..*/, '')
 /** The size in the version of a file that has no copy. */
 const sizeIn = (version: string): number => Number(version.split(':')[1])
 
+/** Undefined unless it is a stored file that is small enough to compare. */
+function linesOf(blobs: Blobs, state: State): string[] | undefined {
+  if (!isStoredFile(state) || (blobs.sizeOf(state.content) ?? Infinity) > MAX_DIFF_BYTES) return
+  return blobs.read(state.content).toString('latin1').split('\n').filter(Boolean)
+}
+
+function sharedCount(lines: string[], others: string[]): number {
+  const known = new Set(others)
+  return lines.filter((line) => known.has(line)).length
+}
+
 /** As opposed to edited, or added to. */
 function isTakenAway(blobs: Blobs, { before, after }: Step): boolean {
   if (!before || before.type === 'link') return false
   if (before.type !== after?.type) return before.type === 'file' || Boolean(before.skipped)
   if (before.type === 'folder' || before.content === after.content) return false
   if (before.skipped) return sizeIn(before.content) >= (after.skipped ? sizeIn(after.content) : 0)
-  const isReadable = (hash: string) => (blobs.sizeOf(hash) ?? Infinity) <= MAX_DIFF_BYTES
-  if (!isStoredFile(after) || ![before.content, after.content].every(isReadable)) return true
-  const linesOf = (hash: string) => blobs.read(hash).toString('latin1').split('\n').filter(Boolean)
-  const [old, kept] = [linesOf(before.content), new Set(linesOf(after.content))]
-  return old.filter((line) => kept.has(line)).length * 2 < old.length
+  const [old, kept] = [linesOf(blobs, before), linesOf(blobs, after)]
+  return !old || !kept || sharedCount(old, kept) * 2 < old.length
+}
+
+/** As opposed to an edit, which takes lines out and leaves the file mostly as it was. */
+function isFilled(blobs: Blobs, { before, after }: Step): boolean {
+  const [old, now] = [linesOf(blobs, before), linesOf(blobs, after)]
+  if (!old || !now) return true
+  const isOnlyAddedTo = sharedCount(old, now) === old.length
+  return isOnlyAddedTo || sharedCount(now, old) * 2 <= now.length
 }
 
 const isByCommand = ({ during }: RecordedStep): boolean => during !== 'file-tool'
@@ -84,12 +100,14 @@ const takesContent = ({ now, target }: Move): boolean =>
 
 /** The moves that would take away content that a command wrote, indexed by what makes them suspect. */
 class Suspects {
+  readonly #blobs: Blobs
   readonly #all: Move[]
   readonly #byContent: Map<string, Move[]>
   readonly #createdByStem: Map<string, Move[]>
   #firstTakenIn = Infinity
 
-  constructor(moves: Move[]) {
+  constructor(blobs: Blobs, moves: Move[]) {
+    this.#blobs = blobs
     this.#all = moves.filter((move) => takesContent(move) && move.steps.some(isByCommand))
     const created = this.#all.filter(({ change }) => !change.before)
     this.#byContent = Map.groupBy(this.#all, ({ now }) => now!.content)
@@ -110,7 +128,9 @@ class Suspects {
     const mayHaveReceived = (move: Move) =>
       !move.change.before ||
       (!isLockFileOrManifest(move.path) &&
-        move.steps.some((step) => isByCommand(step) && step.record >= first))
+        move.steps.some(
+          (step) => isByCommand(step) && step.record >= first && isFilled(this.#blobs, step),
+        ))
     return [...copies, ...namesakes, ...this.#all.filter(mayHaveReceived)]
   }
 }
@@ -147,7 +167,7 @@ export function markLastCopies(
     if (since.length > 0) losses.push(lossOf(blobs, step.path, since))
   }
   // A file that stays is not restored either, so the list grows while it is gone through.
-  const suspects = new Suspects(moves)
+  const suspects = new Suspects(blobs, moves)
   for (const loss of losses) {
     for (const move of suspects.of(loss)) {
       if (move.path === loss.path || !isSafe(move)) continue
