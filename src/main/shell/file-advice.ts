@@ -8,7 +8,7 @@ import { namesIn, orUndefined, realOrSame, statsOf } from '../files/stat.ts'
 import { isToolName } from './sandbox/home-layers.ts'
 import type { Layout } from './sandbox/layout.ts'
 import { CLOCK_LAG_MS } from './sandbox/new-repositories.ts'
-import { isPrivate, isWritable, mountAt, privatePath } from './sandbox/planner.ts'
+import { isCovered, isPrivate, isWritable, mountAt, privatePath } from './sandbox/planner.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 
 export interface FileEvidence {
@@ -73,7 +73,8 @@ function blockedPath({ layout, output, directories }: FileEvidence): string | un
   const certain = linesWith(lines, READ_ONLY).map((at) => find(at, at) ?? find(at - 4, at + 2))
   const likely = linesWith(lines, OTHER_REFUSAL)
     .map((at) => find(at, at))
-    .filter((path) => path && (mountAt(layout.mounts, path)?.access ?? 'read') !== 'hidden')
+    // What is hidden, or shown as a blank, must not be sought outside.
+    .filter((path) => path && !isCovered(mountAt(layout.mounts, path)))
     .filter((path) => path && statsOf(nearestFolder(path))?.uid === process.getuid?.())
   return [...certain, ...likely].find(Boolean)
 }
@@ -131,8 +132,8 @@ function readAdvice({
       }
     }
     const mount = mountAt(layout.mounts, path)
-    const isCovered = mount?.source && isPrivate(mount) && !statsOf(privatePath(mount, path))
-    if (isCovered && said.join().includes(path) && existsSync(path)) {
+    const isReplaced = mount?.source && isPrivate(mount) && !statsOf(privatePath(mount, path))
+    if (isReplaced && said.join().includes(path) && existsSync(path)) {
       return `The sandbox has a ${mount.path} of its own. The user's ${path} can be read with read_file, or with outside: true.`
     }
   }
