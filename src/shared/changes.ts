@@ -27,6 +27,8 @@ export interface Uncovered {
     | 'unavailable'
   /** It, or something in it, was deleted and not made anew. */
   isRemoved?: boolean
+  /** A link keeps it through a deletion, so only a write in place destroys it. */
+  isHeld?: boolean
 }
 
 /** Writing in a cache, a build folder or a repository takes nothing from the person. */

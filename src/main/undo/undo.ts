@@ -121,7 +121,7 @@ export class Undo {
     return this.#connect().call('backgroundNews', agentId)
   }
 
-  /** What any command could delete for good, since it has neither a copy nor a link. */
+  /** What any command could destroy for good, since it has no copy. */
   exposed(): Promise<Uncovered[]> {
     return this.#connect()
       .call('exposed')

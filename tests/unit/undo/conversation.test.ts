@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process'
 import { existsSync, linkSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -26,28 +27,56 @@ inAuto('what a background process deletes is listed with it, and my own edits st
   expect(['notes', 'mine'].map(session.read)).toEqual(['notes', 'new'])
 })
 
-inAuto('a script may delete a huge file unasked, unless it cannot be held', async () => {
-  const session = await Session.start({ files: { huge: '', 'clean.sh': 'rm huge' }, mode: 'auto' })
-  truncateSync(join(session.root, 'huge'), UNDO_LIMITS.fileBytes + 1)
+inAuto('a repository that a script has emptied comes back with its history and index', async () => {
+  const files = { a: '1\n', 'clean.sh': 'find . -mindepth 1 -delete' }
+  const session = await Session.start({ files, mode: 'auto' })
+  const sh = (script) => execSync(script, { cwd: session.root, encoding: 'utf8' })
+  sh(`git init -q; git config user.name T; git config user.email t@example.com; git add -A
+    git commit -qm One; git branch other; git tag v1; echo 2 >a; git stash -q; echo 3 >a; git add a`)
+  const state = () =>
+    sh('git status -sb; git log --all --format=%H%d; git stash list; git diff HEAD')
+  const before = state()
   session.model.willCall('bash', { command: 'sh clean.sh' })
   await session.turn()
-  expect(existsSync(join(session.root, 'huge'))).toBe(false)
+  expect(sh('git for-each-ref')).toBe('')
   await undoAll(session)
-  expect(existsSync(join(session.root, 'huge'))).toBe(true)
-
-  // No link can be made where a file stands in for their folder.
-  const held = join(session.conversation.project.folder.dataDir, 'undo', 'held')
-  rmSync(held, { recursive: true })
-  writeFileSync(held, '')
-  for (const command of ['true', 'echo 1', 'echo 2']) session.model.willCall('bash', { command })
-  await session.send('Again')
-  const caution = { key: 'undo:exposed', params: { paths: 'huge' } }
-  expect((await session.deny()).cautions).toEqual([caution])
-  await session.send('Go on')
-  expect((await session.approve()).cautions).toEqual([caution])
-  await session.finished()
-  expect(session.entries('result').at(-1).text).toContain('2')
+  expect(state()).toBe(before)
 })
+
+inAuto(
+  'a huge file makes the first script ask, and every command if it cannot be held',
+  async () => {
+    const session = await Session.start({
+      files: { huge: '', 'clean.sh': 'rm huge' },
+      mode: 'auto',
+    })
+    truncateSync(join(session.root, 'huge'), UNDO_LIMITS.fileBytes + 1)
+    const commands = ['ls -l | wc -l >count', 'sh -n clean.sh; ./absent', 'sh clean.sh']
+    for (const command of commands) session.model.willCall('bash', { command })
+    await session.send('Go')
+    expect((await session.approve()).cautions).toEqual([
+      { key: 'undo:onlyHeld', params: { paths: 'huge' } },
+    ])
+    await session.finished()
+    expect(session.entries('decision').map(({ by }) => by)).toEqual(['mode', 'user', 'mode'])
+    expect(existsSync(join(session.root, 'huge'))).toBe(false)
+    await undoAll(session)
+    expect(existsSync(join(session.root, 'huge'))).toBe(true)
+
+    // No link can be made where a file stands in for their folder.
+    const held = join(session.conversation.project.folder.dataDir, 'undo', 'held')
+    rmSync(held, { recursive: true })
+    writeFileSync(held, '')
+    for (const command of ['true', 'echo 1', 'echo 2']) session.model.willCall('bash', { command })
+    await session.send('Again')
+    const caution = { key: 'undo:exposed', params: { paths: 'huge' } }
+    expect((await session.deny()).cautions).toEqual([caution])
+    await session.send('Go on')
+    expect((await session.approve()).cautions).toEqual([caution])
+    await session.finished()
+    expect(session.entries('result').at(-1).text).toContain('2')
+  },
+)
 
 inAuto('an edit of mine that raised no event is not undone with the next turn', async () => {
   const session = await Session.start({ files: { a: 'old' }, mode: 'auto' })

@@ -20,19 +20,23 @@ export class Holder {
     this.#store = store
   }
 
-  /** Gives what a command could delete for good. */
+  /** Gives the files without a copy, those that cannot be held first. */
   async holdAll(pacer: Pacer): Promise<Uncovered[]> {
     const exposed: Uncovered[] = []
+    const held: Uncovered[] = []
     for (const [path, state] of this.#store.entries.wanting) {
-      if (this.#versions.get(path) === state.content) continue
-      if (canBeHeld(state) && this.#store.held.hold(onDisk(this.#root, path), state)) {
+      const isHeld =
+        this.#versions.get(path) === state.content ||
+        (canBeHeld(state) && this.#store.held.hold(onDisk(this.#root, path), state))
+      if (isHeld) {
         this.#versions.set(path, state.content)
+        held.push({ path, reason: state.skipped!, isHeld })
       } else if (statAt(this.#root, path) !== 'absent') {
         exposed.push({ path, reason: state.skipped! })
       }
       if (pacer.isDue) await pacer.pause()
     }
-    return exposed
+    return exposed.concat(held)
   }
 
   /** Some programs treat a file with a second name differently, so it has one no longer than needed. */

@@ -12,14 +12,7 @@ import { Witness } from './witness.ts'
 import { Holder } from './holder.ts'
 import { describeTouch } from './touched.ts'
 import type { Tracker } from './tracker.ts'
-
-interface Turn {
-  firstRecord: number
-  /** When its first command began. */
-  commandsSince?: number
-  /** Holds what its commands changed without the watcher seeing it. */
-  sweep?: OpenRecord
-}
+import { Turns } from './turns.ts'
 
 /** Gives each change to the call that made it, or to nobody if it is the person's. */
 export class Recorder {
@@ -27,7 +20,7 @@ export class Recorder {
   readonly #store: Store
   readonly #tracker: Tracker
   readonly #open = new Map<string, OpenRecord>()
-  readonly #turns = new Map<string, Turn>()
+  readonly #turns: Turns
   /** Scans take turns, so that when one ends, no earlier change is still being looked at. */
   readonly #scans = new Queue()
   /** By the agent whose processes run. */
@@ -45,6 +38,7 @@ export class Recorder {
     this.#tracker = tracker
     this.#witness = new Witness(root, store.database, tracker.watches)
     this.#holder = new Holder(root, store)
+    this.#turns = new Turns(root, store.records)
   }
 
   /** Makes the first copy. A call that a crash left open gets what changed since it began. */
@@ -86,7 +80,7 @@ export class Recorder {
       await this.#catchUp()
       await this.#holder.holdAll(this.#tracker.pacer())
       const record = this.#begin(conversationId, callId)
-      this.#turnOf(conversationId, record).commandsSince ??= Date.now()
+      this.#turns.note(record)
       this.#witness.start()
       return record
     })
@@ -101,7 +95,7 @@ export class Recorder {
     }
   }
 
-  /** What a command could delete for good, since it has neither a copy nor a link. */
+  /** What a command could destroy for good, since it has no copy. */
   exposed(): Promise<Uncovered[]> {
     return this.#scans.run(async () => {
       await this.#catchUp()
@@ -161,17 +155,17 @@ export class Recorder {
   }
 
   releaseIfIdle(): void {
-    const users = this.#sweepers().length + this.#background.size + this.#open.size + this.#holds
+    const isUsed = this.#mayHaveWriters || this.#open.size + this.#holds > 0
     // Until the first scan is over, no step names what a command deleted before a crash.
-    if (users === 0 && this.#isOpen) this.#holder.release()
+    if (!isUsed && this.#isOpen) this.#holder.release()
   }
 
   /** It needs no scan, so it waits for none. */
   async beginWrite(conversationId: string, callId: string, paths: string[]): Promise<OpenRecord> {
-    if (this.#sweepers().length + this.#background.size > 0) await this.#tracker.watches.sync()
+    if (this.#mayHaveWriters) await this.#tracker.watches.sync()
     for (const path of paths) this.inspect(path)
     const record = this.claim(conversationId, callId, paths)
-    this.#turnOf(conversationId, record)
+    this.#turns.note(record)
     return record
   }
 
@@ -211,14 +205,14 @@ export class Recorder {
     try {
       if (turn?.commandsSince) await this.#sweep()
     } finally {
-      this.#turns.delete(conversationId)
+      this.#turns.end(conversationId)
     }
     return turn?.sweep ? this.#close(turn.sweep, 'closed') : null
   }
 
   /** The number of the oldest record of a turn that is under way. */
   get oldestInUse(): number {
-    return Math.min(...Array.from(this.#turns.values(), ({ firstRecord }) => firstRecord))
+    return this.#turns.oldestRecord
   }
 
   /** Brings the snapshot up to date. */
@@ -304,39 +298,18 @@ export class Recorder {
     return this.#open.values().find(({ claims }) => claims?.has(path))
   }
 
-  /** A change without an event belongs to the turns that had run a command by then. */
   readonly #attributeUnseen = (step: Step): void => {
-    const sweepers = this.#sweepers()
-    const found = sweepers.length > 0 && statAt(this.#root, step.path)
-    const changedAt = typeof found === 'object' ? found.ctimeMs : Date.now()
-    const suspects = sweepers.filter(([, turn]) => turn.commandsSince! < changedAt + CLOCK_SLACK_MS)
-    if (this.#claimantOf(step.path) || sweepers.length === 0) return this.#attribute(step)
-    for (const [conversationId, turn] of suspects) {
-      if (!turn.sweep) {
-        turn.sweep = this.#store.records.open(conversationId, '')
-        // No call waits for it, so a crash must not leave it open.
-        this.#store.records.close(turn.sweep, 'closed')
-      }
-      this.#store.records.add(
-        turn.sweep,
-        step,
-        suspects.length > 1 ? 'several-commands' : undefined,
-      )
-    }
+    if (this.#claimantOf(step.path) || !this.#turns.haveRunCommands) this.#attribute(step)
+    else this.#turns.addUnseen(step)
   }
 
   #commands(): OpenRecord[] {
     return [...this.#open.values()].filter(({ claims }) => !claims)
   }
 
-  #sweepers(): [string, Turn][] {
-    return [...this.#turns].filter(([, turn]) => turn.commandsSince)
-  }
-
-  #turnOf(conversationId: string, record: OpenRecord): Turn {
-    const turn = this.#turns.get(conversationId) ?? { firstRecord: record.number }
-    this.#turns.set(conversationId, turn)
-    return turn
+  /** Whether a command of a turn, or a process, may be at work between calls. */
+  get #mayHaveWriters(): boolean {
+    return this.#turns.haveRunCommands || this.hasBackground
   }
 
   #isUnderSkipped(path: string): boolean {

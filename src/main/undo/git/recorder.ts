@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto'
 import type { ChangeSummary } from '../../../shared/changes.ts'
 import { unlessAborted } from '../../files/abort.ts'
 import { Queue } from '../../files/queue.ts'
+import { orUndefined } from '../../files/stat.ts'
 import { type Delta, describe } from './delta.ts'
 import type { LastStart } from './last-start.ts'
 import type { GitRecord, GitRecords } from './records.ts'
 import type { Repositories, Survey } from './repositories.ts'
+import { mendSkeleton } from './skeleton.ts'
 
 interface Captured<T> {
   value: T
@@ -19,7 +21,7 @@ interface Work {
 
 const noFiles = (): ChangeSummary => ({ id: randomUUID(), files: [], total: 0, uncovered: [] })
 
-/** Gives each change of a repository to the command or process that ran meanwhile. It only reads. */
+/** Gives each change of a repository to the command or process that ran meanwhile. It moves no ref. */
 export class GitRecorder {
   readonly #repositories: Repositories
   readonly #records: GitRecords
@@ -63,6 +65,8 @@ export class GitRecorder {
         ).catch(() => {})
         signal.throwIfAborted()
         const result = await run()
+        const { snapshots } = await before.catch(() => ({ snapshots: new Map() }))
+        for (const each of snapshots.values()) if (each) orUndefined(() => mendSkeleton(each))
         deltas = Promise.all([before, this.#end(work)])
           .then((surveys) => this.#repositories.changesBetween(...surveys))
           .catch(() => null)

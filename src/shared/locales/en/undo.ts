@@ -42,6 +42,8 @@ export const undo = {
   whileRunning: 'Changed while this ran in the background:',
   exposed:
     'Undo could not restore {{paths}} if a command deleted it. If you approve, this conversation will not ask about it again.',
+  onlyHeld:
+    'Undo has no copy of {{paths}}. It can bring it back if this program deletes it, but not if it writes into it. If you approve, this conversation will not ask about it again.',
   unprotected:
     'Undo is unavailable, so nothing that this changes can be taken back. If you approve, this conversation will not ask about it again.',
   overwritesUncopied: 'This destroys {{paths}}, of which undo has no copy.',

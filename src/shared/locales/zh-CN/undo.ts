@@ -41,6 +41,8 @@ export const undo: typeof english = {
   installAgain: '已安装的依赖包没有随之恢复。请重新安装，使其与 {{files}} 一致。',
   whileRunning: '以下命令在后台运行期间发生的改动：',
   exposed: '如果命令删除了 {{paths}}，撤销将无法恢复。批准后，本对话不再就此询问。',
+  onlyHeld:
+    '撤销没有 {{paths}} 的副本。如果此程序删除它，可以恢复；如果改写它的内容，则无法恢复。批准后，本对话不再就此询问。',
   unprotected: '撤销不可用，这次的改动将无法恢复。批准后，本对话不再就此询问。',
   overwritesUncopied: '这会毁掉 {{paths}}，而撤销没有保留它的副本。',
   doubt: {
