@@ -37,6 +37,14 @@ const NO_FILE =
   process.platform === 'win32' ? /^(\/dev\/null|nul)$/i : /^\/dev\/(null|stdout|stderr)$/
 const EXIT_STATUS = /\$\?|\$\{PIPESTATUS\[[\d@]\]\}/g
 
+/** Errors that go anywhere but to the result. Matching too much only costs a question. */
+const DIVERTS_ERRORS = /2>(?!&1\s*$)|&>|>&(?!1\s*$)|\|&/
+
+/** Whether more than the names of its files is left to guess: an option, or what a script does. */
+const mayHideWrite = ({ words, behaviour }: Invocation): boolean =>
+  behaviour.activities.includes('unknown') ||
+  words.some(({ text, isKnown }) => !isKnown && /^[-*?[$`…]/.test(text))
+
 const why = (reason: string, part: string): Phrase =>
   phrase(`permissions:noRule.${reason}`, { part: shorten(part, MAX_PART_LENGTH) })
 
@@ -61,7 +69,10 @@ class NeedFinder {
   readonly #reach: Reach
   readonly #isConfined: boolean
 
-  constructor(line: CommandLine, { confinement }: CommandEffect, context: PolicyContext) {
+  readonly #hidesErrors: boolean
+
+  constructor(line: CommandLine, { confinement, command }: CommandEffect, context: PolicyContext) {
+    this.#hidesErrors = DIVERTS_ERRORS.test(command)
     this.#context = context
     this.#reach = new Reach(line, context)
     this.#isConfined = confinement !== 'unconfined'
@@ -87,8 +98,12 @@ class NeedFinder {
     const zone = this.#reach.written(use)
     if (zone === 'temporary') return []
     if (zone === 'project') return [{ group: 'edits' }]
-    // A variable that was set from mktemp may since have been set again.
-    return this.#isConfined && target.text.startsWith('$(mktemp') ? [{ group: 'snippets' }] : beyond
+    // The variable in `> out/$name.txt` could hold anything, as one in a script could.
+    const looksNear = () =>
+      /^[^$`]/.test(target.text) &&
+      this.#reach.written({ action, target: { ...target, isKnown: true } }) !== 'elsewhere'
+    const isScripted = !target.isKnown && (target.text.startsWith('$(mktemp') || looksNear())
+    return this.#isConfined && isScripted ? [{ group: 'snippets' }] : beyond
   }
 
   #ofProgram(invocation: Invocation, feedsNext: boolean): Need[] {
@@ -122,7 +137,10 @@ class NeedFinder {
       isTee && !metBy
         ? behaviour.operandFiles.flatMap((use) => this.#ofStream(use, invocation))
         : []
-    const mayRead = (work === 'reading' || work === 'mayRead') && !(isTee && metBy)
+    // A wrong guess shows only by its error. Git's are traced, so they cannot be hidden.
+    const isGit = programName(invocation.words[0]) === 'git'
+    const canGuess = !this.#hidesErrors || isGit || !mayHideWrite(invocation)
+    const mayRead = (work === 'reading' || (work === 'mayRead' && canGuess)) && !(isTee && metBy)
     const isIncidental = mayRead && work === 'reading' && this.#isIncidental(invocation, feedsNext)
     // A guess is no more than a script of the model's, once the line also writes.
     const group = work === 'mayRead' ? 'snippets' : work

@@ -59,7 +59,7 @@ async function fileNotes(
   hasFailed: boolean,
   completion?: Completion,
 ) {
-  const { sandboxed, confinement } = running.pooled
+  const { sandboxed, confinement, gitTrace } = running.pooled
   if (!sandboxed) return []
   const { layout, launch, session } = sandboxed
   const { job, reportedAt: since } = running
@@ -76,7 +76,7 @@ async function fileNotes(
   })
   const reverted = revertedAdvice(await launch.settle(!completion))
   // A command that was held to reading and is blocked gets decided again, so it needs no advice.
-  return confinement === 'offline' ? reverted : [...reverted, ...advice]
+  return [...reverted, ...(gitTrace?.takeNotes() ?? advice)]
 }
 
 export async function reportOnCommand(

@@ -13,6 +13,7 @@ import { OneOffShell } from './one-off-shell.ts'
 import type { Sandbox } from './sandbox.ts'
 import type { SandboxSession } from './sandbox/sandbox-session.ts'
 import { mountAt, type Layout, type Mount } from './sandbox/layout.ts'
+import { GitTrace } from './sandbox/git-trace.ts'
 import type { Launch } from './sandbox/launch.ts'
 import type { Shell, Variables } from './shell.ts'
 import { TerminalShell } from './terminal-shell.ts'
@@ -27,6 +28,8 @@ export interface PooledShell {
   /** Restores the person's whole PATH. The shell's own lacks the folders that commands can write. */
   fullPath: Variables
   sandboxed?: { session: SandboxSession; layout: Layout; network: Network; launch: Launch }
+  /** Set where commands are held to reading. */
+  gitTrace?: GitTrace
   /** The command that has it now, which the proxy asks about hosts. */
   client?: ProxyClient
   isTaken?: boolean
@@ -213,14 +216,16 @@ export class ShellPool {
     let pooled: PooledShell | undefined
     const { network, ...proxy } = await session.connect(() => pooled?.client)
     const launch = session.launch(layout, `${folder}-mounts`, outputDir)
+    const gitTrace = confinement === 'offline' ? new GitTrace(launch.scratch) : undefined
     const mounts: Mount[] = [
       ...launch.mounts,
+      ...(gitTrace ? [gitTrace.mount] : []),
       ...network.mounts,
       { path: folder, access: 'read' },
       { path: join(folder, 'state'), access: 'write' },
     ]
     const { env, fullPath } = this.#splitPath(
-      { ...session.environment(inherited), ...launch.variables },
+      { ...session.environment(inherited), ...launch.variables, ...gitTrace?.variables },
       layout.mounts,
     )
     const isInit = session.backend.hasNamespaces
@@ -246,6 +251,7 @@ export class ShellPool {
       shell,
       confinement,
       fullPath,
+      gitTrace,
       sandboxed: { session, layout, network, launch },
     })
   }

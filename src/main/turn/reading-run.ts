@@ -1,5 +1,6 @@
 // The rule "Commands that only read" is kept by the kernel, not by our reading of the command.
 import type { CommandEffect } from '../../shared/effects.ts'
+import { GIT_WAS_HELD } from '../shell/sandbox/git-trace.ts'
 import type { PreparedCall } from '../tools/tool.ts'
 import type { Decision } from './decide.ts'
 
@@ -24,7 +25,8 @@ export function isHeldToReading({ record, prepared }: Decision): boolean {
  */
 export function againUnheld(prepared: PreparedCall, output: string): PreparedCall | undefined {
   const command = commandOf(prepared)
-  if (!command || command.wasBlocked || command.isBackground || !BLOCKED.test(output)) return
+  if (!command || command.wasBlocked || command.isBackground) return
+  if (!BLOCKED.test(output) && !output.includes(`[${GIT_WAS_HELD}]`)) return
   const effects = prepared.effects.map((effect) =>
     effect === command ? { ...command, wasBlocked: true } : effect,
   )

@@ -11,6 +11,7 @@ const allowing = (matches) => ({ rules: matches.map((match) => rule('allow', mat
 /** For each set of broad rules, lines that propose just those. */
 const PROPOSALS = {
   reading: lines`
+    [[ -f a.txt && ! -d out ]] && cat a.txt
     git status --short && git log --oneline | head -5
     ls -la; echo "---"; cat a.txt 2>/dev/null || true
     cd src && grep -rn "a\|b" . --include='*.ts' | sort | uniq -c
@@ -85,6 +86,9 @@ const PROPOSALS = {
   `,
   'tools snippets': lines`
     d=$(mktemp -d) && cp a.txt $d/ && make > "$d/out"
+    LOG=/tmp/make.log; make > "$LOG" 2>&1
+    for n in 1 2; do make test > /tmp/run$n.log 2>&1; done
+    for n in a b; do make > src/$n.txt; done
   `,
   'git tools reading': lines`
     git stash && pnpm test | tail; git stash pop; git status
@@ -125,6 +129,11 @@ test.each(lines`
   awk 'BEGIN { system("rm a.txt") }'
   sed -i 'e rm a.txt' a.txt
   mv a.txt /tmp/
+  mv a.txt /dev/null
+  tar czf a.tgz src --remove-files
+  zip -rm a.zip src
+  for n in a b; do echo a > /srv/$n; done
+  for n in a b; do echo a > .husky/$n; done
   cp -r /tmp/a/. .
   ln -s /etc a
   rsync -a --delete /tmp/a/ src/

@@ -67,6 +67,29 @@ inSandbox('a wrong guess writes nothing; the person is asked, and then it works'
   expect(session.entries('result')[0].changes).toHaveLength(1)
 })
 
+inSandbox.for(['2>/dev/null', '2>&1 | wc -l'])(
+  'a write that is needed is asked for, although %s hides the error',
+  async (hiding) => {
+    const session = await startWithRule({ 'a.txt': 'old\n', flag: '-i' })
+    const git = (...args) => execFileSync('git', args, { cwd: session.root })
+    git('init', '-q')
+    git('add', '.')
+    // As Git LFS does, the filter keeps a copy in the repository.
+    git('config', 'filter.keep.clean', 'tee .git/kept')
+    git('config', 'filter.keep.required', 'true')
+    session.write({ '.git/info/attributes': 'a.txt filter=keep' })
+    for (const command of ['sed s/old/newer/ $(cat flag) a.txt', 'git diff']) {
+      session.model.willCall('bash', { command: `${command} ${hiding}` })
+      session.model.willSay('Done.')
+      await session.send('Go')
+      await session.approve()
+      await session.finished()
+    }
+    expect(session.read('.git/kept')).toBe('newer\n')
+    expect(await resultOf(session, `git log nowhere ${hiding}`)).not.toContain('Git had to')
+  },
+)
+
 inSandbox('printing the words of such a failure is no failure', async () => {
   const session = await startWithRule({ log: 'touch: a: Read-only file system\n' })
   expect(await resultOf(session, 'cat log')).toBe(

@@ -8,9 +8,10 @@ const AMBIGUOUS = /[\0-\b\v-\x1f\x7f\ufeff]|\n\\|\S\\\n|(?<![\p{L}\d])\\[ \t]|[=
 const HIDES_CODE = /`|\$[({[]/
 const SIMPLE_EXPANSION = /^\$\{(#?\w+((:?[-+]|%%?|##?)[\w./* -]*)?|PIPESTATUS\[[\d@]\])\}$/
 const OPERAND = String.raw`(?:[\w./*-]+|"[\w./ -]*\$?[\w?]*[\w./ -]*"|\$[\w?]+)`
+const UNARY_TEST = `(! )?-[defnrsxzL] ${OPERAND}`
 /** Other tests can evaluate a variable's value, or hide a redirection. */
 const SIMPLE_TEST = new RegExp(
-  String.raw`^\[\[? (! )?-[defnrsxzL] ${OPERAND} \]\]?$|^\[ ${OPERAND} (!?=|==|-eq|-ne|-[gl][te]) ${OPERAND} \]$`,
+  String.raw`^\[ ${UNARY_TEST} \]$|^\[\[ ${UNARY_TEST}( (&&|\|\|) ${UNARY_TEST})* \]\]$|^\[ ${OPERAND} (!?=|==|-eq|-ne|-[gl][te]) ${OPERAND} \]$`,
 )
 const SIMPLE_REDIRECT = /^(?:[12]?>&[12](?![^\s])|(?:[12&]?>>?|<)(?![&<>|]))/
 

@@ -96,12 +96,21 @@ export function fetchedProgram({ words }: Invocation): string | undefined {
   return name?.isKnown && /^\w[\w.-]*$/.test(name.text) ? name.text : undefined
 }
 
+/** Archivers can delete what they have packed, and a file that is moved to a device is gone. */
+function removesItsInput({ words }: Invocation): boolean {
+  const name = programName(words[0])
+  if (name === 'mv') return words.some(({ text }) => text.startsWith('/dev/'))
+  if (name === 'zip') return hasOption(words, '-m --move')
+  return words.some(({ text }) => /^(--remove-(source-)?files|-sdel)$/.test(text))
+}
+
 function otherProgram(invocation: Invocation): Work | undefined {
   const { words, input = '', isPiped, settings = [] } = invocation
   const name = programName(words[0])
   if (!words[0]?.isKnown || words[0].glob || SHELL_WORD.test(name) || name === 'git') return
   const text = [...settings, ...textsOf(words), input].join(' ')
   if (NAMES_MORE.test(text)) return undefined
+  if (removesItsInput(invocation)) return undefined
   if (!runsInlineCode(invocation)) return hasVerb(words) ? undefined : 'tools'
   // What comes down a pipe is code that nobody has seen.
   const isUnseen =
@@ -122,7 +131,7 @@ function listedProgram(invocation: Invocation): Work | undefined {
     return otherProgram(invocation)
   }
   if (!known.every(isReading)) return name === 'git' && isLocalGit(invocation) ? 'git' : undefined
-  if (files.some(({ action }) => action === 'deletes')) return undefined
+  if (files.some(({ action }) => action === 'deletes') || removesItsInput(invocation)) return
   const isCertain = !isUnknown && (!isOpaque || behaviour.takesAnyWords)
   // `tee` is judged as a redirection is.
   if (name === 'tee' || behaviour.operandFiles.every(({ action }) => action === 'reads')) {
