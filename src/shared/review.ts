@@ -5,7 +5,13 @@ export const REVIEW_SCOPES = ['turn', 'conversation', 'uncommitted', 'branch'] a
 export type ReviewScope = (typeof REVIEW_SCOPES)[number]
 
 /** What the person can do to the folder through the app, other than undo. */
-export type EditAction = 'reverted' | 'reverted-hunk' | 'committed' | 'ran-hooks'
+export type EditAction =
+  | 'reverted'
+  | 'reverted-hunk'
+  | 'committed'
+  | 'ran-hooks'
+  | 'brought-back'
+  | 'marked-conflicts'
 
 export const MAX_REVIEWED_FILES = 20_000
 
@@ -43,6 +49,15 @@ export interface Review {
 export interface ReviewDiff extends ChangeDiff {
   /** Of the later side. */
   lineCount: number
+}
+
+/** What removing a worktree would mean. */
+export interface Leftovers {
+  /** Work that the project's files lack, by its path from the top of the repository. */
+  files: string[]
+  /** How many commits stay on `branch`. */
+  commits: number
+  branch: string
 }
 
 export interface BranchStatus {

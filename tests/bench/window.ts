@@ -26,7 +26,7 @@ function shownAt({ app }: BenchApp, selector: string, text = ''): Promise<number
 }
 
 /** From a click until the selector finds the text. */
-async function clickToShownMs(
+export async function clickToShownMs(
   bench: BenchApp,
   target: Locator,
   selector: string,

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { expect, test } from '../support/app.ts'
 
 const button = (scope, name) => scope.getByRole('button', { name })
@@ -56,4 +57,66 @@ test('without git I read a turn, revert a hunk, undo that, and send my comments'
   await review.getByRole('checkbox', { name: 'Viewed' }).check()
   await expect(review).toContainText('1 of 1 viewed')
   await expect(review.locator('mark')).toHaveCount(0)
+})
+
+test('I bring a worktree back, commit it past a failing hook, and remove the worktree', async ({
+  launch,
+  model,
+  project,
+}) => {
+  const sh = (script) =>
+    execFileSync('bash', ['--norc', '-ec', script], { cwd: project.root, encoding: 'utf8' })
+  project.write('a.txt', 'a\n')
+  sh(
+    'git init -qb main; git config user.name T; git config user.email t@example.com; git add .; git commit -qm Start',
+  )
+  project.write('mine.txt', 'mine\n')
+  const app = await launch()
+  const header = app.page.locator('.header')
+  await expect(header).toContainText('main')
+  await app.menu('new-worktree')
+  await expect(app.chat).toContainText('stayed behind in the project: mine.txt')
+  model.willCall('write_file', { path: 'new.txt', content: 'new\n' }).willSay('Written.')
+  await app.send('Write it')
+  await app.approve()
+  await expect(app.chat).toContainText('Written.')
+  await app.idle()
+
+  await button(app.page, /^Bring back/).click()
+  await button(app.chat, /^Review changes/).click()
+  expect(project.read('new.txt')).toBe('new\n')
+  const review = reviewIn(app)
+  await review.getByRole('tab', { name: 'Uncommitted' }).click()
+  await review.getByRole('checkbox', { name: 'Include mine.txt' }).uncheck()
+  model.willSay('Add new.txt')
+  await button(review, 'Draft').click()
+  const message = review.getByRole('textbox', { name: 'Commit message' })
+  await expect(message).toHaveValue('Add new.txt')
+  sh(
+    `printf '#!/bin/sh\\necho not today; exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`,
+  )
+  await button(review, /^Commit$/).click()
+  await expect(review.getByRole('alert')).toContainText('not today')
+  expect(await app.violations()).toEqual([])
+  sh('rm .git/hooks/pre-commit')
+  await button(review, /^Commit$/).click()
+  await expect(message).toHaveValue('')
+  expect(sh('git log -1 --format=%s; git status --short')).toBe('Add new.txt\n?? mine.txt\n')
+
+  const toWorktree = async () => {
+    await app.sidebar.getByRole('link', { name: /^(?!Brought).*Write it/ }).click()
+    await expect(header).toContainText('(worktree)')
+  }
+  await toWorktree()
+  await app.menu('new-conversation')
+  await expect(header).toContainText(/^project(?! \(worktree).*main/)
+  await toWorktree()
+  await button(header, 'Remove the worktree').click()
+  await expect(app.dialog).toContainText('The project has all the work')
+  await button(app.dialog, /^Remove$/).click()
+  await expect(app.chat).toContainText('now works in the project')
+  await expect(review).toContainText('new.txt')
+  await button(review, 'Close the review').click()
+  await expect(app.tree).toContainText('mine.txt')
+  await expect(app.page.getByRole('alert')).toHaveCount(0)
 })

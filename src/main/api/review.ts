@@ -1,6 +1,7 @@
 import type { Handlers } from '../../shared/api/channel.ts'
 import type { reviewRequests, ReviewView } from '../../shared/api/review.ts'
 import { type FileRef, MAX_REVIEWED_FILES } from '../../shared/review.ts'
+import { orUndefined } from '../files/stat.ts'
 import { decodeText } from '../files/text/text.ts'
 import { branchStatus } from '../folder/git-branch.ts'
 import type { Git } from '../folder/git.ts'
@@ -12,6 +13,9 @@ import { revert } from '../session/review/revert.ts'
 import type { Place } from '../session/review/run.ts'
 import { bytesOf } from '../session/review/sides.ts'
 import { gitOf, sourceOf } from '../session/review/source.ts'
+import { bringBack } from '../session/worktrees/bring-back.ts'
+import { leftoversOf, removeWorktree } from '../session/worktrees/remove.ts'
+import { Worktree } from '../session/worktrees/worktree.ts'
 import { diffSides } from '../undo/side-diff.ts'
 import type { Side } from '../undo/state.ts'
 
@@ -21,7 +25,11 @@ async function linesOf(side: Side): Promise<string[]> {
 }
 
 export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> {
-  const source = (view: ReviewView) => sourceOf(engine.conversation(view.conversationId), view)
+  const worktreeOf = (id: string) =>
+    new Worktree(engine.services.dataDir, engine.conversation(id).summary)
+  const worktreeIfAny = (id: string) => orUndefined(() => worktreeOf(id))
+  const source = ({ conversationId: id, ...view }: ReviewView) =>
+    sourceOf(engine.conversation(id), view, worktreeIfAny(id))
   const sidesOf = async (view: ReviewView, file: FileRef) => (await source(view).sides([file]))[0]!
 
   function publish<T>(id: string, step: (git: Git, place: Place) => Promise<T>): Promise<T> {
@@ -60,9 +68,22 @@ export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> 
       draftMessage(engine.conversation(conversationId), files),
     'git:push': ({ conversationId }) => publish(conversationId, push),
     'git:pull-request': ({ conversationId }) => publish(conversationId, pullRequest),
+    'worktree:bring-back': ({ conversationId }) =>
+      bringBack(engine, engine.conversation(conversationId)),
+    'worktree:leftovers': ({ conversationId }) => leftoversOf(worktreeOf(conversationId)),
+    async 'worktree:remove'({ conversationId, accepted }) {
+      await removeWorktree(engine, worktreeOf(conversationId), accepted)
+      return engine.conversation(conversationId).summary
+    },
     async 'git:branch'({ conversationId }) {
       try {
-        return await branchStatus(await gitOf(engine.conversation(conversationId)))
+        const git = await gitOf(engine.conversation(conversationId))
+        return await branchStatus(
+          git,
+          await worktreeIfAny(conversationId)
+            ?.base(git)
+            .catch(() => undefined),
+        )
       } catch {
         return null // without git, or in a repository that it refuses, there is no branch to show
       }

@@ -23,7 +23,7 @@ const SWITCHED_OFF = [
 
 /** Settings that name a program. Most hold a name of the repository's choosing, so they are looked up. */
 const PROGRAM_SETTING =
-  /^(filter\..*\.(clean|smudge|process|required)|diff\.(external|.*\.(command|textconv))|merge\..*\.driver|hook\..*\.(command|event)|gpg\.(.*\.)?program)$/s
+  /^(filter\..*\.(clean|smudge|process|required)|diff\.(external|.*\.(command|textconv))|lfs\.extension\..*\.(clean|smudge)|merge\..*\.driver|hook\..*\.(command|event)|gpg\.(.*\.)?program)$/s
 
 /** These look into submodules, whose own settings are not switched off, unless told not to. */
 const OWN_SWITCHES: Record<string, string[]> = {
@@ -79,14 +79,18 @@ export type Git = (args: string[], input?: Input) => Promise<Buffer>
  * Runs git without any hook or program that the repository configures, and without a network. The
  * settings are looked up once, so it is for one piece of work and not for keeping.
  */
-export async function openGit(cwd: string, variables?: NodeJS.ProcessEnv): Promise<Git> {
+export async function openGit(
+  cwd: string,
+  variables?: NodeJS.ProcessEnv,
+  ownSettings: string[] = [],
+): Promise<Git> {
   const names = String(await run(cwd, SWITCHED_OFF, ['config', '--list', '--name-only', '-z']))
   const programs = names.split('\0').filter((name) => PROGRAM_SETTING.test(name))
   // `-c` splits at the first `=`, so such a setting cannot be overridden.
   const stubborn = programs.find((name) => name.includes('='))
   if (stubborn) throw new UserError('files:gitUnsafeSetting', { name: stubborn })
 
-  const settings = [...SWITCHED_OFF, ...programs.map((name) => `${name}=`)]
+  const settings = [...SWITCHED_OFF, ...programs.map((name) => `${name}=`), ...ownSettings]
   return ([command = '', ...rest], input) =>
     run(cwd, settings, [command, ...(OWN_SWITCHES[command] ?? []), ...rest], input, variables)
 }

@@ -1,5 +1,3 @@
-import { randomUUID } from 'node:crypto'
-import { basename, join } from 'node:path'
 import type { ConversationSummary, LedgerRow, SearchHit } from '../../shared/conversation.ts'
 import type { Mode } from '../../shared/effects.ts'
 import type { ModelChoice } from '../../shared/models.ts'
@@ -7,7 +5,6 @@ import { phraseOf, UserError } from '../../shared/phrase.ts'
 import { forgetConversation } from '../undo/forget.ts'
 import { RuleStore } from '../policy/rule-store.ts'
 import { Sandbox } from '../shell/sandbox.ts'
-import { addWorktree } from '../folder/git.ts'
 import type { UserControls } from '../turn/user-controls.ts'
 import type { EngineOptions, EngineServices } from './engine-services.ts'
 import type { ConversationFiles } from '../log/conversation-files.ts'
@@ -23,6 +20,7 @@ import { searchConversations } from '../log/search.ts'
 import { ConversationStore } from './store.ts'
 import { SpendingLimit } from '../turn/spending.ts'
 import { Terminals } from './terminals.ts'
+import { createWorktree } from './worktrees/create.ts'
 
 type AttentionListener = (conversation: ConversationSummary, why: 'approval' | 'finished') => void
 
@@ -171,10 +169,12 @@ export class Engine {
   /** A new conversation in a git worktree of its own. */
   async startInWorktree(folder: string): Promise<ConversationSummary> {
     const worktreeOf = readableFolder(folder)
-    const name = randomUUID().slice(0, 8)
-    const target = join(this.services.dataDir, 'worktrees', name, basename(worktreeOf))
-    await addWorktree(worktreeOf, target, `countersign/${name}`)
-    return this.#add({ folder: readableFolder(target), title: '', worktreeOf }).summary
+    const made = await createWorktree(this.services.dataDir, worktreeOf)
+    const conversation = this.#add({ folder: readableFolder(made.folder), title: '', worktreeOf })
+    conversation.record({ type: 'notice', level: 'info', words: made.ready })
+    for (const words of made.warnings)
+      conversation.record({ type: 'notice', level: 'warning', words })
+    return conversation.summary
   }
 
   conversation(id: string): Conversation {

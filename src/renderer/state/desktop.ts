@@ -2,7 +2,8 @@ import { create } from 'zustand'
 import type { ConversationSummary } from '../../shared/conversation.ts'
 import type { ShownConversation } from '../../shared/api/desktop.ts'
 import { request } from '../bridge.ts'
-import { showError } from '../ui/Toasts.tsx'
+import { i18next } from '../i18n.ts'
+import { showError, showToast } from '../ui/Toasts.tsx'
 import { closeSidePane } from './side-pane.ts'
 
 export type SettingsSection =
@@ -66,6 +67,7 @@ export const useDesktop = create<Desktop>((set, get) => ({
     if (seq !== undefined) set({ revealed: { conversationId: summary.id, seq } })
   },
   newConversation({ folder = get().folder ?? undefined, inWorktree } = {}) {
+    if (inWorktree) showToast(i18next.t('worktree.preparing', { ns: 'review' }))
     if (folder === undefined) get().openFolder()
     else request('conversation:create', { folder, inWorktree }).then(get().show, showError)
   },

@@ -1,7 +1,9 @@
 import { z } from 'zod'
+import type { ConversationSummary } from '../conversation.ts'
 import {
   type BranchStatus,
   fileRef,
+  type Leftovers,
   type LineCounts,
   type Review,
   REVIEW_SCOPES,
@@ -18,6 +20,14 @@ const view = {
 }
 export type ReviewView = z.infer<z.ZodObject<typeof view>>
 
+/** With neither field, there was nothing to bring. */
+export interface BroughtBack {
+  /** The project's conversation in which it can be reviewed and undone. */
+  conversation?: ConversationSummary
+  /** What the agent was asked to resolve first, a line for each file. */
+  conflicts?: string[]
+}
+
 const files = z.array(fileRef).min(1)
 
 export const reviewRequests = {
@@ -32,6 +42,12 @@ export const reviewRequests = {
   'review:revert': takes(
     z.strictObject({ ...view, file: fileRef, hunk: z.int().nonnegative().optional() }),
   ).returns<string | null>(),
+  'worktree:bring-back': takes(z.strictObject({ conversationId })).returns<BroughtBack>(),
+  'worktree:leftovers': takes(z.strictObject({ conversationId })).returns<Leftovers>(),
+  /** `accepted` are the leftovers that the person was shown. The conversation moves to the project. */
+  'worktree:remove': takes(
+    z.strictObject({ conversationId, accepted: z.array(z.string()) }),
+  ).returns<ConversationSummary>(),
   /** Null outside a repository. */
   'git:branch': takes(z.strictObject({ conversationId })).returns<BranchStatus | null>(),
   /** `files` come from the scope `uncommitted`. `turn:stop` cancels this and the next three. */

@@ -7,6 +7,7 @@ import { findBase } from '../../folder/git-branch.ts'
 import { changesSince, stampOf } from '../../folder/git-changes.ts'
 import { type Git, openGit, repositoryOf } from '../../folder/git.ts'
 import type { Conversation } from '../conversation.ts'
+import type { Worktree } from '../worktrees/worktree.ts'
 import { type Sides, sidesInGit } from './sides.ts'
 
 /** Where a review's changes come from: undo's records, or git. */
@@ -67,13 +68,13 @@ function recorded({ project: { undo } }: Conversation, ids: string[]): Source {
   }
 }
 
-function fromGit(conversation: Conversation, isBranch: boolean): Source {
+function fromGit(conversation: Conversation, isBranch: boolean, worktree?: Worktree): Source {
   const { root } = conversation.project.folder
   return {
     async list() {
       const git = await gitOf(conversation)
       if (!isBranch) return { files: await changesSince(git, root) }
-      const base = await findBase(git)
+      const base = await (worktree ? worktree.base(git) : findBase(git))
       if (!base) throw new UserError('review:noBase')
       return { files: await changesSince(git, root, base.commit), base: base.label }
     },
@@ -85,9 +86,10 @@ function fromGit(conversation: Conversation, isBranch: boolean): Source {
 export function sourceOf(
   conversation: Conversation,
   { scope, changeIds }: Omit<ReviewView, 'conversationId'>,
+  worktree?: Worktree,
 ): Source {
   if (scope === 'uncommitted' || scope === 'branch')
-    return fromGit(conversation, scope === 'branch')
+    return fromGit(conversation, scope === 'branch', worktree)
   // A rewind takes entries off the branch, but not their changes out of the folder.
   const { entries, branch } = conversation.transcript.log
   if (scope === 'conversation') return recorded(conversation, [...new Set(changeIdsIn(entries))])

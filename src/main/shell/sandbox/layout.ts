@@ -74,7 +74,10 @@ function openRepository(plan: Planner, { root, dataDir }: LayoutRequest, access:
   const outer = outerRepository(root, plan.disk)
   if (!outer) return undefined
   const { worktree, gitFolder } = outer
-  if (worktree !== root) {
+  // The app's own worktrees lie in its data, of which all else is hidden.
+  const isOwn = dirname(dirname(worktree)) === join(dataDir, 'worktrees')
+  if (worktree !== root && isOwn) plan.add({ path: worktree, access: 'read' })
+  else if (worktree !== root) {
     plan.reveal(worktree)
     // Git would take the files that it cannot see for deleted, and commit that.
     if (isCovered(plan.at(worktree)) || credentialTest(dataDir)(worktree)) return undefined

@@ -9,6 +9,7 @@ import { useBrowserOpening } from '../browser/open.ts'
 import { CommandButton } from '../palette/CommandButton.tsx'
 import { BranchButton } from '../review/BranchButton.tsx'
 import { openReview } from '../review/open.ts'
+import { WorktreeButtons } from '../review/WorktreeButtons.tsx'
 import { exportConversation, stepConversation, useSummary } from '../sidebar/conversation-list.ts'
 import { CaptureProgress } from '../undo/CaptureProgress.tsx'
 
@@ -61,6 +62,7 @@ export function Header({ folder, conversationId, shown }: HeaderProps) {
 
       <CaptureProgress folder={folder} />
       <BranchButton conversationId={conversationId} />
+      {worktreeOf && <WorktreeButtons key={conversationId} conversationId={conversationId} />}
       <CommandButton command="changes" icon={FileDiff} isPressed={shown.review} />
       <CommandButton command="ledger" icon={ScrollText} />
       <span className="header-divider" />

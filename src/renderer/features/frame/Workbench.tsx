@@ -3,7 +3,7 @@ import { useTranslation } from 'react-i18next'
 import { runCommand, useCommand } from '../../state/commands.ts'
 import { useDesktop } from '../../state/desktop.ts'
 import { prefer, usePreference } from '../../state/preferences.ts'
-import { useConversationList } from '../sidebar/conversation-list.ts'
+import { useConversationList, useSummary } from '../sidebar/conversation-list.ts'
 import { SEARCH_FIELD_ID, Sidebar } from '../sidebar/Sidebar.tsx'
 import { FolderView } from './FolderView.tsx'
 import { Split } from './Split.tsx'
@@ -33,7 +33,10 @@ export function Workbench() {
   const isNarrow = useSyncExternalStore(watchWidth, () => narrow.matches)
   const showsSidebar = useSidebar(isNarrow) || !folder
 
-  useCommand('new-conversation', () => useDesktop.getState().newConversation())
+  const worktreeOf = useSummary(conversationId ?? '')?.worktreeOf
+  useCommand('new-conversation', () =>
+    useDesktop.getState().newConversation({ folder: worktreeOf }),
+  )
   useCommand('search', () => {
     if (!showsSidebar) runCommand('toggle-sidebar')
     requestAnimationFrame(() => document.getElementById(SEARCH_FIELD_ID)?.focus())

@@ -6,6 +6,7 @@ import { useConversation } from '../../state/conversations.ts'
 import { Button } from '../../ui/Button.tsx'
 import { GitChanges } from '../undo/GitChanges.tsx'
 import { useUndo } from '../undo/use-undo.tsx'
+import { openReview } from './open.ts'
 
 const NAMED_FILES = 5
 
@@ -24,6 +25,11 @@ export function Edited(props: { conversationId: string; entry: EntryOf<'edited'>
         <p>{t(`edited.${action}`, { files })}</p>
         <GitChanges changes={changes.git} />
       </div>
+      {action === 'brought-back' && !isUndone && (
+        <Button onPress={() => openReview({ conversationId, changeIds: [changes.id] })}>
+          {t('edited.review')}
+        </Button>
+      )}
       {isUndoable(changes) && !isUndone && (
         <Button variant="ghost" data-busy={isBusy || undefined} onPress={() => start()}>
           <Undo2 size={14} aria-hidden />

@@ -36,7 +36,56 @@ export const review = {
     'reverted-hunk': 'You reverted a hunk of {{files}}.',
     committed: 'You made a commit.',
     'ran-hooks': 'The commit failed, after its hooks had changed {{files}}.',
+    'brought-back': 'Brought back from the worktree, not yet committed: {{files}}.',
+    'marked-conflicts':
+      'Nothing was brought back yet. The conflicts with the project are now in {{files}}.',
+    review: 'Review changes',
     undo: 'Undo',
+  },
+  worktree: {
+    preparing: 'Preparing the worktree…',
+    ready: 'This worktree is on the branch {{branch}}.',
+    readyWith: 'This worktree is on the branch {{branch}}, with its own copy of {{names}}.',
+    stayedBehind_one: 'An uncommitted change stayed behind in the project: {{names}}.',
+    stayedBehind_other: '{{count}} uncommitted changes stayed behind in the project: {{names}}.',
+    lacks: 'The worktree lacks {{name}}, or has only a part of it: {{detail}}',
+    noCommit: 'A worktree starts from a commit, and this repository has none yet.',
+    linksOut:
+      '{{name}} was not copied, because it is a link to {{target}}, outside the repository.',
+    notOne: 'This conversation is not in a worktree that Countersign made.',
+    bringBack: 'Bring back',
+    bringBackHint: 'Apply the work done here to the project’s files. It can be undone.',
+    brought_one: '{{count}} file was brought back to the project.',
+    brought_other: '{{count}} files were brought back to the project.',
+    broughtTitle: 'Brought back: {{title}}',
+    nothingToBring: 'The project already has all that can be brought back.',
+    notBrought:
+      'These stay in the worktree, because they lie outside the project’s folder or in a submodule: {{names}}.',
+    handedOver: 'There are conflicts. Bring back again when the agent has resolved them.',
+    unresolved: 'The conflict in {{path}} is not resolved yet, so nothing was brought back.',
+    conflict: {
+      order:
+        'Your work here conflicts with changes in the project. Resolve each conflict in this worktree so that what both sides meant is kept, and check the result. I will then bring it back.',
+      marked: '{{path}} has conflict markers.',
+      deletedHere:
+        '{{path}} was deleted here and changed in the project. It is back, with conflict markers.',
+      deletedThere: '{{path}} was changed here and deleted in the project.',
+      beside:
+        '{{path}} cannot be merged as text. The project’s version is {{copy}}: keep the right one, and delete that copy.',
+    },
+    remove: 'Remove the worktree',
+    removeAnyway: 'Remove and lose them',
+    nothingToLose: 'The project has all the work that is in this worktree’s files.',
+    wouldLose_one: 'The project lacks this change. Unless it is committed, it is lost for good:',
+    wouldLose_other:
+      'The project lacks these {{count}} changes. Those not committed are lost for good:',
+    commitsStay_one: 'Its commit stays on the branch {{branch}}.',
+    commitsStay_other: 'Its {{count}} commits stay on the branch {{branch}}.',
+    afterRemoval:
+      'What runs in it is stopped, and its dependencies, build output and undo data are deleted. The conversation goes on in the project.',
+    removed: 'The worktree was removed. This conversation now works in the project.',
+    removedKeeping:
+      'The worktree was removed, and its commits stay on {{branch}}. This conversation now works in the project.',
   },
   git: {
     message: 'Commit message',
