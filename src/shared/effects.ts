@@ -68,7 +68,8 @@ export const actsOnPage = ({ action }: Pick<PageEffect, 'action'>): boolean =>
 export type Effect =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string }
-  | { kind: 'network'; host: string; port: number }
+  /** `url` is the whole address, where the app itself fetches it. */
+  | { kind: 'network'; host: string; port: number; url?: string }
   | CommandEffect
   | PageEffect
   | UnknownEffect

@@ -17,7 +17,7 @@ function subjectOfEffect(effect: Effect, root: string): string {
     case 'command':
       return effect.command
     case 'network':
-      return `${effect.host}:${effect.port}`
+      return [`${effect.host}:${effect.port}`, effect.url].filter(Boolean).join(' ')
     case 'page':
       return [effect.action, effect.target, effect.text, effect.url].filter(Boolean).join(' ')
     case 'unknown':

@@ -3,17 +3,11 @@ import { MAX_IMAGES, MAX_MESSAGE_LENGTH, type Outgoing } from '../../shared/api/
 import type { PersonMessage } from '../../shared/log.ts'
 import { UserError } from '../../shared/phrase.ts'
 import { shorten } from '../../shared/text.ts'
-import { decodeText } from '../files/text/text.ts'
+import { readAttachment } from './attachments.ts'
 import type { EngineServices } from './engine-services.ts'
 import type { ConversationFiles } from '../log/conversation-files.ts'
 
 const TITLE_LENGTH = 60
-
-async function attachedText({ name, base64 }: NonNullable<Outgoing['files']>[number]) {
-  const decoded = await decodeText(Buffer.from(base64, 'base64'))
-  if (!decoded) throw new UserError('conversation:binaryAttachment', { name })
-  return { name, text: decoded.text }
-}
 
 /** Checks what the person sent, and makes of it the message that is saved. */
 export async function messageFrom(
@@ -21,11 +15,11 @@ export async function messageFrom(
   owner: ConversationFiles,
   fitImage: EngineServices['fitImage'],
 ): Promise<PersonMessage> {
-  const { text, images = [], files = [] } = outgoing
-  const length = files.reduce(
-    (total, file) => total + Buffer.byteLength(file.base64, 'base64'),
-    text.length,
-  )
+  const { text } = outgoing
+  const attached = await Promise.all((outgoing.files ?? []).map(readAttachment))
+  const files = attached.map((file) => ({ name: file.name, text: file.text }))
+  const images = [...attached.flatMap((file) => file.images), ...(outgoing.images ?? [])]
+  const length = files.reduce((total, file) => total + file.text.length, text.length)
   if (length > MAX_MESSAGE_LENGTH)
     throw new UserError('conversation:messageTooLong', { limit: MAX_MESSAGE_LENGTH })
   if (images.length > MAX_IMAGES)
@@ -36,7 +30,7 @@ export async function messageFrom(
   return {
     id: randomUUID(),
     text,
-    ...(files.length > 0 && { files: await Promise.all(files.map(attachedText)) }),
+    ...(files.length > 0 && { files }),
     ...(images.length > 0 && {
       images: (await Promise.all(images.map(fitImage))).map((image) => owner.storeImage(image)),
     }),

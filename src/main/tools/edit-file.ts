@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { applyEdit } from '../files/text/edits.ts'
 import { notFound, resolveExisting } from '../files/near-names.ts'
 import { encodingNote } from '../files/text/encoding.ts'
 import { inEncoding } from '../files/text/text.ts'
+import { editCellsOrText } from './notebook-write.ts'
 import { defineTool } from './tool.ts'
 import { failingCall, mayWrite, outsideCall, startingPoint, writeCall } from './write-call.ts'
 
@@ -41,8 +41,7 @@ export const editFile = defineTool({
     const file = await inEncoding(found, input.encoding || undefined)
     try {
       const edit = { oldText, newText, replaceAll: input.replace_all ?? false }
-      const { result, count, line } = await applyEdit(file, edit)
-      const where = count === 1 ? `at line ${line}` : `in ${count} places`
+      const { result, where } = await editCellsOrText(path, file, edit)
       const report = `${note}Edited ${path.display} ${where}.`
       const isSeen = knowledge === 'current'
       return writeCall({ path, requested, file, result, isSeen, report }, context)

@@ -2,6 +2,9 @@ import { closeSync, openSync } from 'node:fs'
 import { readFile as readBytes } from 'node:fs/promises'
 import { z } from 'zod'
 import type { ImageType } from '../../shared/models.ts'
+import { UserError } from '../../shared/phrase.ts'
+import { checkDocumentSize } from '../files/documents/documents.ts'
+import { documentKindOf } from '../files/documents/kind.ts'
 import { imageTypeOf } from '../files/read/image-type.ts'
 import type { PageRequest } from '../files/read/line-page.ts'
 import { notFound, resolveExisting } from '../files/near-names.ts'
@@ -9,6 +12,8 @@ import type { ResolvedPath } from '../files/paths.ts'
 import { readHead, readPage } from '../files/read/read-page.ts'
 import { explained, READ_FLAGS, requireSamePlace, statRegular } from '../files/regular-file.ts'
 import { versionOf } from '../files/write/seen-files.ts'
+import { errorText } from './english.ts'
+import { showDocument } from './show-document.ts'
 import { defineTool, RESULT_CAP, type ToolContext, type ToolOutput } from './tool.ts'
 
 const MAX_IMAGE_MEGABYTES = 30
@@ -29,6 +34,12 @@ async function showImage(
   return { text: `${what}, shown as an image.`, images: [await fitImage({ mediaType, base64 })] }
 }
 
+/** A notebook with a merge conflict, for one, must be mended as text. */
+function withWayToText(error: unknown): never {
+  const isNotebook = error instanceof UserError && error.phrase.key === 'documents:badNotebook'
+  throw isNotebook ? new Error(`${errorText(error)} To read it as text, give encoding.`) : error
+}
+
 async function read(
   path: ResolvedPath,
   request: PageRequest & { encoding?: string },
@@ -44,6 +55,15 @@ async function read(
     if (imageType) return await showImage(path, imageType, size, context)
 
     const version = versionOf(path.real, head)
+    const kind = documentKindOf(path.real, head)
+    if (kind && !(kind === 'notebook' && request.encoding)) {
+      checkDocumentSize(path.display, size)
+      const bytes = await readBytes(path.real, { flag: READ_FLAGS })
+      const file = { kind, name: path.display, bytes }
+      const output = await showDocument(file, request, context, signal).catch(withWayToText)
+      if (kind === 'notebook') context.seenFiles.note(path.real, version)
+      return output
+    }
     const text = await readPage(fd, head, request, signal)
     if (text === null)
       throw new Error(`${path.display} is a binary file (${size} bytes), not text.`)
@@ -57,7 +77,7 @@ async function read(
 export const readFile = defineTool({
   name: 'read_file',
   description:
-    'Read a text file as numbered lines, or view an image. offset is the first line (from 1), limit the number of lines; column continues a cut line.',
+    'Read a text file as numbered lines, or an image, PDF, Word, Excel or notebook file. offset is the first line (from 1), limit the number of lines; column continues a cut line.',
   input: z.object({
     path: z.string().min(1),
     offset: z.int().nonnegative().optional(),

@@ -9,6 +9,7 @@ import { backgroundProcess } from './process.ts'
 import { readFile } from './read-file.ts'
 import { task } from './task.ts'
 import type { Tool } from './tool.ts'
+import { webFetch } from './web-fetch.ts'
 import { writeFile } from './write-file.ts'
 
 export const builtInTools: readonly Tool[] = [
@@ -20,6 +21,7 @@ export const builtInTools: readonly Tool[] = [
   asCommandsSee(grep, ['path', 'glob']),
   backgroundProcess,
   browser,
+  webFetch,
   checklist,
   task,
 ]

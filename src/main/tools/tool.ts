@@ -8,6 +8,7 @@ import type { PendingWrite } from '../files/write/pending-write.ts'
 import type { SeenFiles } from '../files/write/seen-files.ts'
 import type { Folder } from '../folder/folder.ts'
 import type { Tab } from './browser/tab.ts'
+import type { WebAccess } from './web/access.ts'
 
 /** The most characters that one result may hold. */
 export const RESULT_CAP = 50_000
@@ -33,6 +34,7 @@ export interface ToolContext {
     tab: () => Promise<Tab>
     holdsSecret: (text: string, signal: AbortSignal) => Promise<boolean>
   }
+  web: WebAccess
   /** Runs a sub-agent. Left out within one. */
   delegate?: (job: { title: string; prompt: string }, context: RunContext) => Promise<ToolOutput>
   /** Earlier writes of a changeset under review, by real path. A later write builds on them. */

@@ -3,6 +3,7 @@ import { rewrite } from '../files/text/edits.ts'
 import { nearPaths, spelledOut } from '../files/near-names.ts'
 import { resolvePath, type ResolvedPath } from '../files/paths.ts'
 import { emptyFile, inEncoding } from '../files/text/text.ts'
+import { refuseBrokenNotebook } from './notebook-write.ts'
 import { defineTool } from './tool.ts'
 import { mayWrite, outsideCall, startingPoint, writeCall } from './write-call.ts'
 
@@ -40,6 +41,7 @@ export const writeFile = defineTool({
     }
     const start = file?.bytes.length ? file : await emptyFile(encoding || undefined)
     const result = await rewrite(start, await context.unmask(content, path.real))
+    if (file) await refuseBrokenNotebook(path, file, result)
     const report = `${file ? 'Wrote' : 'Created'} ${path.display} (${result.bytes.length} bytes).`
     return writeCall({ path, requested, file, result, isSeen: true, report }, context)
   },

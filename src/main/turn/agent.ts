@@ -24,6 +24,7 @@ import { AgentContext } from './agent-context.ts'
 import { BackgroundChanges } from './background-changes.ts'
 import { decideOnHost } from './decide.ts'
 import type { Prompt, UserControls } from './user-controls.ts'
+import { webAccessOf } from './web-access.ts'
 
 /** Long enough for the turn's first request to leave, and shorter than any model's reply. */
 const WARM_UP_AFTER_MS = 100
@@ -63,9 +64,10 @@ export class Agent {
   readonly browser: AgentBrowser | undefined
   readonly backgroundChanges: BackgroundChanges
   readonly seenFiles = new SeenFiles()
-  /** The call that last started a process or used the browser. A question about a host is logged under it. */
+  /** The call that last started a process or used the web. A question about a host is logged under it. */
   lastProcessCallId = ''
   readonly #delegate: AgentParts['delegate']
+  readonly #web = webAccessOf(this)
   #warmUp: NodeJS.Timeout | undefined
 
   constructor({ services, project, transcript, feed, controls, delegate }: AgentParts) {
@@ -121,6 +123,7 @@ export class Agent {
       folder,
       shell: this.shell,
       browser: this.browser,
+      web: this.#web,
       writableRoots: [this.shell.view.temporary, ...writableFolders(this)],
       seenFiles: this.seenFiles,
       mode: this.controls.mode,

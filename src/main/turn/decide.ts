@@ -69,15 +69,16 @@ export async function decide(
   return { record: { isAllowed: true, by: 'user' }, prepared, revision }
 }
 
-/** Decides, and logs, whether a running command may connect to a host. */
+/** Decides, and logs, whether a running call may connect to a host. `url` is what it wants there. */
 export async function decideOnHost(
   agent: Agent,
   host: string,
   port: number,
   signal: AbortSignal,
+  url?: string,
 ): Promise<boolean> {
   const callId = agent.lastProcessCallId
-  const effects: Effect[] = [{ kind: 'network', host, port }]
+  const effects: Effect[] = [{ kind: 'network', host, port, url }]
   try {
     const verdict = await judge(effects, agent.policy())
     const record: DecisionRecord =

@@ -81,7 +81,8 @@ async function decideAndRun(
   if (leavesTheApp(effects)) agent.lastProcessCallId = call.id
   const runIt = (): Promise<Unscanned> => run(agent, call.id, decision, signal)
   // What a server writes for a page is captured as its background command's.
-  if (effects.every(({ kind }) => kind === 'read' || kind === 'page')) return runIt()
+  if (effects.every(({ kind }) => kind === 'read' || kind === 'page' || kind === 'network'))
+    return runIt()
   if (isHeldToReading(decision)) {
     const output = await runIt()
     const unheld = againUnheld(decision.prepared, output.text)

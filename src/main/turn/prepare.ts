@@ -9,7 +9,7 @@ const HOLDS_MASK =
 
 /** Whether another program gets the call's arguments. */
 export const leavesTheApp = (effects: readonly Effect[]): boolean =>
-  effects.some(({ kind }) => kind === 'command' || kind === 'page' || kind === 'unknown')
+  effects.some(({ kind }) => kind !== 'read' && kind !== 'write')
 
 function inputOf(call: ToolCall): unknown {
   try {

@@ -48,7 +48,7 @@ async function questionAbout(
     case 'page':
       return { kind: 'page', effect }
     case 'network':
-      return { kind: 'host', host: effect.host, port: effect.port }
+      return { kind: 'host', host: effect.host, port: effect.port, url: effect.url }
     case 'read':
       return { kind: 'read', paths: effects.flatMap((read) => ('path' in read ? read.path : [])) }
     case 'write':

@@ -22,7 +22,7 @@ interface Props {
 }
 
 export function QuestionDetails({ question, revision, onRevise, partialText }: Props) {
-  const { t } = useTranslation(['approval', 'thread', 'secrets'])
+  const { t } = useTranslation(['approval', 'asking', 'thread', 'secrets'])
   const choices = revision.writes ?? []
   const choose = (choice: WriteChoice) =>
     onRevise({ writes: [...choices.filter(({ callId }) => callId !== choice.callId), choice] })
@@ -60,6 +60,15 @@ export function QuestionDetails({ question, revision, onRevise, partialText }: P
         </>
       )
     case 'host':
+      if (question.url) {
+        return (
+          <>
+            <Fact label={t('asking:host')} value={`${question.host}:${question.port}`} />
+            <Verbatim text={question.url} />
+            <p className="approval-note">{t('asking:fetchNote')}</p>
+          </>
+        )
+      }
       return (
         <>
           <Verbatim text={`${question.host}:${question.port}`} />

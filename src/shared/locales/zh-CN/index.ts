@@ -2,6 +2,8 @@ import { approval } from './approval.ts'
 import { browser } from './browser.ts'
 import { chat } from './chat.ts'
 import { common } from './common.ts'
+import { asking } from './asking.ts'
+import { documents } from './documents.ts'
 import { conversation } from './conversation.ts'
 import { desktop } from './desktop.ts'
 import { environment } from './environment.ts'
@@ -23,6 +25,8 @@ export const zhCN = {
   browser,
   chat,
   common,
+  asking,
+  documents,
   conversation,
   desktop,
   environment,
