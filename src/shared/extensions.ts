@@ -12,7 +12,16 @@ export interface ServerView {
   origin: 'project' | 'personal'
   /** The command line or address, with its variables not yet filled in. */
   target: string
-  state: 'unapproved' | 'stopped' | 'starting' | 'ready' | 'failed'
+  state:
+    | 'unapproved'
+    | 'disabled'
+    | 'stopped'
+    | 'starting'
+    | 'ready'
+    | 'failed'
+    | 'signedOut'
+    | 'signingIn'
+  isSignedIn?: boolean
   problem?: Phrase
   tools: string[]
   /** The end of what it wrote to its standard error. */

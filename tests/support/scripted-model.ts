@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { chat } from './scripted/chat.ts'
+import { toolFault } from './scripted/tools.ts'
 import { messages } from './scripted/messages.ts'
 import { responses } from './scripted/responses.ts'
 import { SERVICES } from './scripted/services.ts'
@@ -201,7 +202,7 @@ export class ScriptedModel {
       return sendJson(response, ...refusal)
     }
     if (/\[\w+\]$/.test(seen.body.model)) return this.#reject(response, 'no such model')
-    const fault = dialect.fault(seen.body, raw, this.#reasoningByCall)
+    const fault = toolFault(seen.body) ?? dialect.fault(seen.body, raw, this.#reasoningByCall)
     if (fault) return this.#reject(response, fault)
     if (tokensIn(raw) > this.contextLimit) {
       const message = dialect.overflow(tokensIn(raw), this.contextLimit)

@@ -8,8 +8,13 @@ export function extensionsHandlers(engine: Engine): Handlers<typeof extensionsRe
   const extensionsOf = (folder: string): Extensions => engine.project(folder).extensions
   return {
     'extensions:view': ({ folder }) => extensionsOf(folder).view(),
-    'extensions:skills': async ({ folder }) =>
-      (await extensionsOf(folder).skills.load()).values.map(describe),
+    'extensions:skills': async ({ folder }) => [
+      ...(await extensionsOf(folder).skills.load()).values.map(describe),
+      ...extensionsOf(folder).servers.prompts,
+    ],
+    'servers:sign-in': ({ folder, name, allowsPlainText }) =>
+      extensionsOf(folder).servers.signIn(name, allowsPlainText),
+    'servers:sign-out': ({ folder, name }) => extensionsOf(folder).servers.signOut(name),
     'servers:add': ({ folder, name, target, settings, isSandboxed }) =>
       extensionsOf(folder).servers.setPersonal(name, entryFrom(target, settings, isSandboxed)),
     'servers:remove': ({ folder, name }) => extensionsOf(folder).servers.setPersonal(name),

@@ -2,7 +2,7 @@ import type { z } from 'zod'
 import { ConfigError } from './config-files.ts'
 
 /** Checks the part of a document at `path`, and names the line of its first mistake. */
-type Reader = <Value>(schema: z.ZodType<Value>, path?: string[]) => Value
+export type Reader = <Value>(schema: z.ZodType<Value>, path?: string[]) => Value
 
 /**
  * Parses YAML, or JSON.

@@ -10,6 +10,7 @@ import { type Failure, failureOf } from './failure.ts'
 import { LocalServer } from './local-server.ts'
 import type { Ending, Model, ModelRequest, Reply, ReplyObserver } from './model.ts'
 import { RequestWriter } from './request-writer.ts'
+import { type RefusedTools, SendableTools } from './sendable-tools.ts'
 import { streamReply } from './stream-reply.ts'
 import { isClaude, type Target, toolLimit, type Workaround, workaroundsFor } from './target.ts'
 import { usageOf } from './usage.ts'
@@ -55,6 +56,9 @@ export class RemoteModel implements Model {
   readonly #server: LocalServer
   /** The lists of tools that the person knows to be too long. */
   readonly #reportedTools = new WeakSet<ModelRequest['tools']>()
+  readonly #refusedTools: RefusedTools = new Set()
+  /** For each list of tools, the refused ones that the person knows of. */
+  readonly #reportedRefusals = new WeakMap<ModelRequest['tools'], string[]>()
   #writer: RequestWriter
 
   constructor(target: Target, fetch: typeof globalThis.fetch, timing = defaultTiming(target)) {
@@ -72,22 +76,30 @@ export class RemoteModel implements Model {
     return sizes.some(Boolean) ? Math.min(...sizes.map((size) => size ?? Infinity)) : null
   }
 
-  async reply(request: ModelRequest, observer: ReplyObserver, signal: AbortSignal): Promise<Reply> {
-    this.#reportExtraTools(request, observer)
+  async reply(asked: ModelRequest, observer: ReplyObserver, signal: AbortSignal): Promise<Reply> {
+    this.#reportExtraTools(asked, observer)
+    const tools = new SendableTools(asked.tools, this.#refusedTools)
     const drafts: Draft[] = []
     const causes: string[] = []
     while (!signal.aborted) {
       const draft = new Draft(observer)
       const writer = this.#writer
+      const request = { ...asked, tools: tools.list }
       drafts.push(draft)
       const finish = (ending: Ending) => this.#finish(ending, draft.finalBlocks(request), drafts)
       try {
-        return finish(await this.#attempt(request, draft, signal))
+        const ending = await this.#attempt(request, draft, signal)
+        tools.accepted()
+        this.#reportRefusedTools(asked, tools.leftOut, observer)
+        return finish(ending)
       } catch (error) {
         if (signal.aborted) return finish({ stop: 'stopped' })
         const failure = failureOf(error, writer.target.endpoint)
         const { serverMessage, attempts = 1 } = failure.handling
-        const isAdapted = () => writer !== this.#writer || this.#adapt(failure, request, observer)
+        const isAdapted = () =>
+          writer !== this.#writer ||
+          tools.adapt(serverMessage ?? '') ||
+          this.#adapt(failure, request, observer)
         if (serverMessage && draft.blocks.length === 0 && isAdapted()) continue
         // Each cause has its own attempts, so that a rate limit does not use up a broken stream's.
         causes.push(failure.phrase.key)
@@ -131,6 +143,13 @@ export class RemoteModel implements Model {
       names: [...names.slice(0, MAX_NAMES), ...(names.length > MAX_NAMES ? ['…'] : [])].join(', '),
     }
     observer.onNotice(phrase('providers:tooManyTools', params))
+  }
+
+  #reportRefusedTools({ tools }: ModelRequest, names: string[], observer: ReplyObserver): void {
+    const fresh = names.filter((name) => !this.#reportedRefusals.get(tools)?.includes(name))
+    if (fresh.length === 0 || !observer.onNotice) return
+    this.#reportedRefusals.set(tools, names)
+    observer.onNotice(phrase('extensions:toolsRefused', { names: fresh.join(', ') }))
   }
 
   /** After `failures` in all, of which `times` had this cause. */

@@ -15,6 +15,7 @@ import { checkPresent } from '../folder/presence.ts'
 import { Homes } from './homes.ts'
 import { folderDataDir, Identities } from './identity.ts'
 import { Project, readableFolder } from './project.ts'
+import { ServerTokens } from './server-tokens.ts'
 import { followMove } from './relocation.ts'
 import { searchConversations } from '../log/search.ts'
 import { ConversationStore } from './store.ts'
@@ -40,6 +41,7 @@ export class Engine {
   readonly store: ConversationStore
   readonly services: EngineServices
   readonly terminals: Terminals
+  readonly #serverTokens: ServerTokens
   readonly #projects = new Map<string, Project>()
   readonly #conversations = new Map<string, Conversation>()
   /** Every folder that has been open in this run. */
@@ -72,6 +74,7 @@ export class Engine {
     this.homes = new Homes(dataDir, this.store)
     this.identities = new Identities(dataDir)
     this.terminals = new Terminals(options.emit)
+    this.#serverTokens = new ServerTokens(options.dataDir, options.providers.keyring)
     this.services = {
       ...options,
       rules: this.rules,
@@ -119,9 +122,10 @@ export class Engine {
     const home = this.homes.of(root)
     this.identities.note(home.root, () => this.homes.revokeGrants(home.root, this.rules))
     if (root !== home.root) this.identities.note(root)
-    const { dataDir, sandbox, fetch = globalThis.fetch } = this.services
+    const { dataDir, sandbox, translate, fetch = globalThis.fetch } = this.services
+    const surroundings = { sandbox, fetch, translate, tokens: this.#serverTokens }
     const openHome = root === home.root ? undefined : () => this.project(home.root)
-    const project = new Project(root, home, dataDir, { sandbox, fetch }, openHome)
+    const project = new Project(root, home, dataDir, surroundings, openHome)
     this.#projects.set(root, project)
     this.#knownRoots.add(root)
     const { emit } = this.services

@@ -76,6 +76,8 @@ export interface Tool {
   spec: ToolSpec
   /** Names the MCP server, as it is configured, that offers the tool. */
   source?: string
+  /** It can be called, but requests do not define it. */
+  isUnlisted?: boolean
   /** Consecutive calls of such tools run side by side. */
   isConcurrent?: boolean
   /** Checks the input and works out the effects. It changes nothing and reveals no content. */

@@ -22,8 +22,8 @@ type Specs = EntryOf<'context'>['tools']
 /** A server's tools stay as a conversation first saw them, so that its cached prefix holds. */
 function specsAfter(previous: Specs, tools: readonly Tool[]): Specs {
   const known = new Set(previous.flatMap(({ source }) => source ?? []))
-  const fresh = tools.flatMap(({ spec, source }) =>
-    source && known.has(source) ? [] : { ...spec, source },
+  const fresh = tools.flatMap(({ spec, source, isUnlisted }) =>
+    isUnlisted || (source && known.has(source)) ? [] : { ...spec, source },
   )
   const kept = previous.filter(
     ({ source, name }) => source && !fresh.some((spec) => spec.name === name),
@@ -164,6 +164,8 @@ export class AgentContext {
       for (const { name, text } of entry.files ?? []) {
         parts.push(notes.attachment(name, await scan(this.#agent, text, name, signal)))
       }
+      const prompt = await this.#agent.project.extensions.servers.promptIn(entry.text, signal)
+      if (prompt) parts.push(await scan(this.#agent, prompt, 'MCP prompt', signal))
       const name = /^\s*\/(\S+)/.exec(entry.text)?.[1]
       const skill = this.#skills.find((candidate) => candidate.name === name)
       if (skill) parts.push(notes.skill(await scan(this.#agent, skill.text, skill.path, signal)))

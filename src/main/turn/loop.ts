@@ -1,3 +1,4 @@
+import { meantCall } from '../../shared/call-by-name.ts'
 import { phrase, UserError } from '../../shared/phrase.ts'
 import { textIn } from '../../shared/replies.ts'
 import type { Reply } from '../model/model.ts'
@@ -56,7 +57,7 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
     }
     unfinishedReplies = 0
 
-    const calls = callsIn(reply.blocks)
+    const calls = callsIn(reply.blocks).map(meantCall)
     if (calls.length > 0) {
       await agent.context.reloadTools()
       const results = await executeCalls(agent, calls, signal)

@@ -13,6 +13,11 @@ export const extensionsRequests = {
     z.strictObject({ folder, name, target: name, settings: z.string(), isSandboxed: z.boolean() }),
   ).returns(),
   'servers:remove': takes(z.strictObject({ folder, name })).returns(),
+  /** Gives the page to open in the person's browser. Plain text applies only where there is no keyring. */
+  'servers:sign-in': takes(
+    z.strictObject({ folder, name, allowsPlainText: z.boolean() }),
+  ).returns<string>(),
+  'servers:sign-out': takes(z.strictObject({ folder, name })).returns(),
   /** Starts an approved server anew. For one that was denied, the next message asks again. */
   'servers:restart': takes(z.strictObject({ folder, name })).returns(),
 }

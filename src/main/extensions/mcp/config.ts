@@ -5,6 +5,12 @@ import { UserError } from '../../../shared/phrase.ts'
 
 const word = z.union([z.string(), z.number(), z.boolean()], 'Write this as text').transform(String)
 const values = z.record(z.string(), word).default({})
+const oauthClient = z.object({
+  clientId: z.string().optional(),
+  clientSecret: z.string().optional(),
+  scope: z.string().optional(),
+  callbackPort: z.int().min(1).max(65_535).optional(),
+})
 
 export const serverEntry = z
   .object({
@@ -16,6 +22,14 @@ export const serverEntry = z
     sandbox: z.boolean().optional(),
     url: z.string().trim().min(1).optional(),
     headers: values,
+    cwd: z.string().optional(),
+    envFile: z.string().optional(),
+    /** For a server that lets no client register itself. False never signs in. */
+    oauth: z.union([z.literal(false), oauthClient]).optional(),
+    enabledTools: z.array(z.string()).optional(),
+    disabledTools: z.array(z.string()).optional(),
+    /** One of the person's own servers may be meant for a single project. */
+    onlyIn: z.string().optional(),
   })
   .refine(({ command, url }) => !command !== !url, 'Give either a command or a url')
 export type ServerEntry = z.infer<typeof serverEntry>
@@ -26,19 +40,11 @@ export type ServerList = z.infer<typeof serverList>
 export const fingerprintOf = (value: unknown): string =>
   hash('sha256', JSON.stringify(value)).slice(0, 32)
 
-/** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`. */
-export const expand = (text: string, env: NodeJS.ProcessEnv): string =>
-  text.replaceAll(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
-    const value = env[name] || (fallback ?? env[name])
-    if (value === undefined) throw new UserError('extensions:variableMissing', { name })
-    return value
-  })
-
-export const expandAll = (
-  record: Record<string, string>,
-  env: NodeJS.ProcessEnv,
-): Record<string, string> =>
-  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value, env)]))
+/** Only quotes group words: a backslash is part of a Windows path. */
+export const wordsIn = (line: string): string[] =>
+  [...line.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+    (match) => match[1] ?? match[2] ?? match[3] ?? '',
+  )
 
 export function targetOf({ url, command = '', args }: ServerEntry): string {
   return (
@@ -63,6 +69,9 @@ export function offerOf(name: string, entry: ServerEntry): ServerOffer {
         'PATH',
         'HOME',
       ]
+  const { cwd, envFile, oauth } = entry
+  const others = Object.entries({ cwd, envFile, ...oauth }).filter(([, value]) => value)
+  variables.push(...others.map(([field, value]) => `${field}: ${value}`))
   return { name, target: targetOf(entry), variables, confinement: confinementOf(entry) }
 }
 
@@ -78,9 +87,6 @@ export function entryFrom(target: string, settings: string, sandbox: boolean): S
     })
   if (/^https?:\/\//.test(target))
     return serverEntry.parse({ type: 'http', url: target, headers: Object.fromEntries(pairs) })
-  // Only quotes group words: a backslash is part of a Windows path.
-  const [command, ...args] = [...target.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
-    (match) => match[1] ?? match[2] ?? match[3],
-  )
+  const [command, ...args] = wordsIn(target)
   return serverEntry.parse({ command, args, env: Object.fromEntries(pairs), sandbox })
 }

@@ -1,41 +1,70 @@
+import { basename } from 'node:path'
 import { z } from 'zod'
 import type { Phrase } from '../../../shared/phrase.ts'
 import { problemIn } from '../config-files.ts'
-import { parseYaml } from '../yaml.ts'
-import { fingerprintOf, serverEntry, type ServerList } from './config.ts'
+import { parseJson } from '../json.ts'
+import { parseToml } from '../toml.ts'
+import type { Reader } from '../yaml.ts'
+import { fingerprintOf, type ServerList } from './config.ts'
+import { foreignEntry, isSwitchedOff } from './foreign-entry.ts'
 
-/** A project's .mcp.json. */
-export interface ProjectFile extends ServerList {
-  fingerprint: string
+/** Where a project keeps its servers: for us and Claude Code, Cursor, VS Code, Codex and opencode. */
+export const PROJECT_FILES = [
+  '.mcp.json',
+  '.cursor/mcp.json',
+  '.vscode/mcp.json',
+  '.codex/config.toml',
+  'opencode.json',
+  'opencode.jsonc',
+]
+
+export interface Servers extends ServerList {
+  switchedOff: string[]
   /** Why some of its servers are left out. */
   problems: Phrase[]
 }
 
-const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n])*"|\/\/.*|\/\*[^]*?(?:\*\/|$)/g
-/** Where other agents' files keep their servers. Some have them at the top. */
-const LIST_KEYS = ['mcpServers', 'servers']
+export interface ProjectFile extends Servers {
+  path: string
+  fingerprint: string
+}
+
+const LIST_KEYS = ['mcpServers', 'servers', 'mcp_servers', 'mcp']
 
 const anyObject = z.record(z.string(), z.unknown())
-const switchedOff = z.object({ disabled: z.literal(true) })
 
-/** Lines keep their numbers. */
-const withoutComments = (text: string): string =>
-  text.replaceAll(STRING_OR_COMMENT, (found) =>
-    found.startsWith('"') ? found : found.replaceAll(/./g, ' '),
-  )
+export const parseSettings = (text: string, path: string): Promise<Reader> =>
+  path.endsWith('.toml') ? parseToml(text) : parseJson(text)
 
-export async function parseProjectFile(text: string, path: string): Promise<ProjectFile> {
-  const read = await parseYaml(withoutComments(text), 'core')
-  const top = read(anyObject)
-  const list = LIST_KEYS.filter((key) => key in top).slice(0, 1)
-  const file: ProjectFile = { mcpServers: {}, fingerprint: fingerprintOf(text), problems: [] }
-  for (const [name, entry] of Object.entries(read(anyObject, list))) {
-    if (switchedOff.safeParse(entry).success) continue
+/** A file that is for servers alone may have them at its top. */
+function listIn(read: Reader, path: string, start: string[]): string[] | undefined {
+  const key = LIST_KEYS.find((name) => name in read(anyObject, start))
+  if (!key) return basename(path).endsWith('mcp.json') ? start : undefined
+  const list = [...start, key]
+  // opencode's second format is one level deeper.
+  const { servers } = read(anyObject, list)
+  const isDeeper = key === 'mcp' && servers && !foreignEntry.safeParse(servers).success
+  return isDeeper ? [...list, 'servers'] : list
+}
+
+/** The servers in the part of a file at `start`. A bad one is a problem, and the others still load. */
+export function serversIn(read: Reader, path: string, start: string[] = []): Servers {
+  const list = listIn(read, path, start)
+  const found: Servers = { mcpServers: {}, switchedOff: [], problems: [] }
+  for (const [name, entry] of Object.entries(list ? read(anyObject, list) : {})) {
     try {
-      file.mcpServers[name] = read(serverEntry, [...list, name])
+      if (isSwitchedOff(entry)) found.switchedOff.push(name)
+      else found.mcpServers[name] = read(foreignEntry, [...(list ?? []), name])
     } catch (error) {
-      file.problems.push(problemIn(path, error))
+      found.problems.push(problemIn(path, error))
     }
   }
-  return file
+  return found
+}
+
+export async function parseProjectFile(text: string, path: string): Promise<ProjectFile> {
+  const servers = serversIn(await parseSettings(text, path), path)
+  // The other agents' files hold more than servers, and a change to the rest needs no new approval.
+  const approved = basename(path) === '.mcp.json' ? text : servers.mcpServers
+  return { ...servers, path, fingerprint: fingerprintOf(approved) }
 }

@@ -1,22 +1,24 @@
-import type { CallToolResult, Client } from '@modelcontextprotocol/client'
 import type { ServerView } from '../../../shared/extensions.ts'
-import { messageOf, type Phrase, phrase, UserError } from '../../../shared/phrase.ts'
+import { messageOf, type Phrase, phrase, phraseOf, UserError } from '../../../shared/phrase.ts'
 import type { Tool } from '../../tools/tool.ts'
 import { unlessAborted } from '../../files/abort.ts'
 import { type ServerEntry, targetOf } from './config.ts'
-import { toolFrom } from './tool.ts'
-import type { Surroundings } from './transport.ts'
+import type { Session } from './connect.ts'
+import type { ListedPrompt } from './listing.ts'
+import type { Challenge, Surroundings } from './surroundings.ts'
+import { type Ask, instructionsOf, toolsOf } from './tool.ts'
 
 /** How long turns wait, in all, for a server that is starting. A slower one joins at a later step. */
 const START_WAIT_MS = 10_000
-const START_TIMEOUT_MS = 60_000
+const RETRY_AFTER_MS = 60_000
 /** A call may be silent for a minute, and take ten in all while it reports progress. */
 const CALL_LIMITS = { timeout: 60_000, maxTotalTimeout: 600_000, resetTimeoutOnProgress: true }
-const MAX_TOOLS = 200
 const LOG_LENGTH = 16_000
 
+const loadClient = () => import('./connect.ts')
+
 interface Connection {
-  client: Promise<Client>
+  session: Promise<Session>
   controller: AbortController
   /** Aborts when nobody should wait for the start any longer. */
   patience: AbortSignal
@@ -28,13 +30,19 @@ export class McpServer {
   readonly entry: ServerEntry
   /** Kept when the server dies, since the next call starts it again. */
   tools: Tool[] = []
-  state: Exclude<ServerView['state'], 'unapproved'> = 'stopped'
+  prompts: ListedPrompt[] = []
+  instructions = ''
+  state: Exclude<ServerView['state'], 'unapproved' | 'disabled'> = 'stopped'
   readonly #surroundings: Surroundings
   readonly #onChange: () => void
   #connection: Connection | undefined
   #isRetired = false
   #problem: Phrase | undefined
+  #enteredAt = 0
   #log = ''
+  #address: string | undefined
+  #challenge: Challenge = {}
+  #signingIn: AbortController | undefined
 
   constructor(name: string, entry: ServerEntry, surroundings: Surroundings, onChange: () => void) {
     this.name = name
@@ -52,23 +60,60 @@ export class McpServer {
       problem: this.#problem,
       tools: tools.map(({ spec }) => spec.name),
       log: this.#log,
+      isSignedIn: this.#address !== undefined && this.#surroundings.tokens.has(this.#address),
     }
+  }
+
+  /** What a conversation should be told, if it has to do without this server. */
+  get absence(): Phrase | undefined {
+    const { name, state, tools } = this
+    if (state === 'signedOut' || state === 'signingIn')
+      return phrase('extensions:serverSignedOut', { name })
+    if (state === 'ready' || tools.length > 0) return undefined
+    return phrase('extensions:serverNotReady', { name })
   }
 
   /** Resolves when the server is ready, has failed or is taking too long. */
   async start(): Promise<void> {
-    const { client, patience } = this.#connected()
-    await unlessAborted(client, patience).catch(() => {})
+    const { state } = this
+    const isDown = state === 'failed' && this.tools.length === 0
+    // What kept it from starting may be over, but no turn waits for it again.
+    if (isDown && Date.now() - this.#enteredAt > RETRY_AFTER_MS)
+      this.#connected(AbortSignal.abort())
+    if (state !== 'stopped' && state !== 'starting') return
+    const { session, patience } = this.#connected()
+    await unlessAborted(session, patience).catch(() => {})
   }
 
-  async call(
-    name: string,
-    input: Record<string, unknown>,
-    signal: AbortSignal,
-  ): Promise<CallToolResult> {
+  async ask<Answer>(ask: Ask<Answer>, signal: AbortSignal, isRetry = false): Promise<Answer> {
     if (this.#isRetired) throw new Error(`The MCP server ${this.name} was removed or changed.`)
-    const client = await unlessAborted(this.#connected().client, signal)
-    return client.callTool({ name, arguments: input }, { ...CALL_LIMITS, signal, onprogress() {} })
+    const connection = this.#connected()
+    const session = await unlessAborted(connection.session, signal)
+    try {
+      return await ask(session.client, { ...CALL_LIMITS, signal, onprogress() {} })
+    } catch (error) {
+      const needed = (await loadClient()).signInFor(error)
+      if (!needed && (isRetry || !session.isForgotten(error))) throw error
+      await this.#fail(connection, error)
+      await session.client.close()
+      if (needed) throw needed
+      return this.ask(ask, signal, true)
+    }
+  }
+
+  /** Gives the page on which the person signs in. The server starts once they have. */
+  async signIn(allowsPlainText: boolean): Promise<string> {
+    this.#signingIn?.abort()
+    const { signal } = (this.#signingIn = new AbortController())
+    const { beginSignIn } = await import('./sign-in.ts')
+    const options = { challenge: this.#challenge, allowsPlainText, signal }
+    const { page, done } = await beginSignIn(this.entry, this.#surroundings, options)
+    this.#enter('signingIn')
+    done.then(
+      () => signal.aborted || this.#connected(),
+      (error) => signal.aborted || this.#enter('signedOut', phraseOf(error)),
+    )
+    return page
   }
 
   /** Ends it for good: a call that was still waiting for its approval does not start it again. */
@@ -76,71 +121,64 @@ export class McpServer {
     const connection = this.#connection
     this.#connection = undefined
     this.#isRetired = true
+    this.#signingIn?.abort()
     this.#enter('stopped')
     connection?.controller.abort()
-    await connection?.client.then((client) => client.close()).catch(() => {})
+    await connection?.session.then(({ client }) => client.close()).catch(() => {})
   }
 
-  #connected(): Connection {
+  #connected(patience?: AbortSignal): Connection {
     if (this.#connection) return this.#connection
     const controller = new AbortController()
-    const fail = (problem: Phrase): void => {
-      if (this.#connection?.controller !== controller) return
-      this.#connection = undefined
-      this.#enter('failed', problem)
-    }
-    const client = this.#connect(controller.signal, () => fail(phrase('extensions:serverEnded')))
-    client.catch((error) =>
-      fail(
-        error instanceof UserError
-          ? error.phrase
-          : phrase('extensions:serverFailed', { detail: messageOf(error) }),
-      ),
-    )
-    this.#connection = { client, controller, patience: AbortSignal.timeout(START_WAIT_MS) }
-    this.#enter('starting')
-    return this.#connection
-  }
-
-  async #connect(signal: AbortSignal, onClose: () => void): Promise<Client> {
-    const [{ Client }, { linkTo }] = await Promise.all([
-      import('@modelcontextprotocol/client'),
-      import('./transport.ts'),
-    ])
-    const { transport, release } = await linkTo(this.entry, this.#surroundings, (text) =>
-      this.#note(text),
-    )
-    const client = new Client({ name: 'countersign', version: '1' })
-    const end = (): Promise<void> => transport.close().finally(release)
-    client.onerror = (error) => this.#note(`${error.message.slice(0, 500)}\n`)
-    try {
-      signal.throwIfAborted()
-      const limits = { signal, timeout: START_TIMEOUT_MS }
-      await client.connect(transport, limits)
-      const { tools } = await client.listTools(undefined, limits)
-      this.tools = tools.slice(0, MAX_TOOLS).map((listed) => toolFrom(listed, this))
-      if (tools.length > MAX_TOOLS)
-        this.#note(`Only the first ${MAX_TOOLS} of ${tools.length} tools are offered.\n`)
-    } catch (error) {
-      await end()
+    const onClose = () => void this.#fail(connection, new UserError('extensions:serverEnded'))
+    const session = this.#connect(controller.signal, onClose).catch(async (error) => {
+      await this.#fail(connection, error)
       throw error
+    })
+    session.catch(() => {})
+    const connection: Connection = {
+      session,
+      controller,
+      patience: patience ?? AbortSignal.timeout(START_WAIT_MS),
     }
-    client.onclose = () => {
-      client.onclose = undefined // an HTTP transport reports each close
-      onClose()
-      void end()
-    }
-    this.#enter('ready')
-    return client
+    this.#connection = connection
+    this.#enter('starting')
+    return connection
   }
 
-  #note(text: string): void {
-    this.#log = (this.#log + text).slice(-LOG_LENGTH)
+  async #connect(signal: AbortSignal, onClose: () => void): Promise<Session> {
+    const { connect } = await loadClient()
+    const log = (text: string) => void (this.#log = (this.#log + text).slice(-LOG_LENGTH))
+    const session = await connect(this.entry, this.#surroundings, { signal, log, onClose })
+    const { listing, address } = session
+    this.tools = toolsOf(listing, this)
+    this.prompts = listing.prompts
+    this.instructions = instructionsOf(listing)
+    this.#address = address
+    this.#enter('ready')
+    return session
+  }
+
+  async #fail(connection: Connection, error: unknown): Promise<void> {
+    if (this.#connection !== connection) return
+    this.#connection = undefined
+    const needed = (await loadClient()).signInFor(error)
+    if (this.#connection || this.#isRetired) return
+    if (needed) {
+      this.#challenge = needed.challenge
+      return this.#enter('signedOut')
+    }
+    const isWorded = error instanceof UserError
+    this.#enter(
+      'failed',
+      isWorded ? error.phrase : phrase('extensions:serverFailed', { detail: messageOf(error) }),
+    )
   }
 
   #enter(state: McpServer['state'], problem?: Phrase): void {
     this.state = state
     this.#problem = problem
+    this.#enteredAt = Date.now()
     this.#onChange()
   }
 }

@@ -2,34 +2,57 @@ import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Question } from '../../../shared/approvals.ts'
-import type { ServerView } from '../../../shared/extensions.ts'
-import { type Phrase, phrase, phraseOf } from '../../../shared/phrase.ts'
+import type { Described, ServerView } from '../../../shared/extensions.ts'
+import { type Phrase, phrase, phraseOf, UserError } from '../../../shared/phrase.ts'
 import { JsonFile } from '../../files/json-file.ts'
+import { orUndefined } from '../../files/stat.ts'
+import { errorText } from '../../tools/english.ts'
 import type { Tool } from '../../tools/tool.ts'
 import { unlessAborted } from '../../files/abort.ts'
 import type { Folder } from '../../folder/folder.ts'
 import { ConfigFiles } from '../config-files.ts'
-import {
-  fingerprintOf,
-  offerOf,
-  type ServerEntry,
-  type ServerList,
-  serverList,
-  targetOf,
-} from './config.ts'
-import { parseProjectFile, type ProjectFile } from './project-file.ts'
+import { fingerprintOf, offerOf, type ServerEntry, type ServerList, targetOf } from './config.ts'
+import { offer } from './offer.ts'
+import { PersonalServers } from './personal.ts'
+import { parseProjectFile, PROJECT_FILES, type ProjectFile } from './project-file.ts'
+import { askForPrompt, commandFor, usageOf } from './prompts.ts'
 import { McpServer } from './server.ts'
-import type { Surroundings } from './transport.ts'
+import type { Surroundings } from './surroundings.ts'
+import { variablesIn } from './variables.ts'
 
 type Entries = ServerList['mcpServers']
+
+/** A project's files as one. Where two name the same server, the first has it. */
+function merged(all: ProjectFile[]): ProjectFile {
+  const mcpServers: Entries = {}
+  const problems = all.flatMap((file) => file.problems)
+  const files = all.filter((file) => Object.keys(file.mcpServers).length > 0)
+  for (const { path, mcpServers: entries } of files) {
+    for (const [name, entry] of Object.entries(entries)) {
+      const first = (mcpServers[name] ??= entry)
+      if (targetOf(first) !== targetOf(entry))
+        problems.push(phrase('extensions:serverNameTaken', { name, path }))
+    }
+  }
+  return {
+    mcpServers,
+    problems,
+    switchedOff: [...new Set(all.flatMap((file) => file.switchedOff))].filter(
+      (name) => !mcpServers[name],
+    ),
+    path: files.map(({ path }) => path).join(', '),
+    fingerprint: files.map(({ fingerprint }) => fingerprint).join(' '),
+  }
+}
 
 /** A folder's MCP servers: the person's own, and the project's once they are approved. */
 export class McpServers extends EventEmitter<{ change: [] }> {
   readonly #surroundings: Surroundings
-  readonly #projectFile = new ConfigFiles(parseProjectFile)
-  readonly #personalFile: JsonFile<ServerList>
+  readonly #projectFiles = new ConfigFiles(parseProjectFile)
+  readonly #personal: PersonalServers
   readonly #approvalFile: JsonFile<{ fingerprint: string }>
   readonly #servers = new Map<string, McpServer>()
+  #tools: Tool[] | undefined
   /** A denial holds until the app restarts or the file changes. */
   #deniedFingerprint: string | undefined
   #isDisposed = false
@@ -37,7 +60,7 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   constructor(folder: Pick<Folder, 'dataDir'>, dataDir: string, surroundings: Surroundings) {
     super()
     this.#surroundings = surroundings
-    this.#personalFile = new JsonFile(join(dataDir, 'mcp.json'), 1, serverList)
+    this.#personal = new PersonalServers(dataDir)
     this.#approvalFile = new JsonFile(
       join(folder.dataDir, 'mcp-approval.json'),
       1,
@@ -46,9 +69,34 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   }
 
   get tools(): Tool[] {
-    const all = [...this.#servers.values()].flatMap(({ tools }) => tools)
-    // A provider refuses a whole request in which two tools share a name.
-    return [...new Map(all.map((tool) => [tool.spec.name, tool])).values()]
+    return (this.#tools ??= offer([...this.#servers.values()]))
+  }
+
+  /** The running servers' prompts, as `/` commands. */
+  get prompts(): Described[] {
+    return [...this.#servers.values()].flatMap(({ name, prompts }) =>
+      prompts.map((prompt) => ({
+        name: commandFor(name, prompt),
+        description: `${usageOf(prompt)} ${prompt.description}`.trim(),
+        path: name,
+      })),
+    )
+  }
+
+  /** The text of the prompt that a message begins with, if it does. */
+  async promptIn(message: string, signal: AbortSignal): Promise<string | undefined> {
+    const [, command, typed = ''] = /^\s*\/(mcp__\S+)(.*)$/s.exec(message) ?? []
+    for (const server of command ? this.#servers.values() : []) {
+      const prompt = server.prompts.find((one) => commandFor(server.name, one) === command)
+      if (!prompt) continue
+      try {
+        return await server.ask(askForPrompt(prompt, typed), signal)
+      } catch (error) {
+        signal.throwIfAborted()
+        return `The server did not give the prompt ${prompt.name}. Tell the user why: ${errorText(error)}`
+      }
+    }
+    return undefined
   }
 
   /** Starts what may run, asking about the project's servers first. Returns what went wrong. */
@@ -56,62 +104,68 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     ask: (question: Question) => Promise<boolean>,
     signal: AbortSignal,
   ): Promise<Phrase[]> {
-    const { project, personal, problems, path } = await this.#read()
-    const offers = Object.entries(project?.mcpServers ?? {}).map(([name, entry]) =>
-      offerOf(name, entry),
-    )
+    const { project, personal, problems } = await this.#read()
+    const { mcpServers, path, fingerprint } = project
+    const offers = Object.entries(mcpServers).map(([name, entry]) => offerOf(name, entry))
     if (
-      project &&
       offers.length > 0 &&
       !this.#isApproved(project) &&
-      project.fingerprint !== this.#deniedFingerprint
+      fingerprint !== this.#deniedFingerprint
     ) {
       if (await ask({ kind: 'servers', file: path, servers: offers }))
-        this.#approvalFile.write({ fingerprint: project.fingerprint })
-      else this.#deniedFingerprint = project.fingerprint
+        this.#approvalFile.write({ fingerprint })
+      else this.#deniedFingerprint = fingerprint
     }
     this.#keepAllowed(project, personal)
 
-    const unstarted = [...this.#servers.values()].filter(
-      ({ state }) => state === 'stopped' || state === 'starting',
-    )
-    await unlessAborted(Promise.all(unstarted.map((server) => server.start())), signal)
-    const unready = unstarted.filter(({ state }) => state !== 'ready')
-    return [
-      ...problems,
-      ...unready.map(({ name }) => phrase('extensions:serverNotReady', { name })),
-    ]
+    const servers = [...this.#servers.values()]
+    await unlessAborted(Promise.all(servers.map((server) => server.start())), signal)
+    return [...problems, ...servers.flatMap(({ absence }) => absence ?? [])]
   }
 
   async view(): Promise<{ servers: ServerView[]; problems: Phrase[] }> {
     const { project, personal, problems } = await this.#read()
-    const viewOf = (
-      origin: ServerView['origin'],
-      entries: Entries,
-      isApproved: boolean,
-    ): ServerView[] =>
-      Object.entries(entries).map(([name, entry]) => {
-        const state = isApproved ? 'stopped' : 'unapproved'
-        return {
-          name,
-          origin,
-          target: targetOf(entry),
-          state,
-          tools: [],
-          log: '',
-          ...this.#running(name, entry)?.view,
-        }
+    const blank = { target: '', tools: [], log: '' }
+    const viewOf = (origin: ServerView['origin'], entries: Entries, state: ServerView['state']) =>
+      Object.entries(entries).map(([name, entry]): ServerView => {
+        const running = this.#running(name, entry)?.view
+        return { ...blank, name, origin, target: targetOf(entry), state, ...running }
       })
-    const fromProject = project
-      ? viewOf('project', project.mcpServers, this.#isApproved(project))
-      : []
-    return { servers: [...fromProject, ...viewOf('personal', personal, true)], problems }
+    const servers = [
+      ...viewOf(
+        'project',
+        project.mcpServers,
+        this.#isApproved(project) ? 'stopped' : 'unapproved',
+      ),
+      ...project.switchedOff.map((name): ServerView => ({
+        ...blank,
+        name,
+        origin: 'project',
+        state: 'disabled',
+      })),
+      ...viewOf('personal', personal, 'stopped'),
+    ]
+    return { servers, problems }
   }
 
-  /** Sets one of the person's own servers, or with no entry removes it. */
+  /** Sets one of the person's own servers, or with no entry removes it and its sign-in. */
   async setPersonal(name: string, entry?: ServerEntry): Promise<void> {
-    const { [name]: _, ...others } = this.#personalFile.read()?.mcpServers ?? {}
-    this.#personalFile.write({ mcpServers: entry ? { ...others, [name]: entry } : others })
+    const old = this.#personal.all()[name]
+    this.#personal.set(name, entry)
+    if (old?.url && !entry) await this.#forgetSignIn(old)
+    await this.restart(name)
+  }
+
+  /** Gives the page on which the person signs in. */
+  async signIn(name: string, allowsPlainText: boolean): Promise<string> {
+    const server = this.#servers.get(name)
+    if (!server) throw new UserError('extensions:serverNotReady', { name })
+    return server.signIn(allowsPlainText)
+  }
+
+  async signOut(name: string): Promise<void> {
+    const entry = this.#servers.get(name)?.entry
+    if (entry) await this.#forgetSignIn(entry)
     await this.restart(name)
   }
 
@@ -133,22 +187,31 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     await Promise.all(servers.map((server) => server.retire()))
   }
 
+  async #forgetSignIn({ url = '' }: ServerEntry): Promise<void> {
+    const { root, tokens } = this.#surroundings
+    const expand = await variablesIn(root)
+    const address = orUndefined(() => new URL(expand(url)).href)
+    if (address) tokens.forget(address)
+  }
+
   async #read() {
     const { root } = this.#surroundings
-    const path = join(root, '.mcp.json')
-    const { values, problems } = await this.#projectFile.load([{ path, within: root }])
-    problems.push(...values.flatMap((file) => file.problems))
+    const places = PROJECT_FILES.map((name) => ({ path: join(root, name), within: root }))
+    const { values, problems } = await this.#projectFiles.load(places)
+    const project = merged(values)
+    problems.push(...project.problems)
     let personal: Entries = {}
     try {
-      personal = this.#personalFile.read()?.mcpServers ?? {}
+      const all = Object.entries(this.#personal.all())
+      personal = Object.fromEntries(all.filter(([, { onlyIn = root }]) => onlyIn === root))
     } catch (error) {
       problems.push(phraseOf(error))
     }
-    return { project: values[0], personal, problems, path }
+    return { project, personal, problems }
   }
 
-  #isApproved({ fingerprint }: { fingerprint: string }): boolean {
-    return this.#approvalFile.read()?.fingerprint === fingerprint
+  #isApproved({ fingerprint }: ProjectFile): boolean {
+    return fingerprint !== '' && this.#approvalFile.read()?.fingerprint === fingerprint
   }
 
   #running(name: string, entry: ServerEntry | undefined): McpServer | undefined {
@@ -158,20 +221,21 @@ export class McpServers extends EventEmitter<{ change: [] }> {
       : undefined
   }
 
-  #keepAllowed(project: ProjectFile | undefined, personal: Entries): void {
+  #keepAllowed(project: ProjectFile, personal: Entries): void {
     if (this.#isDisposed) return
-    const entries = { ...(project && this.#isApproved(project) && project.mcpServers), ...personal }
+    const entries = { ...(this.#isApproved(project) && project.mcpServers), ...personal }
     for (const [name, server] of this.#servers) {
       if (this.#running(name, entries[name])) continue
       this.#servers.delete(name)
       void server.retire()
     }
+    const onChange = (): void => {
+      this.#tools = undefined
+      this.emit('change')
+    }
     for (const [name, entry] of Object.entries(entries)) {
-      if (this.#servers.has(name)) continue
-      this.#servers.set(
-        name,
-        new McpServer(name, entry, this.#surroundings, () => this.emit('change')),
-      )
+      if (!this.#servers.has(name))
+        this.#servers.set(name, new McpServer(name, entry, this.#surroundings, onChange))
     }
   }
 }

@@ -1,68 +1,53 @@
-import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/client'
+import type { Client, RequestOptions } from '@modelcontextprotocol/client'
 import { z } from 'zod'
-import { type Image, imageType } from '../../../shared/models.ts'
-import type { Tool, ToolContext, ToolOutput } from '../../tools/tool.ts'
+import type { Tool } from '../../tools/tool.ts'
 import { confinementOf, fingerprintOf, type ServerEntry } from './config.ts'
+import { type ListedTool, type Listing, resourcesOf } from './listing.ts'
+import { type CallResult, callResult, outputOf, resourceResult } from './output.ts'
 
 const MAX_NAME_LENGTH = 64
 const MAX_DESCRIPTION_LENGTH = 4000
-const MAX_IMAGES = 5
+const MAX_INSTRUCTIONS_LENGTH = 2000
+
+export type Ask<Answer> = (client: Client, limits: RequestOptions) => Promise<Answer>
 
 interface Server {
   name: string
   entry: ServerEntry
-  call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult>
+  ask<Answer>(ask: Ask<Answer>, signal: AbortSignal): Promise<Answer>
 }
 
 /** A name that every provider takes. One that had to change ends in a hash, so that it stays unique. */
-function wireName(server: string, tool: string): string {
+export function wireName(server: string, tool: string): string {
   const name = `mcp__${server}__${tool}`
   if (/^[\w-]+$/.test(name) && name.length <= MAX_NAME_LENGTH) return name
   return `${name.replaceAll(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH - 9)}_${fingerprintOf(name).slice(0, 8)}`
 }
 
-function textOf(part: CallToolResult['content'][number]): string {
-  if (part.type === 'text') return part.text
-  if (part.type === 'resource_link') return `[link: ${part.uri}]`
-  if (part.type !== 'resource') return `[${part.mimeType}]`
-  return 'text' in part.resource ? part.resource.text : `[binary resource: ${part.resource.uri}]`
-}
-
-async function outputOf(
-  { content, structuredContent, isError }: CallToolResult,
-  fitImage: ToolContext['fitImage'],
-): Promise<ToolOutput> {
-  const images = content.flatMap((part): Image[] => {
-    const mediaType = part.type === 'image' ? imageType.safeParse(part.mimeType).data : undefined
-    return mediaType && part.type === 'image' ? [{ mediaType, base64: part.data }] : []
-  })
-  return {
-    text: content.map(textOf).join('\n') || (JSON.stringify(structuredContent) ?? ''),
-    isError,
-    images:
-      fitImage && images.length > 0
-        ? await Promise.all(images.slice(0, MAX_IMAGES).map(fitImage))
-        : undefined,
-  }
-}
-
 /** Whatever the server claims of a tool, such as that it only reads, its effects count as unknown. */
-export function toolFrom(
-  { name, description = '', inputSchema }: ListedTool,
+function toolFrom(
+  { name, description, inputSchema }: ListedTool,
   server: Server,
+  askWith: (input: Record<string, unknown>) => Ask<CallResult>,
 ): Tool {
   const { $schema: _, ...schema } = inputSchema
   const spec = {
     name: wireName(server.name, name),
     description: description.slice(0, MAX_DESCRIPTION_LENGTH),
-    // OpenAI refuses an object without properties.
-    parameters: { ...schema, properties: schema.properties ?? {} },
+    // Saved rules hold a hash of this, so its keys keep their order.
+    parameters: {
+      type: 'object',
+      ...('properties' in schema && { properties: {} }),
+      ...('required' in schema && { required: [] }),
+      ...schema,
+      ...(!schema.properties && { properties: {} }),
+    },
   }
   const fingerprint = fingerprintOf([server.entry, spec])
   return {
     spec,
     source: `${server.name} ${fingerprintOf(server.entry)}`,
-    async prepare(raw, { fitImage, folder }) {
+    async prepare(raw, context) {
       const input = z.record(z.string(), z.unknown()).safeParse(raw).data
       if (!input) throw new Error('The arguments must be a JSON object.')
       const confinement = confinementOf(server.entry)
@@ -78,10 +63,45 @@ export function toolFrom(
           },
         ],
         run: async ({ signal }) => {
-          const result = await server.call(name, input, signal).finally(() => folder.index.doubt())
-          return outputOf(result, fitImage)
+          const result = await server
+            .ask(askWith(input), signal)
+            .finally(() => context.folder.index.doubt())
+          return outputOf(result, context)
         },
       }
     },
   }
+}
+
+const RESOURCE_TOOL: ListedTool = {
+  name: 'resources',
+  description: "Read one of this server's resources. Without uri, list them.",
+  inputSchema: { properties: { uri: { type: 'string' } } },
+}
+
+const readResource =
+  ({ uri }: Record<string, unknown>): Ask<CallResult> =>
+  async (client, limits) =>
+    uri
+      ? client.request({ method: 'resources/read', params: { uri } }, resourceResult, limits)
+      : { content: [{ type: 'text', text: await resourcesOf(client, limits) }] }
+
+export const instructionsOf = ({ instructions }: Listing): string =>
+  instructions.slice(0, MAX_INSTRUCTIONS_LENGTH)
+
+export function toolsOf(listing: Listing, server: Server): Tool[] {
+  const { enabledTools, disabledTools } = server.entry
+  const isWanted = ({ name }: ListedTool): boolean =>
+    (enabledTools?.includes(name) ?? true) && !disabledTools?.includes(name)
+  const tools = listing.tools.filter(isWanted).map((listed) =>
+    toolFrom(listed, server, (input) => (client, limits) => {
+      const params = { name: listed.name, arguments: input }
+      return client.request({ method: 'tools/call', params }, callResult, limits)
+    }),
+  )
+  const isTaken = listing.tools.some(({ name }) => name === RESOURCE_TOOL.name)
+  const forResources = { ...RESOURCE_TOOL, ...(isTaken && { name: 'mcp_resources' }) }
+  if (listing.hasResources && isWanted(forResources))
+    tools.push(toolFrom(forResources, server, readResource))
+  return tools
 }

@@ -1,26 +1,27 @@
 import { randomUUID } from 'node:crypto'
-import { StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client'
+import {
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client'
 import {
   StdioClientTransport,
   type StdioServerParameters,
 } from '@modelcontextprotocol/client/stdio'
 import { UserError } from '../../../shared/phrase.ts'
 import { commandEnvironment } from '../../shell/environment.ts'
-import { loginEnvironment } from '../../shell/login-environment.ts'
 import { guardProcesses, OWNER_VARIABLE } from '../../shell/process-tree.ts'
-import type { Sandbox } from '../../shell/sandbox.ts'
-import { expand, expandAll, type ServerEntry } from './config.ts'
-
-export interface Surroundings {
-  root: string
-  sandbox: Sandbox
-  /** Honours the system's proxy. */
-  fetch: typeof fetch
-}
+import { isFolder } from '../config-files.ts'
+import type { ServerEntry } from './config.ts'
+import { savedSignIn } from './oauth.ts'
+import type { Surroundings } from './surroundings.ts'
+import { type Expand, expandAll, pathFrom, readEnvFile, variablesIn } from './variables.ts'
 
 export interface Link {
   transport: Transport
   release?: () => Promise<void>
+  /** Under which a sign-in would be kept. */
+  address?: string
 }
 
 /** Ends the server and all that it started, as `npx` does, even if the app is killed. */
@@ -47,18 +48,22 @@ class GuardedTransport extends StdioClientTransport {
   }
 }
 
-async function httpLink(
-  url: string,
-  { type, headers }: ServerEntry,
-  { fetch }: Surroundings,
-): Promise<Link> {
-  const login = await loginEnvironment()
-  if (type === 'sse') throw new UserError('extensions:sseUnsupported')
-  const address = URL.parse(expand(url, login))
+export function addressOf({ url = '' }: ServerEntry, expand: Expand): URL {
+  const address = URL.parse(expand(url))
   if (!address || !/^https?:$/.test(address.protocol))
     throw new UserError('extensions:badAddress', { url })
-  const requestInit = { headers: expandAll(headers, login) }
-  return { transport: new StreamableHTTPClientTransport(address, { fetch, requestInit }) }
+  return address
+}
+
+async function httpLink(entry: ServerEntry, { root, fetch, tokens }: Surroundings): Promise<Link> {
+  const expand = await variablesIn(root)
+  const url = addressOf(entry, expand)
+  const headers = expandAll(entry.headers, expand)
+  const canSignIn = entry.oauth !== false && !new Headers(headers).has('authorization')
+  const address = canSignIn ? url.href : undefined
+  const authProvider = address ? savedSignIn(address, tokens, fetch) : undefined
+  const Remote = entry.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport
+  return { transport: new Remote(url, { fetch, requestInit: { headers }, authProvider }), address }
 }
 
 async function stdioLink(
@@ -66,9 +71,15 @@ async function stdioLink(
   { root, sandbox }: Surroundings,
   log: (text: string) => void,
 ): Promise<Link> {
-  const login = await loginEnvironment()
-  const words = [entry.command ?? '', ...entry.args].map((word) => expand(word, login))
-  const own = expandAll(entry.env, login)
+  const expand = await variablesIn(root)
+  const words = [entry.command ?? '', ...entry.args].map(expand)
+  const cwd = pathFrom(root, expand(entry.cwd ?? '.'))
+  // Node would report the program as missing.
+  if (!isFolder(cwd)) throw new UserError('extensions:noWorkingFolder', { path: cwd })
+  const own = {
+    ...(entry.envFile && (await readEnvFile(pathFrom(root, expand(entry.envFile))))),
+    ...expandAll(entry.env, expand),
+  }
   // The variables go in with the program, so that they cannot steer the sandbox itself.
   const withOwn = [
     'env',
@@ -76,13 +87,13 @@ async function stdioLink(
     ...words,
   ]
   const confined = entry.sandbox
-    ? await sandbox.wrap({ argv: withOwn, root, cwd: root, access: 'write' })
+    ? await sandbox.wrap({ argv: withOwn, root, cwd, access: 'write' })
     : undefined
   const [command = '', ...args] = confined?.argv ?? words
   const { PATH } = await commandEnvironment()
   const env = confined?.env ?? { ...(PATH && { PATH }), ...own }
 
-  const transport = new GuardedTransport({ command, args, env, cwd: root, stderr: 'pipe' })
+  const transport = new GuardedTransport({ command, args, env, cwd, stderr: 'pipe' })
   const decoder = new TextDecoder()
   transport.stderr?.on('data', (bytes: Buffer) => log(decoder.decode(bytes, { stream: true })))
   return { transport, release: confined && (() => confined.dispose()) }
@@ -93,5 +104,5 @@ export async function linkTo(
   surroundings: Surroundings,
   log: (text: string) => void,
 ): Promise<Link> {
-  return entry.url ? httpLink(entry.url, entry, surroundings) : stdioLink(entry, surroundings, log)
+  return entry.url ? httpLink(entry, surroundings) : stdioLink(entry, surroundings, log)
 }

@@ -76,14 +76,11 @@ function blocksOf(message: Message): ContentBlockParam[] {
   if (message.role === 'assistant') return message.blocks.map(replyBlock)
   const { text, images } = message
   if (message.role === 'user') return contentOf(text, images)
-  return [
-    {
-      type: 'tool_result',
-      tool_use_id: fitId(message.callId),
-      content: images?.length ? contentOf(text, images) : text,
-      ...(message.isError && { is_error: true }),
-    },
-  ]
+  const result = { type: 'tool_result', tool_use_id: fitId(message.callId) } as const
+  if (!images?.length)
+    return [{ ...result, content: text, ...(message.isError && { is_error: true }) }]
+  // Claude refuses a picture in a result that is marked as an error.
+  return [{ ...result, content: contentOf(message.isError ? `Failed: ${text}` : text, images) }]
 }
 
 export function encodeTurn(turn: Message[], _: Target, isMarked: boolean): MessageParam[] {

@@ -9,8 +9,23 @@ export const extensions = {
   serverFailed: 'The server could not start: {{detail}}',
   serverNotReady:
     'The MCP server {{name}} is not ready, so the agent goes on without it. Settings → Extensions has its log.',
-  sseUnsupported:
-    'The old SSE transport is not supported. Use the server’s streamable HTTP address.',
+  serverSignedOut:
+    'The MCP server {{name}} wants you to sign in, so the agent goes on without it. Sign in under Settings → Extensions.',
+  serverNameTaken:
+    '{{path}}: the server {{name}} is not used, because another file defines that name.',
+  badEnvFile: 'The envFile {{path}} cannot be read: {{detail}}',
+  noWorkingFolder: 'Its working folder, {{path}}, does not exist.',
+  toolsRefused:
+    'The provider refuses the definition of {{names}}, so the agent goes on without it.',
+  signInNeeded: 'This server needs a sign-in, under Settings → Extensions.',
+  signInFailed: 'The sign-in failed: {{detail}}',
+  signInTimedOut: 'The sign-in was not finished within ten minutes.',
+  signedInPage: 'You are signed in. Close this tab and go back to Countersign.',
+  refusedPage: 'You are not signed in. Countersign shows why.',
+  signIn: 'Sign in to {{name}}',
+  signOut: 'Sign out of {{name}}',
+  keepSignIn:
+    'This computer has no keyring. Keep the sign-in unencrypted, rather than until I quit',
   tooLarge: '{{path}} is larger than {{limit}} KB, so it was not loaded.',
   variableMissing: 'The environment variable {{name}} is not set.',
 
@@ -32,6 +47,9 @@ export const extensions = {
     starting: 'Starting…',
     ready: 'Ready',
     failed: 'Failed',
+    disabled: 'Switched off in its file',
+    signedOut: 'Needs a sign-in',
+    signingIn: 'Waiting for your browser…',
   },
   restart: 'Restart {{name}}',
   remove: 'Remove {{name}}',
