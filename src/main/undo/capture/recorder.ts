@@ -6,11 +6,11 @@ import type { OpenRecord, StepDoubt } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'
 import { statAt } from '../../folder/disk.ts'
-import { addAfterCrash, addToCommands, CLOCK_SLACK_MS } from './attribution.ts'
+import { addAfterCrash, addToCommands } from './attribution.ts'
 import { BackgroundRecord } from './background.ts'
 import { Witness } from './witness.ts'
 import { Holder } from './holder.ts'
-import { describeTouch } from './touched.ts'
+import { touchedBy } from './touched.ts'
 import type { Tracker } from './tracker.ts'
 import { Turns } from './turns.ts'
 
@@ -91,7 +91,9 @@ export class Recorder {
     await this.#witness.note()
     const seen = this.#tracker.watches.pendingTouched
     for (const record of seen.size > 0 ? this.#commands() : []) {
-      this.#store.records.noteTouched(record, [...this.#touchedBy(record, seen).values()])
+      this.#store.records.noteTouched(record, [
+        ...touchedBy(this.#root, this.#store, record, seen).values(),
+      ])
     }
   }
 
@@ -181,7 +183,11 @@ export class Recorder {
     if (!record) throw new Error('The capture is no longer open.')
     for (const path of outside) record.touched.set(path, { path, reason: 'outside' })
     try {
-      if (!record.claims) return await this.#scans.run(() => this.#endCommand(record))
+      if (!record.claims) {
+        return await this.#scans.run(() =>
+          this.#catchUp().then(() => this.#close(record, 'closed')),
+        )
+      }
       this.#inspectClaims(record)
       return this.#close(record, 'closed')
     } finally {
@@ -230,12 +236,11 @@ export class Recorder {
 
   async #sweep(): Promise<void> {
     const stale = await this.#tracker.findStale()
-    if (stale.length > 0) {
-      await this.#scans.run(async () => {
-        await this.#catchUp()
-        await this.#tracker.update(new Set(stale), this.#attributeUnseen)
-      })
-    }
+    if (stale.length === 0) return
+    await this.#scans.run(async () => {
+      await this.#catchUp()
+      await this.#tracker.update(new Set(stale), this.#attributeUnseen)
+    })
   }
 
   #begin(conversationId: string, callId: string, claims?: string[]): OpenRecord {
@@ -243,11 +248,6 @@ export class Recorder {
     this.#store.database.commit()
     this.#open.set(record.id, record)
     return record
-  }
-
-  async #endCommand(record: OpenRecord): Promise<ChangeSummary | null> {
-    await this.#catchUp()
-    return this.#close(record, 'closed')
   }
 
   #close(record: OpenRecord, status: 'closed' | 'interrupted'): ChangeSummary | null {
@@ -270,19 +270,8 @@ export class Recorder {
 
   async #catchUp(): Promise<void> {
     const touched = await this.#tracker.catchUp(this.#attribute)
-    for (const record of this.#commands()) record.touched = this.#touchedBy(record, touched)
-  }
-
-  #touchedBy(record: OpenRecord, seen: Map<string, Set<string>>): OpenRecord['touched'] {
-    const touched = new Map(record.touched)
-    for (const [path, inside] of seen) {
-      const reason = this.#store.entries.get(path)?.state.skipped
-      if (!reason) continue
-      const since = record.startedAt - CLOCK_SLACK_MS
-      const touch = describeTouch(this.#root, { path, reason }, inside, since)
-      touched.set(path, { ...touched.get(path), ...touch })
-    }
-    return touched
+    for (const record of this.#commands())
+      record.touched = touchedBy(this.#root, this.#store, record, touched)
   }
 
   readonly #attribute = (step: Step): void => {

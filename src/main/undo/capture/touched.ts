@@ -1,7 +1,9 @@
 import type { Uncovered } from '../../../shared/changes.ts'
 import { parentPath } from '../../../shared/files.ts'
 import { statAt } from '../../folder/disk.ts'
-import type { Touched } from '../store/records.ts'
+import type { OpenRecord, Touched } from '../store/records.ts'
+import type { Store } from '../store/store.ts'
+import { CLOCK_SLACK_MS } from './attribution.ts'
 
 const MAX_VANISHED = 50
 /** Tools keep their caches and temporary files under such names. */
@@ -15,7 +17,7 @@ export const isScratch = ({ path, reason }: Uncovered, inside = path): boolean =
  * What a command did in a folder that undo leaves out, judged by the paths that the watcher saw there.
  * A build or an install writes; a command that only takes files away may have taken the last copy.
  */
-export function describeTouch(
+function describeTouch(
   root: string,
   folder: Uncovered,
   paths: Set<string>,
@@ -32,4 +34,21 @@ export function describeTouch(
   )
   const some = vanished.slice(0, MAX_VANISHED).map((each) => each.path)
   return { ...folder, vanished: some, ...(!isRemade && { isRemoved: true }) }
+}
+
+/** What a command has touched so far, with what the watcher has just `seen` in each such folder. */
+export function touchedBy(
+  root: string,
+  { entries }: Store,
+  record: OpenRecord,
+  seen: Map<string, Set<string>>,
+): OpenRecord['touched'] {
+  const touched = new Map(record.touched)
+  for (const [path, inside] of seen) {
+    const reason = entries.get(path)?.state.skipped
+    if (!reason) continue
+    const touch = describeTouch(root, { path, reason }, inside, record.startedAt - CLOCK_SLACK_MS)
+    touched.set(path, { ...touched.get(path), ...touch })
+  }
+  return touched
 }
