@@ -6,6 +6,7 @@ import { phrase } from '../../shared/phrase.ts'
 import type { RuleMatch } from '../../shared/rules.ts'
 import { statsOf } from '../files/stat.ts'
 import { repositoryOf } from '../folder/git.ts'
+import { addedFolders } from './added-folders.ts'
 import { type Invocation, parseCommandLine } from './command/command-line.ts'
 import { programName } from './command/options.ts'
 import { type Budget, judgingBudget, pathsOf, realPathOf } from './command/targets.ts'
@@ -17,7 +18,7 @@ const ONLY_PRINTS = new Set(['echo', 'printf'])
 
 /** Returns a function that finds the rule, if any, that forbids reading a real path. */
 export function readDenials({ rules, root, home = root }: PolicyContext) {
-  const roots = [...new Set([root, home])]
+  const roots = [...new Set([root, home, ...addedFolders({ rules, root })])]
   const denials = rules.flatMap(({ decision, match }) =>
     decision === 'deny' && match.kind === 'read'
       ? { match, reaches: reachesOf(match.pattern, roots) }

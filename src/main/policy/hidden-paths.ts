@@ -45,28 +45,33 @@ async function find(pattern: string, reach: Reach, disk: StatCache): Promise<str
   return found
 }
 
+const worktreesOf = async ({ root, inventory }: Folder): Promise<string[]> =>
+  (await inventory.repositories()).concat(worktreeAround(root, new StatCache()) ?? [])
+
 /** One open folder's denied paths. They are looked for again only when a folder on the way has changed. */
 export class HiddenPaths {
   readonly #folder: Folder
-  readonly #roots: string[]
+  readonly #home: string
+  readonly #added: () => Folder[]
   readonly #copies: GitCopies
   readonly #queue = new Queue()
   #found: { key: string; disk: StatCache; paths: string[] } | undefined
 
   /** `home` is the project's own folder, which commands in a worktree can read too. */
-  constructor(folder: Folder, home: string) {
+  constructor(folder: Folder, home: string, added: () => Folder[]) {
     this.#folder = folder
-    this.#roots = [...new Set([folder.root, home])]
+    this.#home = home
+    this.#added = added
     this.#copies = new GitCopies(join(folder.dataDir, 'packs'))
   }
 
   mounts(patterns: string[]): Promise<Mount[]> {
     return this.#queue.run(async () => {
-      const { root, inventory } = this.#folder
-      const around = worktreeAround(root, new StatCache()) ?? []
-      const worktrees = new Set((await inventory.repositories()).concat(around))
+      const folders = [this.#folder, ...this.#added()]
+      const roots = [...new Set([...folders.map(({ root }) => root), this.#home])]
+      const worktrees = new Set((await Promise.all(folders.map(worktreesOf))).flat())
       const reaches = patterns.flatMap((pattern) =>
-        reachesOf(pattern, this.#roots).map((reach) => ({ pattern, reach })),
+        reachesOf(pattern, roots).map((reach) => ({ pattern, reach })),
       )
       const key = JSON.stringify(reaches.map(({ pattern, reach }) => [pattern, reach.base]))
       if (this.#found?.key !== key || !this.#found.disk.isCurrent()) {

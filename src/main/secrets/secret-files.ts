@@ -43,16 +43,21 @@ export function secretsIn(fileName: string, text: string): KnownSecret[] {
   ]
 }
 
-/** The secrets in .env and key files: those of the folder, and any other that was named. */
+/** The secrets in .env and key files: those of the folders in use, and any other that was named. */
 export class SecretFiles {
   readonly #folder: Pick<Folder, 'root' | 'inventory'>
+  readonly #added: () => Pick<Folder, 'inventory'>[]
   readonly #reads = new Queue()
   readonly #named = new Set<string>()
   readonly #files = new Map<string, { stamp: string; secrets: KnownSecret[] }>()
   readonly #repositories = new Map<string, GitVersions>()
 
-  constructor(folder: Pick<Folder, 'root' | 'inventory'>) {
+  constructor(
+    folder: Pick<Folder, 'root' | 'inventory'>,
+    added: () => Pick<Folder, 'inventory'>[],
+  ) {
     this.#folder = folder
+    this.#added = added
   }
 
   /** Counts the file, if it is of this kind, wherever it lies. True if it can be read. */
@@ -91,8 +96,9 @@ export class SecretFiles {
   /** As the files are now. */
   current(): Promise<KnownSecret[]> {
     return this.#reads.run(async () => {
-      const listed = await this.#folder.inventory.secretFiles()
-      const paths = new Set([...listed, ...this.#named, ...this.#files.keys()])
+      const folders = [this.#folder, ...this.#added()]
+      const listed = await Promise.all(folders.map(({ inventory }) => inventory.secretFiles()))
+      const paths = new Set([...listed.flat(), ...this.#named, ...this.#files.keys()])
       this.#named.clear()
       for (const path of paths) await this.#read(path)
       const sources = [...this.#files.values(), ...this.#repositories.values()]

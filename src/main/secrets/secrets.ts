@@ -76,9 +76,10 @@ export class Secrets {
     folder: Pick<Folder, 'root' | 'dataDir' | 'inventory'>,
     answers = new SecretAnswers(folder.dataDir),
     home?: () => Secrets | undefined,
+    added: () => Pick<Folder, 'inventory'>[] = () => [],
   ) {
     this.answers = answers
-    this.#files = new SecretFiles(folder)
+    this.#files = new SecretFiles(folder, added)
     this.#home = home
     // Read ahead of the first message. A failure comes again with that message, which reports it.
     setImmediate(() => void this.#files.current().catch(() => {}))

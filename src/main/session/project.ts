@@ -57,12 +57,14 @@ export class Project {
     const ownDataDir = folderDataDir(dataDir, root)
     mkdirSync(ownDataDir, { recursive: true, mode: 0o700 })
     this.folder = new Folder(root, ownDataDir, dataDir)
-    this.hiddenPaths = new HiddenPaths(this.folder, home.root)
     this.undo = new WideUndo(this.folder)
+    const added = () => this.undo.addedRoots.map((each) => this.undo.added(each).folder)
+    this.hiddenPaths = new HiddenPaths(this.folder, home.root, added)
     this.secrets = new Secrets(
       this.folder,
       home.answers,
       () => openHome && orUndefined(openHome)?.secrets,
+      added,
     )
     this.extensions = new Extensions({ root, dataDir: home.dataDir }, dataDir, surroundings)
   }

@@ -29,6 +29,31 @@ async function undoAll({ conversation }) {
 }
 
 describe.skipIf(!hasBubblewrap)('beyond the project (needs bubblewrap)', () => {
+  test('an added folder’s denied files are hidden, and its secrets are known', async () => {
+    const session = await Session.start({ mode: 'auto' })
+    const password = 'Zq8xLm2Vw9Rt5'
+    const other = tempFolder({
+      'a.secret': 'plum 1',
+      open: 'plum 2',
+      '.env': `PASS=${password}`,
+      log: password,
+    })
+    writeFiles(homedir(), { '.gitconfig': '[user]\nname = T\nemail = t@example.com\n' })
+    commitAll(other)
+    add(session, other)
+    const denial = { ...rule({ kind: 'read', pattern: '*.secret' }), decision: 'deny' }
+    session.engine.rules.add([denial], session.root)
+    const command = `cd ${other}; grep -r plum .; git grep plum HEAD`
+    for (const [name, input] of Object.entries({
+      grep: { pattern: 'plum', path: other },
+      bash: { command },
+    })) {
+      expect((await call(session, name, input)).text.match(/plum \d/g)).not.toContain('plum 1')
+    }
+    const log = await call(session, 'read_file', { path: join(other, 'log') }, session.approve)
+    expect(log.text).toContain('MASKED_SECRET_')
+  })
+
   test('commands and file tools share one /tmp, which asks no more than the project', async () => {
     const session = await Session.start({ mode: 'auto' })
     const folder = `/tmp/${randomUUID()}`
