@@ -71,16 +71,16 @@ case $verb:\${operands[0]} in
   submodule:deinit | submodule:absorbgitdirs) refuse 'the sandbox keeps a submodule in place' ;;
 esac
 
-[ -n "$COUNTERSIGN_READ_ONLY" ] && top=$(ask rev-parse --show-toplevel) || run
+[[ -z $COUNTERSIGN_READ_ONLY || $verb == submodule || $verb == worktree ]] && run
 
-# Of the names that it reads, prints those that cannot be written. The longest rule decides.
+# Of the names that it reads, prints the first that cannot be written. The longest rule decides.
 read_only() {
   TOP=$top awk 'BEGIN { count = split(ENVIRON["COUNTERSIGN_READ_ONLY"], rules, "\\n") }
     $0 != "" && !seen[$0]++ {
       path = ENVIRON["TOP"] "/" $0 "/"; best = ""
       for (at = 1; at <= count; at++)
         if (index(path, substr(rules[at], 2) "/") == 1 && length(rules[at]) > length(best)) best = rules[at]
-      if (best ~ /^-/) print
+      if (best ~ /^-/ && ++found <= 5) print
     }'
 }
 differing() { ask diff --name-only --no-renames --ignore-submodules "$@"; }
@@ -94,8 +94,10 @@ would_write() {
   case $verb in
     switch | checkout)
       [ "$verb" = switch ] && has --orphan && ask ls-files --full-name :/ && return
-      if is_tree "$first"; then target=$first
-      elif [ -n "$first" ]; then target=$(ask for-each-ref --count=1 --format='%(refname)' "refs/remotes/*/$first")
+      if [ -z "$first" ]; then [ \${#paths[@]} -gt 0 ] || has -f --force --discard-changes || return
+      elif [[ $verb == switch && $options == ' ' ]] && differing HEAD "$first" --; then return
+      elif is_tree "$first"; then target=$first
+      else target=$(ask for-each-ref --count=1 --format='%(refname)' "refs/remotes/*/$first")
       fi
       if [ -n "$target" ]; then paths+=("\${operands[@]:1}"); else paths+=("\${operands[@]}"); fi
       if [ \${#paths[@]} -gt 0 ]; then differing $target -- "\${paths[@]}"
@@ -153,7 +155,9 @@ would_write() {
   esac
 }
 
-blocked=$(would_write </dev/null | read_only | head -5)
+names=$(would_write </dev/null)
+[ -n "$names" ] && top=$(ask rev-parse --show-toplevel) || run
+blocked=$(read_only <<<"$names")
 [ -n "$blocked" ] || run
 [[ $verb == switch || $verb == checkout || $verb == merge ]] && is_tree "\${operands[0]}" &&
   ask diff --no-ext-diff HEAD "\${operands[0]}" -- ":/\${blocked%%$'\\n'*}" | head -40 >&2
