@@ -50,7 +50,9 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   const desktop = new Desktop({ engine, navigation, settings, page })
   serve(desktop, engine)
   // A profile can take seconds, and the first request needs its variables.
-  void loginEnvironment()
+  void loginEnvironment().then((env) => {
+    if (providers.useEnvironment(env)) emit('providers:changed', providers.list())
+  })
   return desktop
 }
 

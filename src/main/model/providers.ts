@@ -48,7 +48,7 @@ export class Providers {
   readonly #fetch: typeof fetch
   readonly #keys: Keys
   readonly #file: ProviderFile
-  readonly #fromEnvironment: EnvironmentProvider[]
+  #fromEnvironment: EnvironmentProvider[]
   /** A model keeps its serialised history and what it has learnt of its endpoint. */
   readonly #models = new Map<string, Model>()
 
@@ -58,6 +58,15 @@ export class Providers {
     this.#keys = new Keys(keyring)
     this.#file = new ProviderFile(dataDir)
     this.#fromEnvironment = providersIn(env)
+  }
+
+  /** For variables that arrive after the start. True if they name other providers. */
+  useEnvironment(env: NodeJS.ProcessEnv): boolean {
+    const named = providersIn(env)
+    if (isDeepStrictEqual(named, this.#fromEnvironment)) return false
+    this.#fromEnvironment = named
+    this.#models.clear()
+    return true
   }
 
   list(): ProviderList {

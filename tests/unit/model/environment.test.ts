@@ -21,6 +21,15 @@ async function requestsWith(env) {
   return { sent, views, providers }
 }
 
+test('a key that the shell’s profile exports counts once that has been read', async () => {
+  const { providers, sent } = await requestsWith({})
+  const profile = { DEEPSEEK_API_KEY: 'from-the-profile' }
+  expect(providers.useEnvironment(profile)).toBe(true)
+  expect(providers.useEnvironment(profile)).toBe(false)
+  await ask(providers.model(providers.defaultChoice()))
+  expect(sent).toMatchObject([{ headers: { authorization: 'Bearer from-the-profile' } }])
+})
+
 test('each usual key variable goes to its own service and to no other', async () => {
   const hosts = {
     ANTHROPIC: 'api.anthropic.com',
