@@ -1,5 +1,6 @@
 import type { Decider } from './approvals.ts'
 import type { ChangeSummary } from './changes.ts'
+import type { Check } from './checks.ts'
 import type { Effect, Mode } from './effects.ts'
 import type { Block, Effort, ImageType, ModelChoice, Origin, ToolSpec, Usage } from './models.ts'
 import type { Phrase } from './phrase.ts'
@@ -28,6 +29,7 @@ export type Outcome = 'done' | 'failed' | 'denied' | 'refused' | 'interrupted' |
 /** What a tool adds to its card. The model does not see it. */
 export interface ResultDetails {
   exitCode?: number
+  checks?: Check[]
   /** The conversation of the sub-agent that did the work. */
   childId?: string
 }
@@ -70,7 +72,7 @@ export type ConversationEvent =
       details?: ResultDetails
       /** What a sub-agent spent. */
       usage?: Usage
-      /** Only in the window's copy: the length of the whole text, of which it has the start. */
+      /** Only in the window's copy: the length of the whole text, of which it has a part. */
       fullLength?: number
     }
   /** The message `id` held a secret, so the model gets this text in its place, or with null nothing. */

@@ -28,8 +28,13 @@ export function conversationHandlers(engine: Engine): Handlers<typeof conversati
       return listed
     },
     'conversations:search': ({ query }) => engine.search(query),
-    'conversation:create': ({ folder, inWorktree }) =>
-      inWorktree ? engine.startInWorktree(folder) : engine.start(folder, { isNew: true }),
+    'conversation:create'({ folder, inWorktree, reusesEmpty }) {
+      if (inWorktree) return engine.startInWorktree(folder)
+      const empty =
+        reusesEmpty &&
+        engine.store.all().find((files) => files.about.folder === folder && files.isUntouched)
+      return empty ? empty.summary('idle') : engine.start(folder, { isNew: true })
+    },
     'folder:open': ({ folder }) => engine.start(folder, {}),
     'conversation:open': (args) => viewed(args).snapshot(),
     'conversation:rename': ({ conversationId, title }) => engine.rename(conversationId, title),
@@ -73,6 +78,7 @@ export function conversationHandlers(engine: Engine): Handlers<typeof conversati
     'plan:accept': (args) => directed(args).acceptPlan(args.plan, args.mode),
     'approval:answer': (args) => directed(args).controls.answer(args.approvalId, args.answer),
     'sandbox:status': () => engine.sandbox.status(),
+    'process:log': (args) => viewed(args).processLog(args.processId),
     'process:stop': (args) => viewed(args).stopProcess(args.processId),
   }
 }

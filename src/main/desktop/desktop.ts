@@ -77,6 +77,7 @@ export class Desktop {
       preferences,
       language: chosenLanguage(preferences),
       recentFolders: value.recentFolders,
+      removedFolders: value.removedFolders,
     }
   }
 

@@ -36,7 +36,12 @@ export class Navigation {
     if (shown) this.#engine.project(shown.folder)
     const recent = shown ? [shown.worktreeOf ?? shown.folder] : []
     const recentFolders = [...new Set([...recent, ...this.#settings.value.recentFolders])]
-    this.#settings.update({ shown, recentFolders: recentFolders.slice(0, MAX_RECENT_FOLDERS) })
+    const removedFolders = this.#settings.value.removedFolders.filter((one) => one !== recent[0])
+    this.#settings.update({
+      shown,
+      recentFolders: recentFolders.slice(0, MAX_RECENT_FOLDERS),
+      removedFolders,
+    })
 
     if (shown) this.#visited.add(shown.folder)
     // A folder that was left while at work stays open, so each move tries all of them again.
@@ -46,7 +51,8 @@ export class Navigation {
 
   forget(folder: string): void {
     const recentFolders = this.#settings.value.recentFolders.filter((other) => other !== folder)
-    this.#settings.update({ recentFolders })
+    const removedFolders = [...new Set([...this.#settings.value.removedFolders, folder])]
+    this.#settings.update({ recentFolders, removedFolders })
   }
 
   async #reopen(last: ShownConversation, mode: Mode | undefined): Promise<ShownConversation> {

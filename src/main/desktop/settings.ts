@@ -19,6 +19,7 @@ export type Placement = z.infer<typeof placement>
 const stored = z.object({
   preferences: preferences.partial().default({}),
   recentFolders: z.array(z.string()).default([]),
+  removedFolders: z.array(z.string()).default([]),
   shown: shownConversation.nullable().default(null),
   placement: placement.optional(),
 })

@@ -14,17 +14,20 @@ function blockAsMarkdown(block: Block): string {
 
 function entryAsMarkdown(entry: Entry, translate: Translate): string[] {
   const heading = (key: string): string => `## ${translate(phrase(key))}`
+  const marks = (images: unknown[] = []): string[] =>
+    images.map(() => `*[${translate(phrase('chat:image'))}]*`)
   switch (entry.type) {
     case 'user': {
       const files = (entry.files ?? []).flatMap(({ name, text }) => [`**${name}**`, fenced(text)])
-      return [heading('conversation:exportPerson'), entry.text, ...files, '## Countersign']
+      const attached = [...marks(entry.images), ...files]
+      return [heading('conversation:exportPerson'), entry.text, ...attached, '## Countersign']
     }
     case 'assistant':
       return entry.blocks
         .filter((block) => block.type === 'call' || block.text.trim())
         .map(blockAsMarkdown)
     case 'result':
-      return [fenced(entry.text)]
+      return [fenced(entry.text), ...marks(entry.images)]
     case 'notice':
       return [`*${translate(entry.words)}*`]
     case 'compaction':

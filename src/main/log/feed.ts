@@ -23,8 +23,12 @@ const SHOWN_RESULT_LENGTH = 4000
 function slim(entry: Entry): Entry {
   if (entry.type === 'context') return { ...entry, system: '', tools: [] }
   if (entry.type !== 'result' || entry.text.length <= SHOWN_RESULT_LENGTH) return entry
-  const text = entry.text.slice(0, SHOWN_RESULT_LENGTH).toWellFormed()
-  return { ...entry, text, fullLength: entry.text.length }
+  const isCommand = entry.details !== undefined && !entry.details.childId
+  // A command's verdict is at its end.
+  const text = isCommand
+    ? `…${entry.text.slice(-SHOWN_RESULT_LENGTH)}`
+    : entry.text.slice(0, SHOWN_RESULT_LENGTH)
+  return { ...entry, text: text.toWellFormed(), fullLength: entry.text.length }
 }
 
 type Update = Omit<ConversationUpdate, 'conversationId'>

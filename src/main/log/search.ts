@@ -11,7 +11,9 @@ const EXCERPT_BEFORE = 24
 const EXCERPT_AFTER = 100
 
 function searchableText(entry: Entry): string {
-  if (entry.type === 'user' || entry.type === 'result') return entry.text
+  if (entry.type === 'user')
+    return [entry.text, ...(entry.files ?? []).flatMap(({ name, text }) => [name, text])].join('\n')
+  if (entry.type === 'result') return entry.text
   if (entry.type === 'compaction') return entry.summary
   if (entry.type !== 'assistant') return ''
   return [textIn(entry.blocks), ...callsIn(entry.blocks).map((call) => call.arguments)].join('\n')
@@ -25,7 +27,18 @@ function excerptAt(text: string, index: number): string {
 
 const anyCase = (text: string): RegExp => new RegExp(RegExp.escape(text), 'iu')
 
-/** Finds the messages that hold every word. Substrings match, so Chinese needs no segmenting. */
+/** The passages that hold every word; failing those, one for each word that the title lacks. */
+function passagesWith(patterns: RegExp[], entries: readonly Entry[], title: string) {
+  const passages = entries.map((entry) => ({ seq: entry.seq, text: searchableText(entry) }))
+  const whole = passages.filter(({ text }) => patterns.every((word) => word.test(text)))
+  if (whole.length > 0) return whole
+  const apart = patterns
+    .filter((word) => !word.test(title))
+    .map((word) => passages.find(({ text }) => word.test(text)))
+  return apart.every((passage) => passage !== undefined) ? [...new Set(apart)] : []
+}
+
+/** Finds the conversations that hold every word. Substrings match, so Chinese needs no segmenting. */
 export async function searchConversations(
   conversations: ConversationSummary[],
   logPathOf: (id: string) => string,
@@ -34,25 +47,24 @@ export async function searchConversations(
   const words = query.trim().split(/\s+/)
   const patterns = words.map(anyCase)
   const asSaved = words.map((word) => anyCase(JSON.stringify(word).slice(1, -1)))
-  const holdsAll = (text: string, all = patterns): boolean => all.every((word) => word.test(text))
+  const anyWord = new RegExp(patterns.map(({ source }) => source).join('|'), 'iu')
   const hits: SearchHit[] = []
 
   for (const conversation of conversations) {
     if (hits.length >= MAX_HITS) break
-    const entries = await peekLog(logPathOf(conversation.id), (text) => holdsAll(text, asSaved))
-    const found = branchOf(entries)
-      .values()
-      .map((entry) => ({ seq: entry.seq, text: searchableText(entry) }))
-      .filter(({ text }) => holdsAll(text))
-      .take(MAX_HITS_EACH)
+    const { id, title } = conversation
+    const entries = await peekLog(logPathOf(id), (text) =>
+      asSaved.every((word) => word.test(text) || word.test(title)),
+    )
+    const found = passagesWith(patterns, branchOf(entries), title)
+      .slice(0, MAX_HITS_EACH)
       .map(({ seq, text }) => ({
         conversation,
         seq,
-        excerpt: excerptAt(text, text.search(anyCase(words[0] ?? ''))),
+        excerpt: excerptAt(text, text.search(anyWord)),
       }))
-      .toArray()
-    if (found.length === 0 && holdsAll(conversation.title))
-      hits.push({ conversation, seq: 0, excerpt: conversation.title })
+    if (found.length === 0 && patterns.every((word) => word.test(title)))
+      hits.push({ conversation, seq: 0, excerpt: title })
     hits.push(...found)
   }
   return hits

@@ -207,6 +207,10 @@ export class Conversation {
     return this.controls.approvals.get(id)
   }
 
+  async processLog(id: string): Promise<string> {
+    return (await this.#agent?.shell.processLog(id)) ?? ''
+  }
+
   async stopProcess(id: string): Promise<void> {
     await this.#agent?.shell.stopProcess(id)
   }

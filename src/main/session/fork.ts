@@ -10,6 +10,15 @@ function copy(source: ConversationFiles, entries: Entry[], target: ConversationF
   writeLog(target.logPath, entries)
 }
 
+/** `Fix it`, then `Fix it (2)`, `Fix it (3)`. */
+function nextTitle(title: string, store: ConversationStore): string {
+  const taken = new Set(store.all().map(({ about }) => about.title))
+  const stem = title.replace(/ \(\d+\)$/, '')
+  let number = 2
+  while (taken.has(`${stem} (${number})`)) number++
+  return title && `${stem} (${number})`
+}
+
 /** A new conversation with all that came before the person's message, and that as its draft. */
 export function forkBefore(
   messageSeq: number,
@@ -18,7 +27,7 @@ export function forkBefore(
 ): ConversationFiles {
   const { files, log } = source
   const message = source.personEntry(messageSeq)
-  const fork = store.create(files.about)
+  const fork = store.create({ ...files.about, title: nextTitle(files.about.title, store) })
   const children = store.childrenOf(files.id)
 
   /** Sub-agents' conversations go with their parent, so a fork needs its own. */

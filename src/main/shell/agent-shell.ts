@@ -146,6 +146,11 @@ export class AgentShell {
     return reportOnBackground(background, { limit: options.limit, withheld, waitedInVain })
   }
 
+  /** The end of all that a background command has printed, for the person. */
+  async processLog(id: string): Promise<string | undefined> {
+    return this.#background.get(id)?.running.output.recent()
+  }
+
   async stopProcess(id: string): Promise<void> {
     await this.#background.get(id)?.stop()
   }
@@ -181,7 +186,7 @@ export class AgentShell {
   #start(pooled: PooledShell, request: CommandRun): RunningCommand {
     const job = this.setting.jobFor(pooled, request)
     const output = new Output(this.#outputs)
-    const running = new RunningCommand(pooled, job, output, this.#options.askHost)
+    const running = new RunningCommand(pooled, job, output, this.#options.askHost, request.watch)
     const tail = () => output.live()
     running.onOutput = () => request.showOutput(tail)
     return running

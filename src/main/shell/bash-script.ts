@@ -12,7 +12,7 @@ export const CLOSE_INHERITED =
 
 /** Writes over the file without truncating it, which would make some file systems flush. */
 const SAVE_STATE = `__save() {
-  set -- "$?";
+  set -- "$?"; [ -z "\${__watched-}" ] || builtin unset -f "\${__watched[@]}";
   { builtin pwd \${__pwd:--P} || builtin echo; builtin printf '\\0'; builtin export -p; builtin printf '\\0\\n';
     [ -z "\${__all-}" ] || { IFS=$'\\n'; __plain=($(builtin compgen -v -X '__*')); };
     [ -z "\${__plain-}" ] || builtin declare -p "\${__plain[@]}"; builtin printf '\\0';
@@ -113,6 +113,7 @@ export function bashJob(job: Job): Buffer {
       ([name, path]) => `hash -p ${quoteForBash(path)} -- ${quoteForBash(name)}`,
     ),
     ...stubsOf(job.functions ?? {}, quoteForBash),
+    ...(job.watchSetup ?? []),
   ]
   const line =
     typeof command === 'string' ? command : `exec -- ${command.map(quoteForBash).join(' ')}`

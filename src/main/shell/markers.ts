@@ -9,13 +9,27 @@ export interface Marker {
 const ESCAPE = 0x1b
 const BELL = 0x07
 
-/** Separates a shell's markers from the output around them, wherever the chunks are cut. */
-export function markerReader(
+export const markerReader = (
   secret: string,
   onOutput: (bytes: Buffer) => void,
   onMarker: (marker: Marker) => void,
+): ((chunk: Buffer) => void) =>
+  markerSplitter(`${MARKER_START}${secret};`, onOutput, (body) => {
+    const [status, leftovers, probe] = body.toString('latin1').split(';')
+    onMarker({
+      exitCode: Number(status),
+      hasLeftovers: leftovers === '1',
+      isTerminalIntact: probe === PROBE,
+    })
+  })
+
+/** Separates markers from the output around them, wherever the chunks are cut. */
+export function markerSplitter(
+  opening: string,
+  onOutput: (bytes: Buffer) => void,
+  onMarker: (body: Buffer) => void,
 ): (chunk: Buffer) => void {
-  const start = Buffer.from(`${MARKER_START}${secret};`)
+  const start = Buffer.from(opening)
   let held: Buffer = Buffer.alloc(0)
 
   function partialStart(bytes: Buffer): number {
@@ -33,14 +47,10 @@ export function markerReader(
     const end = at < 0 ? -1 : held.indexOf(BELL)
     if (end < 0) return
 
-    const [status, leftovers, probe] = held.toString('latin1', start.length, end).split(';')
+    const body = held.subarray(start.length, end)
     const rest = held.subarray(end + 1)
     held = Buffer.alloc(0)
-    onMarker({
-      exitCode: Number(status),
-      hasLeftovers: leftovers === '1',
-      isTerminalIntact: probe === PROBE,
-    })
+    onMarker(body)
     if (rest.length > 0) read(rest)
   }
 }

@@ -8,6 +8,7 @@ const BATCH_BYTES = 64 * 1024
 /** Enough bytes for a full result in any script. */
 const KEPT_BYTES = 200_000
 const LIVE_BYTES = 8000
+const RECENT_BYTES = 50_000
 
 /** What has been printed since the last read. Its strings hold raw bytes, as latin1. */
 interface Unread {
@@ -28,6 +29,8 @@ export class Output {
   readonly #wide = new WideText()
   #unread = nothingUnread()
   #pending = ''
+  /** The end of what has been read. */
+  #earlier = ''
 
   constructor(folder: OutputFolder) {
     this.#folder = folder
@@ -49,6 +52,17 @@ export class Output {
     ).toString()
   }
 
+  /** The end of the output, read or not. */
+  recent(): Promise<string> {
+    const pending = cleanBytes(this.#pending.slice(0, finishedLength(this.#pending)))
+    return decodeOutput(lastBytes(this.#flushedEnd() + pending, RECENT_BYTES))
+  }
+
+  #flushedEnd(): string {
+    const { head, tail } = this.#unread
+    return lastBytes(this.#earlier + head + (tail?.last(RECENT_BYTES + 1) ?? ''), RECENT_BYTES)
+  }
+
   /** What is in memory of the text since the last read, which stays unread. */
   peek(): Promise<string> {
     const { head, tail } = this.#unread
@@ -60,6 +74,7 @@ export class Output {
     this.#pending += this.#wide.convert('', true)
     this.#flush(isOver ? this.#pending.length : finishedLength(this.#pending))
     const unread = this.#unread
+    this.#earlier = this.#flushedEnd()
     this.#unread = nothingUnread()
     const { head, tail, length } = unread
     const beginning = await decodeOutput(head)

@@ -6,6 +6,7 @@ import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Output } from './output.ts'
 import type { PooledShell } from './shell-pool.ts'
 import type { Completion, Job } from './shell.ts'
+import type { StatusWatch } from './status-watch.ts'
 
 export type AskHost = (host: string, port: number, signal: AbortSignal) => Promise<boolean>
 
@@ -17,6 +18,7 @@ export interface CommandRun {
   isByPerson: boolean
   /** Runs it in the sandbox with the project read-only and no network. */
   onlyReads?: boolean
+  watch?: StatusWatch
   timeoutSeconds: number
   /** The most characters that the report may have. */
   limit: number
@@ -48,7 +50,13 @@ export class RunningCommand implements ProxyClient {
   readonly #portsTimer: NodeJS.Timeout | undefined
   #failures: (() => Failures) | undefined
 
-  constructor(pooled: PooledShell, job: Job, output: Output, askHost: AskHost) {
+  constructor(
+    pooled: PooledShell,
+    job: Job,
+    output: Output,
+    askHost: AskHost,
+    watch?: StatusWatch,
+  ) {
     this.pooled = pooled
     this.job = job
     this.output = output
@@ -59,10 +67,12 @@ export class RunningCommand implements ProxyClient {
     this.#failures = network?.watchFailures?.()
     this.#portsTimer =
       network && setInterval(() => void network.hostPorts?.update(), HOST_PORTS_MS).unref()
-    this.completion = pooled.shell.run(job, (bytes) => {
+    const take = (bytes: Buffer): void => {
       output.push(bytes)
       this.onOutput()
-    })
+    }
+    const watchSetup = watch?.setup(job.functions ?? {})
+    this.completion = pooled.shell.run({ ...job, watchSetup }, watch?.reader(take) ?? take)
   }
 
   mayReach(host: string, port: number): Promise<boolean> {

@@ -14,6 +14,8 @@ export interface Job {
   functions?: Environment
   /** Programs that these names stand for, whatever PATH says. */
   programs?: Record<string, string>
+  /** The lines of a `StatusWatch`. */
+  watchSetup?: string[]
 }
 
 export interface Completion {

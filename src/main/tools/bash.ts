@@ -3,6 +3,7 @@ import type { CommandEffect } from '../../shared/effects.ts'
 import { isWithin, resolvePath } from '../files/paths.ts'
 import { quoteForBash } from '../shell/bash-script.ts'
 import { quoteForPowerShell } from '../shell/powershell-script.ts'
+import { watchChecks } from './bash-checks.ts'
 import { addSetting } from './bash-setting.ts'
 import { defineTool, RESULT_CAP, type PreparedCall, type ToolContext } from './tool.ts'
 
@@ -63,19 +64,25 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
     async run(run) {
       const isByPerson = !run.isByRule && mode !== 'auto'
       if (isByPerson) approveSetting()
+      const checks = await watchChecks(effect)
       const { text, isError, exitCode } = await shell
         .run({
           effect,
           argv: program?.argv,
           isByPerson,
           onlyReads: run.onlyReads,
+          watch: checks?.watch,
           timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
           limit: RESULT_CAP - reset.length,
           signal: run.signal,
           showOutput: (tail) => run.showOutput(tail),
         })
         .finally(() => run.onlyReads || folder.index.doubt(shell))
-      return { text: reset + text, isError, details: { exitCode } }
+      return {
+        text: reset + text,
+        isError,
+        details: { exitCode, checks: checks?.results(exitCode) },
+      }
     },
   }
 }

@@ -1,9 +1,11 @@
 import { create } from 'zustand'
 import type { ConversationSummary } from '../../shared/conversation.ts'
 import type { ShownConversation } from '../../shared/api/desktop.ts'
+import { TOUR_PROVIDER_ID } from '../../shared/tour.ts'
 import { request } from '../bridge.ts'
 import { i18next } from '../i18n.ts'
 import { showError, showToast } from '../ui/Toasts.tsx'
+import { peekConversation } from './conversations.ts'
 import { closeSidePane } from './side-pane.ts'
 
 export type SettingsSection =
@@ -33,6 +35,8 @@ interface Desktop {
   show: (opened: ShownConversation | null) => void
   selectConversation: (summary: ConversationSummary, seq?: number) => void
   newConversation: (options?: { folder?: string; inWorktree?: boolean }) => void
+  /** Takes the tour's folder off the sidebar too. */
+  leaveTour: () => void
   /** Without a folder, the person picks one. */
   openFolder: (folder?: string) => void
   openFile: (path: string, line?: number) => void
@@ -68,8 +72,22 @@ export const useDesktop = create<Desktop>((set, get) => ({
   },
   newConversation({ folder = get().folder ?? undefined, inWorktree } = {}) {
     if (inWorktree) showToast(i18next.t('worktree.preparing', { ns: 'review' }))
-    if (folder === undefined) get().openFolder()
-    else request('conversation:create', { folder, inWorktree }).then(get().show, showError)
+    const shown = peekConversation(get().conversationId ?? '')
+    if (shown?.status.model?.providerId === TOUR_PROVIDER_ID && folder === get().folder)
+      get().leaveTour()
+    else if (folder === undefined) get().openFolder()
+    else
+      request('conversation:create', { folder, inWorktree, reusesEmpty: true }).then(
+        get().show,
+        showError,
+      )
+  },
+  leaveTour() {
+    const { folder, conversationId, show } = get()
+    show(null)
+    if (!folder || !conversationId) return
+    request('turn:stop', { conversationId }).catch(showError)
+    request('folder:forget', { folder }).catch(showError)
   },
   openFolder: (folder) =>
     void openOrPick(folder).then((opened) => opened && get().show(opened), showError),

@@ -1,4 +1,5 @@
 import type { MouseEvent, ReactNode } from 'react'
+import { request } from '../bridge.ts'
 import { useDesktop } from '../state/desktop.ts'
 import { type FileReference, splitAtFileReferences } from './file-references.ts'
 
@@ -26,13 +27,25 @@ export const WebLink = ({ url, children }: { url: string; children: ReactNode })
   </a>
 )
 
+/** In `请看文档/a.md` only the folder's own files tell where the path begins. */
+async function openReference({ path, line }: FileReference): Promise<void> {
+  const { folder, openFile } = useDesktop.getState()
+  const query = /^\p{sc=Han}+\/(.+)/u.exec(path)?.[1]
+  const known =
+    query && folder ? await request('files:find', { folder, query }).catch(() => []) : []
+  const [meant = path] = known
+    .filter((one) => path.endsWith(one))
+    .sort((a, b) => b.length - a.length)
+  openFile(pathInFolder(meant), line)
+}
+
 /** Opens in the file viewer. */
 export const FileLink = ({ path, line, children }: FileReference & { children: ReactNode }) => (
   <a
     href="#file"
     className="file-link"
     draggable={false}
-    onClick={insteadOfNavigating(() => useDesktop.getState().openFile(pathInFolder(path), line))}
+    onClick={insteadOfNavigating(() => void openReference({ path, line }))}
   >
     {children}
   </a>

@@ -25,10 +25,10 @@ export function parseFileReference(text: string): FileReference | null {
 
 /**
  * A file name, with its folders and line. Chinese prose has no spaces, so a path may hold any letter
- * only after a slash, and it ends with its extension.
+ * only after a slash, or as a first folder that is all Chinese, and it ends with its extension.
  */
 const IN_PROSE =
-  /(?<![\w./:\\-])(?!(?<=\p{L})\/)([\w.-]*(?:\/[\p{L}\p{N}_./-]{0,300}?)?\.[a-z][a-z\d]*(?![\w/-]|\.\w)(?::\d+(?:[:-]\d+)?)?)/iu
+  /(?<![\w./:\\-])(?!(?<=\p{L})\/)((?:(?<!\p{sc=Han})\p{sc=Han}{1,20}(?=\/)|[\w.-]*)(?:\/[\p{L}\p{N}_./-]{0,300}?)?\.[a-z][a-z\d]*(?![\w/-]|\.\w)(?::\d+(?:[:-]\d+)?)?)/iu
 
 /** Cuts prose into plain text and the file references in it. A bare `Node.js` is no file. */
 export const splitAtFileReferences = (
@@ -38,6 +38,8 @@ export const splitAtFileReferences = (
     text,
     file: index % 2 === 1 && /[/:]/.test(text) ? parseFileReference(text) : null,
   }))
+
+export const mentionOf = (path: string): string => (/\s/.test(path) ? `@"${path}"` : `@${path}`)
 
 /** The file that a Markdown link names, from a document in `directory`. Headings are not sought. */
 export function resolveFileLink(target: string, directory: string): FileReference | null {

@@ -1,8 +1,5 @@
-import { Marked, type Token } from 'marked'
-import cjkFriendly from 'marked-cjk-friendly'
-
-// Plain CommonMark leaves `**注意：**正文` unbolded, and Chinese replies are full of it.
-const marked = new Marked(cjkFriendly())
+import type { Token } from 'marked'
+import { lex } from './markdown-lexer.ts'
 
 /** More text can still join the last block to the one before it, as `2` becomes the item `2.` */
 const OPEN_BLOCKS = 2
@@ -10,15 +7,6 @@ const OPEN_BLOCKS = 2
 export interface ParsedMarkdown {
   source: string
   blocks: Token[]
-}
-
-function lex(source: string): Token[] {
-  try {
-    return marked.lexer(source)
-  } catch {
-    // Thousands of nested quotes or lists overflow the parser's stack.
-    return [{ type: 'code', raw: source, text: source }]
-  }
 }
 
 /** The blocks that no further text can change, and how much of `source` they cover. */
@@ -40,7 +28,9 @@ export function parseMarkdown(text: string, previous?: ParsedMarkdown): ParsedMa
   const source = text.replaceAll(/\r\n?/g, '\n')
   // A link definition reaches into every other block.
   const hasDefinition = /^[ >]*\[[^\]\n]{1,200}\]:/m.test(source)
-  if (!previous || hasDefinition || !source.startsWith(previous.source)) {
+  // A formula that is still open may hold blank lines.
+  const hasFormula = /^ *(\$\$|\\\[)/m.test(source)
+  if (!previous || hasDefinition || hasFormula || !source.startsWith(previous.source)) {
     return { source, blocks: lex(source) }
   }
   const { settled, length } = settledPart(previous.blocks, source)

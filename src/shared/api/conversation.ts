@@ -35,7 +35,12 @@ export const conversationRequests = {
     SearchHit[]
   >(),
   'conversation:create': takes(
-    z.strictObject({ folder: z.string(), inWorktree: z.boolean().optional() }),
+    z.strictObject({
+      folder: z.string(),
+      inWorktree: z.boolean().optional(),
+      /** One in which nothing was ever typed will do. */
+      reusesEmpty: z.boolean().optional(),
+    }),
   ).returns<ConversationSummary>(),
   /** The folder's last conversation, or a new one. */
   'folder:open': takes(z.strictObject({ folder: z.string() })).returns<ConversationSummary>(),
@@ -87,6 +92,8 @@ export const conversationRequests = {
   }).returns(),
   'approval:answer': inConversation({ approvalId: z.uuid(), answer }).returns(),
   'sandbox:status': takes(z.void()).returns<SandboxStatus>(),
+  /** The end of its output. Reading it takes nothing from the model. */
+  'process:log': inConversation({ processId: z.string() }).returns<string>(),
   'process:stop': inConversation({ processId: z.string() }).returns(),
 }
 

@@ -19,6 +19,8 @@ export interface DesktopState {
   language: Language
   /** Newest first. */
   recentFolders: string[]
+  /** Left off the sidebar until they are opened again. */
+  removedFolders: string[]
 }
 
 const fileInFolder = { folder: z.string(), path: z.string() }
@@ -48,7 +50,7 @@ export const desktopRequests = {
   ).returns<boolean>(),
   /** The native picker. Null if the person cancels. */
   'folder:pick': takes(z.void()).returns<string | null>(),
-  /** Takes it off the recent folders. */
+  /** Takes it off the recent folders and the sidebar. */
   'folder:forget': takes(z.strictObject({ folder: z.string() })).returns(),
 }
 

@@ -10,7 +10,7 @@ const calls = (id, name = 'bash', input = {}) => ({
   blocks: [{ type: 'call', id, name, arguments: JSON.stringify(input) }],
 })
 const result = (callId, more?) => ({ type: 'result', callId, outcome: 'done', text: '', ...more })
-const changed = (id) => ({ changes: [{ id, total: 1 }] })
+const changed = (id) => ({ changes: [{ id, total: 1, files: [{ path: id }], uncovered: [] }] })
 const mode = (name) => ({ type: 'settings', mode: name })
 const queued = (id) => ({ type: 'queued', id })
 
@@ -23,7 +23,7 @@ test('a log that grows and is rewound has the rows of the same log read at once'
     ...[user, says, calls, result, queued].map((make) => id.map((one) => make(one))),
     id.map((one) => calls(one, 'checklist')),
     id.map((one) => result(one, changed(one))),
-    fc.constantFrom(mode('plan'), mode('ask'), { type: 'undo' }),
+    fc.constantFrom(mode('plan'), mode('ask'), { type: 'undo', changes: changed('u').changes[0] }),
     fc.nat(12).map((keep) => ({ type: 'rewind', keep })),
   )
   const property = fc.property(fc.array(step, { size: 'medium' }), (steps) => {

@@ -33,7 +33,7 @@ test.each([
   ['It is in /etc/app.d/main.conf.', ['/etc/app.d/main.conf']],
   ['请看src/牛马.md和docs/说明/a.md文件', ['src/牛马.md', 'docs/说明/a.md']],
   ['Node.js runs lib/b.js. 见src/a.ts:12。', ['lib/b.js', 'src/a.ts:12']],
-  ['文档/a.md', []],
+  ['见 文档/说明.md:3。', ['文档/说明.md:3']],
   ['Node.js and/or 10:30, 1/2.5', []],
 ])('in the prose %s', (prose, files) => {
   const linked = splitAtFileReferences(prose).filter(({ file }) => file)

@@ -1,6 +1,7 @@
 import { ChevronRight } from 'lucide-react'
 import { useMemo, useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { failedCheck } from '../../../shared/checks.ts'
 import type { EntryOf } from '../../../shared/log.ts'
 import { request } from '../../bridge.ts'
 import { useConversation } from '../../state/conversations.ts'
@@ -13,7 +14,8 @@ import { commandOf, inputTextOf, isBuiltIn, lookOf, titleOfTool } from './calls.
 import { useIsCalmAt } from './calm.tsx'
 import { useChat } from './chat-context.ts'
 import type { Found } from './find.ts'
-import { SavedImage } from './PersonMessage.tsx'
+import { useOpening } from './Fold.tsx'
+import { Pictures } from './Pictures.tsx'
 import type { CallRow } from './rows.ts'
 import { SubAgentButton } from './SubAgentButton.tsx'
 
@@ -30,8 +32,8 @@ const QUIET_TOOLS = new Set([
   'task',
 ])
 
-const Output = ({ text, isLive }: { text: string; isLive?: boolean }) => (
-  <div className="call-output" data-live={isLive} tabIndex={0}>
+export const Output = ({ text, showsEnd }: { text: string; showsEnd?: boolean }) => (
+  <div className="call-output" data-end={showsEnd || undefined} tabIndex={0}>
     <pre>{text}</pre>
   </div>
 )
@@ -42,14 +44,18 @@ interface ResultProps {
   searched: string | undefined
 }
 
-function Result({ result: { seq, text, fullLength, images }, searched }: ResultProps) {
+function Result({ result: { seq, text, fullLength, details }, searched }: ResultProps) {
   const { t } = useTranslation('chat')
   const { conversationId } = useChat()
   const [whole, setWhole] = useState<string>()
   if (searched !== undefined && whole === undefined) setWhole(searched)
+  const exitCode = details?.exitCode
+  const shown = (whole ?? text).replace(/\[exit status \d+\]$/, (said) =>
+    exitCode === undefined ? said : t('call.exitLine', { exitCode }),
+  )
   return (
     <>
-      <Output text={whole ?? text} />
+      <Output text={shown} showsEnd={details && !details.childId} />
       {fullLength !== undefined && whole === undefined && (
         <Button
           variant="ghost"
@@ -60,9 +66,6 @@ function Result({ result: { seq, text, fullLength, images }, searched }: ResultP
           {t('call.showAll', { length: fullLength })}
         </Button>
       )}
-      {images?.map((image, index) => (
-        <SavedImage key={index} image={image} />
-      ))}
     </>
   )
 }
@@ -75,7 +78,7 @@ function Progress({ callId }: { callId: string }) {
     ({ status }) => status.running.find((one) => one.callId === callId)?.childId,
   )
   if (childId) return <SubAgentButton childId={childId} />
-  return output && <Output text={output} isLive />
+  return output && <Output text={output} showsEnd />
 }
 
 function OpenStatus({ isStarted }: { isStarted: boolean }) {
@@ -94,13 +97,18 @@ function Status({ row: { decision, result } }: { row: CallRow }) {
   if (!result) return <OpenStatus isStarted={decision?.isAllowed ?? false} />
   const by = decision?.isAllowed ? decision.by : undefined
   const exitCode = result.outcome === 'withheld' ? 0 : result.details?.exitCode
+  const failed = failedCheck(result.details?.checks)
   return (
     <>
       {(by === 'user' || by === 'rule' || by === 'mode') && (
         <span className="call-decider">{t(`call.by.${by}`)}</span>
       )}
-      <span className="call-status" data-state={exitCode ? 'failed' : result.outcome}>
-        {exitCode ? t('call.exit', { exitCode }) : t(`call.state.${result.outcome}`)}
+      <span className="call-status" data-state={exitCode || failed ? 'failed' : result.outcome}>
+        {exitCode
+          ? t('call.exit', { exitCode })
+          : failed
+            ? t(`receipt.${failed.kind}.failed`, { exitCode: failed.exitCode })
+            : t(`call.state.${result.outcome}`)}
       </span>
     </>
   )
@@ -124,12 +132,7 @@ function Changes({
 export function CallCard({ row, found }: { row: CallRow; found: Found | undefined }) {
   const { t } = useTranslation('chat')
   const { call, decision, result } = row
-  const [isOpen, setIsOpen] = useState(false)
-  const [lastFound, setLastFound] = useState<Found>()
-  if (found && found !== lastFound) {
-    setLastFound(found)
-    setIsOpen(true)
-  }
+  const [isOpen, setIsOpen] = useOpening(found)
   const { icon: Icon, subject: proposed, isPath } = useMemo(() => lookOf(call), [call])
   const subject = commandOf(row) ?? (isPath ? pathInFolder(proposed) : proposed)
   const shortSubject = <VisibleText text={subject.slice(0, SUBJECT_LENGTH)} />
@@ -138,7 +141,7 @@ export function CallCard({ row, found }: { row: CallRow; found: Found | undefine
     isOpen || (!isDenied && (result?.outcome !== 'done' || !QUIET_TOOLS.has(call.name)))
 
   return (
-    <div className="call">
+    <div className="call" data-open={isOpen || undefined}>
       <div className="call-head">
         <button
           type="button"
@@ -168,6 +171,7 @@ export function CallCard({ row, found }: { row: CallRow; found: Found | undefine
       ) : (
         <Progress callId={call.id} />
       )}
+      {result && <Pictures results={[result]} />}
       {result?.details?.childId && <SubAgentButton childId={result.details.childId} />}
       {result?.changes && <Changes result={result} showsDiff={isPath} />}
     </div>

@@ -21,7 +21,7 @@ function TourBanner() {
   return (
     <div className="chat-banner">
       <p>{t('tour.banner')}</p>
-      <Button onPress={() => useDesktop.getState().show(null)}>{t('tour.leave')}</Button>
+      <Button onPress={() => useDesktop.getState().leaveTour()}>{t('tour.leave')}</Button>
     </div>
   )
 }

@@ -1,4 +1,4 @@
-import { FileText, GitBranch, Pencil } from 'lucide-react'
+import { ChevronRight, FileText, GitBranch, Pencil } from 'lucide-react'
 import { Suspense, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { changeIdsIn } from '../../../shared/change-ids.ts'
@@ -13,6 +13,10 @@ import { lazyComponent } from '../../ui/lazy.ts'
 import { showError } from '../../ui/Toasts.tsx'
 import { useFetch } from '../../use-fetch.ts'
 import { useChat, useIsIdle } from './chat-context.ts'
+import type { Found } from './find.ts'
+import { useOpening } from './Fold.tsx'
+
+const FOLDED_FROM = { lines: 16, characters: 1600 }
 
 const RewindDialog = lazyComponent(
   async () => (await import('../undo/RewindDialog.tsx')).RewindDialog,
@@ -34,7 +38,8 @@ export function SavedImage({ image: { hash, mediaType } }: { image: StoredImage 
   )
 }
 
-function Actions({ entry: { seq, text } }: { entry: EntryOf<'user'> }) {
+function Actions({ entry }: { entry: EntryOf<'user'> }) {
+  const { seq, text } = entry
   const { t } = useTranslation('chat')
   const { conversationId } = useChat()
   const isIdle = useIsIdle()
@@ -44,17 +49,17 @@ function Actions({ entry: { seq, text } }: { entry: EntryOf<'user'> }) {
     const entries = peekConversation(conversationId)?.entries ?? []
     setChangeIds(changeIdsIn(entries.filter((entry) => entry.seq > seq)))
   }
-  const fork = () =>
-    void request('conversation:fork', { conversationId, seq }).then(
-      useDesktop.getState().show,
-      showError,
-    )
+  async function fork() {
+    const forked = await request('conversation:fork', { conversationId, seq })
+    await restoreMessage(forked.id, entry)
+    useDesktop.getState().show(forked)
+  }
 
   return (
     <div className="chat-actions chat-on-hover">
       <CopyButton text={text} />
       <IconButton icon={Pencil} label={t('rewind')} isDisabled={!isIdle} onPress={startRewind} />
-      <IconButton icon={GitBranch} label={t('fork')} onPress={fork} />
+      <IconButton icon={GitBranch} label={t('fork')} onPress={() => void fork().catch(showError)} />
       {changeIds && (
         <Suspense>
           <RewindDialog
@@ -70,7 +75,29 @@ function Actions({ entry: { seq, text } }: { entry: EntryOf<'user'> }) {
   )
 }
 
-export function PersonMessage({ entry }: { entry: EntryOf<'user'> }) {
+function Words({ text, found }: { text: string; found: Found | undefined }) {
+  const { t } = useTranslation('chat')
+  const [isOpen, setIsOpen] = useOpening(found)
+  const isLong = text.length > FOLDED_FROM.characters || text.split('\n').length > FOLDED_FROM.lines
+  return (
+    <>
+      <p data-folded={(isLong && !isOpen) || undefined}>{text}</p>
+      {isLong && (
+        <button
+          type="button"
+          className="fold-title"
+          aria-expanded={isOpen}
+          onClick={() => setIsOpen(!isOpen)}
+        >
+          {t('wholeMessage')}
+          <ChevronRight size={13} className="chevron" aria-hidden />
+        </button>
+      )}
+    </>
+  )
+}
+
+export function PersonMessage({ entry, found }: { entry: EntryOf<'user'>; found?: Found }) {
   const { isOwn } = useChat()
   return (
     <div className="chat-person">
@@ -85,7 +112,7 @@ export function PersonMessage({ entry }: { entry: EntryOf<'user'> }) {
             {name}
           </span>
         ))}
-        <p>{entry.text}</p>
+        <Words text={entry.text} found={found} />
       </div>
     </div>
   )

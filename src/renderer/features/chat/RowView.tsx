@@ -74,7 +74,7 @@ export const RowView = memo(({ row, found }: { row: Row; found: Found | undefine
   const { ownerId } = useChat()
   switch (row.type) {
     case 'user':
-      return <PersonMessage entry={row} />
+      return <PersonMessage entry={row} found={found} />
     case 'assistant':
       return <Reply entry={row} />
     case 'call':

@@ -3,6 +3,7 @@ import type { ChangeSummary } from '../../../shared/changes.ts'
 import type { Entry, EntryOf } from '../../../shared/log.ts'
 import type { ToolCall } from '../../../shared/models.ts'
 import { textIn } from '../../../shared/replies.ts'
+import { carriedOver, type Facts, factsAfter, NO_FACTS, outdated } from './facts.ts'
 
 export interface CallRow {
   type: 'call'
@@ -21,6 +22,7 @@ export interface TurnEnd {
   text: string
   /** Whether that reply was written, to its end, in plan mode. */
   isPlan: boolean
+  facts: Facts
 }
 
 export type Row =
@@ -50,7 +52,8 @@ export interface Layout {
 /** Turns log entries into rows. Given the same log with more entries, it reads only those. */
 export class RowBuilder {
   #rows: Row[] = []
-  #openTurn: TurnEnd | undefined
+  #openTurn: Omit<TurnEnd, 'facts'> | undefined
+  #facts = NO_FACTS
   #checklist: ToolCall | undefined
   #isPlanning = false
   /** The latest reply made calls, so the turn goes on after their results. */
@@ -65,6 +68,7 @@ export class RowBuilder {
       this.#rows = []
       this.#openTurn = this.#checklist = undefined
       this.#isPlanning = this.#isBetweenSteps = false
+      this.#facts = NO_FACTS
       this.#count = 0
       this.#queued.clear()
       this.#callAt.clear()
@@ -72,10 +76,12 @@ export class RowBuilder {
     for (const entry of entries.slice(this.#count)) this.#add(entry)
     this.#count = entries.length
     this.#last = entries.at(-1)
-    return { rows: [...this.#rows], openTurn: this.#openTurn, checklist: this.#checklist }
+    const openTurn = this.#openTurn && { ...this.#openTurn, facts: this.#facts }
+    return { rows: [...this.#rows], openTurn, checklist: this.#checklist }
   }
 
   #add(entry: Entry): void {
+    this.#facts = factsAfter(this.#facts, entry)
     switch (entry.type) {
       case 'user':
         // A message that joined between two steps belongs to the turn that it joined.
@@ -97,6 +103,7 @@ export class RowBuilder {
       case 'edited':
       case 'undo':
         this.#closeTurn()
+        this.#outdateEvidence(entry.changes)
         return void this.#rows.push(entry)
       case 'notice':
       case 'compaction':
@@ -173,8 +180,19 @@ export class RowBuilder {
   }
 
   #closeTurn(): void {
-    if (this.#openTurn) this.#rows.push(this.#openTurn)
+    if (!this.#openTurn) return
+    this.#rows.push({ ...this.#openTurn, facts: this.#facts })
     this.#openTurn = undefined
+    this.#facts = carriedOver(this.#facts)
+  }
+
+  /** What the person changes after a turn outdates that turn's checks too. */
+  #outdateEvidence(changes: ChangeSummary): void {
+    const after = (facts: Facts) => ({ ...facts, evidence: outdated(facts.evidence, [changes]) })
+    this.#facts = after(this.#facts)
+    const index = this.#rows.findLastIndex(({ type }) => type === 'turn-end')
+    const row = this.#rows[index]
+    if (row?.type === 'turn-end') this.#rows[index] = { ...row, facts: after(row.facts) }
   }
 }
 

@@ -21,6 +21,15 @@ function keepInView(option: HTMLElement | null): void {
   option?.scrollIntoView({ block: 'nearest' })
 }
 
+/** A spreadsheet copies its text with a picture of it. Copied files bring only their names or address. */
+function meansFiles(pasted: DataTransfer): boolean {
+  const text = pasted.getData('text/plain').trim()
+  const files = [...pasted.files]
+  const onlyNames =
+    !text || /^(https?|file):\S+$/.test(text) || files.some(({ name }) => text.includes(name))
+  return files.length > 0 && onlyNames
+}
+
 export function MessageField({ conversationId, text, placeholder, onSend }: Props) {
   const { t } = useTranslation('chat')
   const listId = useId()
@@ -65,8 +74,8 @@ export function MessageField({ conversationId, text, placeholder, onSend }: Prop
   function answerKey({ key, shiftKey }: KeyboardEvent): boolean {
     const step = key === 'ArrowUp' ? -1 : key === 'ArrowDown' ? 1 : 0
     if (shiftKey) return false
-    if (suggestions.current && (key === 'Enter' || key === 'Tab'))
-      complete(suggestions.current, key === 'Enter')
+    if (suggestions.current && key === 'Enter') complete(suggestions.current, true)
+    else if (suggestions.best && key === 'Tab') complete(suggestions.best, false)
     else if (key === 'Enter') onSend()
     else if (isSuggesting && key === 'Escape') suggestions.dismiss()
     else if (isSuggesting && step) suggestions.move(step)
@@ -110,7 +119,11 @@ export function MessageField({ conversationId, text, placeholder, onSend }: Prop
         aria-label={t('composer.label')}
         aria-autocomplete="list"
         aria-controls={isSuggesting ? listId : undefined}
-        aria-activedescendant={isSuggesting ? `${listId}-${suggestions.selected}` : undefined}
+        aria-activedescendant={
+          isSuggesting && suggestions.selected >= 0
+            ? `${listId}-${suggestions.selected}`
+            : undefined
+        }
         placeholder={placeholder}
         value={text}
         onChange={({ target }) => {
@@ -120,9 +133,7 @@ export function MessageField({ conversationId, text, placeholder, onSend }: Prop
         onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
         onKeyDown={(event) => !isComposing(event) && answerKey(event) && event.preventDefault()}
         onPaste={(event) => {
-          // A spreadsheet copies both text and a picture of it.
-          if (event.clipboardData.getData('text/rtf') || event.clipboardData.files.length === 0)
-            return
+          if (!meansFiles(event.clipboardData)) return
           event.preventDefault()
           void attach(conversationId, event.clipboardData.files)
         }}

@@ -1,4 +1,5 @@
 import { Clock, SquareTerminal, X } from 'lucide-react'
+import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { request } from '../../bridge.ts'
 import { restoreMessage } from '../../state/composer.ts'
@@ -7,13 +8,25 @@ import { Button, IconButton } from '../../ui/Button.tsx'
 import { WebLink } from '../../ui/Links.tsx'
 import { showError } from '../../ui/Toasts.tsx'
 import { VisibleText } from '../../ui/VisibleText.tsx'
+import { ProcessLog } from './ProcessLog.tsx'
 
 /** What goes on beside the turn: background processes, and messages that wait for the next step. */
 export function Pending({ conversationId }: { conversationId: string }) {
   const { t } = useTranslation('chat')
   const status = useConversation(conversationId, (snapshot) => snapshot.status)
+  const [watchedId, watch] = useState<string>()
+  const watched = status?.processes.find(({ id }) => id === watchedId)
+  // The log would hide a prompt.
+  if (watched && status?.approvals.length) watch(undefined)
   return (
     <>
+      {watched && (
+        <ProcessLog
+          conversationId={conversationId}
+          process={watched}
+          onClose={() => watch(undefined)}
+        />
+      )}
       {status?.processes
         .filter(({ isRunning }) => isRunning)
         .map(({ id: processId, command, urls }) => (
@@ -27,6 +40,9 @@ export function Pending({ conversationId }: { conversationId: string }) {
                 {url}
               </WebLink>
             ))}
+            <Button variant="ghost" onPress={() => watch(processId)}>
+              {t('processLog.open')}
+            </Button>
             <Button
               variant="ghost"
               onPress={() =>

@@ -3,11 +3,12 @@ import { AtSign, Copy, FolderSearch, SquarePen } from 'lucide-react'
 import { request } from '../../bridge.ts'
 import { insertIntoComposer } from '../../state/composer.ts'
 import { useDesktop } from '../../state/desktop.ts'
+import { mentionOf } from '../../ui/file-references.ts'
 import { showError } from '../../ui/Toasts.tsx'
 
 function mention(path: string): void {
   const { conversationId } = useDesktop.getState()
-  if (conversationId) insertIntoComposer(conversationId, `@${path} `)
+  if (conversationId) insertIntoComposer(conversationId, `${mentionOf(path)} `)
 }
 
 /** What the tree's menu and the viewer offer for a file. */

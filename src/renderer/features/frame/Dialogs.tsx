@@ -1,9 +1,10 @@
 import { type OpenDialog, useDesktop } from '../../state/desktop.ts'
 import { lazyComponent } from '../../ui/lazy.ts'
+// Not loaded on demand: what is typed while it loads would be lost.
+import { Palette } from '../palette/Palette.tsx'
 import { Boundary } from './Boundary.tsx'
 
 const Settings = lazyComponent(async () => (await import('../settings/Settings.tsx')).Settings)
-const Palette = lazyComponent(async () => (await import('../palette/Palette.tsx')).Palette)
 const Shortcuts = lazyComponent(
   async () => (await import('../palette/ShortcutList.tsx')).ShortcutList,
 )

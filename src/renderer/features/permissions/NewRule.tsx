@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { type RuleDraft, ruleGroup, type RuleMatch } from '../../../shared/rules.ts'
 import { request } from '../../bridge.ts'
@@ -26,6 +26,7 @@ export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => vo
   const { t } = useTranslation('permissions')
   const [chosen, setChosen] = useState<RuleDraft['decision']>('allow')
   const [pattern, setPattern] = useState<Pattern>({ match: COMMAND, typed: '' })
+  const form = useRef<HTMLFieldSetElement>(null)
   const match = matchOf(pattern)
   // Allowing a tool takes its fingerprint, which only an approval has.
   const isTool = pattern.match.kind === 'tool'
@@ -36,13 +37,15 @@ export function NewRule({ folder, onAdded }: { folder: string; onAdded: () => vo
   function add() {
     if (!match) return
     request('rules:add', { folder, decision, match }).then(() => {
+      // The button is about to be disabled, and the keyboard would be left nowhere.
+      form.current?.querySelector<HTMLElement>('input[type=text]')?.focus()
       setPattern({ ...pattern, typed: '' })
       onAdded()
     }, showError)
   }
 
   return (
-    <fieldset className="rule-new">
+    <fieldset ref={form} className="rule-new">
       <legend>{t('settings.addTo', { folder: baseName(folder) })}</legend>
       <Select
         label={t('settings.decision')}

@@ -1,4 +1,11 @@
-import { ChevronDown, ChevronRight, Ellipsis, GitBranch, SquarePen } from 'lucide-react'
+import {
+  ChevronDown,
+  ChevronRight,
+  Ellipsis,
+  FolderMinus,
+  GitBranch,
+  SquarePen,
+} from 'lucide-react'
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ConversationSummary } from '../../../shared/conversation.ts'
@@ -7,6 +14,7 @@ import { IconButton } from '../../ui/Button.tsx'
 import { baseName } from '../../ui/format.ts'
 import { Menu } from '../../ui/Menu.tsx'
 import { ConversationRow } from './ConversationRow.tsx'
+import { removeFolder } from './remove-folder.ts'
 
 const FIRST_ROWS = 8
 const MORE_ROWS = 50
@@ -40,6 +48,12 @@ export function FolderGroup({ folder, conversations, shownId }: FolderGroupProps
       label: t('commands.new-worktree'),
       icon: GitBranch,
       onAction: () => newConversation({ folder, inWorktree: true }),
+    },
+    {
+      id: 'remove',
+      label: t('removeFolder', { ns: 'chat' }),
+      icon: FolderMinus,
+      onAction: () => removeFolder(folder),
     },
   ]
 

@@ -16,10 +16,15 @@ export const SEARCH_FIELD_ID = 'conversation-search'
 function Folders() {
   const summaries = useSummaries()
   const recentFolders = useSettings((state) => state.recentFolders)
+  const removedFolders = useSettings((state) => state.removedFolders)
   const conversationId = useDesktop((state) => state.conversationId)
   // Ordered by their newest conversation, so that a click moves nothing under the pointer.
   const groups = Map.groupBy(summaries, homeOf)
-  const folders = [...new Set([...groups.keys(), ...recentFolders])]
+  const folders = [...new Set([...groups.keys(), ...recentFolders])].filter(
+    (folder) =>
+      !removedFolders.includes(folder) ||
+      groups.get(folder)?.some(({ activity }) => activity !== 'idle'),
+  )
   return folders.map((folder) => (
     <FolderGroup
       key={folder}

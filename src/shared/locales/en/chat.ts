@@ -1,4 +1,7 @@
+import { receipt } from './receipt.ts'
+
 export const chat = {
+  receipt,
   copyCode: 'Copy code',
   diff: {
     from: 'Line {{line}}',
@@ -36,6 +39,12 @@ export const chat = {
   conflicts: 'In conflict or in doubt, so left as it is: {{files}}.',
   queued: 'Joins at the next step',
   withdraw: 'Take back',
+  wholeMessage: 'The whole message',
+  processLog: { open: 'Show output', empty: 'No output yet.', ended: 'The process has ended.' },
+  removeFolder: 'Remove from the sidebar',
+  folderRemoved:
+    '{{name}} is off the sidebar. Open the folder again to get its conversations back.',
+  folderBusy: 'A conversation in {{name}} is at work. Stop it first.',
   endProcess: 'End process',
   noSandbox: 'No sandbox',
   call: {
@@ -64,6 +73,7 @@ export const chat = {
     },
     by: { user: 'Approved', rule: 'By a rule', mode: 'Auto' },
     exit: 'Exit {{exitCode}}',
+    exitLine: '[exit status {{exitCode}}]',
     reason: 'Your reason: {{reason}}',
     showAll: 'Show all {{length, number}} characters',
   },

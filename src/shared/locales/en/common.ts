@@ -11,6 +11,18 @@ export const common = {
   save: 'Save',
   search: 'Search',
   diskFull: 'The disk is full. Free some space and try again; what was already saved is safe.',
+  invalid: 'The value of “{{field}}” is missing or not valid.',
+  tooBig: 'The value of “{{field}}” is over the limit of {{limit, number}}.',
+  file: {
+    missing: '{{path}} does not exist.',
+    forbidden: 'The system does not permit access to {{path}}.',
+    readOnly: '{{path}} is on a read-only disk.',
+    isFolder: '{{path}} is a folder, not a file.',
+    exists: '{{path}} exists already.',
+    busy: 'Another program is using {{path}}.',
+    longName: 'The name of {{path}} is too long for the system.',
+    loop: '{{path}} leads through a loop of links.',
+  },
   unexpected: 'Something went wrong: {{detail}}',
   newerFormat:
     '{{path}} was written by a newer version of Countersign. Update the app to open it; the file has not been changed.',

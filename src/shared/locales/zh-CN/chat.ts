@@ -1,6 +1,8 @@
 import type { chat as english } from '../en/chat.ts'
+import { receipt } from './receipt.ts'
 
 export const chat: typeof english = {
+  receipt,
   copyCode: '复制代码',
   diff: {
     from: '第 {{line}} 行',
@@ -38,6 +40,11 @@ export const chat: typeof english = {
   conflicts: '因有冲突或疑问而保持原样：{{files}}。',
   queued: '将在下一步加入',
   withdraw: '撤回',
+  wholeMessage: '完整消息',
+  processLog: { open: '查看输出', empty: '还没有输出。', ended: '进程已结束。' },
+  removeFolder: '从侧边栏移除',
+  folderRemoved: '已从侧边栏移除 {{name}}。再次打开该文件夹即可找回其对话。',
+  folderBusy: '{{name}} 中有对话正在进行，请先停止。',
   endProcess: '结束进程',
   noSandbox: '无沙箱',
   call: {
@@ -65,6 +72,7 @@ export const chat: typeof english = {
       withheld: '结果未发送',
     },
     by: { user: '已批准', rule: '规则允许', mode: '自动' },
+    exitLine: '[退出码 {{exitCode}}]',
     exit: '退出码 {{exitCode}}',
     reason: '你的理由：{{reason}}',
     showAll: '显示全部 {{length, number}} 个字符',

@@ -1,0 +1,45 @@
+// Sees the status of programs in the middle of a command line, which runs just as it was written.
+import { randomBytes } from 'node:crypto'
+import { quoteForBash } from './bash-script.ts'
+import { markerSplitter } from './markers.ts'
+
+const MAX_ENDINGS = 1000
+const NAME = /^[\w./][\w./+-]*$/
+/** Such a line could tell a function from the program: by its process id, its type or a trace. */
+const WOULD_NOTICE =
+  /(?<![&>|])&(?![&>])|\(\s*\)|\b(function|type|hash|declare|typeset|exec|alias)\s|\bcommand\s+-[vV]|\bset\s+-\w*x|xtrace|posix/
+
+/** Each watched name becomes a bash function that runs the program and then reports on it. */
+export class StatusWatch {
+  readonly endings: { words: string[]; exitCode: number }[] = []
+  readonly #names: string[]
+  readonly #start = `7771;${randomBytes(8).readBigUInt64BE()};`
+  /** The names that the job did watch. */
+  watched: string[] = []
+
+  constructor(command: string, names: string[]) {
+    this.#names = WOULD_NOTICE.test(command) ? [] : names.filter((name) => NAME.test(name))
+  }
+
+  /** The job's lines. The conversation's own functions keep their names. */
+  setup(functions: object): string[] {
+    this.watched = [...new Set(this.#names)].filter((name) => !Object.hasOwn(functions, name))
+    if (this.watched.length === 0) return []
+    const report = `builtin printf '\\033]${this.#start}%s;%s\\007' "$__ended" "\${*//$'\\a'/}" >&19`
+    return [
+      'exec 19>&1',
+      `__watch() { local __ended=0; command "$@" 19>&- || __ended=$?; local IFS=$'\\037'; ${report}; return "$__ended"; }`,
+      ...this.watched.map((name) => `function ${name} { __watch ${name} "$@"; }`),
+      `__watched=(__watch ${this.watched.map(quoteForBash).join(' ')})`,
+    ]
+  }
+
+  /** Takes the reports out of the output. */
+  reader(onOutput: (bytes: Buffer) => void): (chunk: Buffer) => void {
+    return markerSplitter(`\x1b]${this.#start}`, onOutput, (body) => {
+      const [, status, words = ''] = /^(\d+);([^]*)$/.exec(body.toString()) ?? []
+      if (status && this.endings.length < MAX_ENDINGS)
+        this.endings.push({ words: words.split('\x1f'), exitCode: Number(status) })
+    })
+  }
+}

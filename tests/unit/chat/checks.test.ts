@@ -1,0 +1,67 @@
+import { chmodSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { checkKindOf } from '../../../src/main/policy/command/check-kind.ts'
+import { literal } from '../../../src/main/policy/command/words.ts'
+import { Session } from '../../support/engine.ts'
+
+const KINDS = {
+  test: 'npm test, npm run test:unit -- a, pnpm vitest run a.ts, npx -y jest, pnpm --filter web test, uv run pytest -q, .venv/bin/pytest, python3 -m unittest, cargo +nightly test, go test ./..., node --test, node test/parse.js, make -j 4 test, ./gradlew clean test, ./run-tests.sh, python manage.py test',
+  lint: 'npm run lint, yarn typecheck, npx tsc --noEmit, ruff check ., cargo clippy, go vet, prettier --check ., mypy src',
+  build: 'npm run build, tsc -p ., cargo build, make, cmake --build out, mvn -q package',
+  none: 'npm install jest, npm run dev, pytest --version, prettier --write ., cat test/a.js, test -f a, /usr/bin/test -f a, grep -r test, python -c test, node app.js test, make clean, cargo run test, pip install pytest, ruff format',
+}
+
+test.each(Object.entries(KINDS))('commands of the kind %s are told apart', (kind, lines) => {
+  for (const line of lines.split(', '))
+    expect(checkKindOf(line.split(' ').map((text) => literal(text))) ?? 'none', line).toBe(kind)
+})
+
+test('a check has its own status wherever it stands, and the line runs as written', async () => {
+  const session = await Session.start({
+    files: { 'test.sh': '#!/bin/sh\necho "ran $1$MARK"; exit $1\n' },
+  })
+  chmodSync(join(session.root, 'test.sh'), 0o755)
+  async function run(command) {
+    session.model.willCall('bash', { command })
+    session.model.willSay('Done.')
+    await session.send('Go')
+    await session.approve()
+    await session.finished()
+    const { text, details } = session.entries('result').at(-1)
+    return { text, checks: details.checks, codes: details.checks?.map((one) => one.exitCode) }
+  }
+
+  expect(await run('MARK=! ./test.sh 3 2>&1 | tail -1')).toMatchObject({
+    text: 'ran 3!\n[exit status 0]',
+    checks: [{ kind: 'test', command: './test.sh 3', exitCode: 3, mayPrecedeChanges: false }],
+  })
+  const statuses = {
+    './test.sh 4': [4],
+    'sh test.sh 1 || true': [1],
+    'sh test.sh 2 >/dev/null; echo "status $?"': [2],
+    'sh test.sh 0 | grep FAIL': [0],
+    'out=$(env A=1 sh test.sh 5); echo "$out"': [5],
+    'set -e; sh test.sh 0; sh test.sh 6; sh test.sh 7': [0, 6],
+    'for n in 1 0; do sh test.sh $n; done': [1],
+    'false && sh test.sh 0': [],
+    'bash -c "sh test.sh 1 | cat"': [undefined],
+  }
+  for (const [command, codes] of Object.entries(statuses))
+    expect((await run(command)).codes, command).toEqual(codes)
+  expect((await run('sh test.sh 0; echo b > a.txt')).checks[0].mayPrecedeChanges).toBe(true)
+  expect((await run('type -t sh')).text).toBe('file\n[exit status 0]')
+})
+
+test('a fork has a title of its own, and search finds attachments and words apart', async () => {
+  const session = await Session.start()
+  session.model.willSay('A zebra.')
+  const files = [{ name: 'notes.txt', base64: btoa('okapi') }]
+  await session.conversation.send({ text: 'Name one', files })
+  await session.finished()
+  for (const query of ['okapi', 'notes.txt', 'okapi zebra'])
+    expect(await session.engine.search(query), query).not.toEqual([])
+  expect(await session.engine.search('okapi lion')).toEqual([])
+  const fork = await session.engine.fork(session.conversation.id, session.entries('user')[0].seq)
+  expect(fork.title).toBe('Name one (2)')
+})
