@@ -149,9 +149,10 @@ test('cards show live output, the whole of a long result, and diffs both ways', 
   await button(app.chat, 'Show in one column').click()
   await expect(app.chat.locator('.diff-pair')).toHaveCount(0)
 
-  await expect(app.chat).not.toContainText('2999')
-  await button(app.chat, /Show all [\d,]+ characters/).click()
   await expect(app.chat).toContainText('2999')
+  await expect(app.chat).not.toContainText('1111')
+  await button(app.chat, /Show all [\d,]+ characters/).click()
+  await expect(app.chat).toContainText('1111')
 })
 
 test('in 2,000 messages with a 2 MB result, typing, find and a search hit work', async ({
