@@ -1,9 +1,12 @@
 import type { ChangeSummary } from './changes.ts'
 import type { Entry } from './log.ts'
 
-/** The records of everything that these entries changed, undos included. */
+/** Everything that these entries changed, undos included. */
+export const changesIn = (entries: readonly Entry[]): ChangeSummary[] =>
+  entries.flatMap((entry) => ('changes' in entry && entry.changes) || [])
+
 export const changeIdsIn = (entries: readonly Entry[]): string[] =>
-  entries.flatMap((entry) => ('changes' in entry && entry.changes) || []).map(({ id }) => id)
+  changesIn(entries).map(({ id }) => id)
 
 const undoneByEntries = new WeakMap<readonly Entry[], Set<string>>()
 

@@ -14,6 +14,8 @@ export type EditAction =
   | 'marked-conflicts'
 
 export const MAX_REVIEWED_FILES = 20_000
+/** Of which one request reads the contents. */
+export const MAX_FILES_AT_ONCE = 100
 
 /** One version of one file's change, as a review listed it. */
 export const fileRef = z.object({
@@ -44,6 +46,8 @@ export interface Review {
   gap?: 'forgotten' | 'too-many'
   /** What a branch is compared with. */
   base?: string
+  /** Of the first few files, if asked for. */
+  diffs?: ReviewDiff[]
 }
 
 export interface ReviewDiff extends ChangeDiff {

@@ -11,7 +11,7 @@ import { draftMessage } from '../session/review/draft.ts'
 import { pullRequest, push } from '../session/review/publish.ts'
 import { revert } from '../session/review/revert.ts'
 import type { Place } from '../session/review/run.ts'
-import { bytesOf } from '../session/review/sides.ts'
+import { bytesOf, isSameContent, type Sides } from '../session/review/sides.ts'
 import { gitOf, sourceOf } from '../session/review/source.ts'
 import { bringBack } from '../session/worktrees/bring-back.ts'
 import { leftoversOf, removeWorktree } from '../session/worktrees/remove.ts'
@@ -19,10 +19,18 @@ import { Worktree } from '../session/worktrees/worktree.ts'
 import { diffSides } from '../undo/side-diff.ts'
 import type { Side } from '../undo/state.ts'
 
+/** About a screenful. */
+const FIRST_DIFFS = 3
+
 async function linesOf(side: Side): Promise<string[]> {
   const decoded = side?.bytes && (await decodeText(bytesOf(side)!))
   return decoded?.text ? decoded.text.replace(/\n$/, '').split('\n') : []
 }
+
+const diffOf = async ({ path }: FileRef, sides: Sides) => ({
+  ...(await diffSides(path, sides)),
+  lineCount: (await linesOf(sides[1])).length,
+})
 
 export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> {
   const worktreeOf = (id: string) =>
@@ -41,10 +49,34 @@ export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> 
   }
 
   return {
-    async 'review:files'(view) {
-      const review = await source(view).list()
+    async 'review:files'({ withDiffs, ...view }) {
+      const changes = source(view)
+      const review = await changes.list()
+      if (withDiffs) {
+        const first = review.files.slice(0, FIRST_DIFFS)
+        // A file that cannot be read says so when its own diff is asked for.
+        const sides = await changes.sides(first).catch(() => [])
+        review.diffs = await Promise.all(sides.map((each, at) => diffOf(first[at]!, each)))
+      }
       if (review.files.length <= MAX_REVIEWED_FILES) return review
       return { ...review, files: review.files.slice(0, MAX_REVIEWED_FILES), gap: 'too-many' }
+    },
+    async 'review:unshown'({ files, ...view }) {
+      const { files: listed } = await source(view).list()
+      const byPath = new Map(listed.map((file) => [file.path, file]))
+      const pairs = files.filter(
+        ({ path, renamedFrom }) =>
+          byPath.has(path) && byPath.get(path)!.renamedFrom === renamedFrom,
+      )
+      const [shown, committed] = await Promise.all([
+        source(view).sides(pairs),
+        source({ ...view, scope: 'uncommitted' }).sides(pairs),
+      ])
+      const differs = (at: number) =>
+        shown[at]!.some(
+          (side, which) => side?.bytes !== null && !isSameContent(side, committed[at]![which]!),
+        )
+      return pairs.filter((_, at) => differs(at)).map(({ path }) => path)
     },
     async 'review:counts'({ files, ...view }) {
       const counts = []
@@ -55,10 +87,7 @@ export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> 
       }
       return counts
     },
-    async 'review:diff'({ file, ...view }) {
-      const sides = await sidesOf(view, file)
-      return { ...(await diffSides(file.path, sides)), lineCount: (await linesOf(sides[1])).length }
-    },
+    'review:diff': async ({ file, ...view }) => diffOf(file, await sidesOf(view, file)),
     'review:lines': async ({ file, ...view }) => linesOf((await sidesOf(view, file))[1]),
     'review:revert': ({ file, hunk, ...view }) =>
       revert(engine.conversation(view.conversationId), source(view), file, hunk),

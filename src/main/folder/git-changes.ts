@@ -73,10 +73,13 @@ async function withoutUnchangedLfs(git: Git, root: string, files: Listed[]): Pro
 /** How the files in `root` differ from a commit, or from HEAD. Untracked files are included. */
 export async function changesSince(git: Git, root: string, commit?: string): Promise<ReviewFile[]> {
   const compare = async () => {
-    const emptyTree = async () => String(await git(['hash-object', '-t', 'tree', '--stdin'])).trim()
-    const from = commit ?? (await commitOf(git, 'HEAD')) ?? (await emptyTree())
     const options = ['--raw', '--numstat', '--no-abbrev', '-z', '-M', '--relative']
-    const output = await git(['diff', ...options, from, '--', '.'])
+    const diff = (from: string) => git(['diff', ...options, from, '--', '.'])
+    const output = await diff(commit ?? 'HEAD').catch(async (error) => {
+      if (commit ?? (await commitOf(git, 'HEAD'))) throw error
+      // Before the first commit, everything is compared with the empty tree.
+      return diff(String(await git(['hash-object', '-t', 'tree', '--stdin'])).trim())
+    })
     return withoutUnchangedLfs(git, root, parseDiff(splitAtNul(output)))
   }
   const [tracked, others] = await Promise.all([

@@ -95,7 +95,9 @@ export async function checkedOut(git: Git, wanted: Wanted[], maxBytes: number) {
       wanted.map(({ path }) => path),
       names,
     ),
-    answerOf(git, 'config', '--type=bool-or-str', 'core.autocrlf'),
+    wanted.some(({ present }) => present?.includes('\r\n') ?? true)
+      ? answerOf(git, 'config', '--type=bool-or-str', 'core.autocrlf')
+      : undefined,
   ])
   const convert = async ({ path, hash: name, present }: Wanted): Promise<Buffer | null> => {
     const blob = blobs.get(name)

@@ -5,6 +5,7 @@ import {
   fileRef,
   type Leftovers,
   type LineCounts,
+  MAX_FILES_AT_ONCE,
   type Review,
   REVIEW_SCOPES,
   type ReviewDiff,
@@ -28,13 +29,16 @@ export interface BroughtBack {
   conflicts?: string[]
 }
 
+const someFiles = z.array(fileRef).max(MAX_FILES_AT_ONCE)
 const files = z.array(fileRef).min(1)
 
 export const reviewRequests = {
-  'review:files': takes(z.strictObject(view)).returns<Review>(),
-  'review:counts': takes(z.strictObject({ ...view, files: z.array(fileRef).max(100) })).returns<
-    LineCounts[]
-  >(),
+  'review:files': takes(
+    z.strictObject({ ...view, withDiffs: z.boolean().optional() }),
+  ).returns<Review>(),
+  /** Of these uncommitted files, the paths whose change is not the one that the view shows. */
+  'review:unshown': takes(z.strictObject({ ...view, files: someFiles })).returns<string[]>(),
+  'review:counts': takes(z.strictObject({ ...view, files: someFiles })).returns<LineCounts[]>(),
   'review:diff': takes(z.strictObject({ ...view, file: fileRef })).returns<ReviewDiff>(),
   /** The lines of the later side, for more context. */
   'review:lines': takes(z.strictObject({ ...view, file: fileRef })).returns<string[]>(),

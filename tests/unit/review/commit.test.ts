@@ -60,6 +60,24 @@ test('a commit is signed with a key that the sandbox cannot see', async () => {
   )
 })
 
+test('I am told when a commit would hold edits that the turn does not show', async () => {
+  const { session, request, list } = await reviewing({ a: 'a\n', b: 'b\n' })
+  session.write({ a: 'a\nmine\n' })
+  session.model.willCall('bash', { command: 'echo 2 >> a; echo 2 >> b' }).willSay('Done.')
+  await session.turn()
+  expect(await request('review:unshown', { scope: 'turn', files: await list() })).toEqual(['a'])
+})
+
+test('the first commit of a repository, and the one that ends a merge, can be made', async () => {
+  const { sh, request, list } = await reviewing({ a: 'a\n' })
+  const commit = async () => request('git:commit', { files: await list(), message: 'Mine' })
+  sh('git switch -q --orphan other; echo other > a')
+  await commit()
+  sh('git merge --allow-unrelated-histories main || echo both > a')
+  await commit()
+  expect(sh('git rev-list --count HEAD; git show HEAD:a; git status --short')).toBe('3\nboth\n')
+})
+
 test('a drafted message is asked for without secrets', async () => {
   const secret = 'k8Vq2mZx7LpR4tNw'
   const { session, request, list } = await reviewing({ 'db.js': 'connect()\n' })

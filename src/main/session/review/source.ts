@@ -70,15 +70,17 @@ function recorded({ project: { undo } }: Conversation, ids: string[]): Source {
 
 function fromGit(conversation: Conversation, isBranch: boolean, worktree?: Worktree): Source {
   const { root } = conversation.project.folder
+  let opening: Promise<Git> | undefined
+  const open = () => (opening ??= gitOf(conversation))
   return {
     async list() {
-      const git = await gitOf(conversation)
+      const git = await open()
       if (!isBranch) return { files: await changesSince(git, root) }
       const base = await (worktree ? worktree.base(git) : findBase(git))
       if (!base) throw new UserError('review:noBase')
       return { files: await changesSince(git, root, base.commit), base: base.label }
     },
-    sides: async (files) => sidesInGit(await gitOf(conversation), root, files),
+    sides: async (files) => sidesInGit(await open(), root, files),
     isCurrent: async (file) => stampOf(root, file) === file.stamp,
   }
 }

@@ -14,7 +14,7 @@ const COMPOSER = 'textarea[data-composer]'
 const OWN_KEYS =
   'input:not([type=checkbox], [type=radio]), textarea, select, [role=dialog], [role=menu], [role=listbox], [role=tree]'
 /** Where a Y may be the answer to another question, so a new prompt leaves the focus there. */
-const KEEPS_FOCUS = '.terminal-screen, [role=dialog], [role=menu], [role=listbox]'
+const KEEPS_FOCUS = '.terminal-screen, .review textarea, [role=dialog], [role=menu], [role=listbox]'
 
 interface Actions {
   onApprove(): void

@@ -1,6 +1,7 @@
 import type { ComponentType } from 'react'
 import type { SidePaneKind } from '../../state/side-pane.ts'
-import { lazyComponent } from '../../ui/lazy.ts'
+import { useFetch } from '../../use-fetch.ts'
+import { Pending } from '../undo/parts.tsx'
 import { Boundary } from './Boundary.tsx'
 
 interface Place {
@@ -8,16 +9,18 @@ interface Place {
   conversationId: string
 }
 
-const PANES: Record<SidePaneKind, ComponentType<Place>> = {
-  browser: lazyComponent(async () => (await import('../browser/BrowserPane.tsx')).BrowserPane),
-  review: lazyComponent(async () => (await import('../review/ReviewPane.tsx')).ReviewPane),
+const PANES: Record<SidePaneKind, () => Promise<ComponentType<Place>>> = {
+  browser: async () => (await import('../browser/BrowserPane.tsx')).BrowserPane,
+  review: async () => (await import('../review/ReviewPane.tsx')).ReviewPane,
 }
 
 export function SidePane({ kind, ...place }: Place & { kind: SidePaneKind }) {
-  const Pane = PANES[kind]
+  // Not `lazy`: React holds back for 300 ms what has been suspended.
+  const { value: Pane, problem, isCurrent } = useFetch([kind], PANES[kind])
+  if (problem) return <Pending problem={problem} />
   return (
     <Boundary key={kind + place.conversationId}>
-      <Pane {...place} />
+      {isCurrent && Pane && <Pane {...place} />}
     </Boundary>
   )
 }

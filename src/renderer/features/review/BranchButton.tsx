@@ -2,15 +2,13 @@ import { GitBranch } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '../../ui/Button.tsx'
 import { openReview } from './open.ts'
-import { useBranch } from './use-branch.ts'
-
-/** Git waits until the window has been drawn. */
-const START_DELAY_MS = 300
+import { useBranch, useBranchLoading } from './use-branch.ts'
 
 /** The header's branch, with how far it is ahead and behind. */
 export function BranchButton({ conversationId }: { conversationId: string }) {
   const { t } = useTranslation('review')
-  const branch = useBranch(conversationId, START_DELAY_MS)
+  useBranchLoading(conversationId)
+  const branch = useBranch(conversationId)
   if (!branch) return null
   const { ahead, behind, against } = branch
   const name = branch.name ?? branch.head?.slice(0, 7)

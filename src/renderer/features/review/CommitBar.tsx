@@ -16,9 +16,10 @@ interface CommitBarProps {
   conversationId: string
   branch: BranchStatus
   files: ReviewFile[]
+  unshown: string[]
 }
 
-export function CommitBar({ conversationId, branch, files }: CommitBarProps) {
+export function CommitBar({ conversationId, branch, files, unshown }: CommitBarProps) {
   const { t } = useTranslation(['review', 'common'])
   const message = useNotes(conversationId, (notes) => notes.commitMessage)
   const write = (commitMessage: string) => changeNotes(conversationId, () => ({ commitMessage }))
@@ -59,6 +60,11 @@ export function CommitBar({ conversationId, branch, files }: CommitBarProps) {
 
   return (
     <div className="review-foot">
+      {unshown.length > 0 && (
+        <p className="review-note review-unshown">
+          {t('git.unshown', { files: unshown.join(', ') })}
+        </p>
+      )}
       {problem && (
         <pre role="alert" tabIndex={0} className="review-problem">
           {say(problem)}

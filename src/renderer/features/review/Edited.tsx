@@ -20,7 +20,7 @@ export function Edited(props: { conversationId: string; entry: EntryOf<'edited'>
   const names = changes.files.slice(0, NAMED_FILES).map(({ path }) => path)
   const files = [...names, ...(changes.total > names.length ? ['…'] : [])].join(', ')
   return (
-    <div className="chat-notice" data-level="info">
+    <div className="chat-notice edited-notice" data-level="info">
       <div className="git-notice">
         <p>{t(`edited.${action}`, { files })}</p>
         <GitChanges changes={changes.git} />

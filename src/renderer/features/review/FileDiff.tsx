@@ -128,7 +128,10 @@ function useComments(conversationId: string, path: string): LineExtras {
     below(line) {
       const place = placeOf(line)
       return comments
-        .filter((one) => one.line === place.line && one.isRemoved === place.isRemoved)
+        .filter(
+          (one) =>
+            one.line === place.line && one.isRemoved === place.isRemoved && one.code === place.code,
+        )
         .map((one) => <CommentBox key={one.id} conversationId={conversationId} comment={one} />)
     },
   }

@@ -2,7 +2,7 @@ import { Undo2 } from 'lucide-react'
 import { memo } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ReviewView } from '../../../shared/api/review.ts'
-import type { ReviewDiff, ReviewFile } from '../../../shared/review.ts'
+import type { ReviewFile } from '../../../shared/review.ts'
 import { request } from '../../bridge.ts'
 import { IconButton } from '../../ui/Button.tsx'
 import { Checkbox } from '../../ui/Checkbox.tsx'
@@ -10,22 +10,12 @@ import { VisibleText } from '../../ui/VisibleText.tsx'
 import { useFetch } from '../../use-fetch.ts'
 import { Pending } from '../undo/parts.tsx'
 import { useWork } from '../undo/use-undo.tsx'
+import { knownDiff, loadDiff } from './diffs.ts'
 import { FileDiff } from './FileDiff.tsx'
 import { changeNotes, useNotes } from './notes.ts'
 import { refreshReview } from './use-refresh.ts'
-import { versionOf } from './use-review.ts'
 
-const KEPT_DIFFS = 300
 const ROW_HEIGHT = 19
-
-/** A file that scrolls back into view has its height at once. */
-const loaded = new Map<string, ReviewDiff>()
-
-async function loadDiff(view: ReviewView, file: ReviewFile): Promise<void> {
-  if (loaded.has(versionOf(file))) return
-  loaded.set(versionOf(file), await request('review:diff', { ...view, file }))
-  if (loaded.size > KEPT_DIFFS) loaded.delete(loaded.keys().next().value!)
-}
 
 export const viewedKey = ({ scope }: ReviewView, { path }: ReviewFile): string => `${scope}:${path}`
 
@@ -36,7 +26,7 @@ export const FileSection = memo(({ view, file }: { view: ReviewView; file: Revie
   const { path, renamedFrom, stamp, counts } = file
   const key = viewedKey(view, file)
   const isViewed = useNotes(conversationId, ({ viewed }) => viewed[key] === stamp)
-  const diff = loaded.get(versionOf(file))
+  const diff = knownDiff(file)
   const { problem } = useFetch(isViewed ? null : [stamp, !diff], () => loadDiff(view, file))
   const { run } = useWork()
 

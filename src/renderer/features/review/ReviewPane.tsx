@@ -38,7 +38,11 @@ function Changes({ view, branch }: { view: ReviewView; branch?: BranchStatus | n
   const { review, problem } = useReview(view)
   const diffs = useRef<VirtuosoHandle>(null)
   const files = review?.files ?? NO_FILES
-  const { chosen, count, canChoose, isChosen, choose } = useChoice(view, files, Boolean(branch))
+  const { chosen, unshown, count, canChoose, isChosen, choose } = useChoice(
+    view,
+    files,
+    Boolean(branch),
+  )
   const choiceOf = (file: ReviewFile) => (
     <Checkbox
       aria-label={t('git.include', { path: file.path })}
@@ -75,6 +79,7 @@ function Changes({ view, branch }: { view: ReviewView; branch?: BranchStatus | n
             className="review-diffs"
             data={files}
             defaultItemHeight={400}
+            initialItemCount={1}
             increaseViewportBy={500}
             computeItemKey={(_, file) => file.path}
             itemContent={(_, file) => <FileSection view={view} file={file} />}
@@ -86,7 +91,14 @@ function Changes({ view, branch }: { view: ReviewView; branch?: BranchStatus | n
         </div>
       )}
       <CommentsBar conversationId={view.conversationId} />
-      {branch && <CommitBar conversationId={view.conversationId} branch={branch} files={chosen} />}
+      {branch && (
+        <CommitBar
+          conversationId={view.conversationId}
+          branch={branch}
+          files={chosen}
+          unshown={unshown}
+        />
+      )}
     </>
   )
 }

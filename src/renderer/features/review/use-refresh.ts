@@ -1,10 +1,13 @@
 import { useEffect, useEffectEvent } from 'react'
 import { create } from 'zustand'
+import { changesIn } from '../../../shared/change-ids.ts'
 import { subscribe } from '../../bridge.ts'
-import { useConversation } from '../../state/conversations.ts'
+import { peekConversation } from '../../state/conversations.ts'
 
 const DELAY_MS = 250
-/** No event tells of a commit in a terminal, or of a save in a folder that the tree does not show. */
+/** A terminal that has been quiet this long may have finished a git command. */
+const TERMINAL_QUIET_MS = 1000
+/** No event tells of a save in a folder that the window does not watch. */
 const POLL_MS = 5000
 
 const useRefreshes = create(() => 0)
@@ -12,30 +15,29 @@ const useRefreshes = create(() => 0)
 /** For after the person has changed files or git through the app. */
 export const refreshReview = (): void => useRefreshes.setState((count) => count + 1, true)
 
-/** Calls `reload` when the conversation's files or branch may have changed. */
-export function useRefresh(conversationId: string, reload: () => void): void {
+/** Calls `reload` when the conversation's files, or its branch, may have changed. */
+export function useRefresh(conversationId: string, about: 'files' | 'branch', reload: () => void) {
   const run = useEffectEvent(reload)
-  const isIdle = useConversation(conversationId, ({ status }) => status.activity === 'idle')
-  const mayLook = useEffectEvent(() => isIdle === true)
 
   useEffect(() => {
     let timer: number | undefined
-    const soon = () => {
-      timer ??= window.setTimeout(() => {
-        timer = undefined
-        run()
-      }, DELAY_MS)
+    const after = (delay: number) => {
+      clearTimeout(timer)
+      timer = window.setTimeout(() => run(), delay)
     }
-    // While the agent works, git is asked only when it has changed something.
-    const ifIdle = () => mayLook() && soon()
-    const poll = setInterval(() => document.hasFocus() && ifIdle(), POLL_MS)
+    // While the agent works, git is asked only when the agent has changed something.
+    const ifIdle = () =>
+      peekConversation(conversationId)?.status.activity === 'idle' && after(DELAY_MS)
+    const isFiles = about === 'files'
+    const poll = isFiles ? setInterval(() => document.hasFocus() && ifIdle(), POLL_MS) : undefined
     window.addEventListener('focus', ifIdle)
     const endings = [
       useRefreshes.subscribe(() => run()),
-      subscribe('files:changed', ifIdle),
-      subscribe('conversation:updated', (update) => {
-        if (update.conversationId !== conversationId) return
-        if (update.entries?.some((entry) => 'changes' in entry && entry.changes)) soon()
+      subscribe('files:changed', () => isFiles && ifIdle()),
+      subscribe('terminal:output', () => after(TERMINAL_QUIET_MS)),
+      subscribe('conversation:updated', ({ conversationId: id, entries = [] }) => {
+        if (id === conversationId && changesIn(entries).some(({ git }) => isFiles || git))
+          after(DELAY_MS)
       }),
     ]
     return () => {
@@ -44,5 +46,5 @@ export function useRefresh(conversationId: string, reload: () => void): void {
       window.removeEventListener('focus', ifIdle)
       for (const end of endings) end()
     }
-  }, [conversationId])
+  }, [conversationId, about])
 }

@@ -1,22 +1,28 @@
-import { useEffect, useMemo, useState } from 'react'
+import { useEffect, useMemo, useRef, useState } from 'react'
 import type { ReviewView } from '../../../shared/api/review.ts'
 import type { LineCounts, Review, ReviewFile } from '../../../shared/review.ts'
 import { request } from '../../bridge.ts'
 import { useFetch } from '../../use-fetch.ts'
+import { keepDiff, versionOf } from './diffs.ts'
 import { useRefresh } from './use-refresh.ts'
 
 const FILES_PER_COUNT = 25
 /** The first diffs go ahead of the counts. */
 const COUNT_DELAY_MS = 200
 
-export const versionOf = ({ path, stamp }: ReviewFile): string => `${path}\0${stamp}`
-
 /** A list that has not changed stays the same object, so that nothing is drawn again. */
 export function useReview(view: ReviewView, isWanted = true) {
   const key = JSON.stringify(view)
-  const load = async () => ({ key, text: JSON.stringify(await request('review:files', view)) })
+  const isFirst = useRef(isWanted)
+  async function load() {
+    const withDiffs = isFirst.current
+    isFirst.current = false
+    const { diffs = [], ...review } = await request('review:files', { ...view, withDiffs })
+    diffs.forEach((diff, at) => keepDiff(review.files[at]!, diff))
+    return { key, text: JSON.stringify(review) }
+  }
   const { value, problem, reload } = useFetch(isWanted ? [key] : null, load)
-  useRefresh(view.conversationId, reload)
+  useRefresh(view.conversationId, 'files', reload)
   const text = value?.key === key ? value.text : undefined
   const review = useMemo(() => (text ? (JSON.parse(text) as Review) : undefined), [text])
   return { review, problem }

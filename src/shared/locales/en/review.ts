@@ -95,6 +95,7 @@ export const review = {
     includeAll: 'Include all files',
     chosen_one: '{{count}} file, as it is on disk',
     chosen_other: '{{count}} files, as they are on disk',
+    unshown: 'The commit would differ from what is shown here. See Uncommitted for {{files}}.',
     push: 'Push',
     pushTo: 'Push {{name}} to {{remote}} with your credentials',
     pushed: 'Pushed {{name}} to {{remote}}.',

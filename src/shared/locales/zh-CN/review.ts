@@ -88,6 +88,7 @@ export const review: typeof english = {
     includeAll: '包含所有文件',
     chosen_one: '{{count}} 个文件，以磁盘上的内容为准',
     chosen_other: '{{count}} 个文件，以磁盘上的内容为准',
+    unshown: '将提交的内容与此处显示的不同。请在“未提交”中查看 {{files}}。',
     push: '推送',
     pushTo: '用你的凭据把 {{name}} 推送到 {{remote}}',
     pushed: '已把 {{name}} 推送到 {{remote}}。',
