@@ -58,7 +58,7 @@ test('a withheld read is marked, and its file does not count as seen', async () 
   expect(session.read('.env')).toBe(files['.env'])
 })
 
-test('a worktree knows the secrets of its project, which it has no copy of', async () => {
+test('a worktree knows the secrets of its project', async () => {
   const session = await Session.start({ files: { ...files, 'run.log': `login ${PASSWORD}\n` } })
   const identity = ['-c', 'user.name=T', '-c', 'user.email=t@example.com']
   for (const args of [['init'], ['add', 'run.log'], ['commit', '-m', 'First']]) {
