@@ -1,4 +1,5 @@
-import { symlinkSync, writeFileSync } from 'node:fs'
+import { createSocket } from 'node:dgram'
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, test as base } from '../support/app.ts'
@@ -120,6 +121,46 @@ test('a page reaches no other server unasked, by any route', async ({ launch, mo
   expect(other.connections).toBe(0)
   await app.approve()
   expect((await browsing)[0]).toContain('Other')
+})
+
+test('a page has no name looked up, and sends no datagram', async ({
+  launch,
+  model,
+  project,
+  home,
+  serve,
+}) => {
+  const other = await serve()
+  const { port } = new URL(other.url)
+  const datagrams = []
+  const udp = createSocket('udp4', (message) => datagrams.push(message)).bind(
+    Number(port),
+    '127.0.0.1',
+  )
+  const hints = `<link rel=dns-prefetch href=//hint.probe.localhost:${port}><a href=//link.probe.localhost:${port}>a</a>
+    <link rel=preconnect href=//early.probe.localhost:${port}>`
+  const urls = `['stun:${other.host}', 'stun:stun.probe.localhost:${port}', 'turn:turn.probe.localhost:${port}?transport=tcp']`
+  const call = `<script>const peer = new RTCPeerConnection({ iceServers: [{ urls: ${urls}, username: 'a', credential: 'b' }] })
+    peer.createDataChannel(''); peer.setLocalDescription()</script>`
+  project.write(
+    'index.html',
+    `${hints}<iframe sandbox="allow-scripts" srcdoc="${hints}${call}"></iframe>`,
+  )
+  const netLog = join(home, 'net.json')
+  const app = await launch({ args: [`--log-net-log=${netLog}`] })
+  const browsing = browse(app, model, { action: 'open', url: 'index.html' })
+  await expect(app.approval).toContainText('turn.probe.localhost')
+  await app.deny()
+  await browsing
+  await app.quit()
+  udp.close()
+
+  const lookups = readFileSync(netLog, 'utf8')
+    .split('\n')
+    .filter((line) => line.includes('"dns_query_type"'))
+  expect(lookups.filter((line) => line.includes('probe'))).toEqual([])
+  expect(lookups).not.toEqual([])
+  expect([datagrams.length, other.connections]).toEqual([0, 0])
 })
 
 test("a page has no permission, no download, and of the disk only the project's readable files", async ({
@@ -279,4 +320,43 @@ test('the person uses the same page in the pane, and picks an element for their 
 
   await pane.getByRole('button', { name: /^Discard/ }).click()
   await expect(pane).toContainText('Enter an address')
+})
+
+test('a click is not made on what changed meanwhile, and Stop takes a host question away', async ({
+  launch,
+  model,
+  serve,
+}) => {
+  let rename
+  const other = await serve()
+  const site = await serve({
+    '/': `<button id="b">Keep</button><script>new EventSource('/name').onmessage = ({ data }) => {
+      b.textContent = data; b.onclick = () => fetch('/clicked'); fetch('/renamed') }</script>`,
+    '/name': (_, response) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).write('\n')
+      rename = () => response.write('data: Erase\n\n')
+    },
+  })
+  const app = await launch()
+  const browsing = browse(
+    app,
+    model,
+    { action: 'open', url: site.url },
+    { action: 'click', target: 'Keep' },
+  )
+  await app.approve()
+  await expect(app.approval).toContainText('button "Keep"')
+  rename()
+  await expect.poll(() => site.seen).toContain('/renamed')
+  await app.approve()
+  expect((await browsing)[1]).toMatch(/nothing was done.*"Erase"/s)
+  expect(site.seen).not.toContain('/clicked')
+
+  model.willCall('browser', { action: 'open', url: other.url })
+  await app.send('Next')
+  await expect(app.approval).toContainText(other.host)
+  await app.menu('stop')
+  await expect(app.approval).toHaveCount(0)
+  await app.idle()
+  expect(other.connections).toBe(0)
 })

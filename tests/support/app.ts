@@ -110,7 +110,10 @@ export class App {
 
   resize = (width, height) =>
     this.electron.evaluate(
-      ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setSize(...size),
+      ({ BrowserWindow }, size) =>
+        BrowserWindow.getAllWindows()
+          .find(({ webContents }) => !webContents.isOffscreen())
+          .setSize(...size),
       [width, height],
     )
 

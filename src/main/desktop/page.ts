@@ -37,6 +37,8 @@ export function hardenApp(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
   ])
+  // A page's hints are looked up past its proxy, and a name can carry data out.
+  app.commandLine.appendSwitch('blink-settings', 'dnsPrefetchingEnabled=false')
   // Without a language there is no dictionary to download.
   app.on('session-created', (created) => {
     created.setSpellCheckerEnabled(false)

@@ -20,9 +20,9 @@ export const browser = defineTool({
   input,
   aliases: { ref: 'target', key: 'text', direction: 'text', path: 'url' },
   async prepare(given, context) {
-    if (!context.browser) throw new Error('There is no browser here.')
-    const { tab, holdsSecret } = context.browser
+    const lent = context.browser
+    if (!lent) throw new Error('There is no browser here.')
     const { prepareBrowserCall } = await import('./browser/calls.ts')
-    return prepareBrowserCall({ tab: await tab(), input: given, context, holdsSecret })
+    return prepareBrowserCall({ tab: await lent.tab(), input: given, context, lent })
   },
 })

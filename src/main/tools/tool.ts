@@ -7,7 +7,7 @@ import type { AgentShell } from '../shell/agent-shell.ts'
 import type { PendingWrite } from '../files/write/pending-write.ts'
 import type { SeenFiles } from '../files/write/seen-files.ts'
 import type { Folder } from '../folder/folder.ts'
-import type { Tab } from './browser/tab.ts'
+import type { LentBrowser } from './browser/tab.ts'
 import type { WebAccess } from './web/access.ts'
 
 /** The most characters that one result may hold. */
@@ -30,10 +30,7 @@ export interface ToolContext {
   /** The withheld variables that the person's rules give to every command. */
   allowedVariables?: string[]
   /** Left out where the app has no browser. */
-  browser?: {
-    tab: () => Promise<Tab>
-    holdsSecret: (text: string, signal: AbortSignal) => Promise<boolean>
-  }
+  browser?: LentBrowser
   web: WebAccess
   /** Runs a sub-agent. Left out within one. */
   delegate?: (job: { title: string; prompt: string }, context: RunContext) => Promise<ToolOutput>

@@ -29,6 +29,11 @@ export class AgentBrowser {
   holdsSecret = async (text: string, signal: AbortSignal): Promise<boolean> =>
     (await scan(this.#agent, text, 'browser', signal)) !== text
 
+  /** When a call last changed the project's files, by the clock. */
+  editedAt = (): number =>
+    this.#agent.transcript.log.branch.findLast((entry) => entry.type === 'result' && entry.changes)
+      ?.at ?? 0
+
   /** Throws the page away, with its cookies and all that was allowed for it. */
   async close(): Promise<void> {
     const opening = this.#opening

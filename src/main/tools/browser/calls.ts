@@ -1,4 +1,6 @@
 import { addAbortListener } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
+import { isFilesUrl } from '../../../shared/browser.ts'
 import { actsOnPage, type Effect, type PageEffect } from '../../../shared/effects.ts'
 import { unlessAborted } from '../../files/abort.ts'
 import type { BrowserInput } from '../browser.ts'
@@ -9,17 +11,20 @@ import { parseKey } from './keys.ts'
 import { findTarget, labelOf, type Target } from './outline.ts'
 import { BEGIN_ACTION, UNTIL_STILL, VISIBLE_TEXT } from './page-scripts.ts'
 import { report, takeProblems } from './report.ts'
-import type { Tab } from './tab.ts'
+import type { LentBrowser, Tab } from './tab.ts'
 
 const WAYS = ['up', 'down', 'top', 'bottom', 'left', 'right']
 /** A request this recent, such as a hot update after an edit, is waited for as well. */
 const RECENT_MS = 1000
+/** A dev server needs about this long to notice an edit and tell its page. */
+const HOT_UPDATE_MS = 400
+const CATCH_UP_MS = 3000
 
 interface Call {
   tab: Tab
   input: BrowserInput
   context: ToolContext
-  holdsSecret: NonNullable<ToolContext['browser']>['holdsSecret']
+  lent: LentBrowser
 }
 
 interface Plan {
@@ -52,15 +57,12 @@ function planOpen({ tab, input, context }: Call): Plan {
         }
       }
       await tab.page.settle(since, signal)
-      return { text: await report(tab, 1) }
+      return { text: await report(tab, 1), isError: tab.page.events.isErrorPage }
     },
   }
 }
 
-async function screenshot(
-  { tab, context, holdsSecret }: Call,
-  signal: AbortSignal,
-): Promise<ToolOutput> {
+async function screenshot({ tab, context, lent }: Call, signal: AbortSignal): Promise<ToolOutput> {
   const { page } = tab
   await page.evaluate(UNTIL_STILL)
   const before = await page.evaluate<string>(VISIBLE_TEXT)
@@ -69,7 +71,10 @@ async function screenshot(
   const text = await report(tab)
   // A mask cannot be put into a picture.
   if (
-    await holdsSecret([...new Set([before, after]), ...(tab.told?.lines ?? [])].join('\n'), signal)
+    await lent.holdsSecret(
+      [...new Set([before, after]), ...(tab.told?.lines ?? [])].join('\n'),
+      signal,
+    )
   ) {
     return {
       isError: true,
@@ -155,7 +160,6 @@ async function planAct(call: Call): Promise<Plan> {
     (await page.outline()).targets.some(
       (now) => now.node === target.node && labelOf(now) === labelOf(target),
     )
-  const preparedAt = performance.now()
   return {
     effects: [
       effectOf(action, url, {
@@ -165,8 +169,7 @@ async function planAct(call: Call): Promise<Plan> {
     ],
     async work(signal) {
       const since = performance.now()
-      const isSame =
-        (since - preparedAt < 100 || (await isTargetSame())) && page.events.documents === documents
+      const isSame = (await isTargetSame()) && page.events.documents === documents
       if (!isSame || tab.page !== page || tab.state.url !== url) {
         return {
           isError: true,
@@ -182,9 +185,26 @@ async function planAct(call: Call): Promise<Plan> {
   }
 }
 
+/** Lets the page take in an edit that has just been made, or finish a load that is under way. */
+async function catchUp({ tab, lent }: Call): Promise<void> {
+  const page = tab.livePage
+  if (!page) return
+  const editedAt = lent.editedAt()
+  if (isFilesUrl(tab.state.url) && editedAt > page.events.loadedAt) {
+    return page.events.note(
+      'Files have changed since this page was loaded. Open it again to see that.',
+    )
+  }
+  const wait = editedAt + HOT_UPDATE_MS - Date.now()
+  if (wait > 0) await delay(Math.min(wait, HOT_UPDATE_MS))
+  else if (!tab.state.isLoading) return
+  await page.settle(performance.now() - RECENT_MS, AbortSignal.timeout(CATCH_UP_MS)).catch(() => {})
+}
+
 export async function prepareBrowserCall(call: Call): Promise<PreparedCall> {
   const { tab, input } = call
   const { action } = input
+  if (action !== 'open') await catchUp(call)
   const plan =
     action === 'open' ? planOpen(call) : actsOnPage(input) ? await planAct(call) : planLook(call)
   return {

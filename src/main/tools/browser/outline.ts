@@ -50,6 +50,7 @@ const INLINE = words('strong emphasis code mark time subscript superscript Abbr 
 const PLAIN = words(
   'generic none paragraph LabelText RootWebArea MenuListPopup rowgroup Legend group LayoutTable LayoutTableRow LayoutTableCell',
 )
+const CELLS = words('cell columnheader rowheader')
 const STATES = words('checked pressed selected expanded disabled required invalid readonly')
 const MAX_DEPTH = 400
 const MAX_INDENT = 12
@@ -71,7 +72,7 @@ const statesOf = ({ properties = [] }: AxNode): string[] =>
   })
 
 /** A line, or a run of text that joins its neighbours. */
-type Piece = { line: string; depth: number } | { run: string }
+type Piece = { line: string; depth: number; name?: string } | { run: string }
 
 function joinRuns(pieces: Piece[]): { line: string; depth: number }[] {
   const lines: { line: string; depth: number }[] = []
@@ -84,7 +85,10 @@ function joinRuns(pieces: Piece[]): { line: string; depth: number }[] {
     for (const line of text.split('\n'))
       if (line.trim()) lines.push({ line: line.trim(), depth: 0 })
     text = ''
-    if (piece) lines.push(piece)
+    if (!piece) continue
+    // A label's text would only repeat the name of the field after it.
+    if (piece.name && lines.at(-1)?.line === piece.name) lines.pop()
+    lines.push({ line: piece.line, depth: piece.depth })
   }
   return lines
 }
@@ -117,7 +121,11 @@ export function outlineOf(page: AxTree, refOf: (node: number) => string): Outlin
       const frame = node === undefined ? undefined : frames?.get(node)
       const hasOwnText = isField && role !== 'listbox' && (role !== 'combobox' || isEditor)
       const inner = joinRuns(frame ? walkTree(frame) : hasOwnText ? [] : below())
-      const children = squeezed(inner.map(({ line }) => line).join(' ')) === name ? [] : inner
+      const isFlat = inner.every(({ depth }) => depth === 0)
+      const joined = (gap: string) => inner.map(({ line }) => line).join(gap)
+      if (CELLS.has(role) && isFlat) return [{ line: joined(' ') || name, depth: 0 }]
+      if (role === 'row' && isFlat) return [{ line: `row: ${joined(' | ')}`, depth: 0 }]
+      const children = squeezed(joined(' ')) === name ? [] : inner
       const value = textOf(ax.value)
       if (!ref && !name && !value && children.length === 0 && role !== 'Iframe') return []
 
@@ -127,7 +135,7 @@ export function outlineOf(page: AxTree, refOf: (node: number) => string): Outlin
       if (only && children.length === 1 && !value)
         return [{ line: `${line}: ${only.line}`, depth: 0 }]
       return [
-        { line, depth: 0 },
+        { line, depth: 0, name: isField ? name : undefined },
         ...children.map((child) => ({ ...child, depth: child.depth + 1 })),
       ]
     }

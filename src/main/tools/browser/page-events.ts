@@ -69,6 +69,10 @@ function brief(text: string): string {
 export class PageEvents {
   /** Counts the documents that the page has shown. */
   documents = 0
+  /** When the present one came, by the clock. */
+  loadedAt = 0
+  /** Whether its server, or the gate, answered with an error. */
+  isErrorPage = false
   dialog: PageState['dialog']
   readonly #requests = new Map<number, Request>()
   readonly #problems = new Map<string, number>()
@@ -120,6 +124,7 @@ export class PageEvents {
       this.note('The page asked for a file. This browser gives it none.')
     } else if (method === 'Page.frameNavigated' && frame && !frame.parentId) {
       this.documents++
+      this.loadedAt = Date.now()
       this.dialog = undefined
     }
   }
@@ -140,11 +145,15 @@ export class PageEvents {
     if (type !== 'error' && type !== 'assert' && type !== 'warning') return
     if (texts[0]?.includes('Electron Security Warning')) return
     const name = type === 'warning' ? 'warn' : type
-    this.note(`console.${name}: ${formatted(texts)}${placeOf(stackTrace?.callFrames[0])}`)
+    this.note(
+      `console.${name}: ${formatted(texts)}${placeOf(stackTrace?.callFrames.find(({ url }) => url))}`,
+    )
   }
 
   takeRequest({ id, name, stage, failure }: PageRequest): void {
     if (failure) this.note(`Failed: ${name} (${failure})`)
+    if (stage === 'navigating') this.isErrorPage = false
+    if (failure && this.#requests.get(id)?.isNavigation) this.isErrorPage = true
     const startedAt = this.#requests.get(id)?.startedAt ?? performance.now()
     if (stage === 'over' || failure) this.#requests.delete(id)
     else this.#requests.set(id, { name, startedAt, isNavigation: stage === 'navigating' })

@@ -8,6 +8,7 @@ const WATCH = `window[Symbol.for('countersign.watch')]`
  * Runs before each document's own scripts. It notes changes and the short timers that an action
  * starts, so that a result waits for a debounced update and for nothing else. Dialogs would block
  * the page, so they are reported instead; a question is answered OK only when it comes again.
+ * A flood of messages is thinned, and a select's list is drawn in the page, which has no pop-ups.
  */
 export const AT_START = `(() => {
   const { setTimeout: later, clearTimeout: cancel } = window
@@ -39,6 +40,22 @@ export const AT_START = `(() => {
   }
   window.prompt = (message = '', usual = '') => (confirm(message) ? usual : null)
   window.print = () => {}
+  for (const name of ['log', 'info', 'debug', 'warn', 'error', 'trace', 'table', 'dir']) {
+    const write = console[name]
+    let second = 0, messages = 0
+    console[name] = (...values) => {
+      if (second !== (second = Math.floor(now() / 1000))) messages = 0
+      if (++messages <= 200) write(...values)
+    }
+  }
+  const inPage = new CSSStyleSheet()
+  inPage.replaceSync('select:is(:active, :focus-within), select:is(:active, :focus-within)::picker(select) { appearance: base-select !important }')
+  addEventListener('mousedown', ({ target }) => {
+    const sheets = document.adoptedStyleSheets
+    if (target.localName !== 'select' || sheets.includes(inPage)) return
+    sheets.push(inPage)
+    target.getBoundingClientRect()
+  }, true)
   delete window.RTCPeerConnection
   delete window.webkitRTCPeerConnection
   Object.defineProperty(window, Symbol.for('countersign.watch'), { value: {
@@ -57,6 +74,9 @@ export const AT_START = `(() => {
 
 export const BEGIN_ACTION = `${WATCH}?.begin()`
 export const untilQuiet = (limitMs: number): string => `${WATCH}?.quiet(40, ${limitMs})`
+
+export const textIfOver = (elements: number): string =>
+  `document.querySelectorAll('*').length > ${elements} && document.body.innerText.slice(0, 2e6)`
 
 export const UNTIL_STILL = `Promise.race([
   Promise.allSettled([document.fonts.ready, ...document.getAnimations()

@@ -42,7 +42,7 @@ export interface PageWindow {
   stop(): void
   goBack(): void
   resize(size: Size): void
-  /** The person's pointer, which also reaches the list of a `<select>`. */
+  /** The person's pointer. */
   point(input: PointerInput): void
   /** The picture once it is newer than `after`. Null if none comes soon. */
   frame(after: number): Promise<PageFrame | null>

@@ -4,7 +4,7 @@ import { UserError } from '../../../shared/phrase.ts'
 import { unlessAborted } from '../../files/abort.ts'
 import { type AxNode, type AxTree, type Outline, outlineOf } from './outline.ts'
 import { PageEvents } from './page-events.ts'
-import { AT_START, untilQuiet } from './page-scripts.ts'
+import { AT_START, textIfOver, untilQuiet } from './page-scripts.ts'
 import type { OpenPageWindow, PageAccess, PageWindow } from './page-window.ts'
 
 const HUNG_AFTER_MS = 8000
@@ -15,7 +15,10 @@ const CHANGES_MS = 1500
 const WATCH_EVERY_MS = 250
 const LOOK_EVERY_MS = 8
 const MAX_FRAMES = 8
-/** Each event costs the main thread, so a page that logs in an endless loop counts as hung. */
+/** The tree of a larger page would hold the main thread for seconds. */
+const MAX_ELEMENTS = 25_000
+const TOO_LARGE = `(The page has over ${MAX_ELEMENTS} elements, so this is its text, without references.)`
+/** Each event costs the main thread, so a page that makes them in an endless loop counts as hung. */
 const MAX_EVENTS_A_SECOND = 10_000
 
 interface Evaluated<T> {
@@ -52,8 +55,8 @@ export class Page {
     page.window = await options.openWindow({
       size,
       proxy: access.proxy,
-      onEvent: (method, params) => page.#take(method, params),
-      onRequest: (request) => page.events.takeRequest(request),
+      onEvent: (method, params) => page.#isWithinRate() && page.events.take(method, params),
+      onRequest: (request) => page.#isWithinRate() && page.events.takeRequest(request),
       onChange: () => options.onChange(),
       onRefusal: (note) => page.events.note(note),
       onCrash: () => page.close('crashed'),
@@ -154,6 +157,10 @@ export class Page {
 
   /** A reference stays with its element, and is never given to another. */
   async outline(): Promise<Outline> {
+    const text = await this.evaluate<string | false>(textIfOver(MAX_ELEMENTS)).catch(
+      () => false as const,
+    )
+    if (text !== false) return { lines: [TOO_LARGE, ...text.split(/\n+/)], targets: [] }
     const tree = await this.#tree({ frames: MAX_FRAMES })
     const { documents } = this.events
     if (this.#refs.document !== documents) this.#refs = { document: documents, byNode: new Map() }
@@ -198,10 +205,10 @@ export class Page {
     this.window.stop()
   }
 
-  #take(method: string, params: unknown): void {
+  #isWithinRate(): boolean {
     const second = Math.floor(performance.now() / 1000)
     if (this.#rate.second !== second) this.#rate = { second, events: 0 }
-    if (++this.#rate.events > MAX_EVENTS_A_SECOND) setImmediate(() => this.close('hung'))
-    else this.events.take(method, params)
+    if (++this.#rate.events === MAX_EVENTS_A_SECOND) setImmediate(() => this.close('hung'))
+    return this.#rate.events < MAX_EVENTS_A_SECOND
   }
 }

@@ -36,7 +36,7 @@ export async function report(
   ])
   const { url, title, width } = tab.state
   const lines = [
-    `Page: ${title} (${url}, ${width} width)`,
+    `Page: ${url.endsWith(title) ? 'no title' : title} (${url}, ${width} width)`,
     ...(overflow ? [overflow] : []),
     ...outline,
   ]

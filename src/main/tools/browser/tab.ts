@@ -5,6 +5,13 @@ import { Page } from './page.ts'
 
 const ALIVE_WITHIN_MS = 2000
 
+/** What a conversation lends to the tool. */
+export interface LentBrowser {
+  tab(): Promise<Tab>
+  holdsSecret(text: string, signal: AbortSignal): Promise<boolean>
+  editedAt(): number
+}
+
 /** A conversation's place in the browser. It outlasts a page that crashes. The agent and the person share it. */
 export class Tab {
   readonly access: PageAccess
