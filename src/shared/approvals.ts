@@ -4,6 +4,7 @@ import type { FileDiff } from './diff.ts'
 import type { CommandEffect, PageEffect, UnknownEffect } from './effects.ts'
 import type { Phrase } from './phrase.ts'
 import { ruleDraft, type RuleMatch } from './rules.ts'
+import type { Hook } from './setup.ts'
 
 export interface Consequence {
   kind: 'reads' | 'writes' | 'deletes' | 'network' | 'irreversible' | 'unknown' | 'harmless'
@@ -62,6 +63,7 @@ export type Question =
   | { kind: 'secret'; source: string; origin?: 'message' | 'file'; secrets: FoundSecret[] }
   /** In US dollars: what the turn has cost, and the person's limit for one. */
   | { kind: 'spending'; spent: number; limit: number }
+  | { kind: 'hooks'; hooks: Hook[]; confinement: CommandEffect['confinement'] }
   | { kind: 'servers'; file: string; servers: ServerOffer[] }
 
 export interface Approval {

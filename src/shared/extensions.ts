@@ -30,8 +30,6 @@ export interface ServerView {
 
 export interface ExtensionsView {
   tools: Described[]
-  skills: Described[]
-  instructions: string[]
   servers: ServerView[]
   problems: Phrase[]
 }

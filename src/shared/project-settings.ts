@@ -10,5 +10,9 @@ export const projectSettings = z.object({
   defaultMode: mode.optional(),
   /** A prompt has offered auto mode, which it does only once. */
   wasAutoOffered: z.boolean().optional(),
+  /** The fingerprints of the hooks that may run. */
+  approvedHooks: z.array(z.string()).optional(),
+  /** Stands for each unused part of the set-up that the chat has told of. */
+  toldUnused: z.array(z.string()).optional(),
 })
 export type ProjectSettings = z.infer<typeof projectSettings>

@@ -31,7 +31,8 @@ export interface Hook {
 
 export interface SetupView {
   /** `globs` are the files that a rule is for. */
-  instructions: { path: string; globs?: string[] }[]
+  instructions: { path: string; globs?: string[]; imports: string[] }[]
+  skills: Described[]
   commands: Described[]
   agents: Described[]
   /** `isApplied` is false for an allow rule that has not been imported. */

@@ -10,6 +10,7 @@ import { projectHandlers } from './project.ts'
 import { providersHandlers } from './providers.ts'
 import { questionHandlers } from './questions.ts'
 import { reviewHandlers } from './review.ts'
+import { setupHandlers } from './setup.ts'
 import { terminalHandlers } from './terminals.ts'
 import { undoHandlers } from './undo.ts'
 
@@ -28,6 +29,7 @@ export function createApi(engine: Engine, onFault: (error: unknown) => void): Di
     ...providersHandlers(engine),
     ...questionHandlers(engine),
     ...reviewHandlers(engine),
+    ...setupHandlers(engine),
     ...terminalHandlers(engine),
     ...undoHandlers(engine),
   }

@@ -9,7 +9,9 @@ export function extensionsHandlers(engine: Engine): Handlers<typeof extensionsRe
   return {
     'extensions:view': ({ folder }) => extensionsOf(folder).view(),
     'extensions:skills': async ({ folder }) => [
-      ...(await extensionsOf(folder).skills.load()).values.map(describe),
+      ...(await extensionsOf(folder).skills.load()).values
+        .filter(({ isForPerson }) => isForPerson)
+        .map(describe),
       ...extensionsOf(folder).servers.prompts,
     ],
     'servers:sign-in': ({ folder, name, allowsPlainText }) =>

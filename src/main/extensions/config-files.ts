@@ -7,6 +7,7 @@ import { resolvePath } from '../files/paths.ts'
 import { decodeText } from '../files/text/text.ts'
 
 const MAX_BYTES = 256 * 1024
+const MAX_DEPTH = 4
 
 /** A file that sets something up. One from a project has `within`, which it may not lead out of. */
 export interface Place {
@@ -17,6 +18,8 @@ export interface Place {
 export interface Loaded<Value> {
   values: Value[]
   problems: Phrase[]
+  /** What is in order, but has no effect here. Each names its file as `path`. */
+  unused?: Phrase[]
 }
 
 /** A mistake at a known line of such a file. */
@@ -55,6 +58,19 @@ export function placesIn({ path, within }: Place): Place[] {
   } catch {
     return [] // a folder that may not be read must not end every turn
   }
+}
+
+/** The Markdown files in a folder and below it. A folder that a link leads back to counts once. */
+export function markdownIn(folder: Place): Place[] {
+  const entered = new Set<string | undefined>()
+  function visit(place: Place, depth: number): Place[] {
+    if (!isFolder(place.path)) return /\.mdc?$/i.test(place.path) ? [place] : []
+    const identity = identityOf(place)
+    if (entered.has(identity) || depth > MAX_DEPTH) return []
+    entered.add(identity)
+    return placesIn(place).flatMap((child) => visit(child, depth + 1))
+  }
+  return visit(folder, 0)
 }
 
 /** Parses files of one kind, and each again only when it has changed. */

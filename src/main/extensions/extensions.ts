@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { Described, ExtensionsView } from '../../shared/extensions.ts'
 import { phrase } from '../../shared/phrase.ts'
 import type { Folder } from '../folder/folder.ts'
+import { Agents } from './agents.ts'
 import { ConfigFiles, type Loaded, type Place, placesIn } from './config-files.ts'
 import { Instructions } from './instructions.ts'
 import { McpServers } from './mcp/servers.ts'
@@ -20,9 +21,9 @@ export const describe = ({ name, description, path }: Described): Described => (
 export class Extensions {
   readonly instructions: Instructions
   readonly skills: Skills
+  readonly agents: Agents
   readonly settings: FoundSettings
   readonly servers: McpServers
-  readonly #root: string
   readonly #toolFolders: Place[]
   readonly #toolFiles = new ConfigFiles(parseYamlTool)
 
@@ -33,9 +34,9 @@ export class Extensions {
     surroundings: Omit<Surroundings, 'root'>,
   ) {
     const { root } = folder
-    this.#root = root
     this.instructions = new Instructions(root, dataDir)
     this.skills = new Skills(root, dataDir)
+    this.agents = new Agents(root)
     this.settings = new FoundSettings(root)
     this.servers = new McpServers(folder, dataDir, { ...surroundings, root })
     // The person's own come first, so that a project cannot take their names.
@@ -60,15 +61,11 @@ export class Extensions {
 
   async view(): Promise<ExtensionsView> {
     const tools = await this.yamlTools()
-    const skills = await this.skills.load()
-    const instructions = await this.instructions.load([this.#root])
     const servers = await this.servers.view()
     return {
       tools: tools.values.map(describe),
-      skills: skills.values.map(describe),
-      instructions: instructions.values.map(({ path }) => path),
       servers: servers.servers,
-      problems: [tools, skills, instructions, servers].flatMap(({ problems }) => problems),
+      problems: [tools, servers].flatMap(({ problems }) => problems),
     }
   }
 }

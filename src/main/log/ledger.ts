@@ -34,6 +34,12 @@ function rowsOf(entries: readonly Entry[], origin: Origin): LedgerRow[] {
       const decided = { at, effects, decision: { isAllowed, by, rules, reason } }
       if (row.decision) rows.push({ ...row, ...decided, outcome: isAllowed ? 'done' : 'denied' })
       else Object.assign(row, decided)
+    } else if (entry.type === 'decision' && entry.callId.includes(':')) {
+      // The model did not call it: a hook, an import or a command's shell line, named by its id.
+      const { callId, effects, isAllowed, by, rules, reason } = entry
+      const decision = { isAllowed, by, rules, reason }
+      const outcome = isAllowed ? 'done' : 'denied'
+      rows.push({ ...origin, at, tool: callId.split(':')[0]!, effects, decision, outcome })
     } else if (entry.type === 'result' && row) row.outcome = entry.outcome
     else if (entry.type === 'secret') rows.push(secretRow(entry, origin))
   }

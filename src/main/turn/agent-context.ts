@@ -1,19 +1,21 @@
-import { dirname } from 'node:path'
 import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
 import type { EntryOf } from '../../shared/log.ts'
-import type { Phrase } from '../../shared/phrase.ts'
 import type { FoundRule } from '../../shared/setup.ts'
 import { coversTool } from '../policy/verdict.ts'
 import * as notes from '../log/notes.ts'
-import { isFolder } from '../extensions/config-files.ts'
-import { type Skill, skillTool } from '../extensions/skills.ts'
+import { awaitingImport } from '../extensions/setup-view.ts'
+import { type Skill, skillCalledIn, skillTool, textOf } from '../extensions/skills.ts'
+import { unsupportedIn } from '../extensions/unsupported.ts'
 import { browser } from '../tools/browser.ts'
 import { builtInTools } from '../tools/registry.ts'
-import { task } from '../tools/task.ts'
+import { type Role, task } from '../tools/task.ts'
 import type { Tool } from '../tools/tool.ts'
-import { resolvePath } from '../files/paths.ts'
 import type { Agent } from './agent.ts'
+import { Findings } from './findings.ts'
+import { executeShellLine } from './gate.ts'
+import { Hooks } from './hooks/hooks.ts'
+import { InstructionDelivery } from './instruction-delivery.ts'
 import { scan } from './scan.ts'
 import { deliverEndings, deliverMode, firstSystemPrompt } from './situation.ts'
 
@@ -35,31 +37,28 @@ function specsAfter(previous: Specs, tools: readonly Tool[]): Specs {
   ]
 }
 
-function folderOf(effect: Effect): string | undefined {
-  if (effect.kind === 'command') return effect.cwd
-  if (!('path' in effect)) return undefined
-  return effect.kind === 'read' && isFolder(effect.path) ? effect.path : dirname(effect.path)
-}
-
 /** What one conversation's agent is given: its tools, skills and instructions. */
 export class AgentContext {
   tools: readonly Tool[] = []
+  /** Set for a named sub-agent. */
+  role: Role | undefined
+  readonly hooks: Hooks
   readonly #agent: Agent
-  /** Where the agent has worked. */
-  readonly #folders: Set<string>
-  readonly #reported = new Set<string>()
-  #unreadFolders: string[] = []
+  readonly #findings: Findings
+  readonly #instructions: InstructionDelivery
   #skills: Skill[] = []
   #fixedTools: Tool[] = []
   #offered: readonly Tool[] | undefined
 
   constructor(agent: Agent) {
     this.#agent = agent
-    this.#folders = new Set([agent.project.folder.root])
+    this.hooks = new Hooks(agent)
+    this.#findings = new Findings(agent)
+    this.#instructions = new InstructionDelivery(agent, this.#findings)
   }
 
   get skillFolders(): string[] {
-    return this.#skills.map(({ directory }) => directory)
+    return this.#skills.flatMap(({ directory }) => directory ?? [])
   }
 
   get foundRules(): FoundRule[] {
@@ -70,30 +69,32 @@ export class AgentContext {
     return this.tools.find(({ spec }) => spec.name === name)
   }
 
-  /** Starts the project's servers and loads the skills. Instruction files are then read anew. */
+  /** Starts the project's servers, and loads its rules, hooks, skills and sub-agents. Instruction files are then read anew. */
   async beginTurn(signal: AbortSignal): Promise<void> {
     const { isSubAgent, project } = this.#agent
-    const { skills, servers } = project.extensions
+    const { skills, agents, servers } = project.extensions
     const isApproved = async (question: Question): Promise<boolean> => {
       const answer = await this.#agent.ask({ question, cautions: [], suggestions: [] }, signal)
       return answer.action === 'approve'
     }
-    if (!isSubAgent) this.#report(await servers.start(isApproved, signal))
-    this.#report((await project.extensions.settings.load()).problems)
-    const { values, problems } = await skills.load()
-    this.#report(problems)
-    this.#skills = values
+    if (!isSubAgent) this.#findings.add({ problems: await servers.start(isApproved, signal) })
+    await this.#loadSettings(signal)
+    const [loaded, roles] = [await skills.load(), await agents.load()]
+    this.#findings.add(loaded)
+    this.#findings.add(roles)
+    this.#skills = loaded.values
     const lacking = [isSubAgent && task, !this.#agent.browser && browser]
     this.#fixedTools = builtInTools.filter((tool) => !lacking.includes(tool))
-    if (values.length > 0) this.#fixedTools.push(skillTool(values))
-    this.#unreadFolders = [...this.#folders]
+    const forModel = this.#skills.filter(({ isForModel }) => isForModel)
+    if (forModel.length > 0) this.#fixedTools.push(skillTool(forModel))
+    this.#instructions.beginTurn()
     this.#offered = undefined
   }
 
   async reloadTools(): Promise<void> {
     const { extensions } = this.#agent.project
     const { values, problems } = await extensions.yamlTools()
-    this.#report(problems)
+    this.#findings.add({ problems })
     const tools = [
       ...this.#fixedTools,
       ...values.map(({ tool }) => tool),
@@ -121,35 +122,20 @@ export class AgentContext {
     this.#offered = this.tools
   }
 
-  /** Notes the folders that a call works in, so that their instruction files are delivered. */
+  /** Notes where a call works, so that the instructions for that place are delivered. */
   noteWork(effects: readonly Effect[]): void {
-    for (const effect of effects) {
-      const path = folderOf(effect)
-      if (!path || this.#folders.has(path)) continue
-      for (const folder of this.#agent.project.extensions.instructions.foldersAbove(path)) {
-        if (this.#folders.has(folder)) continue
-        this.#folders.add(folder)
-        this.#unreadFolders.push(folder)
-      }
-    }
+    this.#instructions.noteWork(effects)
   }
 
   /** Gives the model the instruction files that are new to it or have changed. */
   async deliverInstructions(signal: AbortSignal): Promise<void> {
-    if (this.#unreadFolders.length === 0) return
-    const { folder, extensions } = this.#agent.project
-    const { values, problems } = await extensions.instructions.load(this.#unreadFolders.splice(0))
-    this.#report(problems)
-    for (const file of values) {
-      const path = resolvePath(folder.root, file.path).display
-      const text = await scan(this.#agent, file.text, path, signal)
-      signal.throwIfAborted()
-      if (this.#agent.transcript.history.instructions.get(path) === text) continue
-      this.#agent.transcript.log.append({ type: 'instructions', path, text })
-    }
+    const { role } = this
+    if (role) await this.#instructions.send({ path: role.path, text: role.body }, signal)
+    await this.#instructions.deliver(signal)
+    this.#findings.tellUnused()
   }
 
-  /** Gives the model the files, and the `/name` skill, of each message that is new to it. */
+  /** Gives the model the files, and the `/name` skill or command, of each message that is new to it. */
   async deliverAttachments(signal: AbortSignal): Promise<void> {
     const { log } = this.#agent.transcript
     const start = log.branch.findLastIndex(
@@ -166,9 +152,13 @@ export class AgentContext {
       }
       const prompt = await this.#agent.project.extensions.servers.promptIn(entry.text, signal)
       if (prompt) parts.push(await scan(this.#agent, prompt, 'MCP prompt', signal))
-      const name = /^\s*\/(\S+)/.exec(entry.text)?.[1]
-      const skill = this.#skills.find((candidate) => candidate.name === name)
-      if (skill) parts.push(notes.skill(await scan(this.#agent, skill.text, skill.path, signal)))
+      // A sub-agent's messages are written by the model.
+      const callable = this.#skills.filter((skill) => skill.isForModel || !this.#agent.isSubAgent)
+      const called = skillCalledIn(entry.text, callable)
+      if (!called) continue
+      const run = (command: string) => executeShellLine(this.#agent, command, signal)
+      const text = await textOf(called.skill, called.given, run)
+      parts.push(notes.skill(await scan(this.#agent, text, called.skill.path, signal)))
     }
     if (parts.length === 0) return
     signal.throwIfAborted()
@@ -181,16 +171,18 @@ export class AgentContext {
     deliverEndings(this.#agent)
   }
 
-  #mayUse(name: string): boolean {
-    return !this.foundRules.some(({ tools }) => tools?.some((taken) => coversTool(taken, name)))
+  async #loadSettings(signal: AbortSignal): Promise<void> {
+    const { project, services } = this.#agent
+    const { root } = project.folder
+    const found = await project.extensions.settings.load()
+    const waiting = awaitingImport(found.rules, services.rules.applicable(root, ''))
+    this.#findings.add(found)
+    this.#findings.add({ unused: [...waiting, ...unsupportedIn(root)] })
+    await this.hooks.beginTurn(found.hooks, signal)
   }
 
-  #report(problems: Phrase[]): void {
-    for (const words of problems) {
-      const identity = JSON.stringify(words)
-      if (this.#reported.has(identity)) continue
-      this.#reported.add(identity)
-      this.#agent.transcript.log.append({ type: 'notice', level: 'warning', words })
-    }
+  #mayUse(name: string): boolean {
+    if (this.role && !this.role.mayUse(name)) return false
+    return !this.foundRules.some(({ tools }) => tools?.some((taken) => coversTool(taken, name)))
   }
 }

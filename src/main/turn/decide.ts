@@ -2,8 +2,10 @@ import type { Effect } from '../../shared/effects.ts'
 import type { EventOf } from '../../shared/log.ts'
 import { checkPresent } from '../folder/presence.ts'
 import { judge, type Verdict } from '../policy/policy.ts'
+import { ask } from '../policy/verdict.ts'
 import type { PreparedCall } from '../tools/tool.ts'
 import type { Agent } from './agent.ts'
+import type { Objections } from './hooks/hooks.ts'
 import { takeAutoOffer, unlessModeDecides } from './mode-change.ts'
 import { askAbout } from './questions.ts'
 import { describeRevision } from './revision.ts'
@@ -26,17 +28,28 @@ const recordOf = ({ action, ...rest }: Exclude<Verdict, { action: 'ask' }>): Dec
   isAllowed: action === 'allow',
 })
 
+/** A hook's doubt turns an allowed call into a question. */
+function withCaution(verdict: Verdict, caution: Objections['caution']): Verdict {
+  if (!caution || verdict.action === 'refuse') return verdict
+  return ask([], [...(verdict.action === 'ask' ? verdict.cautions : []), caution])
+}
+
 /** Asks the policy, and then the person if the policy leaves it to them. */
 export async function decide(
   agent: Agent,
   callId: string,
   proposed: PreparedCall,
   review: WriteReview,
+  { objection, caution }: Objections,
   signal: AbortSignal,
 ): Promise<Decision> {
+  if (objection) {
+    const record = recordOf({ action: 'refuse', by: 'rule', reason: `A hook says: ${objection}` })
+    return { record, prepared: proposed }
+  }
   const { effects, write } = proposed
   checkPresent(agent.project.folder.root)
-  const judged = await judge(effects, agent.policy())
+  const judged = withCaution(await judge(effects, agent.policy()), caution)
   const verdict = await askIfUnrecoverable(agent, callId, effects, judged, signal)
   let choice = write && review.earlierChoice(callId, write)
   if (!choice) {

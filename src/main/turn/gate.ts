@@ -1,5 +1,7 @@
 // The one way from a model's call to its result. Every call, of a built-in, YAML or MCP tool, takes
 // these stages in this order: prepare, decide, log, capture, run, scan, log. The loop then sends.
+// Hooks run after prepare, where they can object, and after run, where they can add to the result.
+import { randomUUID } from 'node:crypto'
 import type { EventOf } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
 import { errorText } from '../tools/english.ts'
@@ -21,6 +23,8 @@ type Unscanned = Omit<Result, 'type' | 'callId'>
 /** What the calls of one reply share. */
 interface Batch {
   agent: Agent
+  /** Those that the chat has a card for. */
+  calls: readonly ToolCall[]
   review: WriteReview
   signal: AbortSignal
 }
@@ -34,7 +38,7 @@ export async function executeCalls(
   calls: readonly ToolCall[],
   signal: AbortSignal,
 ): Promise<Result[]> {
-  const batch = { agent, review: new WriteReview(agent, calls), signal }
+  const batch = { agent, calls, review: new WriteReview(agent, calls), signal }
   const results: Promise<Result>[] = []
   let running = 0
   for (const call of calls) {
@@ -50,14 +54,36 @@ export async function executeCalls(
   return Promise.all(results)
 }
 
+/** A shell line in the person's `/` command takes the same stages. Its output joins their message. */
+export async function executeShellLine(agent: Agent, command: string, signal: AbortSignal) {
+  const call: ToolCall = {
+    type: 'call',
+    id: `command:${randomUUID()}`,
+    name: 'bash',
+    arguments: JSON.stringify({ command }),
+  }
+  const batch = { agent, calls: [], review: new WriteReview(agent, []), signal }
+  const { text, changes = [] } = await scannedOutputOf(call, batch)
+  for (const each of changes) agent.transcript.log.append({ type: 'swept', changes: each })
+  signal.throwIfAborted()
+  return text
+}
+
 async function execute(call: ToolCall, batch: Batch, previous?: Promise<Result>): Promise<Result> {
-  const { agent, signal } = batch
-  const output = await decideAndRun(call, batch).catch((error) => notRun(error, signal))
-  const scanned = await scanResult(agent, call, output, signal)
+  const { agent } = batch
+  const scanned = await scannedOutputOf(call, batch)
   await previous
   const result: Result = { type: 'result', callId: call.id, ...scanned }
   agent.transcript.log.append(result)
   return result
+}
+
+async function scannedOutputOf(call: ToolCall, batch: Batch): Promise<Unscanned> {
+  const { agent, calls, signal } = batch
+  const output = await decideAndRun(call, batch).catch((error) => notRun(error, signal))
+  const next = calls[calls.indexOf(call) + 1]
+  const withHooks = await agent.context.hooks.after(call, output, next, signal)
+  return scanResult(agent, call, withHooks, signal)
 }
 
 async function decideAndRun(
@@ -69,14 +95,16 @@ async function decideAndRun(
   const { log, files } = agent.transcript
   signal.throwIfAborted()
   const proposed = again ?? (await prepareCall(agent, call))
-  const decision = await decide(agent, call.id, proposed, review, signal)
+  const objections = again ? {} : await agent.context.hooks.before(call, proposed, signal)
+  const decision = await decide(agent, call.id, proposed, review, objections, signal)
   signal.throwIfAborted()
   const { effects, write } = decision.prepared
   // This throws if the decision cannot be saved, and then the call does not run.
   log.commit({ type: 'decision', callId: call.id, effects, ...decision.record })
   if (!decision.record.isAllowed) return refusal(decision)
 
-  agent.feed.showRunning(call.id)
+  if (batch.calls.includes(call)) agent.feed.showRunning(call.id)
+  agent.context.hooks.noteRun(call, decision.prepared)
   agent.context.noteWork(effects)
   if (leavesTheApp(effects)) agent.lastProcessCallId = call.id
   const runIt = (): Promise<Unscanned> => run(agent, call.id, decision, signal)

@@ -66,6 +66,7 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
         throw new UserError('conversation:repeating', { tool: calls[0]?.name ?? '' })
       }
     } else if (state.queued.length === 0) {
+      if (await agent.context.hooks.objectToEnd(signal)) continue
       if (!textIn(reply.blocks).trim()) {
         const words = phrase('conversation:emptyReply')
         log.append({ type: 'notice', level: 'info', words, canRetry: true })

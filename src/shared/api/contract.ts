@@ -10,6 +10,7 @@ import { projectRequests } from './project.ts'
 import { type ProvidersEvents, providersRequests } from './providers.ts'
 import { questionRequests } from './questions.ts'
 import { reviewRequests } from './review.ts'
+import { setupRequests } from './setup.ts'
 import { type TerminalEvents, terminalRequests } from './terminals.ts'
 import { type UndoEvents, undoRequests } from './undo.ts'
 
@@ -24,6 +25,7 @@ export const engineRequests = {
   ...providersRequests,
   ...questionRequests,
   ...reviewRequests,
+  ...setupRequests,
   ...terminalRequests,
   ...undoRequests,
 }

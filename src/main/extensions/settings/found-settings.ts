@@ -19,6 +19,8 @@ const IN_PROJECT = [
 export class FoundSettings {
   /** As of the last `load`. */
   rules: FoundRule[] = []
+  /** The fingerprints of the hooks that the person declined. They are asked again after a restart. */
+  readonly declinedHooks = new Set<string>()
   readonly #root: string
   readonly #origins = new Map<string, Origin>()
   readonly #files = new ConfigFiles((text, path) =>

@@ -85,7 +85,7 @@ export function ApprovalDialog({ conversationId, approval }: Props) {
   // In a low window, what is being approved gets the room, and the offer scrolls with it.
   const isLow = window.innerHeight < 760
 
-  const takesReason = !['secret', 'servers', 'host', 'spending'].includes(question.kind)
+  const takesReason = !['secret', 'servers', 'hooks', 'host', 'spending'].includes(question.kind)
 
   return (
     <div className="approval-scrim">

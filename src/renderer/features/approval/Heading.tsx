@@ -9,6 +9,7 @@ import {
   Plug,
   ShieldOff,
   SquareTerminal,
+  Webhook,
 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { Approval, Question } from '../../../shared/approvals.ts'
@@ -26,6 +27,7 @@ const ICONS = {
   tool: Plug,
   secret: KeyRound,
   servers: Plug,
+  hooks: Webhook,
   spending: Coins,
 } satisfies Record<string, LucideIcon>
 

@@ -4,6 +4,7 @@ import type { Question, Revision, WriteChoice } from '../../../shared/approvals.
 import { VisibleText } from '../../ui/VisibleText.tsx'
 import { CommandDetails } from './CommandDetails.tsx'
 import { PageDetails } from './PageDetails.tsx'
+import { HookDetails } from './HookDetails.tsx'
 import { BeyondUndo, ConfinementNote, Fact, Verbatim } from './parts.tsx'
 import { WriteDetails } from './WriteDetails.tsx'
 
@@ -110,6 +111,8 @@ export function QuestionDetails({ question, revision, onRevise, partialText }: P
       const [spent, limit] = [dollars(question.spent), dollars(question.limit)]
       return <p>{t('thread:spending.question', { spent, limit })}</p>
     }
+    case 'hooks':
+      return <HookDetails {...question} />
     case 'servers':
       return (
         <>

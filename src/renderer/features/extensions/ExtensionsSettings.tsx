@@ -1,6 +1,5 @@
-import { type ReactNode, useEffect } from 'react'
+import { useEffect } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Described, ExtensionsView } from '../../../shared/extensions.ts'
 import { request, subscribe } from '../../bridge.ts'
 import { say } from '../../i18n.ts'
 import { useDesktop } from '../../state/desktop.ts'
@@ -8,13 +7,18 @@ import { Button } from '../../ui/Button.tsx'
 import { showError } from '../../ui/Toasts.tsx'
 import { useFetch } from '../../use-fetch.ts'
 import { AddServer } from './AddServer.tsx'
+import { FoundSetup } from './FoundSetup.tsx'
+import { describedRow, Group } from './Group.tsx'
 import { ServerRow } from './ServerRow.tsx'
 import './extensions.css'
 
-function useExtensions(folder: string | null): ExtensionsView | undefined {
+function useExtensions(folder: string | null) {
   const { value: view, reload } = useFetch(
     folder ? [folder] : null,
-    () => request('extensions:view', { folder: folder ?? '' }),
+    async () => ({
+      ...(await request('extensions:view', { folder: folder ?? '' })),
+      setup: await request('setup:view', { folder: folder ?? '' }),
+    }),
     { onError: showError },
   )
   useEffect(() => subscribe('servers:changed', reload), [reload])
@@ -23,36 +27,19 @@ function useExtensions(folder: string | null): ExtensionsView | undefined {
     window.addEventListener('focus', reload)
     return () => window.removeEventListener('focus', reload)
   }, [reload])
-  return view
+  return { view, reload }
 }
-
-function Group({ title, empty, rows }: { title: string; empty: string; rows: ReactNode[] }) {
-  return (
-    <>
-      <h3>{title}</h3>
-      {rows.length > 0 ? <ul>{rows}</ul> : <p className="extensions-muted">{empty}</p>}
-    </>
-  )
-}
-
-const describedRow = ({ name, description, path }: Described) => (
-  <li key={path}>
-    <strong>{name}</strong>
-    <p>{description}</p>
-    <code>{path}</code>
-  </li>
-)
 
 export function ExtensionsSettings() {
   const { t } = useTranslation('extensions')
   const folder = useDesktop((state) => state.folder)
-  const view = useExtensions(folder)
+  const { view, reload } = useExtensions(folder)
   if (!folder) return <p className="extensions-muted">{t('needsFolder')}</p>
   if (!view) return null
 
   return (
     <div className="extensions">
-      {view.problems.map(say).map((words) => (
+      {[...new Set([...view.problems, ...view.setup.problems].map(say))].map((words) => (
         <p key={words} className="extensions-problem">
           {words}
         </p>
@@ -66,16 +53,7 @@ export function ExtensionsSettings() {
       />
       <AddServer folder={folder} />
       <Group title={t('tools')} empty={t('noTools')} rows={view.tools.map(describedRow)} />
-      <Group title={t('skills')} empty={t('noSkills')} rows={view.skills.map(describedRow)} />
-      <Group
-        title={t('instructions')}
-        empty={t('noInstructions')}
-        rows={view.instructions.map((path) => (
-          <li key={path}>
-            <code>{path}</code>
-          </li>
-        ))}
-      />
+      <FoundSetup folder={folder} view={view.setup} onChange={reload} />
       <Button
         onPress={() => void request('desktop:reveal', { place: 'extensions' }).catch(showError)}
       >

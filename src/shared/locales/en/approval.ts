@@ -12,6 +12,7 @@ export const approval = {
     secret: 'Send a secret to the provider?',
     spending: 'Go on spending?',
     servers: 'Start this project’s MCP servers?',
+    hooks: 'Run these hooks?',
   },
   confinement: {
     sandboxed:

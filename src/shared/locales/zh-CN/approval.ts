@@ -14,6 +14,7 @@ export const approval: typeof english = {
     secret: '把机密发送给服务商？',
     spending: '继续花费吗？',
     servers: '启动此项目的 MCP 服务器？',
+    hooks: '运行这些钩子？',
   },
   confinement: {
     sandboxed: '在沙箱中运行：只能写入此文件夹和你允许的文件夹，联网前会先询问。',
