@@ -70,6 +70,9 @@ const OVERFLOW = anyOf(
   'input token count.*exceeds',
   'too many tokens',
   'token limit exceeded',
+  // Servers differ in the words between these: what was sent, "more than", and a length.
+  '(prompt|input).{0,60}(exceeds?|(longer|greater) than|must be less than).{0,40}(length|max_seq_len)',
+  '(prompt|输入|上下文).{0,12}(超长|过长)',
 )
 const STALE_THINKING = anyOf(
   'bound to a different conversation',

@@ -51,6 +51,11 @@ test.each([
     1,
   ],
   [413, 'Request too large for model on tokens per minute. See the rate limits', 'overflow', 1],
+  [400, 'The decoder prompt (length 9) is longer than the maximum model length', 'overflow', 1],
+  [400, 'Input length (9 tokens) exceeds the maximum allowed length (8 tokens).', 'overflow', 1],
+  [400, 'length of prompt_tokens (9) must be less than max_seq_len (8).', 'overflow', 1],
+  [400, 'Prompt 超长', 'overflow', 1],
+  [400, "Invalid 'input[2].call_id': string too long. Expected a length of 64", 'rejected', 1],
   [400, 'API key not valid. Please pass a valid API key.', 'unauthorized', 1],
   [500, 'Jinja Exception: no system role', 'rejected', 1],
   [429, 'Rate limit: prompt too long for this minute', 'rateLimit', 9],
@@ -117,6 +122,17 @@ test.each([
   const usage = { prompt_tokens: 5, completion_tokens: 5, ...charges }
   const answer = streamOf(sse({ ...chunk({ content: 'a' }, 'stop'), usage }))
   expect((await outcomeOf('openrouter', answer, 'openai/gpt-6.2-sol')).usage.cost).toBe(cost)
+})
+
+test.each([
+  ['eos', 'complete'],
+  ['eos_token', 'complete'],
+  ['STOP', 'complete'],
+  ['max_tokens', 'cut-off'],
+  ['RECITATION', 'failed'],
+])('a reply that ends for the reason %s is %s', async (reason, stop) => {
+  const answer = streamOf(sse(chunk({ content: 'a' }, reason)))
+  expect((await outcomeOf('zai', answer)).stop).toBe(stop)
 })
 
 test('[DONE] after nothing but thinking is a broken reply', async () => {

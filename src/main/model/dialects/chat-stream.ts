@@ -118,15 +118,23 @@ export class ChatReader implements StreamReader {
     if (/MALFORMED_FUNCTION_CALL/i.test(this.#finish ?? '')) {
       return { stop: 'bad-call', detail: 'The call was malformed.' }
     }
-    switch (this.#finish) {
+    // Together and Hugging Face have words of their own, and relays pass on Claude's and Gemini's.
+    switch (this.#finish?.toLowerCase()) {
       case undefined:
         return undefined
       case 'stop':
+      case 'eos':
+      case 'eos_token':
+      case 'stop_sequence':
+      case 'end_turn':
       case 'tool_calls':
+      case 'function_call':
+      case 'tool_use':
         if (this.#refusal) return { stop: 'failed', problem: refusal(this.#refusal) }
         return this.#draft.complete()
       case 'length':
       case 'model_length':
+      case 'max_tokens':
         return { stop: 'cut-off' }
       case 'model_context_window_exceeded':
         return { stop: 'overflow', problem: phrase('providers:error.contextFull') }
@@ -138,7 +146,7 @@ export class ChatReader implements StreamReader {
       case 'insufficient_system_resource':
         throw brokenStream()
       default:
-        return { stop: 'failed', problem: unknownStop(this.#finish) }
+        return { stop: 'failed', problem: unknownStop(this.#finish!) }
     }
   }
 
