@@ -2,6 +2,7 @@ import { fenced } from '../../shared/fenced.ts'
 import type { Entry } from '../../shared/log.ts'
 import type { Block } from '../../shared/models.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { asSent } from './as-sent.ts'
 import { History } from './history.ts'
 import type { Transcript } from './transcript.ts'
 
@@ -38,7 +39,7 @@ function entryAsMarkdown(entry: Entry, translate: Translate): string[] {
 }
 
 export function asMarkdown({ files, log }: Transcript, translate: Translate): string {
-  const passages = log.branch.flatMap((entry) => entryAsMarkdown(entry, translate))
+  const passages = asSent(log.branch).flatMap((entry) => entryAsMarkdown(entry, translate))
   return `${[`# ${files.about.title}`, ...passages].join('\n\n')}\n`
 }
 

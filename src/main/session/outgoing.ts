@@ -2,12 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { MAX_IMAGES, MAX_MESSAGE_LENGTH, type Outgoing } from '../../shared/api/conversation.ts'
 import type { PersonMessage } from '../../shared/log.ts'
 import { UserError } from '../../shared/phrase.ts'
-import { shorten } from '../../shared/text.ts'
 import { readAttachment } from './attachments.ts'
 import type { EngineServices } from './engine-services.ts'
 import type { ConversationFiles } from '../log/conversation-files.ts'
-
-const TITLE_LENGTH = 60
 
 /** Checks what the person sent, and makes of it the message that is saved. */
 export async function messageFrom(
@@ -35,9 +32,4 @@ export async function messageFrom(
       images: (await Promise.all(images.map(fitImage))).map((image) => owner.storeImage(image)),
     }),
   }
-}
-
-export function titleFrom({ text, files }: PersonMessage): string {
-  const line = (text.trim() || (files?.[0]?.name ?? '')).split(/\r?\n/, 1)[0] ?? ''
-  return shorten(line, TITLE_LENGTH)
 }

@@ -2,6 +2,7 @@ import type { Entry, EventOf } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
 import { phrase } from '../../shared/phrase.ts'
 import { clip } from '../../shared/text.ts'
+import { titleFrom } from '../log/title.ts'
 import type { Source } from '../secrets/secrets.ts'
 import { errorText } from '../tools/english.ts'
 import { RESULT_CAP } from '../tools/tool.ts'
@@ -93,7 +94,7 @@ export async function scanResult(
 export async function scanMessages(agent: Agent, signal: AbortSignal): Promise<boolean> {
   // A sub-agent's messages are written by the model.
   if (agent.isSubAgent) return true
-  const { log } = agent.transcript
+  const { log, files } = agent.transcript
   const recent = sinceReply(agent)
   let isSent = true
   for (const entry of recent) {
@@ -105,6 +106,10 @@ export async function scanMessages(agent: Agent, signal: AbortSignal): Promise<b
     isSent = text !== null
     if (text === entry.text) continue
     log.commit({ type: 'screened', id, text })
+    // A title shows in notifications, and names an export.
+    if (files.about.title === titleFrom(entry)) {
+      files.about = { ...files.about, title: text === null ? '' : titleFrom({ ...entry, text }) }
+    }
     const words = phrase(isSent ? 'secrets:messageMasked' : 'secrets:messageWithheld')
     log.append({ type: 'notice', level: 'info', words })
   }

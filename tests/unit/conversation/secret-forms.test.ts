@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest'
+import { asJson, asMarkdown } from '../../../src/main/log/export.ts'
+import { inEnglish } from '../../../src/main/tools/english.ts'
 import { Session } from '../../support/engine.ts'
 import { hasBubblewrap } from '../../support/sandbox.ts'
 
@@ -67,3 +69,23 @@ test.runIf(hasBubblewrap)(
     }
   },
 )
+
+test('a title and an export hold no secret that was masked or taken back', async () => {
+  const session = await Session.start({ files: { '.env': 'PASS=hidden-9xQ7\n' } })
+  await session.send('first hidden-9xQ7')
+  await session.deny()
+  await session.finished()
+  const files = Object.entries({ '.env.local': 'PORT=1\nPASS=hidden-4kZ2', 'a.txt': 'plain' }).map(
+    ([name, text]) => ({ name, base64: btoa(text) }),
+  )
+  await session.conversation.send({ text: 'Log in with hidden-9xQ7', files })
+  await session.approve()
+  await session.approve()
+  await session.finished()
+  const { transcript, summary } = session.conversation
+  expect(summary.title).toMatch(/^Log in with MASKED_SECRET_/)
+  for (const text of [asMarkdown(transcript, inEnglish), asJson(transcript)]) {
+    expect(text).toMatch(/PORT=1.*PASS=MASKED_SECRET_.*plain/s)
+    expect(text).not.toContain('hidden')
+  }
+})
