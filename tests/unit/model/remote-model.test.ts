@@ -7,7 +7,9 @@ import { RemoteModel } from '../../../src/main/model/remote-model.ts'
 import { ScriptedModel } from '../../support/scripted-model.ts'
 
 const DIALECTS = ['messages', 'chat', 'responses']
-const tools = [{ name: 'bash', description: 'Runs.', parameters: { type: 'object' } }]
+const tools = [
+  { name: 'bash', description: 'Runs.', parameters: { type: 'object', properties: {} } },
+]
 
 async function chatWith(dialect, idleMs = 30_000) {
   const server = await ScriptedModel.start()

@@ -199,7 +199,10 @@ test('a prompt that Ollama would cut is an overflow', async () => {
 
 test('Chat gets 128 tools at most, and the person is told once which are left out', async () => {
   const { server, model } = await talkTo(undefined, 'custom')
-  const tools = Array.from({ length: 130 }, (_, at) => ({ name: `t${at}`, parameters: {} }))
+  const tools = Array.from({ length: 130 }, (_, at) => ({
+    name: `t${at}`,
+    parameters: { type: 'object', properties: {} },
+  }))
   const onNotice = vi.fn()
   await ask(model, { tools }, { onNotice })
   expect((await ask(model, { tools }, { onNotice })).stop).toBe('complete')

@@ -7,7 +7,12 @@ import { ScriptedModel } from '../../support/scripted-model.ts'
 
 export const hi = { role: 'user', text: 'hi' }
 export const tools = [
-  { name: 'bash', description: 'Runs.', parameters: { type: 'object' }, source: 'built-in' },
+  {
+    name: 'bash',
+    description: 'Runs.',
+    parameters: { type: 'object', properties: {} },
+    source: 'built-in',
+  },
 ]
 
 export async function startServer(options?) {
