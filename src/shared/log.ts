@@ -32,6 +32,8 @@ export interface ResultDetails {
   checks?: Check[]
   /** The conversation of the sub-agent that did the work. */
   childId?: string
+  /** The hosts that the sub-agent was allowed to reach. */
+  hosts?: string[]
 }
 
 export type ConversationEvent =

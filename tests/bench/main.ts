@@ -10,6 +10,7 @@ import { installPeers, PEERS } from './race/peers.ts'
 import { race } from './race/race.ts'
 import { MOST_STEPS } from './race/workloads.ts'
 import { reviewWorkbook } from './review.ts'
+import { stopWorkbook } from './stop.ts'
 import { windowWorkbook } from './window.ts'
 
 const { values, positionals } = parseArgs({
@@ -45,7 +46,7 @@ async function workThrough(workbook: Workbook): Promise<Table> {
 
 const suites = {
   race: () => race({ peers, only, runs, steps }),
-  window: () => workThrough({ ...windowWorkbook, ...reviewWorkbook }),
+  window: () => workThrough({ ...windowWorkbook, ...stopWorkbook, ...reviewWorkbook }),
   features: () => workThrough({ ...captureWorkbook, ...featureWorkbook }),
   browser: async () => (await import('./browser.ts')).browserRace(runs),
   builds: async () => (await import('./builds.ts')).builds(only, runs),

@@ -1,5 +1,6 @@
 import type { ChangeSummary } from '../../shared/changes.ts'
-import type { Entry } from '../../shared/log.ts'
+import { hostsReachedIn } from '../../shared/hosts-reached.ts'
+import type { Entry, ResultDetails } from '../../shared/log.ts'
 import { textIn } from '../../shared/replies.ts'
 import { callsIn } from '../log/history.ts'
 import { inEnglish } from '../tools/english.ts'
@@ -12,6 +13,22 @@ function changesIn(entries: readonly Entry[]): ChangeSummary[] {
     entry.type === 'result' || entry.type === 'swept' ? (entry.changes ?? []) : [],
   )
   return [...new Map(all.map((changes) => [changes.id, changes])).values()]
+}
+
+/** What the parent's receipt needs to know of a sub-agent's commands. */
+function evidenceIn(entries: readonly Entry[]): Pick<ResultDetails, 'checks' | 'hosts'> {
+  const lastChange = entries.findLastIndex((entry) =>
+    changesIn([entry]).some(({ total }) => total > 0),
+  )
+  const checks = entries.flatMap((entry, at) =>
+    ((entry.type === 'result' && entry.details?.checks) || []).map((check) => ({
+      ...check,
+      mayPrecedeChanges: at < lastChange || (at === lastChange && check.mayPrecedeChanges),
+    })),
+  )
+  const latest = [...new Map(checks.map((check) => [check.command, check])).values()]
+  const hosts = [...new Set(entries.flatMap(hostsReachedIn))]
+  return { ...(latest.length > 0 && { checks: latest }), ...(hosts.length > 0 && { hosts }) }
 }
 
 interface Child {
@@ -56,6 +73,6 @@ export function reportOf({ files, log, state }: Transcript): ToolOutput {
     isError: !isFinished,
     changes: changesIn(log.branch),
     usage: state.usage,
-    details: { childId: files.id },
+    details: { childId: files.id, ...evidenceIn(log.branch) },
   }
 }

@@ -5,9 +5,17 @@ import { markerSplitter } from './markers.ts'
 
 const MAX_ENDINGS = 1000
 const NAME = /^[\w./][\w./+-]*$/
-/** Such a line could tell a function from the program: by its process id, its type or a trace. */
-const WOULD_NOTICE =
-  /(?<![&>|])&(?![&>])|\(\s*\)|\b(function|type|hash|declare|typeset|exec|alias)\s|\bcommand\s+-[vV]|\bset\s+-\w*x|xtrace|posix/
+/** These could tell a function from the program. */
+const LOOKS_AT_NAMES =
+  /\b(type|hash|declare|typeset|exec|alias)\s|\bcommand\s+-[vV]|\bset\s+-\w*x|xtrace|posix/
+const QUOTED = /'[^']*'|"(?:[^"\\$`]|\\[^]|\$(?!\())*"/g
+
+/** Not where the line defines that name, or needs its process id after an `&`. */
+function canWatch(name: string, code: string): boolean {
+  const word = RegExp.escape(name)
+  const uses = `function\\s+${word}|${word}\\s*\\(|${word}[^;\\n]{0,1000}(?<![&>|])&(?![&>])`
+  return NAME.test(name) && !new RegExp(uses).test(code)
+}
 
 /** Each watched name becomes a bash function that runs the program and then reports on it. */
 export class StatusWatch {
@@ -18,7 +26,8 @@ export class StatusWatch {
   watched: string[] = []
 
   constructor(command: string, names: string[]) {
-    this.#names = WOULD_NOTICE.test(command) ? [] : names.filter((name) => NAME.test(name))
+    const code = command.replaceAll(QUOTED, "''")
+    this.#names = LOOKS_AT_NAMES.test(code) ? [] : names.filter((name) => canWatch(name, code))
   }
 
   /** The job's lines. The conversation's own functions keep their names. */
@@ -26,9 +35,11 @@ export class StatusWatch {
     this.watched = [...new Set(this.#names)].filter((name) => !Object.hasOwn(functions, name))
     if (this.watched.length === 0) return []
     const report = `builtin printf '\\033]${this.#start}%s;%s\\007' "$__ended" "\${*//$'\\a'/}" >&19`
+    // From within a function, bash would name a line that the command does not have.
+    const run = `if [[ $1 = */* ]] || builtin type -P "$1" >/dev/null; then command "$@" 19>&- || __ended=$?; else builtin echo "bash: $1: command not found" >&2; __ended=127; fi`
     return [
       'exec 19>&1',
-      `__watch() { local __ended=0; command "$@" 19>&- || __ended=$?; local IFS=$'\\037'; ${report}; return "$__ended"; }`,
+      `__watch() { local __ended=0; ${run}; local IFS=$'\\037'; ${report}; return "$__ended"; }`,
       ...this.watched.map((name) => `function ${name} { __watch ${name} "$@"; }`),
       `__watched=(__watch ${this.watched.map(quoteForBash).join(' ')})`,
     ]

@@ -85,7 +85,11 @@ export async function watchChecks(effect: CommandEffect): Promise<CheckWatch | u
   const isAlone = isPlain && invocations.length === 1
   const names = planned.flatMap(({ words }) => words?.[0]?.text ?? [])
   const canWatch = effect.syntax === 'bash' && !effect.isBackground && !isAlone
-  const watch = canWatch ? new StatusWatch(effect.command, names) : undefined
+  const withoutDocuments = invocations.reduce(
+    (text, { input = '' }) => text.replace(input, ''),
+    effect.command,
+  )
+  const watch = canWatch ? new StatusWatch(withoutDocuments, names) : undefined
 
   /** Null for a check that the line never reached. */
   function statusOf({ words }: Planned, lineStatus?: number): number | null | undefined {

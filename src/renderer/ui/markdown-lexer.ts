@@ -10,7 +10,7 @@ const DUNDER = /^__[a-z][a-z\d]*(?:_[a-z\d]+)*__/
 const ADDRESS_END = /[\u3000-\u303f\uff00-\uff65“”‘’…—]|(?<=^[!-~]*[a-z\d])\p{sc=Han}/iu
 /** One `$` opens a formula only next to its text, and closes none before a word: `$5 or $6`, `$A:$B`. */
 const INLINE_FORMULA =
-  /^(?:\$\$([^$]{1,2000})\$\$|\\\((.{1,1000}?)\\\)|\$(?![\s({])([^$\n`]{1,500})(?<![\s\\/:,-])\$(?![\w({]))/
+  /^(?:\$\$([^$]{1,2000})\$\$|\\\((.{1,1000}?)\\\)|\$(?![\s{])([^$\n`]{1,500})(?<![\s\\/:,-])\$(?![\w({]))/
 const BLOCK_FORMULA = /^ {0,3}(?:\$\$([^$]{1,4000})\$\$|\\\[([^]{1,4000}?)\\\]) *(?:\n|$)/
 
 export interface FormulaToken {

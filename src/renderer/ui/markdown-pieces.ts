@@ -1,7 +1,7 @@
 // A long text is parsed and drawn a piece at a time, so that no single task takes long.
 
 /** From these lengths on, a piece ends between blocks, between items, and between any lines. */
-const CUT = { block: 6000, item: 9000, line: 12_000 }
+const CUT = { block: 4000, item: 5000, line: 7000 }
 const MAX_PROSE_LENGTH = 30_000
 const MAX_DEFINITIONS = 200
 const FENCE = /^[ \t]{0,12}(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?!.*`)|~{3,})/

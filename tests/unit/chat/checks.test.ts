@@ -44,12 +44,19 @@ test('a check has its own status wherever it stands, and the line runs as writte
     'out=$(env A=1 sh test.sh 5); echo "$out"': [5],
     'set -e; sh test.sh 0; sh test.sh 6; sh test.sh 7': [0, 6],
     'for n in 1 0; do sh test.sh $n; done': [1],
+    "cat > a.ts <<'EOF'\ntype A = B & C\nEOF\nsh test.sh 8 'type a' | cat": [8],
+    'sleep 0 & sh test.sh 9 | cat': [9],
+    'sh test.sh 1 & wait': [undefined],
     'false && sh test.sh 0': [],
     'bash -c "sh test.sh 1 | cat"': [undefined],
   }
   for (const [command, codes] of Object.entries(statuses))
     expect((await run(command)).codes, command).toEqual(codes)
   expect((await run('sh test.sh 0; echo b > a.txt')).checks[0].mayPrecedeChanges).toBe(true)
+  expect(await run('PATH=/none pytest || true')).toMatchObject({
+    text: 'bash: pytest: command not found\n[exit status 0]',
+    codes: [127],
+  })
   expect((await run('type -t sh')).text).toBe('file\n[exit status 0]')
 })
 

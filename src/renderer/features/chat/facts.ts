@@ -2,6 +2,7 @@
 import type { ChangeSummary } from '../../../shared/changes.ts'
 import type { Check } from '../../../shared/checks.ts'
 import type { Commit } from '../../../shared/git-changes.ts'
+import { hostsReachedIn } from '../../../shared/hosts-reached.ts'
 import type { Entry } from '../../../shared/log.ts'
 
 export interface Evidence extends Check {
@@ -84,10 +85,8 @@ export function factsAfter(before: Facts, entry: Entry): Facts {
     const { cost } = entry.usage
     facts = { ...facts, cost: cost === null || facts.cost === null ? null : facts.cost + cost }
   }
-  if (entry.type === 'decision' && entry.isAllowed) {
-    const hosts = entry.effects.flatMap((effect) => (effect.kind === 'network' ? effect.host : []))
-    if (hosts.length > 0) facts = { ...facts, hosts: [...new Set([...facts.hosts, ...hosts])] }
-  }
+  const hosts = hostsReachedIn(entry)
+  if (hosts.length > 0) facts = { ...facts, hosts: [...new Set([...facts.hosts, ...hosts])] }
   if (entry.type === 'swept') return withChanges(facts, [entry.changes])
   if (entry.type !== 'result') return facts
 

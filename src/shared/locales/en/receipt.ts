@@ -26,7 +26,7 @@ export const receipt = {
   hosts: 'Reached {{hosts}}',
   undone: 'This turn has been undone.',
   cost: 'This turn: ${{amount}}',
-  noTests: 'No tests ran',
+  noTests: 'No test command was seen',
   overtaken: 'Failed before later edits, and not run again',
   changedSince_one: '; {{count}} file changed since',
   changedSince_other: '; {{count}} files changed since',

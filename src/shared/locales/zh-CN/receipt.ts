@@ -28,7 +28,7 @@ export const receipt: typeof english = {
   hosts: '访问了 {{hosts}}',
   undone: '本轮已撤销。',
   cost: '本轮：${{amount}}',
-  noTests: '没有运行测试',
+  noTests: '未见运行测试命令',
   overtaken: '在后续修改之前失败，之后未再运行',
   changedSince_one: '；此后改动了 {{count}} 个文件',
   changedSince_other: '；此后改动了 {{count}} 个文件',
