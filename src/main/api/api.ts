@@ -5,6 +5,7 @@ import { conversationHandlers } from './conversation.ts'
 import { type Dispatch, dispatcher } from './dispatch.ts'
 import { extensionsHandlers } from './extensions.ts'
 import { filesHandlers } from './files.ts'
+import { foundHandlers } from './found.ts'
 import { permissionsHandlers } from './permissions.ts'
 import { projectHandlers } from './project.ts'
 import { providersHandlers } from './providers.ts'
@@ -24,6 +25,7 @@ export function createApi(engine: Engine, onFault: (error: unknown) => void): Di
     ...conversationHandlers(engine),
     ...extensionsHandlers(engine),
     ...filesHandlers(engine),
+    ...foundHandlers(engine),
     ...permissionsHandlers(engine),
     ...projectHandlers(engine),
     ...providersHandlers(engine),

@@ -5,6 +5,7 @@ import { type ConversationEvents, conversationRequests } from './conversation.ts
 import type { DesktopEvents, desktopRequests } from './desktop.ts'
 import { type ExtensionsEvents, extensionsRequests } from './extensions.ts'
 import { type FilesEvents, filesRequests } from './files.ts'
+import { foundRequests } from './found.ts'
 import { permissionsRequests } from './permissions.ts'
 import { projectRequests } from './project.ts'
 import { type ProvidersEvents, providersRequests } from './providers.ts'
@@ -20,6 +21,7 @@ export const engineRequests = {
   ...conversationRequests,
   ...extensionsRequests,
   ...filesRequests,
+  ...foundRequests,
   ...permissionsRequests,
   ...projectRequests,
   ...providersRequests,

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parseProjectFile } from '../../../src/main/extensions/mcp/project-file.ts'
@@ -98,4 +99,21 @@ test.each([
   const session = await withServer({ command: 'node', ...entry })
   await session.turn()
   expect((await serversOf(session).view()).servers[0].problem.key).toBe(key)
+})
+
+test('in a subfolder, the repository’s servers run where their file lies', async () => {
+  const entry = { ...cannedServer([{ name: 'tell' }]), env: { AT: '${workspaceFolder}' } }
+  const files = { '.mcp.json': JSON.stringify({ mcpServers: { s: entry } }), 'web/app/x': '' }
+  const session = await Session.start({ files })
+  const top = session.root
+  execFileSync('git', ['init', '-q'], { cwd: top })
+  session.root = join(top, 'web/app')
+  await session.restart()
+  session.model.willCall('mcp__s__tell', {})
+  await session.send('Go')
+  await session.approve()
+  await session.approve()
+  await session.finished()
+  const { cwd, env } = JSON.parse(session.model.lastToolResult())
+  expect([cwd, join(env.AT)]).toEqual([top, top])
 })

@@ -11,7 +11,10 @@ import type { Tool } from '../../tools/tool.ts'
 import { unlessAborted } from '../../files/abort.ts'
 import type { Folder } from '../../folder/folder.ts'
 import { ConfigFiles } from '../config-files.ts'
+import { inProject } from '../locations.ts'
 import { fingerprintOf, offerOf, type ServerEntry, type ServerList, targetOf } from './config.ts'
+import { findServers } from './found.ts'
+import { merged } from './merge.ts'
 import { offer } from './offer.ts'
 import { PersonalServers } from './personal.ts'
 import { parseProjectFile, PROJECT_FILES, type ProjectFile } from './project-file.ts'
@@ -22,29 +25,6 @@ import { variablesIn } from './variables.ts'
 
 type Entries = ServerList['mcpServers']
 
-/** A project's files as one. Where two name the same server, the first has it. */
-function merged(all: ProjectFile[]): ProjectFile {
-  const mcpServers: Entries = {}
-  const problems = all.flatMap((file) => file.problems)
-  const files = all.filter((file) => Object.keys(file.mcpServers).length > 0)
-  for (const { path, mcpServers: entries } of files) {
-    for (const [name, entry] of Object.entries(entries)) {
-      const first = (mcpServers[name] ??= entry)
-      if (targetOf(first) !== targetOf(entry))
-        problems.push(phrase('extensions:serverNameTaken', { name, path }))
-    }
-  }
-  return {
-    mcpServers,
-    problems,
-    switchedOff: [...new Set(all.flatMap((file) => file.switchedOff))].filter(
-      (name) => !mcpServers[name],
-    ),
-    path: files.map(({ path }) => path).join(', '),
-    fingerprint: files.map(({ fingerprint }) => fingerprint).join(' '),
-  }
-}
-
 /** A folder's MCP servers: the person's own, and the project's once they are approved. */
 export class McpServers extends EventEmitter<{ change: [] }> {
   readonly #surroundings: Surroundings
@@ -52,6 +32,9 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   readonly #personal: PersonalServers
   readonly #approvalFile: JsonFile<{ fingerprint: string }>
   readonly #servers = new Map<string, McpServer>()
+  readonly #toldFile: JsonFile<{ names: string[] }>
+  #places: ReturnType<typeof inProject> | undefined
+  #hasLookedElsewhere = false
   #tools: Tool[] | undefined
   /** A denial holds until the app restarts or the file changes. */
   #deniedFingerprint: string | undefined
@@ -61,6 +44,11 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     super()
     this.#surroundings = surroundings
     this.#personal = new PersonalServers(dataDir)
+    this.#toldFile = new JsonFile(
+      join(folder.dataDir, 'mcp-found.json'),
+      1,
+      z.object({ names: z.array(z.string()) }),
+    )
     this.#approvalFile = new JsonFile(
       join(folder.dataDir, 'mcp-approval.json'),
       1,
@@ -120,7 +108,8 @@ export class McpServers extends EventEmitter<{ change: [] }> {
 
     const servers = [...this.#servers.values()]
     await unlessAborted(Promise.all(servers.map((server) => server.start())), signal)
-    return [...problems, ...servers.flatMap(({ absence }) => absence ?? [])]
+    const unused = await this.#unusedElsewhere().catch(() => [])
+    return [...problems, ...servers.flatMap(({ absence }) => absence ?? []), ...unused]
   }
 
   async view(): Promise<{ servers: ServerView[]; problems: Phrase[] }> {
@@ -187,6 +176,18 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     await Promise.all(servers.map((server) => server.retire()))
   }
 
+  /** Said once for a project, and again only when other agents' personal servers have changed. */
+  async #unusedElsewhere(): Promise<Phrase[]> {
+    if (this.#hasLookedElsewhere) return []
+    this.#hasLookedElsewhere = true
+    const { values } = await findServers(this.#personal, this.#surroundings.root)
+    const names = values.map(({ name }) => name)
+    const told = names.length > 0 ? this.#toldFile.read()?.names : undefined
+    if (names.every((name) => told?.includes(name))) return []
+    this.#toldFile.write({ names })
+    return [phrase('found:unusedServers', { names: names.join(', ') })]
+  }
+
   async #forgetSignIn({ url = '' }: ServerEntry): Promise<void> {
     const { root, tokens } = this.#surroundings
     const expand = await variablesIn(root)
@@ -196,9 +197,9 @@ export class McpServers extends EventEmitter<{ change: [] }> {
 
   async #read() {
     const { root } = this.#surroundings
-    const places = PROJECT_FILES.map((name) => ({ path: join(root, name), within: root }))
+    const places = (this.#places ??= inProject(root, PROJECT_FILES))
     const { values, problems } = await this.#projectFiles.load(places)
-    const project = merged(values)
+    const project = merged(values, places, root)
     problems.push(...project.problems)
     let personal: Entries = {}
     try {

@@ -5,10 +5,21 @@ import { Button } from '../../ui/Button.tsx'
 import { Checkbox } from '../../ui/Checkbox.tsx'
 import { TextField } from '../../ui/TextField.tsx'
 import { showError } from '../../ui/Toasts.tsx'
+import { FoundServers } from '../found/FoundServers.tsx'
 
 const BLANK = { name: '', target: '', settings: '', isSandboxed: false }
 
+/** The two ways to one more server: typing it, and importing another agent's. */
 export function AddServer({ folder }: { folder: string }) {
+  return (
+    <>
+      <ServerForm folder={folder} />
+      <FoundServers folder={folder} />
+    </>
+  )
+}
+
+function ServerForm({ folder }: { folder: string }) {
   const { t } = useTranslation(['extensions', 'common'])
   const [draft, setDraft] = useState<typeof BLANK>()
   if (!draft) return <Button onPress={() => setDraft(BLANK)}>{t('addServer')}</Button>

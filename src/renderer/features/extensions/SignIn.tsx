@@ -5,13 +5,13 @@ import { request } from '../../bridge.ts'
 import { Button } from '../../ui/Button.tsx'
 import { Checkbox } from '../../ui/Checkbox.tsx'
 import { showError } from '../../ui/Toasts.tsx'
-import { useFetch } from '../../use-fetch.ts'
+import { useLacksKeyring } from '../providers/use-lacks-keyring.ts'
 import './servers.css'
 
 export function SignIn({ folder, server: { name } }: { folder: string; server: ServerView }) {
   const { t } = useTranslation('extensions')
   const [allowsPlainText, setAllowsPlainText] = useState(false)
-  const { value: hasKeyring } = useFetch([], () => request('providers:has-keyring'))
+  const lacksKeyring = useLacksKeyring(true)
   const signIn = () =>
     void request('servers:sign-in', { folder, name, allowsPlainText })
       .then((url) => request('desktop:open-link', { url }))
@@ -19,7 +19,7 @@ export function SignIn({ folder, server: { name } }: { folder: string; server: S
 
   return (
     <div className="server-sign-in">
-      {hasKeyring === false && (
+      {lacksKeyring && (
         <Checkbox isSelected={allowsPlainText} onChange={setAllowsPlainText}>
           {t('keepSignIn')}
         </Checkbox>

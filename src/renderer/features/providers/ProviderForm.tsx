@@ -2,7 +2,6 @@ import { ChevronDown } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { addressOf, presetById, PRESETS } from '../../../shared/presets.ts'
 import type { ProviderView } from '../../../shared/providers.ts'
-import { request } from '../../bridge.ts'
 import { say } from '../../i18n.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'
 import { Checkbox } from '../../ui/Checkbox.tsx'
@@ -10,18 +9,13 @@ import { WebLink } from '../../ui/Links.tsx'
 import { Menu } from '../../ui/Menu.tsx'
 import { Select } from '../../ui/Select.tsx'
 import { TextField } from '../../ui/TextField.tsx'
-import { useFetch } from '../../use-fetch.ts'
 import { HeaderField } from './HeaderField.tsx'
 import { TestReport } from './TestReport.tsx'
+import { useLacksKeyring } from './use-lacks-keyring.ts'
 import { fieldsFor, useProviderForm } from './use-provider-form.ts'
 import './providers.css'
 
 const DIALECTS = ['chat', 'messages', 'responses'] as const
-
-/** Asked only once there is a key, since asking may make the system unlock its keyring. */
-function useLacksKeyring(hasKey: boolean): boolean {
-  return useFetch(hasKey ? [] : null, () => request('providers:has-keyring')).value === false
-}
 
 /** A gateway lists hundreds of models, so part of a name narrows the menu. */
 function narrowed(models: string[], typed: string): string[] {

@@ -6,6 +6,7 @@ import { say } from '../../i18n.ts'
 import { useProviders } from '../../state/providers.ts'
 import { Button, IconButton } from '../../ui/Button.tsx'
 import { showError } from '../../ui/Toasts.tsx'
+import { FoundProviders } from '../found/FoundProviders.tsx'
 import { ModelTable } from './ModelTable.tsx'
 import { ProviderForm } from './ProviderForm.tsx'
 import { TourButton } from './TourButton.tsx'
@@ -78,6 +79,7 @@ export function ProviderSettings() {
       {providers.map((provider) => (
         <ProviderCard key={provider.id} provider={provider} onRemoved={close} />
       ))}
+      <FoundProviders />
       {isAdding ? (
         <section className="provider-card">
           <ProviderForm saveLabel={t('common:save')} onSaved={close} onCancel={close} />

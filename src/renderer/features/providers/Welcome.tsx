@@ -2,6 +2,8 @@ import { FileCheck, ShieldCheck, Undo2 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { say } from '../../i18n.ts'
 import { useProviders } from '../../state/providers.ts'
+import { FoundProviders } from '../found/FoundProviders.tsx'
+import { FoundServers } from '../found/FoundServers.tsx'
 import { Seal } from '../frame/Seal.tsx'
 import { ProviderForm } from './ProviderForm.tsx'
 import { TourButton } from './TourButton.tsx'
@@ -45,6 +47,9 @@ export function Welcome({ onDone }: { onDone: () => void }) {
             {say(problem)}
           </p>
         )}
+        {/* Servers come first, since importing a provider leaves this screen. */}
+        <FoundServers />
+        <FoundProviders onImported={onDone} />
         {saved && <p className="provider-outcome">{t('keyState.missing')}</p>}
         <ProviderForm saved={saved} saveLabel={t('welcome.finish')} onSaved={onDone} />
       </div>

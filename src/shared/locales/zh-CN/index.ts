@@ -9,6 +9,7 @@ import { desktop } from './desktop.ts'
 import { environment } from './environment.ts'
 import { extensions } from './extensions.ts'
 import { files } from './files.ts'
+import { found } from './found.ts'
 import { git } from './git.ts'
 import { permissions } from './permissions.ts'
 import { project } from './project.ts'
@@ -32,6 +33,7 @@ export const zhCN = {
   environment,
   extensions,
   files,
+  found,
   git,
   permissions,
   project,
