@@ -4,6 +4,7 @@
 import { randomUUID } from 'node:crypto'
 import type { EventOf } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
+import { unlessAborted } from '../files/abort.ts'
 import { errorText } from '../tools/english.ts'
 import type { PreparedCall, ToolOutput } from '../tools/tool.ts'
 import { isScratch, writableFolders } from './added-folders.ts'
@@ -94,7 +95,7 @@ async function decideAndRun(
   const { agent, review, signal } = batch
   const { log, files } = agent.transcript
   signal.throwIfAborted()
-  const proposed = again ?? (await prepareCall(agent, call))
+  const proposed = again ?? (await unlessAborted(prepareCall(agent, call), signal))
   const objections = again ? {} : await agent.context.hooks.before(call, proposed, signal)
   const decision = await decide(agent, call.id, proposed, review, objections, signal)
   signal.throwIfAborted()

@@ -1,6 +1,7 @@
 import { existsSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { browser } from '../../../src/main/tools/browser.ts'
 import { Session } from '../../support/engine.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
@@ -189,7 +190,9 @@ test('the system prompt and the built-in tools take under 6,000 bytes', async ()
   await session.turn()
   const { system, tools } = session.lastRequest.body
   expect(JSON.stringify(system)).toContain(JSON.stringify(session.root).slice(1, -1))
-  expect(Buffer.byteLength(JSON.stringify([system, tools]))).toBeLessThan(6000)
+  // This engine has no browser, so the tool that the desktop adds is counted here.
+  expect(tools.map(({ name }) => name)).not.toContain('browser')
+  expect(Buffer.byteLength(JSON.stringify([system, tools, browser.spec]))).toBeLessThan(6000)
 })
 
 test('a secret where a long result is cut is masked, and no part of it is sent', async () => {

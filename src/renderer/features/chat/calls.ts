@@ -1,4 +1,5 @@
 import {
+  AppWindow,
   Bot,
   FilePen,
   FilePlus,
@@ -23,6 +24,7 @@ const BUILT_IN = {
   edit_file: [FilePen, 'path'],
   glob: [FolderSearch, 'pattern'],
   grep: [Search, 'pattern'],
+  browser: [AppWindow, 'action'],
   checklist: [ListChecks, ''],
   task: [Bot, 'title'],
   skill: [Sparkles, 'name'],
@@ -61,6 +63,10 @@ export function lookOf(call: ToolCall): { icon: LucideIcon; subject: string; isP
   if (!isBuiltIn(call.name))
     return { icon: Wrench, subject: argumentLines(call).join(', '), isPath: false }
   const [icon, field] = BUILT_IN[call.name]
-  const subject = inputOf(call)[field]
-  return { icon, subject: typeof subject === 'string' ? subject : '', isPath: field === 'path' }
+  const input = inputOf(call)
+  const parts = call.name === 'browser' ? [field, 'url', 'target', 'text', 'width'] : [field]
+  const subject = parts
+    .flatMap((name) => (typeof input[name] === 'string' ? input[name] : []))
+    .join(' ')
+  return { icon, subject, isPath: field === 'path' }
 }

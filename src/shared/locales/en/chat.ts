@@ -56,6 +56,7 @@ export const chat = {
       edit_file: 'Edit',
       glob: 'Find files',
       grep: 'Search',
+      browser: 'Browser',
       checklist: 'Checklist',
       task: 'Sub-agent',
       skill: 'Skill',

@@ -56,6 +56,7 @@ export const chat: typeof english = {
       edit_file: '编辑',
       glob: '查找文件',
       grep: '搜索',
+      browser: '浏览器',
       checklist: '任务清单',
       task: '子智能体',
       skill: '技能',
