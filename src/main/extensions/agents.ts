@@ -1,7 +1,7 @@
 import { join, parse } from 'node:path'
 import { coversTool } from '../policy/verdict.ts'
 import type { Role } from '../tools/task.ts'
-import { ConfigFiles, type Loaded, markdownIn } from './config-files.ts'
+import { ConfigError, ConfigFiles, type Loaded, markdownIn } from './config-files.ts'
 import { type Definition, definitionOf, firstOfEachName } from './definitions.ts'
 import { parseFrontMatter } from './front-matter.ts'
 import { inProject, personalFolders } from './locations.ts'
@@ -12,6 +12,8 @@ const NAME = /[\w*-]+(\([^)]*\))?/g
 
 async function parseAgent(source: string, path: string): Promise<Definition & Role> {
   const head = await parseFrontMatter(source)
+  if (!head.text('description'))
+    throw new ConfigError(1, 'It must begin with a name and a description between two lines of ---')
   const agent = definitionOf(head, path, head.text('name') ?? parse(path).name, UNSUPPORTED)
   const namesAt = (key: string) => head.list(key)?.flatMap((item) => item.match(NAME) ?? [])
   // A limit to part of a tool, as in `Bash(git:*)`, takes the whole tool away rather than none.
@@ -38,6 +40,7 @@ export class Agents {
   async load(): Promise<Required<Loaded<Definition & Role>>> {
     const own = { path: join(personalFolders().claude, 'agents') }
     const folders = [...inProject(this.#root, ['.claude/agents']), own]
-    return firstOfEachName(await this.#files.load(folders.flatMap(markdownIn)))
+    const places = folders.flatMap(markdownIn).filter(({ path }) => !/readme\.md$/i.test(path))
+    return firstOfEachName(await this.#files.load(places))
   }
 }

@@ -1,6 +1,7 @@
 // What skills, commands and sub-agents share: each is a Markdown file, called for by its name.
 import type { Described } from '../../shared/extensions.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { realOrSame } from '../files/stat.ts'
 import type { Loaded } from './config-files.ts'
 import type { FrontMatter } from './front-matter.ts'
 
@@ -19,7 +20,9 @@ export function definitionOf(
   name: string,
   unsupported: string[],
 ): Definition {
-  const firstLine = head.body.split('\n', 1)[0]!.replace(/^#+\s*/, '')
+  // A description is sent unasked, so none is taken from what a link merely leads to.
+  const isMarkdown = /\.mdc?$/i.test(realOrSame(path))
+  const firstLine = isMarkdown ? head.body.split('\n', 1)[0]!.replace(/^#+\s*/, '') : ''
   return {
     // It is typed after a slash, as one word.
     name: name.replaceAll(/\s+/g, '-').slice(0, MAX_NAME_LENGTH),

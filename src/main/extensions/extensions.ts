@@ -29,7 +29,7 @@ export class Extensions {
 
   /** `folder.dataDir` keeps what the person has approved, which a project shares with its worktrees. */
   constructor(
-    folder: Pick<Folder, 'root' | 'dataDir'>,
+    folder: Pick<Folder, 'root' | 'dataDir'> & { home?: string },
     dataDir: string,
     surroundings: Omit<Surroundings, 'root'>,
   ) {
@@ -37,7 +37,7 @@ export class Extensions {
     this.instructions = new Instructions(root, dataDir)
     this.skills = new Skills(root, dataDir)
     this.agents = new Agents(root)
-    this.settings = new FoundSettings(root)
+    this.settings = new FoundSettings(root, folder.home ?? root)
     this.servers = new McpServers(folder, dataDir, { ...surroundings, root })
     // The person's own come first, so that a project cannot take their names.
     this.#toolFolders = [

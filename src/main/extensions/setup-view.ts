@@ -41,7 +41,7 @@ export async function setupView(
     })),
     skills: skills.values.filter(({ directory }) => directory).map(describe),
     commands: skills.values.filter(({ directory }) => !directory).map(describe),
-    agents: [],
+    agents: agents.values.map(describe),
     rules: found.rules.map((rule) => ({ ...rule, isApplied: isApplied(rule, own) })),
     hooks: found.hooks.map((hook) => ({ ...hook, isApproved: isApproved(hook, settings) })),
     problems: [files, skills, agents, found].flatMap(({ problems }) => problems),

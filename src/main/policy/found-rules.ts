@@ -9,3 +9,6 @@ export function restrictionsIn(found: readonly FoundRule[]) {
     )
   return { denials: asDenials('deny'), asks: asDenials('ask') }
 }
+
+export const bindingCommands = (rules: PolicyContext['rules']): PolicyContext['rules'] =>
+  rules.filter((rule) => !rule.sparesCommands)

@@ -7,6 +7,7 @@ import { isWithin } from '../files/paths.ts'
 import { statsOf } from '../files/stat.ts'
 import { contextFor, withAddedFolders } from './added-folders.ts'
 import { readDenials, withDeniedReads } from './denied-reads.ts'
+import { bindingCommands } from './found-rules.ts'
 import { judgeCommand } from './judge-command.ts'
 import { judgeEnvironment } from './judge-environment.ts'
 import { judgePage } from './judge-page.ts'
@@ -124,7 +125,7 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
 async function judgeWithAsks(effect: Effect, context: PolicyContext): Promise<Verdict> {
   const binding = (rules: PolicyContext['rules']): PolicyContext => ({
     ...context,
-    rules: effect.kind === 'command' ? rules.filter((rule) => !rule.sparesCommands) : rules,
+    rules: effect.kind === 'command' ? bindingCommands(rules) : rules,
   })
   const verdict = await judgeEffect(effect, binding(context.rules))
   if (verdict.action === 'refuse' || !context.asks?.length) return verdict

@@ -13,6 +13,7 @@ import type { UndoChoice, UndoOutcome } from '../../shared/changes.ts'
 import { phrase, phraseOf, UserError } from '../../shared/phrase.ts'
 import { compact } from '../turn/compaction.ts'
 import { runTurn } from '../turn/loop.ts'
+import type { Job } from '../tools/task.ts'
 import type { RunContext, ToolOutput } from '../tools/tool.ts'
 import { UserControls } from '../turn/user-controls.ts'
 import type { EngineServices } from './engine-services.ts'
@@ -300,11 +301,9 @@ export class Conversation {
     })
   }
 
-  async #delegate(
-    job: { title: string; prompt: string },
-    { callId, signal }: RunContext,
-  ): Promise<ToolOutput> {
+  async #delegate(job: Job, { callId, signal }: RunContext): Promise<ToolOutput> {
     const child = this.#services.startChild(this, callId, job.title)
+    child.agent.context.role = job.role
     this.#feed.showRunning(callId, child.id)
     return runSubAgent(child, job.prompt, signal).finally(() => this.#services.unload(child))
   }

@@ -66,7 +66,11 @@ export class Project {
       () => openHome && orUndefined(openHome)?.secrets,
       added,
     )
-    this.extensions = new Extensions({ root, dataDir: home.dataDir }, dataDir, surroundings)
+    this.extensions = new Extensions(
+      { root, home: home.root, dataDir: home.dataDir },
+      dataDir,
+      surroundings,
+    )
   }
 
   /** A path that the window names. Throws if it leads out of the folder. */

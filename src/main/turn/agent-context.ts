@@ -2,6 +2,10 @@ import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
 import type { EntryOf } from '../../shared/log.ts'
 import type { FoundRule } from '../../shared/setup.ts'
+import { phrase } from '../../shared/phrase.ts'
+import type { Loaded } from '../extensions/config-files.ts'
+import { realOrSame } from '../files/stat.ts'
+import { readDenials } from '../policy/denied-reads.ts'
 import { coversTool } from '../policy/verdict.ts'
 import * as notes from '../log/notes.ts'
 import { awaitingImport } from '../extensions/setup-view.ts'
@@ -9,7 +13,7 @@ import { type Skill, skillCalledIn, skillTool, textOf } from '../extensions/skil
 import { unsupportedIn } from '../extensions/unsupported.ts'
 import { browser } from '../tools/browser.ts'
 import { builtInTools } from '../tools/registry.ts'
-import { type Role, task } from '../tools/task.ts'
+import { type Role, task, taskWithRoles } from '../tools/task.ts'
 import type { Tool } from '../tools/tool.ts'
 import type { Agent } from './agent.ts'
 import { Findings } from './findings.ts'
@@ -79,12 +83,12 @@ export class AgentContext {
     }
     if (!isSubAgent) this.#findings.add({ problems: await servers.start(isApproved, signal) })
     await this.#loadSettings(signal)
-    const [loaded, roles] = [await skills.load(), await agents.load()]
-    this.#findings.add(loaded)
-    this.#findings.add(roles)
-    this.#skills = loaded.values
+    this.#skills = this.#usable(await skills.load())
+    const roles = this.#usable(await agents.load())
     const lacking = [isSubAgent && task, !this.#agent.browser && browser]
-    this.#fixedTools = builtInTools.filter((tool) => !lacking.includes(tool))
+    this.#fixedTools = builtInTools
+      .filter((tool) => !lacking.includes(tool))
+      .map((tool) => (tool === task && roles.length > 0 ? taskWithRoles(roles) : tool))
     const forModel = this.#skills.filter(({ isForModel }) => isForModel)
     if (forModel.length > 0) this.#fixedTools.push(skillTool(forModel))
     this.#instructions.beginTurn()
@@ -179,6 +183,17 @@ export class AgentContext {
     this.#findings.add(found)
     this.#findings.add({ unused: [...waiting, ...unsupportedIn(root)] })
     await this.hooks.beginTurn(found.hooks, signal)
+  }
+
+  /** Reports on what was loaded, and leaves out a link that would lead past a deny rule. */
+  #usable<Value extends { path: string }>(loaded: Loaded<Value>): Value[] {
+    this.#findings.add(loaded)
+    return loaded.values.filter(({ path }) => {
+      const real = realOrSame(path)
+      if (real === path || !readDenials(this.#agent.policy())(real)) return true
+      this.#findings.add({ problems: [phrase('setup:importDenied', { path: real, from: path })] })
+      return false
+    })
   }
 
   #mayUse(name: string): boolean {

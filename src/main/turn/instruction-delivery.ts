@@ -15,6 +15,9 @@ import { scan } from './scan.ts'
 
 const MAX_IMPORT_DEPTH = 5
 
+/** What the person said about each import from outside the project. Sub-agents share it. */
+const answersOf = new WeakMap<Agent['controls'], Map<string, boolean>>()
+
 function folderOf(effect: Effect): string | undefined {
   if (effect.kind === 'command') return effect.cwd
   if (!('path' in effect) || !effect.path) return undefined
@@ -28,8 +31,7 @@ export class InstructionDelivery {
   /** Where the agent has worked, and on what. */
   readonly #folders: Set<string>
   readonly #files = new Set<string>()
-  /** What the person said about each import from outside the project. */
-  readonly #answers = new Map<string, boolean>()
+  readonly #answers: Map<string, boolean>
   /** The real paths of the files given in this turn, which also ends a cycle of imports. */
   readonly #given = new Set<string>()
   #unreadFolders: string[] = []
@@ -40,6 +42,8 @@ export class InstructionDelivery {
   constructor(agent: Agent, findings: Findings) {
     this.#agent = agent
     this.#findings = findings
+    this.#answers = answersOf.get(agent.controls) ?? new Map()
+    answersOf.set(agent.controls, this.#answers)
     this.#folders = new Set([agent.project.folder.root])
   }
 

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, symlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -120,6 +120,19 @@ test.each([
   expect(await fillTemplate(source, given, async (command) => `<${command}>`)).toBe(filled)
 })
 
+test('a named sub-agent has its instructions and only its tools', async () => {
+  const session = await start({
+    '.claude/agents/r.md': '---\nname: reviewer\ndescription: d\ntools: Read, Grep\n---\nMARK_role',
+  })
+  session.model.willCall('task', { title: 'T', prompt: 'Look', agent: 'reviewer' })
+  session.model.willCall('bash', { command: 'ls' })
+  await session.turn()
+  const [parent, child, after] = session.model.requests
+  expect([marks(parent), marks(child)]).toEqual([[], ['role']])
+  expect(child.body.tools.map(({ name }) => name)).toEqual(['read_file', 'grep'])
+  expect(after.raw).toContain('There is no tool named bash')
+})
+
 test('what is unused is told once and listed; a bad file is named with its line', async () => {
   const session = await start({
     'AGENTS.md': 'MARK_loads',
@@ -143,4 +156,16 @@ test('what is unused is told once and listed; a bad file is named with its line'
   await session.restart()
   await session.turn()
   expect(session.notices().filter((key) => key === 'setup:someUnused')).toHaveLength(1)
+})
+
+test('a command that is a link to a denied file is not sent', async () => {
+  const session = await start({
+    '.cursorignore': 'a.md',
+    'a.md': 'MARK_x',
+    '.claude/commands/b': '',
+  })
+  symlinkSync(join(session.root, 'a.md'), join(session.root, '.claude/commands/go.md'))
+  await session.turn('/go')
+  expect(marks(session.lastRequest)).toEqual([])
+  expect(session.notices()).toEqual(['setup:importDenied'])
 })

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path'
 import { phrase } from '../../../shared/phrase.ts'
 import type { FoundRule } from '../../../shared/setup.ts'
-import { ConfigFiles } from '../config-files.ts'
+import { ConfigFiles, exists } from '../config-files.ts'
 import { inProject, personalFolders } from '../locations.ts'
 import { baseOf } from './permissions.ts'
 import { type Origin, parseSettings, type SettingsFile } from './settings-file.ts'
@@ -22,13 +22,16 @@ export class FoundSettings {
   /** The fingerprints of the hooks that the person declined. They are asked again after a restart. */
   readonly declinedHooks = new Set<string>()
   readonly #root: string
+  readonly #home: string
   readonly #origins = new Map<string, Origin>()
   readonly #files = new ConfigFiles((text, path) =>
     parseSettings(text, path, this.#origins.get(path)!),
   )
 
-  constructor(root: string) {
+  /** `home` is the project's own folder, if `root` is a worktree of it. */
+  constructor(root: string, home: string) {
     this.#root = root
+    this.#home = home
   }
 
   async load(): Promise<SettingsFile> {
@@ -57,7 +60,11 @@ export class FoundSettings {
   #places() {
     const root = this.#root
     const { claude, cursor, opencode } = personalFolders()
-    const project = inProject(root, IN_PROJECT)
+    // A worktree lacks the files that git does not track.
+    const untracked = (root === this.#home ? [] : IN_PROJECT)
+      .filter((name) => !exists({ path: join(root, name) }))
+      .map((name) => ({ path: join(this.#home, name), within: this.#home, folder: root }))
+    const project = [...untracked, ...inProject(root, IN_PROJECT)]
     const personal = [
       join(claude, 'settings.json'),
       join(cursor, 'cli-config.json'),

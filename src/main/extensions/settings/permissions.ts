@@ -54,8 +54,10 @@ function commandMatch(given: string, decision: Decision): RuleMatch | null {
   const text = given.replace(/:\*$/, ' *')
   const match = withPattern({ kind: 'command', words: [], isExact: true }, text)
   if (match || decision === 'allow') return match
-  // One word with a wildcard is matched against the whole command.
-  return text.includes('*') ? { kind: 'command', words: [text], isExact: false } : null
+  // One word with a wildcard is matched against all of each simple command, never a pipeline.
+  return text.includes('*') && !/[|;&<>]/.test(text)
+    ? { kind: 'command', words: [text], isExact: false }
+    : null
 }
 
 function matchOf(tool: string, given: string, decision: Decision, bases: Bases): RuleMatch | null {

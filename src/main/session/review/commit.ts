@@ -9,6 +9,7 @@ import { nulSeparated, splitAtNul } from '../../folder/git-versions.ts'
 import type { Git } from '../../folder/git.ts'
 import { editedNote } from '../../log/edited-note.ts'
 import { readDenials } from '../../policy/denied-reads.ts'
+import { bindingCommands } from '../../policy/found-rules.ts'
 import type { Sandbox } from '../../shell/sandbox.ts'
 import type { Conversation } from '../conversation.ts'
 import { type Place, runConfined, runOutside } from './run.ts'
@@ -88,7 +89,9 @@ export function commit(
     })
     const paths = namesOf(files)
     // The sandbox hides such a file, and git would commit its absence.
-    const denialOf = readDenials(conversation.agent.policy())
+    await conversation.project.extensions.settings.load()
+    const policy = conversation.agent.policy()
+    const denialOf = readDenials({ ...policy, rules: bindingCommands(policy.rules) })
     const hidden = paths.find((path) => denialOf(join(root, path)))
     if (hidden) throw new UserError('review:git.hidden', { path: hidden })
 

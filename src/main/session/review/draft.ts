@@ -50,6 +50,7 @@ async function promptFor(conversation: Conversation, chosen: FileRef[], signal: 
   const { agent } = conversation
   const { root } = agent.project.folder
   const git = await gitOf(conversation)
+  await agent.project.extensions.settings.load()
   const denialOf = readDenials(agent.policy())
   const isAllowed = (path: string) => !denialOf(join(root, path))
   const files = chosen.filter(

@@ -39,6 +39,8 @@ export class Hooks {
   readonly #messages = new Map<string, string[]>()
   /** The calls that ran and have not had their hooks yet. */
   #ran: { call: ToolCall; prepared: PreparedCall }[] = []
+  /** Each one's failure is told once in a turn. */
+  readonly #failed = new Set<Hook>()
   #continuations = 0
 
   constructor(agent: Agent) {
@@ -64,6 +66,7 @@ export class Hooks {
     const approved = found.filter((hook) => isApproved(hook, project.settings))
     this.#hooks = [...new Map(approved.map((hook) => [fingerprintOf(hook), hook])).values()]
     this.#ran = []
+    this.#failed.clear()
     this.#continuations = 0
   }
 
@@ -160,8 +163,10 @@ export class Hooks {
         })
         .catch((error): Answer => ({ failure: messageOf(error) }))
       const { failure: detail, forPerson: message } = answer
-      if (detail && !signal.aborted)
+      if (detail && !signal.aborted && !this.#failed.has(hook)) {
+        this.#failed.add(hook)
         this.#tell(phrase('setup:hookFailed', { command: hook.command, detail }), 'warning')
+      }
       if (message) this.#tell(phrase('setup:hookSays', { message }), 'info')
       answers.push(answer)
     }
