@@ -112,3 +112,8 @@ test('a count that was cut short says so', async () => {
   const { parts } = await explainCommand(commandIn(modules, 'rm -r ./*'), modules)
   expect(parts[0].consequences[0].words.key).toBe('permissions:does.deletesAtLeast')
 })
+
+test('a dry push is not said to send or destroy commits', async () => {
+  expect((await explain('git push --force --dry-run')).said.join()).not.toMatch(/commits|remote/)
+  expect((await explain('git push --force -o --dry-run')).kinds).toContain('irreversible')
+})

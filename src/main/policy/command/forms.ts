@@ -94,6 +94,11 @@ const FORMS: Record<string, Form> = {
   'git mv': dryRun(),
   'git prune': dryRun('--expire'),
   'git clean': dryRun('-e --exclude'),
+  'git push': given(
+    '-n --dry-run',
+    { does: ['connects', 'runsHooks'] },
+    '-o --push-option --repo --receive-pack --exec',
+  ),
   'git commit': given('--dry-run', checks, '-m -F -c -C -t --message --file --author --date'),
   'git apply': (args) => {
     const valued = '-p -C --directory --exclude --include --whitespace --build-fake-ancestor'
