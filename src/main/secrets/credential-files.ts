@@ -17,19 +17,21 @@ function* byPlace(text: string, form: RegExp, label: string): Generator<KnownSec
   }
 }
 
-function* byName(text: string): Generator<KnownSecret> {
+function* byName(text: string, holdsIds: boolean): Generator<KnownSecret> {
   for (const [, lead = '', name = '', double, single, bare] of text.matchAll(PAIR)) {
     const value = double ?? single ?? bare ?? ''
     const isPossible = /^[!-~]{4,}$/.test(value) && !isBlank(value) && !isPlaceholder(value)
     // An address keeps its host, and its password is found by its form.
     if (!isPossible || (/^\w+:\/\//.test(value) && !isSecretName(name))) continue
     const quote = bare ? '' : double ? '"' : "'"
-    if (isToken(value) || isSecretName(name)) yield secretOf(value, name, [lead + quote], true)
+    if (isSecretName(name) || (!holdsIds && isToken(value)))
+      yield secretOf(value, name, [lead + quote], true)
   }
 }
 
 export function credentialSecrets(fileName: string, text: string): KnownSecret[] {
   if (/netrc$/i.test(fileName)) return [...byPlace(text, NETRC_PASSWORD, fileName)]
   if (/pgpass/i.test(fileName)) return [...byPlace(text, PGPASS_PASSWORD, fileName)]
-  return [...byName(text)]
+  // The ids of machines and networks look as generated as any key.
+  return [...byName(text, /\.tfvars/i.test(fileName))]
 }

@@ -42,7 +42,7 @@ test('a template, a translation or plain settings under such a name ask nothing'
     'chart/secrets.yaml': 'kind: Secret\ndata:\n  password: {{ .Values.password | b64enc }}\n',
     'en/secrets.json': '{"password": "Password", "addSecret": "Add a secret", "token": "令牌"}',
     '.npmrc': 'node-linker=hoisted\n//registry.example.com/:_authToken=${NPM_TOKEN}\n',
-    'dev.tfvars': 'instance_type = "t3.micro"\n',
+    'dev.tfvars': 'instance_type = "t3.micro"\nami = "ami-0c55b159cbfafe1f0"\n',
   })
   expect(questions).toBe(0)
 })
