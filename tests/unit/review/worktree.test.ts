@@ -32,13 +32,17 @@ test("a worktree has its own copy of all it needs, in the project's subfolder", 
     '.venv/pyvenv.cfg': '',
     '.venv/bin/pip': `#!${session.root}/.venv/bin/python\n`,
     'web/a': 'not committed\n',
+    'vendor/mine.js': 'not ignored\n',
   })
   sh('ln -s "$PWD/api" node_modules/api')
   const { folder, there } = await enter(project, 'web')
   expect(folder).toMatch(/web$/)
   expect(there('cat a .env ../sub/lib.txt; git status --short')).toBe('a\nPORT=1\nlib\n')
   expect(there('cat ../.venv/bin/pip')).toBe(`#!${join(folder, '../.venv/bin/python')}\n`)
-  expect(session.entries('notice').at(-1).words.params).toEqual({ count: 1, names: 'web/a' })
+  expect(session.entries('notice').at(-1).words.params).toEqual({
+    count: 2,
+    names: 'vendor/mine.js, web/a',
+  })
 
   const command =
     'cat ../node_modules/dep/index.js; echo 2 >> a; git commit -qam Two; git show --stat'
@@ -117,7 +121,7 @@ test('Remove drops only what it named, keeps commits, and the conversation goes 
   const { folder, there } = await enter(project)
   there('echo 2 >> a; git commit -qam Kept')
   await request('worktree:bring-back')
-  there('echo n > notes')
+  there('echo n > notes; mkdir .ruff_cache; echo "*" > .ruff_cache/.gitignore')
   const { files, commits, branch } = await request('worktree:leftovers')
   expect([files, commits]).toEqual([['notes'], 1])
   there('echo late > late')

@@ -63,7 +63,7 @@ class Furnisher {
     const untracked = await (await openGit(from))(['ls-files', '--others', '--directory', '-z'])
     for (const listed of splitAtNul(untracked)) {
       const path = listed.replace(/\/$/, '')
-      const isWanted = isEnvFile(nameOf(path)) || isInstalled(from, path)
+      const isWanted = isEnvFile(nameOf(path)) || (await isInstalled(from, path))
       if (isWanted) await this.#attempt(tree + path, () => this.#copy(tree + path))
     }
   }

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { ancestorsOf } from '../../../shared/files.ts'
 import { phrase, UserError } from '../../../shared/phrase.ts'
 import type { Leftovers } from '../../../shared/review.ts'
 import { isWithin, pathFrom } from '../../files/paths.ts'
@@ -17,6 +18,14 @@ import { isInstalled } from './installed.ts'
 import { changesProject, merge, versionsOf } from './merge.ts'
 import { branchFor, type Worktree } from './worktree.ts'
 
+/** Of a folder that ignores itself, such as `.venv`, git lists what it holds. */
+async function isMadeByTool(top: string, path: string): Promise<boolean> {
+  for (const each of [...ancestorsOf(path), path]) {
+    if ((await isInstalled(top, each)) || isGenerated(await kindOfFolder(top, each))) return true
+  }
+  return false
+}
+
 /** What git does not list as a change: ignored files that the project lacks, and repositories inside. */
 async function unlisted({ top, homeTop }: Worktree): Promise<string[]> {
   const git = await openGit(top)
@@ -25,13 +34,11 @@ async function unlisted({ top, homeTop }: Worktree): Promise<string[]> {
   const own: string[] = []
   for (const listed of splitAtNul(await git([...others, '--ignored', '--directory']))) {
     const path = listed.replace(/\/$/, '')
-    const isReplaceable =
+    const isSpare =
       path === listed
         ? isSameContent(await sideOnDisk(top, path), await sideOnDisk(homeTop, path))
-        : namesIn(join(top, path)).length === 0 ||
-          isInstalled(top, path) ||
-          isGenerated(await kindOfFolder(top, path))
-    if (!isReplaceable) own.push(listed)
+        : namesIn(join(top, path)).length === 0
+    if (!isSpare && !(await isMadeByTool(top, path))) own.push(listed)
   }
   return [...repositories, ...own]
 }
