@@ -75,7 +75,9 @@ test('a conversation, its approvals, its panes and its dialogs', async ({
   await expect(app.sidebar).toContainText('result')
   await audit(app, 'chat, viewer, terminal and search')
 
-  await auditDialog(app, 'changes', 'greet.ts')
+  await app.menu('changes')
+  await expect(app.page.getByRole('region', { name: 'Review' })).toContainText('greet.ts')
+  await audit(app, 'the review')
   await auditDialog(app, 'ledger', 'cat greet.ts')
   await auditDialog(app, 'palette', 'New conversation')
   await auditDialog(app, 'shortcuts', 'Zoom in')
