@@ -16,7 +16,10 @@ export function browserHandlers(engine: Engine): Handlers<typeof browserRequests
   return {
     'browser:state': (args) => browserOf(args).current?.state ?? null,
     async 'browser:go'(args) {
-      const { root } = engine.conversation(args.conversationId).project.folder
+      const { agent, activity, project } = engine.conversation(args.conversationId)
+      const { root } = project.folder
+      // No call is under way, so the ledger lists this visit's hosts under a name of their own.
+      if (activity === 'idle') agent.lastProcessCallId = 'browser:pane'
       await (await person()).visit(await browserOf(args).tab(), args.address, root)
     },
     'browser:back': (args) => pageOf(args)?.window.goBack(),
