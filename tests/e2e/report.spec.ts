@@ -33,6 +33,9 @@ test('finished steps fold, failures stay, and the receipt has the evidence', asy
   await expect(receipt).toContainText('Tests passed after the last edit')
   await expectAccessible(app)
 
+  project.write('answer.txt', 'the person’s own\n')
+  await expect(receipt).toContainText('1 file changed since the tests ran')
+
   await app.menu('find')
   await app.page.getByRole('textbox', { name: 'Find in conversation' }).fill('42-hidden')
   await expect(app.chat.getByText('42-hidden')).toBeInViewport()

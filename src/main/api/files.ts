@@ -5,6 +5,7 @@ import { viewFile } from '../files/read/file-view.ts'
 import { ChangeFeed } from '../folder/change-feed.ts'
 import type { Folder } from '../folder/folder.ts'
 import { gitStatus } from '../folder/git-status.ts'
+import { modifiedSince } from '../folder/modified-since.ts'
 import type { Engine } from '../session/engine.ts'
 import { measureStorage } from '../session/storage-use.ts'
 
@@ -19,6 +20,14 @@ export function filesHandlers(engine: Engine): Handlers<typeof filesRequests> {
       folderOf(folder).index.list(engine.knownProject(folder).pathInside(path).real),
     'files:read': ({ folder, path }) => viewFile(engine.knownProject(folder).pathInside(path)),
     'files:git-status': ({ folder }) => gitStatus(folderOf(folder).root),
+    'files:modified-since'({ folder, at, paths }) {
+      const { root } = folderOf(folder)
+      return modifiedSince(
+        root,
+        at,
+        paths.filter((path) => resolvePath(root, `./${path}`).isInside),
+      )
+    },
     'files:watch'({ folder: root, part, directories }) {
       // Ending a watch must not open a folder that has been closed.
       const folder = directories.length > 0 ? folderOf(root) : engine.projectIfOpen(root)?.folder

@@ -13,6 +13,8 @@ export const filesRequests = {
   'files:list': inFolder({ path }).returns<DirectoryListing>(),
   'files:read': inFolder({ path }).returns<FileView>(),
   'files:git-status': inFolder({}).returns<[string, GitMark][]>(),
+  /** Of these paths and those that git marks. `at` is in epoch milliseconds. */
+  'files:modified-since': inFolder({ at: z.number(), paths: z.array(path) }).returns<string[]>(),
   /** Replaces the directories that this part of the window wants `files:changed` for. */
   'files:watch': inFolder({
     part: z.enum(['tree', 'viewer']),

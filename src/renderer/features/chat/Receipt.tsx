@@ -18,6 +18,7 @@ import { useFetch } from '../../use-fetch.ts'
 import { openReview } from '../review/open.ts'
 import { useChat } from './chat-context.ts'
 import { countSince, type Evidence, type Facts } from './facts.ts'
+import { useSavedSince } from './use-saved-since.ts'
 import './receipt.css'
 
 const SHOWN = 5
@@ -104,10 +105,11 @@ interface Props {
   facts: Facts
   changeIds: string[]
   isUndone: boolean
+  isLatest: boolean
 }
 
 /** What a turn did, as the app saw it. */
-export function Receipt({ facts, changeIds, isUndone }: Props) {
+export function Receipt({ facts, changeIds, isUndone, isLatest }: Props) {
   const { t } = useTranslation('chat', { keyPrefix: 'receipt' })
   const { hosts, commits, changesFiles } = facts
   const evidence = CHECK_KINDS.flatMap((kind) =>
@@ -115,6 +117,7 @@ export function Receipt({ facts, changeIds, isUndone }: Props) {
       (each) => each.kind === kind && (changesFiles || !each.isFromEarlierTurn),
     ),
   )
+  const saved = useSavedSince(isLatest && evidence.length > 0)
   if (!changesFiles && hosts.length + commits.length + evidence.length === 0) return null
   return (
     <div className="receipt" role="group" aria-label={t('label')}>
@@ -138,7 +141,11 @@ export function Receipt({ facts, changeIds, isUndone }: Props) {
           </li>
         )}
         {evidence.map((each) => (
-          <EvidenceLine key={each.command} evidence={each} changesFiles={changesFiles} />
+          <EvidenceLine
+            key={each.command}
+            evidence={{ ...each, changedSince: [...new Set([...each.changedSince, ...saved])] }}
+            changesFiles={changesFiles}
+          />
         ))}
         {changesFiles && !evidence.some(({ kind }) => kind === 'test') && (
           <li data-state="unknown">

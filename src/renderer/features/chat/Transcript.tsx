@@ -68,6 +68,7 @@ export function Transcript({ layout: { rows, openTurn } }: { layout: Layout }) {
           {isIdle && openTurn && (
             <TurnFooter
               turn={openTurn}
+              isLatest
               canRetry={last?.type !== 'notice' && last?.type !== 'compaction'}
             />
           )}

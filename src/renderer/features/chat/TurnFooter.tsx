@@ -16,9 +16,11 @@ export const retry = (conversationId: string): void =>
 export function TurnFooter({
   turn: { changeIds, text, facts },
   canRetry,
+  isLatest = false,
 }: {
   turn: TurnEnd
   canRetry?: boolean
+  isLatest?: boolean
 }) {
   const { t } = useTranslation('chat')
   const { conversationId, isOwn } = useChat()
@@ -26,7 +28,7 @@ export function TurnFooter({
   if (!isOwn) return null
   return (
     <>
-      <Receipt facts={facts} changeIds={changeIds} isUndone={isUndone} />
+      <Receipt facts={facts} changeIds={changeIds} isUndone={isUndone} isLatest={isLatest} />
       <div className="chat-actions">
         {text.trim() && <CopyButton text={text} label={t('copyReply')} />}
         {canRetry && (
