@@ -148,4 +148,8 @@ test('with a provider, the tour starts from the settings and sends it nothing', 
   await expect(app.chat).toContainText('The draft is gone.')
   expect(readdirSync(folder)).toEqual(['menu.md', 'prices.csv'])
   expect(model.connections).toBe(0)
+
+  await app.menu('new-conversation')
+  await expect(app.composer).toHaveCount(0)
+  await expect(app.page.getByText('tea-house')).toHaveCount(0)
 })

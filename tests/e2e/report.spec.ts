@@ -81,6 +81,17 @@ test('formulas, pastes, package names and a process’s log', async ({ app, mode
   await expectAccessible(app)
 })
 
+test('a fork’s draft has the message and its attachments', async ({ app, model }) => {
+  const notes = { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('okapi') }
+  await app.page.locator('input[type=file]').setInputFiles(notes)
+  await expect(button(app.page, 'Remove notes.txt')).toBeVisible()
+  await converse(app, model, 'Read this', 'Seen.')
+  await button(app.chat, 'Fork from here').click()
+  await expect(app.sidebar.getByRole('link', { name: 'Read this (2)' })).toBeVisible()
+  await expect(app.composer).toHaveValue('Read this')
+  await expect(button(app.page, 'Remove notes.txt')).toBeVisible()
+})
+
 test('an empty conversation is reused, and a removed folder comes back whole', async ({
   app,
   model,

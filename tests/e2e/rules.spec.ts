@@ -93,7 +93,8 @@ test('a deny rule from Settings refuses without asking', async ({ app, model, pr
   await button(app.dialog, 'Add rule').click()
   await expect(app.dialog.getByRole('listitem')).toContainText('touch …')
   expect(await app.violations()).toEqual([])
-  await button(app.dialog, 'Close').click()
+  await app.page.keyboard.press('Escape')
+  await expect(app.dialog).toBeHidden()
 
   model.willCall('bash', { command: 'env touch p' })
   model.willSay('I may not.')
