@@ -46,7 +46,7 @@ const NOTEBOOK = JSON.stringify(
   ),
   null,
   1,
-).replace('"metadata": {}', '"metadata": {"scale": 1.0}')
+).replace('"metadata": {}', '"metadata": {"scale": 1.0, "loss": NaN}')
 
 test('a PDF is read by pages, Chinese too, and a scanned page comes as an image', async () => {
   const { prepare } = project({ 'r.pdf': sample('report.pdf') }, withImages)

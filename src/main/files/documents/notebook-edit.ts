@@ -3,7 +3,7 @@ import type { Edit } from '../text/edits.ts'
 import { countOf, toLf } from '../text/lines.ts'
 import { nearestLines } from '../text/nearest-lines.ts'
 import type { Splice } from '../text/splice.ts'
-import { parseNotebook } from './notebook.ts'
+import { parseNotebook, strictJson } from './notebook.ts'
 
 export interface CellEdit {
   splices: Splice[]
@@ -60,7 +60,7 @@ export function editCells(file: string, edit: Edit): CellEdit | undefined {
     )
   }
 
-  const tree = parseTree(file)!
+  const tree = parseTree(strictJson(file))!
   const isEscaped = !/[^\0-\x7f]/.test(file) && /[^\0-\x7f]/.test(sources.join(''))
   const spell = (text: string) => (isEscaped ? escaped(JSON.stringify(text)) : JSON.stringify(text))
   const splices = numbers.map((number, index) => {

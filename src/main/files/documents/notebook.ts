@@ -30,10 +30,16 @@ const notebook = z.object({ cells: z.array(cell) })
 
 export type Cell = z.infer<typeof cell>
 
+const STRING_OR_NOT_A_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g
+
+/** Python writes NaN and Infinity, which JSON lacks. Each becomes a number of the same length. */
+export const strictJson = (text: string): string =>
+  text.replace(STRING_OR_NOT_A_NUMBER, (whole, word?: string) => (word ? '0'.padEnd(word.length) : whole))
+
 /** The cells, or why the text is no notebook of format 4. */
 export function parseNotebook(text: string): Cell[] | string {
   try {
-    const { data, error } = notebook.safeParse(JSON.parse(text))
+    const { data, error } = notebook.safeParse(JSON.parse(strictJson(text)))
     const [issue] = error?.issues ?? []
     return data?.cells ?? `${issue?.path.join('.')}: ${issue?.message}`
   } catch (error) {
