@@ -26,6 +26,13 @@ export interface BackgroundProcess {
   urls: string[]
 }
 
+/** What the agent asks the person. Unlike an approval, its answer grants nothing. */
+export interface AgentQuestion {
+  id: string
+  text: string
+  choices: string[]
+}
+
 export interface ConversationStatus {
   activity: Activity
   mode: Mode
@@ -38,6 +45,7 @@ export interface ConversationStatus {
   queued: PersonMessage[]
   /** Oldest first. */
   approvals: Approval[]
+  question?: AgentQuestion
   /** The calls that run now, each with the sub-agent's conversation if it has one. */
   running: { callId: string; childId?: string }[]
   processes: BackgroundProcess[]

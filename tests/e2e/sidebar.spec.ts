@@ -81,7 +81,7 @@ test('a waiting conversation is marked, notifies, and takes no keys from another
 
   ask({ calls: [{ name: 'bash', input: { command: 'touch made' } }] })
   await expect(
-    row(app, 'Background job').getByRole('img', { name: 'Waiting for approval' }),
+    row(app, 'Background job').getByRole('img', { name: 'Waiting for your answer' }),
   ).toBeVisible()
   await app.composer.press('y')
   await expect(app.composer).toHaveValue('y')
@@ -91,7 +91,7 @@ test('a waiting conversation is marked, notifies, and takes no keys from another
     globalThis.notified.emit('click')
     return [globalThis.notified.title, globalThis.notified.body]
   })
-  expect(notified).toEqual(['Background job', 'Waiting for your approval'])
+  expect(notified).toEqual(['Background job', 'Waiting for your answer'])
   await expect(app.approval).toContainText('touch made')
 })
 

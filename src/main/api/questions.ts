@@ -9,6 +9,8 @@ export function questionHandlers(engine: Engine): Handlers<typeof questionReques
       queueOf(conversationId).revise(approvalId, revision),
     'approval:partial-text': ({ conversationId, approvalId, callId, hunks }) =>
       queueOf(conversationId).partialText(approvalId, callId, hunks),
+    'question:answer': ({ conversationId, questionId, text }) =>
+      engine.conversation(conversationId).controls.inquiry.answer(questionId, text),
     'plan:revise'({ conversationId, ...plan }) {
       engine.store.get(conversationId).editedPlan = plan
     },

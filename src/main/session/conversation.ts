@@ -92,8 +92,12 @@ export class Conversation {
     return this.controls.conversationId === this.id ? this.controls.approvals.all : []
   }
 
+  get #question(): ConversationStatus['question'] {
+    return this.controls.conversationId === this.id ? this.controls.inquiry.question : undefined
+  }
+
   get activity(): Activity {
-    if (this.#approvals.length > 0) return 'waiting'
+    if (this.#approvals.length > 0 || this.#question) return 'waiting'
     if (this.#feed.isCompacting) return 'compacting'
     return this.#job.isTurn ? 'working' : 'idle'
   }
@@ -139,6 +143,7 @@ export class Conversation {
     if (this.#job.isTaken) {
       log.commit({ type: 'queued', ...message })
       this.#isTurnOwed = true
+      this.controls.inquiry.yieldToMessage()
       return
     }
     this.transcript.admitQueued()
@@ -345,6 +350,7 @@ export class Conversation {
       retry: this.#feed.retry,
       queued: state.queued,
       approvals: this.#approvals,
+      question: this.#question,
       running: [...this.#feed.running.values()],
       processes: this.#processes(),
     }

@@ -1,4 +1,5 @@
 import { asCommandsSee } from './as-commands-see.ts'
+import { askUser } from './ask-user.ts'
 import { bash } from './bash.ts'
 import { browser } from './browser.ts'
 import { checklist } from './checklist.ts'
@@ -22,6 +23,7 @@ export const builtInTools: readonly Tool[] = [
   backgroundProcess,
   browser,
   webFetch,
+  askUser,
   checklist,
   task,
 ]

@@ -32,6 +32,8 @@ export interface ToolContext {
   /** Left out where the app has no browser. */
   browser?: LentBrowser
   web: WebAccess
+  /** Puts a question to the person, and gives what the model is told. Left out within a sub-agent. */
+  ask?: (question: { text: string; choices: string[] }, signal: AbortSignal) => Promise<string>
   /** Runs a sub-agent. Left out within one. */
   delegate?: (job: { title: string; prompt: string }, context: RunContext) => Promise<ToolOutput>
   /** Earlier writes of a changeset under review, by real path. A later write builds on them. */

@@ -124,6 +124,7 @@ export class Agent {
       shell: this.shell,
       browser: this.browser,
       web: this.#web,
+      ask: this.isSubAgent ? undefined : (...asked) => this.controls.inquiry.ask(...asked),
       writableRoots: [this.shell.view.temporary, ...writableFolders(this)],
       seenFiles: this.seenFiles,
       mode: this.controls.mode,

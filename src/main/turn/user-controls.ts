@@ -8,6 +8,7 @@ import type { RuleStore } from '../policy/rule-store.ts'
 import type { Sandbox } from '../shell/sandbox.ts'
 import type { Transcript } from '../log/transcript.ts'
 import { ApprovalQueue, type Request } from './approval-queue.ts'
+import { Inquiry } from './inquiry.ts'
 import { type SpendingLimit, TurnSpending } from './spending.ts'
 
 export type Prompt = Omit<Request, 'conversationId' | 'asker'>
@@ -24,6 +25,7 @@ interface Services {
 export class UserControls {
   readonly conversationId: string
   readonly approvals: ApprovalQueue
+  readonly inquiry: Inquiry
   /** How many questions in a row the person has approved just as they were proposed. */
   plainApprovals = 0
   readonly #modeListeners = new Set<() => Promise<void>>()
@@ -39,6 +41,7 @@ export class UserControls {
   constructor(services: Services, transcript: Transcript, onQuestions: (isNew: boolean) => void) {
     this.conversationId = transcript.files.id
     this.approvals = new ApprovalQueue(onQuestions)
+    this.inquiry = new Inquiry(onQuestions)
     this.#services = services
     this.#transcript = transcript
     this.#takeDefaultMode()

@@ -13,6 +13,14 @@ export const questionRequests = {
   'approval:partial-text': takes(
     z.strictObject({ ...question, callId: z.string(), hunks: z.array(z.int().nonnegative()) }),
   ).returns<string>(),
+  /** Answers the agent's own question. Null skips it. */
+  'question:answer': takes(
+    z.strictObject({
+      conversationId: z.uuid(),
+      questionId: z.uuid(),
+      text: z.string().min(1).nullable(),
+    }),
+  ).returns(),
   'plan:revise': takes(z.strictObject({ ...plan, text: z.string() })).returns(),
   'plan:revision': takes(z.strictObject(plan)).returns<string | null>(),
 }

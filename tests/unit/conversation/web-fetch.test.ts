@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { gzipSync } from 'node:zlib'
 import iconv from 'iconv-lite'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { sampleDocument } from '../../support/documents.ts'
 import { Session } from '../../support/engine.ts'
 import { startSite } from '../../support/site.ts'
 import { SAMPLES } from '../policy/secret-samples.ts'
@@ -40,7 +40,7 @@ async function fetchIn(session, input, ...actions) {
 
 test('a page comes as Markdown of its main content, once its whole address is approved', async () => {
   const site = await serve({
-    '/guide': `<!doctype html><title>Guide</title><nav><a href="/">Home menu</a></nav><main><h2>Setup</h2><p>${PROSE}<a href="api">API</a></p><pre><code class="language-js">a &lt; b\nrun()</code></pre><img src="/pixel.png"><script>track()</script></main>`,
+    '/guide': `<!doctype html><title>Guide</title><nav><a href="/">Home menu</a></nav><main><h2>Setup</h2><h3>fn <a href="#open">open_all</a>()</h3><p>${PROSE}<a href="api">API</a></p><pre><code class="language-js">a &lt; b\nrun()</code></pre><img src="/pixel.png"><script>track()</script></main>`,
   })
   const session = await Session.start()
   const url = `${site.url}/guide?q=1`
@@ -50,7 +50,13 @@ test('a page comes as Markdown of its main content, once its whole address is ap
   const { text, asked } = await fetchIn(session, { url }, 'approve')
   expect(asked).toMatchObject([{ kind: 'host', host: '127.0.0.1', url }])
   const plain = text.replace(/^\d+\t/gm, '')
-  for (const part of ['# Guide', '## Setup', `[API](${site.url}/api)`, '```js\na < b\nrun()\n```'])
+  for (const part of [
+    '# Guide',
+    '## Setup',
+    '### fn open_all()',
+    `[API](${site.url}/api)`,
+    '```js\na < b\nrun()\n```',
+  ])
     expect(plain).toContain(part)
   expect(plain).not.toMatch(/Home menu|track/)
   expect(site.seen).toEqual(['/guide?q=1'])
@@ -87,10 +93,7 @@ test('a page is read in the encoding that it declares, and a PDF by its pages', 
       { 'content-type': 'text/html', 'content-encoding': 'gzip' },
       gzipSync(iconv.encode('<meta charset="big5"><p>說明</p>', 'big5')),
     ),
-    '/paper': answers(
-      {},
-      readFileSync(new URL('../../fixtures/documents/report.pdf', import.meta.url)),
-    ),
+    '/paper': answers({}, sampleDocument('report.pdf')),
   })
   const session = await Session.start()
   for (const [path, words] of [

@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto'
-import { readFileSync, truncateSync } from 'node:fs'
+import { truncateSync } from 'node:fs'
 import fc from 'fast-check'
 import { zipSync } from 'fflate'
 import jpeg from 'jpeg-js'
 import { expect, test } from 'vitest'
 import { editCells } from '../../../src/main/files/documents/notebook-edit.ts'
 import { errorText } from '../../../src/main/tools/english.ts'
+import { sampleDocument as sample } from '../../support/documents.ts'
 import { Session } from '../../support/engine.ts'
 import { hex, project, run } from './project.ts'
 
-const sample = (name) => readFileSync(new URL(`../../fixtures/documents/${name}`, import.meta.url))
 const withImages = { fitImage: async (image) => image }
 const PLOT = 'iVBORw0KGgo' + 'A'.repeat(700_001)
 

@@ -18,24 +18,40 @@ const OFFLINE = {
   useAsync: false,
   fetch: () => Promise.reject(new Error('Offline')),
 }
+/** These guesses suit articles. In reference manuals they drop signatures and whole sections. */
+const NO_GUESSES = {
+  removePartialSelectors: false,
+  removeLowScoring: false,
+  removeContentPatterns: false,
+}
 const KEEP_ALL = {
+  ...NO_GUESSES,
   contentSelector: 'body',
   removeExactSelectors: false,
-  removePartialSelectors: false,
   removeHiddenElements: false,
-  removeLowScoring: false,
   removeSmallImages: false,
-  removeContentPatterns: false,
+  standardize: false,
 }
 const UNDECLARED = 'undeclared'
 
-type Page = Parameters<typeof Defuddle>[0]
+/** The main process is compiled without the types of the DOM. */
+interface Link {
+  textContent: string
+  childNodes: unknown[]
+  replaceWith(...nodes: unknown[]): void
+}
+type Page = Parameters<typeof Defuddle>[0] & { querySelectorAll(selector: string): Link[] }
 
 /** linkedom does not add the elements that HTML lets a page leave out. */
 function documentOf(html: string): Page {
   const inner = html.replace(/<!doctype[^>]*>|<\/?html\b[^>]*>/gi, '')
   const whole = /<body[\s>]/i.test(inner) ? inner : `<body>${inner}</body>`
-  return (parseHTML(`<html>${whole}</html>`) as unknown as { document: Page }).document
+  const { document } = parseHTML(`<html>${whole}</html>`) as unknown as { document: Page }
+  // Defuddle takes a heading's link to itself for decoration, even if it is a function's name.
+  for (const link of document.querySelectorAll(':is(h1, h2, h3, h4, h5, h6) a[href*="#"]')) {
+    if (/[\p{L}\d]/u.test(link.textContent)) link.replaceWith(...link.childNodes)
+  }
+  return document
 }
 
 const CODE_OR_ESCAPE =
@@ -47,7 +63,8 @@ const unescaped = (markdown: string): string =>
 
 /** All of a piece of HTML. */
 export async function markdownOf(html: string): Promise<string> {
-  const options = { ...OFFLINE, ...KEEP_ALL, standardize: false }
+  const options = { ...OFFLINE, ...KEEP_ALL }
+  if (html === '') return ''
   // Defuddle drops a heading at the very start, which it takes for the title.
   const { content } = await Defuddle(documentOf(`<h1>Title</h1>${html}`), undefined, options)
   return unescaped(content)
@@ -67,7 +84,10 @@ async function decode({ bytes, charset, isHtml }: WebText): Promise<string | und
 export async function webText(page: WebText): Promise<string | undefined> {
   const text = await decode(page)
   if (text === undefined || !page.isHtml) return text
-  const { title, content } = await Defuddle(documentOf(text), page.url, OFFLINE)
+  const { title, content } = await Defuddle(documentOf(text), page.url, {
+    ...OFFLINE,
+    ...NO_GUESSES,
+  })
   const body = unescaped(content)
     .replace(/\]\(data:[^)]*\)/g, '](embedded)')
     .trim()

@@ -34,7 +34,9 @@ const STRING_OR_NOT_A_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g
 
 /** Python writes NaN and Infinity, which JSON lacks. Each becomes a number of the same length. */
 export const strictJson = (text: string): string =>
-  text.replace(STRING_OR_NOT_A_NUMBER, (whole, word?: string) => (word ? '0'.padEnd(word.length) : whole))
+  text.replace(STRING_OR_NOT_A_NUMBER, (whole, word?: string) =>
+    word ? '0'.padEnd(word.length) : whole,
+  )
 
 /** The cells, or why the text is no notebook of format 4. */
 export function parseNotebook(text: string): Cell[] | string {

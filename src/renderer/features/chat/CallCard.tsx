@@ -27,6 +27,7 @@ const QUIET_TOOLS = new Set([
   'edit_file',
   'glob',
   'grep',
+  'web_fetch',
   'checklist',
   'skill',
   'task',

@@ -7,6 +7,7 @@ import { useDesktop } from '../../state/desktop.ts'
 import { Button } from '../../ui/Button.tsx'
 import { ApprovalDialog } from '../approval/ApprovalDialog.tsx'
 import { Composer } from '../composer/Composer.tsx'
+import { AgentQuestion } from '../question/AgentQuestion.tsx'
 import { CalmProvider } from './calm.tsx'
 import { ChatContext } from './chat-context.ts'
 import { Checklist } from './Checklist.tsx'
@@ -52,6 +53,7 @@ function Conversation({ conversationId }: { conversationId: string }) {
         <CalmProvider>
           <Transcript layout={layout} />
         </CalmProvider>
+        <AgentQuestion conversationId={conversationId} />
         {approval && (
           <ApprovalDialog key={approval.id} conversationId={conversationId} approval={approval} />
         )}

@@ -57,6 +57,8 @@ export const chat = {
       glob: 'Find files',
       grep: 'Search',
       browser: 'Browser',
+      web_fetch: 'Fetch',
+      ask_user: 'Ask',
       checklist: 'Checklist',
       task: 'Sub-agent',
       skill: 'Skill',

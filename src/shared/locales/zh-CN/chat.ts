@@ -57,6 +57,8 @@ export const chat: typeof english = {
       glob: '查找文件',
       grep: '搜索',
       browser: '浏览器',
+      web_fetch: '获取网页',
+      ask_user: '提问',
       checklist: '任务清单',
       task: '子智能体',
       skill: '技能',

@@ -100,7 +100,7 @@ export const desktop: typeof english = {
     detail: '本轮工作及其命令将被停止。对话已保存，之后可以继续。',
     confirm: '退出',
   },
-  notification: { approval: '正在等待你的批准', finished: '本轮已结束' },
+  notification: { approval: '正在等待你的答复', finished: '本轮已结束' },
   panes: { sidebar: '侧边栏宽度', files: '文件栏宽度', viewer: '查看器高度', terminal: '终端高度' },
   start: {
     title: '选择工作文件夹',
@@ -115,7 +115,7 @@ export const desktop: typeof english = {
     conversationActions: '对话操作',
     inWorktree: '位于 git 工作树中',
     working: '正在工作',
-    waiting: '等待批准',
+    waiting: '等待你的答复',
     more: '显示更早的对话（{{number}}）',
     hits_one: '{{count}} 条结果',
     hits_other: '{{count}} 条结果',

@@ -1,0 +1,4 @@
+import { readFileSync } from 'node:fs'
+
+export const sampleDocument = (name) =>
+  readFileSync(new URL(`../fixtures/documents/${name}`, import.meta.url))
