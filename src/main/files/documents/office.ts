@@ -1,4 +1,5 @@
-import { unzipSync, zipSync } from 'fflate'
+// The entry for Node declares its own `require`, which clashes with the one that the build adds.
+import { unzipSync, zipSync } from 'fflate/browser'
 import { UserError } from '../../../shared/phrase.ts'
 import type { DocumentFile } from './kind.ts'
 
