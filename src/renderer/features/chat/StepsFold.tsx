@@ -6,12 +6,13 @@ import { Fold } from './Fold.tsx'
 import { Pictures } from './Pictures.tsx'
 import type { CallRow, Row } from './rows.ts'
 
-const DEEDS = ['read', 'searched', 'ran', 'edited', 'other'] as const
+const DEEDS = ['read', 'searched', 'ran', 'edited', 'browsed', 'other'] as const
 const DEED_OF = new Map<string, (typeof DEEDS)[number]>([
   ['read_file', 'read'],
   ['glob', 'searched'],
   ['grep', 'searched'],
   ['bash', 'ran'],
+  ['browser', 'browsed'],
   ['write_file', 'edited'],
   ['edit_file', 'edited'],
 ])

@@ -5,6 +5,8 @@ export const receipt = {
     read_other: 'read {{count}} files',
     searched_one: 'searched once',
     searched_other: 'searched {{count}} times',
+    browsed_one: 'used the browser once',
+    browsed_other: 'used the browser {{count}} times',
     ran_one: 'ran {{count}} command',
     ran_other: 'ran {{count}} commands',
     edited_one: 'edited {{count}} file',

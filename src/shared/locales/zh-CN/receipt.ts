@@ -7,6 +7,8 @@ export const receipt: typeof english = {
     read_other: '读取 {{count}} 个文件',
     searched_one: '搜索 {{count}} 次',
     searched_other: '搜索 {{count}} 次',
+    browsed_one: '使用浏览器 {{count}} 次',
+    browsed_other: '使用浏览器 {{count}} 次',
     ran_one: '运行 {{count}} 条命令',
     ran_other: '运行 {{count}} 条命令',
     edited_one: '编辑 {{count}} 个文件',
