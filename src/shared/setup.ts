@@ -12,7 +12,7 @@ export interface FoundRule {
   match?: RuleMatch
   /** The tools that it takes away altogether. */
   tools?: string[]
-  /** It binds the file tools alone, since builds need what it names. */
+  /** Builds need what it names, so that is not hidden. A command that plainly reads it is refused. */
   sparesCommands?: boolean
 }
 

@@ -21,7 +21,7 @@ export async function parseRuleFile(source: string, path: string): Promise<RuleF
   const rule = { path, text: head.body, globs, description: head.text('description') }
   if (head.flag('alwaysApply')) return { ...rule, applies: 'always' }
   if (globs.length > 0) return { ...rule, applies: 'toFiles' }
-  const isCalled = isCursors(path) && (head.has('alwaysApply') || path.endsWith('.mdc'))
+  const isCalled = isCursors(path) && (head.has('alwaysApply') || /\.mdc$/i.test(path))
   return { ...rule, applies: isCalled ? 'called' : 'always' }
 }
 

@@ -108,7 +108,9 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
       return judgeWrite(effect.path, contextFor(effect.path, context))
     case 'command':
       return withAddedFolders(effect, context, (around) => judgeCommand(effect, around))
-        .then((verdict) => withDeniedReads(verdict, effect, context))
+        .then((verdict) =>
+          withDeniedReads(verdict, effect, { ...context, rules: bindingCommands(context.rules) }),
+        )
         .then((verdict) => judgeEnvironment(verdict, effect, context))
     case 'page':
       return judgePage(effect, context)
@@ -123,13 +125,9 @@ function judgeEffect(effect: Effect, context: PolicyContext): Verdict | Promise<
 }
 
 async function judgeWithAsks(effect: Effect, context: PolicyContext): Promise<Verdict> {
-  const binding = (rules: PolicyContext['rules']): PolicyContext => ({
-    ...context,
-    rules: effect.kind === 'command' ? bindingCommands(rules) : rules,
-  })
-  const verdict = await judgeEffect(effect, binding(context.rules))
+  const verdict = await judgeEffect(effect, context)
   if (verdict.action === 'refuse' || !context.asks?.length) return verdict
-  const second = await judgeEffect(effect, binding(context.asks))
+  const second = await judgeEffect(effect, { ...context, rules: context.asks })
   const rule = second.action === 'refuse' && second.rules?.[0]
   if (!rule) return verdict
   const caution = phrase('setup:asksFirst', { rule: describeMatch(rule) })

@@ -63,6 +63,7 @@ test('commands are denied and asked about by prefix or wildcard, and builds keep
     'npm publish': 'ask',
     'npm i x': 'allow',
     'node dist/a.js': 'allow',
+    'cat dist/a.js': 'refuse',
   }
   const session = await Session.start({ files })
   expect(await verdicts(session, Object.keys(expected))).toEqual(Object.values(expected))
@@ -77,6 +78,14 @@ test('a project’s allow rule grants nothing, and a denied tool is not offered'
   expect((await session.deny()).question.kind).toBe('command')
   await session.finished()
   expect(session.lastRequest.body.tools.map(({ name }) => name)).not.toContain('task')
+})
+
+test('only what builds need is left unhidden', () => {
+  const lines = ['node_modules/', '**/*.png', 'yarn.lock', 'scans/*.png', '*.pem', 'data/']
+  const rules = rulesFromIgnoreFile(lines.join('\n'), '', '.')
+  expect(rules.filter((rule) => rule.sparesCommands).map(({ text }) => text)).toEqual(
+    lines.slice(0, 3),
+  )
 })
 
 test('an ignore file denies all that git would ignore', () => {

@@ -87,7 +87,10 @@ export function foundRule(
   rule: Pick<FoundRule, 'decision' | 'text' | 'path'>,
   match: RuleMatch | null,
 ): FoundRule {
-  const sparesCommands = match?.kind === 'read' && isBulk(match.pattern.split('\n', 1)[0]!)
+  // `scans/*.png` is about that folder, and no longer about a bulky kind of file.
+  const isOfOneFolder = /[\p{L}\d].*\/\*\.\w/u.test(rule.text.replace(/^\w+(\(|: )/, ''))
+  const sparesCommands =
+    match?.kind === 'read' && !isOfOneFolder && isBulk(match.pattern.split('\n', 1)[0]!)
   return { ...rule, ...(match && { match }), ...(sparesCommands && { sparesCommands }) }
 }
 

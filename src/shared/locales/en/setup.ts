@@ -1,7 +1,7 @@
 export const setup = {
   asksFirst: 'A rule from another agent’s settings says to ask about this: {{rule}}',
   someUnused:
-    'Part of the set-up in {{files}} is not used here. Settings → Extensions says what, and why.',
+    'Part of your set-up is not used here. Settings → Extensions says what, and why. It concerns: {{files}}',
   importLeaves:
     '{{from}} imports this file, which lies outside the project. Its text would be sent to the model.',
   importDenied: '{{path}} was not loaded for {{from}}: it may not be read.',
@@ -28,7 +28,7 @@ export const setup = {
   imports: 'Imports {{paths}}',
   decision: { allow: 'Allow', ask: 'Ask', deny: 'Deny' },
   inForce: 'In force',
-  fileToolsOnly: 'In force, but not for commands',
+  fileToolsOnly: 'In force; builds can still use it',
   import: 'Import',
   importRule: 'Import {{rule}}',
   importAll: 'Import all {{count}}',

@@ -26,7 +26,7 @@ export const setup = {
   imports: '导入 {{paths}}',
   decision: { allow: '允许', ask: '询问', deny: '拒绝' },
   inForce: '已生效',
-  fileToolsOnly: '已生效，但不限制命令',
+  fileToolsOnly: '已生效；构建仍可使用',
   import: '导入',
   importRule: '导入 {{rule}}',
   importAll: '全部导入（{{count}} 条）',
