@@ -53,14 +53,18 @@ export function parseNotebook(text: string): Cell[] | string {
 function shown(data: z.infer<typeof bundle>): Pick<Part, 'text' | 'pictures'> {
   const textOf = (type: string) => lines.safeParse(data[type]).data
   const pictures = imageType.options.flatMap((mediaType) => {
-    const base64 = textOf(mediaType)?.replace(/\s/g, '')
+    // Matplotlib's interactive backend stores its plot within HTML.
+    const inHtml = new RegExp(`src="data:${mediaType};base64,([^"]+)"`).exec(
+      textOf('text/html') ?? '',
+    )
+    const base64 = (textOf(mediaType) ?? inHtml?.[1])?.replace(/\s/g, '')
     return base64 ? () => ({ mediaType, base64 }) : []
   })
   const plain = textOf('text/plain')
   // For rich output, the plain form is often just the name of a class.
   const isName = plain === undefined || /^<[^\n]*>$/.test(plain)
   const rich = textOf('text/markdown') ?? textOf('text/latex') ?? textOf('text/html')
-  const text = isName && pictures.length === 0 ? (rich ?? plain) : plain
+  const text = isName && !imageType.options.some((type) => type in data) ? (rich ?? plain) : plain
   return { text: text ?? `(${Object.keys(data).join(', ')})`, pictures: pictures.slice(0, 1) }
 }
 
