@@ -19,7 +19,7 @@ export function browserHandlers(engine: Engine): Handlers<typeof browserRequests
       const { agent, activity, project } = engine.conversation(args.conversationId)
       const { root } = project.folder
       // No call is under way, so the ledger lists this visit's hosts under a name of their own.
-      if (activity === 'idle') agent.lastProcessCallId = 'browser:pane'
+      if (activity === 'idle') agent.lastProcessCallId = 'browser pane:visit'
       await (await person()).visit(await browserOf(args).tab(), args.address, root)
     },
     'browser:back': (args) => pageOf(args)?.window.goBack(),
