@@ -89,7 +89,7 @@ test('an image is fitted and shown to a model that takes images, else called bin
 
 test.skipIf(process.platform === 'win32').each([
   ['d/a.zip', 'd/a.zip is a binary file'],
-  ['a.pdf', 'a.pdf is a binary file'],
+  ['a.bin', 'a.bin is a binary file'],
   ['zeros', 'zeros is a binary file'],
   ['d', 'd is a folder'],
   ['pipe', 'pipe is a named pipe'],
@@ -97,7 +97,7 @@ test.skipIf(process.platform === 'win32').each([
 ])('%s is refused by name', async (path, message) => {
   const p = project({
     'd/a.zip': hex('504b0304 1400 0000 0800 8a3c 91ff'),
-    'a.pdf': Buffer.from('%PDF-1.7\n%\xe2\xe3\xcf\xd3\n', 'latin1'),
+    'a.bin': Buffer.from('%BIN-1.7\n%\xe2\xe3\xcf\xd3\n', 'latin1'),
     zeros: Buffer.alloc(100),
   })
   execFileSync('mkfifo', [p.at('pipe')])
