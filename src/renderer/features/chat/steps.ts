@@ -30,7 +30,8 @@ function foldTurn(rows: readonly Row[], start: number, isRunning: boolean): Item
     : undefined
   function folds(row: Row, at: number): boolean {
     if (!isLong || row.seq === runningStep) return false
-    if (row.type === 'call') return wentWell(row)
+    // What the person answered is part of the conversation.
+    if (row.type === 'call') return wentWell(row) && row.call.name !== 'ask_user'
     if (row.type !== 'assistant' || rows[at + 1]?.seq !== row.seq) return false
     return rows[at + 1]?.type === 'call' && textIn(row.blocks).length <= MAX_REMARK_LENGTH
   }
