@@ -1,3 +1,4 @@
+import { meantCall } from '../../shared/call-by-name.ts'
 import type { LedgerRow } from '../../shared/conversation.ts'
 import type { Entry, EntryOf } from '../../shared/log.ts'
 import { callsIn } from './history.ts'
@@ -24,7 +25,7 @@ function rowsOf(entries: readonly Entry[], origin: Origin): LedgerRow[] {
     const { at } = entry
     const row = 'callId' in entry ? calls.get(entry.callId) : undefined
     if (entry.type === 'assistant') {
-      for (const { id, name } of callsIn(entry.blocks)) {
+      for (const { id, name } of callsIn(entry.blocks).map(meantCall)) {
         const opened = { ...origin, at, tool: name, effects: [], decision: null, outcome: null }
         calls.set(id, opened)
         rows.push(opened)

@@ -12,6 +12,7 @@ import { awaitingImport } from '../extensions/setup-view.ts'
 import { type Skill, skillCalledIn, skillTool, textOf } from '../extensions/skills.ts'
 import { unsupportedIn } from '../extensions/unsupported.ts'
 import { browser } from '../tools/browser.ts'
+import { usableOf } from '../extensions/mcp/offer.ts'
 import { builtInTools } from '../tools/registry.ts'
 import { type Role, task, taskWithRoles } from '../tools/task.ts'
 import type { Tool } from '../tools/tool.ts'
@@ -81,7 +82,7 @@ export class AgentContext {
       const answer = await this.#agent.ask({ question, cautions: [], suggestions: [] }, signal)
       return answer.action === 'approve'
     }
-    if (!isSubAgent) this.#findings.add({ problems: await servers.start(isApproved, signal) })
+    if (!isSubAgent) this.#findings.add(await servers.start(isApproved, signal))
     await this.#loadSettings(signal)
     this.#skills = this.#usable(await skills.load())
     const roles = this.#usable(await agents.load())
@@ -99,11 +100,11 @@ export class AgentContext {
     const { extensions } = this.#agent.project
     const { values, problems } = await extensions.yamlTools()
     this.#findings.add({ problems })
+    const mayUse = ({ spec }: Tool): boolean => this.#mayUse(spec.name)
     const tools = [
-      ...this.#fixedTools,
-      ...values.map(({ tool }) => tool),
-      ...extensions.servers.tools,
-    ].filter(({ spec }) => this.#mayUse(spec.name))
+      ...[...this.#fixedTools, ...values.map(({ tool }) => tool)].filter(mayUse),
+      ...usableOf(extensions.servers.tools, mayUse),
+    ]
     const isSame =
       tools.length === this.tools.length && tools.every((tool, index) => tool === this.tools[index])
     if (!isSame) this.tools = tools

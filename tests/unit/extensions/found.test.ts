@@ -91,11 +91,12 @@ test('personal servers are mentioned once, and run only after their import', asy
     '.cursor/mcp.json': json({ mcpServers: { same: everywhere } }),
   }))
   await session.turn()
-  expect(session.notices()).toEqual(['found:unusedServers'])
+  expect(session.notices()).toEqual(['setup:someUnused'])
   expect(toolsSent(session)).toEqual([])
   await session.restart()
+  const before = session.notices()
   await session.turn()
-  expect(session.notices().slice(1)).toEqual([])
+  expect(session.notices()).toEqual(before)
 
   const folder = session.root
   const handlers = foundHandlers(session.engine)

@@ -206,3 +206,22 @@ test('server-everything’s instructions, resources and prompts reach the model'
   await session.turn('/mcp__s__args-prompt "San Jose" CA')
   expect(session.lastRequest.raw).toContain('weather in San Jose, CA')
 })
+
+test('among many tools, a limited sub-agent finds and calls its own and no other', async () => {
+  const tools = Array.from({ length: 60 }, (_, index) => ({ name: `t${index}` }))
+  const session = await withServer(cannedServer(tools))
+  session.write({
+    '.claude/agents/one.md': '---\nname: one\ndescription: d\ntools: mcp__s__t1\n---\nWork.',
+  })
+  session.model.willCall('task', { title: 'One', prompt: 'Go', agent: 'one' })
+  session.model.willCall('mcp_call', { name: 'mcp__s__t2', arguments: {} })
+  session.model.willCall('mcp_call', { name: 'mcp__s__t1', arguments: '{}' })
+  await session.send('Go')
+  expect((await session.approve()).question.effect.name).toBe('mcp__s__t1')
+  await session.finished()
+  expect(session.model.requests[1].body.tools.map(({ name }) => name)).toEqual([
+    'mcp_find',
+    'mcp_call',
+  ])
+  expect(session.model.requests[2].raw).toContain('There is no tool named mcp__s__t2')
+})

@@ -157,3 +157,10 @@ export function offer(all: readonly Offering[]): Tool[] {
   // A provider refuses a whole request in which two tools share a name.
   return [...new Map(tools.map((tool) => [tool.spec.name, tool])).values()]
 }
+
+/** Whoever may use one of the servers' tools keeps the two through which it is found and called. */
+export function usableOf(tools: readonly Tool[], mayUse: (tool: Tool) => boolean): Tool[] {
+  const isServers = ({ spec }: Tool): boolean => spec.name.startsWith('mcp__')
+  const usable = new Set(tools.filter((tool) => isServers(tool) && mayUse(tool)))
+  return usable.size > 0 ? tools.filter((tool) => usable.has(tool) || !isServers(tool)) : []
+}

@@ -32,7 +32,6 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   readonly #personal: PersonalServers
   readonly #approvalFile: JsonFile<{ fingerprint: string }>
   readonly #servers = new Map<string, McpServer>()
-  readonly #toldFile: JsonFile<{ names: string[] }>
   #places: ReturnType<typeof inProject> | undefined
   #hasLookedElsewhere = false
   #tools: Tool[] | undefined
@@ -44,11 +43,6 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     super()
     this.#surroundings = surroundings
     this.#personal = new PersonalServers(dataDir)
-    this.#toldFile = new JsonFile(
-      join(folder.dataDir, 'mcp-found.json'),
-      1,
-      z.object({ names: z.array(z.string()) }),
-    )
     this.#approvalFile = new JsonFile(
       join(folder.dataDir, 'mcp-approval.json'),
       1,
@@ -87,11 +81,11 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     return undefined
   }
 
-  /** Starts what may run, asking about the project's servers first. Returns what went wrong. */
+  /** Starts what may run, asking about the project's servers first. Returns what is missing. */
   async start(
     ask: (question: Question) => Promise<boolean>,
     signal: AbortSignal,
-  ): Promise<Phrase[]> {
+  ): Promise<{ problems: Phrase[]; unused: Phrase[] }> {
     const { project, personal, problems } = await this.#read()
     const { mcpServers, path, fingerprint } = project
     const offers = Object.entries(mcpServers).map(([name, entry]) => offerOf(name, entry))
@@ -109,7 +103,7 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     const servers = [...this.#servers.values()]
     await unlessAborted(Promise.all(servers.map((server) => server.start())), signal)
     const unused = await this.#unusedElsewhere().catch(() => [])
-    return [...problems, ...servers.flatMap(({ absence }) => absence ?? []), ...unused]
+    return { problems: [...problems, ...servers.flatMap(({ absence }) => absence ?? [])], unused }
   }
 
   async view(): Promise<{ servers: ServerView[]; problems: Phrase[] }> {
@@ -176,16 +170,12 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     await Promise.all(servers.map((server) => server.retire()))
   }
 
-  /** Said once for a project, and again only when other agents' personal servers have changed. */
+  /** Other agents' personal servers. Their files can be large, so only the first turn looks. */
   async #unusedElsewhere(): Promise<Phrase[]> {
     if (this.#hasLookedElsewhere) return []
     this.#hasLookedElsewhere = true
     const { values } = await findServers(this.#personal, this.#surroundings.root)
-    const names = values.map(({ name }) => name)
-    const told = names.length > 0 ? this.#toldFile.read()?.names : undefined
-    if (names.every((name) => told?.includes(name))) return []
-    this.#toldFile.write({ names })
-    return [phrase('found:unusedServers', { names: names.join(', ') })]
+    return values.map(({ name, path }) => phrase('found:unusedServer', { name, path }))
   }
 
   async #forgetSignIn({ url = '' }: ServerEntry): Promise<void> {

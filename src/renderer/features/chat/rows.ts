@@ -1,3 +1,4 @@
+import { meantCall } from '../../../shared/call-by-name.ts'
 import { isUndoable } from '../../../shared/change-ids.ts'
 import type { ChangeSummary } from '../../../shared/changes.ts'
 import type { Entry, EntryOf } from '../../../shared/log.ts'
@@ -137,7 +138,7 @@ export class RowBuilder {
     if (blocks.some((block) => block.type !== 'call' && block.text.trim())) this.#rows.push(entry)
     for (const call of blocks) {
       if (call.type === 'call')
-        this.#callAt.set(call.id, this.#rows.push({ type: 'call', seq, call }) - 1)
+        this.#callAt.set(call.id, this.#rows.push({ type: 'call', seq, call: meantCall(call) }) - 1)
     }
   }
 

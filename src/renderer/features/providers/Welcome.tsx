@@ -41,14 +41,14 @@ export function Welcome({ onDone }: { onDone: () => void }) {
         <TourButton />
       </div>
       <div className="welcome-card">
+        {/* Servers come first, since importing a provider leaves this screen. */}
+        <FoundServers />
         <h2>{t('welcome.connect')}</h2>
         {problem && (
           <p className="provider-outcome" data-state="failed">
             {say(problem)}
           </p>
         )}
-        {/* Servers come first, since importing a provider leaves this screen. */}
-        <FoundServers />
         <FoundProviders onImported={onDone} />
         {saved && <p className="provider-outcome">{t('keyState.missing')}</p>}
         <ProviderForm saved={saved} saveLabel={t('welcome.finish')} onSaved={onDone} />

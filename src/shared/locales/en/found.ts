@@ -8,6 +8,5 @@ export const found = {
   model: 'Model for {{name}}',
   needsModel: 'Name the model to use.',
   changed: 'That has changed in its file, or is already imported.',
-  unusedServers:
-    'Your other agents have MCP servers that are not used here: {{names}}. Import them under Settings → Extensions.',
+  unusedServer: '{{path}}: the server {{name}} has not been imported.',
 }

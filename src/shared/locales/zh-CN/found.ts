@@ -10,5 +10,5 @@ export const found: typeof english = {
   model: '{{name}} 的模型',
   needsModel: '请填写要使用的模型。',
   changed: '该项在其文件中已改变，或已经导入。',
-  unusedServers: '你的其他智能体中有此处未使用的 MCP 服务器：{{names}}。可在“设置 → 扩展”中导入。',
+  unusedServer: '{{path}}：服务器 {{name}} 尚未导入。',
 }
