@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { listPackage } from '@electron/asar'
 import { appEnvironment, expect, projectRoot } from '../support/app.ts'
+import { readEveryKind } from '../support/read-documents.ts'
 import {
   asOrdinaryUser,
   isLinux,
@@ -111,4 +112,19 @@ test('the portable archive runs from any folder, fused, and holds only what runs
   ]) {
     expect(licence('THIRD-PARTY-NOTICES.txt')).toMatch(new RegExp(`^${library} \\d`, 'm'))
   }
+})
+
+test('documents and web pages are read by libraries within the archive', async ({
+  start,
+  home,
+  model,
+  project,
+}) => {
+  await sh(['tar', '-xf', installer('.tar.gz'), '--one-top-level=app', '--strip-components=1'], {
+    cwd: home,
+  })
+  const { app } = await start(join(home, 'app', 'bin', 'countersign'), {
+    env: { ELECTRON_DISABLE_SANDBOX: '1' },
+  })
+  await readEveryKind({ app, model, project })
 })
