@@ -97,7 +97,7 @@ test.skipIf(process.platform === 'win32').each([
 ])('%s is refused by name', async (path, message) => {
   const p = project({
     'd/a.zip': hex('504b0304 1400 0000 0800 8a3c 91ff'),
-    'a.bin': Buffer.from('%BIN-1.7\n%\xe2\xe3\xcf\xd3\n', 'latin1'),
+    'a.bin': Buffer.from([0x7f, 0x45, 0x4c, 0x46, 2, 1, 1, 0, 0, 0, 0, 0, 0xff, 0]),
     zeros: Buffer.alloc(100),
   })
   execFileSync('mkfifo', [p.at('pipe')])
