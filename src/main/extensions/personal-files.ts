@@ -1,5 +1,6 @@
 // Other agents' personal settings. Their sign-ins lie in other files, which nothing here opens.
-import { readFile, stat } from 'node:fs/promises'
+import { statSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
@@ -42,7 +43,7 @@ export async function pickFrom<Value>(
   const values: Value[] = []
   const problems: Phrase[] = []
   for (const path of paths) {
-    const stats = await stat(path).catch(() => undefined)
+    const stats = orUndefined(() => statSync(path, { throwIfNoEntry: false }))
     if (!stats?.isFile()) continue
     try {
       const isTooLarge = stats.size > MAX_BYTES

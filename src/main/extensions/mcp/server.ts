@@ -76,8 +76,8 @@ export class McpServer {
   /** Resolves when the server is ready, has failed or is taking too long. */
   async start(): Promise<void> {
     const { state } = this
-    const isDown = state === 'failed' && this.tools.length === 0
-    // What kept it from starting may be over, but no turn waits for it again.
+    const isDown = state === 'signedOut' || (state === 'failed' && this.tools.length === 0)
+    // It may be back, or signed in to from another folder, but no turn waits for it again.
     if (isDown && Date.now() - this.#enteredAt > RETRY_AFTER_MS)
       this.#connected(AbortSignal.abort())
     if (state !== 'stopped' && state !== 'starting') return
