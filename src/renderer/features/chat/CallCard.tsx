@@ -28,6 +28,7 @@ const QUIET_TOOLS = new Set([
   'glob',
   'grep',
   'web_fetch',
+  'mcp_find',
   'checklist',
   'skill',
   'task',

@@ -28,6 +28,7 @@ const BUILT_IN = {
   grep: [Search, 'pattern'],
   browser: [AppWindow, 'action'],
   web_fetch: [Globe, 'url'],
+  mcp_find: [Search, 'query'],
   ask_user: [MessageCircleQuestion, 'question'],
   checklist: [ListChecks, ''],
   task: [Bot, 'title'],

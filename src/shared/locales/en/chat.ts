@@ -58,6 +58,7 @@ export const chat = {
       grep: 'Search',
       browser: 'Browser',
       web_fetch: 'Fetch',
+      mcp_find: 'Find MCP tools',
       ask_user: 'Ask',
       checklist: 'Checklist',
       task: 'Sub-agent',

@@ -58,6 +58,7 @@ export const chat: typeof english = {
       grep: '搜索',
       browser: '浏览器',
       web_fetch: '获取网页',
+      mcp_find: '查找 MCP 工具',
       ask_user: '提问',
       checklist: '任务清单',
       task: '子智能体',
