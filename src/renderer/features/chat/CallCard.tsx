@@ -47,7 +47,7 @@ interface ResultProps {
 }
 
 function Result({ result: { seq, text, fullLength, details }, searched }: ResultProps) {
-  const { t } = useTranslation('chat')
+  const { t } = useTranslation(['chat', 'receipt'])
   const { conversationId } = useChat()
   const [whole, setWhole] = useState<string>()
   if (searched !== undefined && whole === undefined) setWhole(searched)
@@ -84,7 +84,7 @@ function Progress({ callId }: { callId: string }) {
 }
 
 function OpenStatus({ isStarted }: { isStarted: boolean }) {
-  const { t } = useTranslation('chat')
+  const { t } = useTranslation(['chat', 'receipt'])
   const isAsking = useConversation(useChat().ownerId, ({ status }) => status.approvals.length > 0)
   const state = isStarted ? 'running' : isAsking ? 'waiting' : 'queued'
   return (
@@ -95,7 +95,7 @@ function OpenStatus({ isStarted }: { isStarted: boolean }) {
 }
 
 function Status({ row: { decision, result } }: { row: CallRow }) {
-  const { t } = useTranslation('chat')
+  const { t } = useTranslation(['chat', 'receipt'])
   if (!result) return <OpenStatus isStarted={decision?.isAllowed ?? false} />
   const by = decision?.isAllowed ? decision.by : undefined
   const exitCode = result.outcome === 'withheld' ? 0 : result.details?.exitCode
@@ -109,7 +109,7 @@ function Status({ row: { decision, result } }: { row: CallRow }) {
         {exitCode
           ? t('call.exit', { exitCode })
           : failed
-            ? t(`receipt.${failed.kind}.failed`, { exitCode: failed.exitCode })
+            ? t(`receipt:${failed.kind}.failed`, { exitCode: failed.exitCode })
             : t(`call.state.${result.outcome}`)}
       </span>
     </>
@@ -132,7 +132,7 @@ function Changes({
 }
 
 export function CallCard({ row, found }: { row: CallRow; found: Found | undefined }) {
-  const { t } = useTranslation('chat')
+  const { t } = useTranslation(['chat', 'receipt'])
   const { call, decision, result } = row
   const [isOpen, setIsOpen] = useOpening(found)
   const { icon: Icon, subject: proposed, isPath } = useMemo(() => lookOf(call), [call])

@@ -26,7 +26,7 @@ const COUNTED_FILES = 100
 const ICONS = { good: CircleCheck, bad: CircleX, stale: TriangleAlert, unknown: CircleHelp }
 
 function EvidenceLine({ evidence, changesFiles }: { evidence: Evidence; changesFiles: boolean }) {
-  const { t } = useTranslation('chat', { keyPrefix: 'receipt' })
+  const { t } = useTranslation('receipt')
   const { kind, command, exitCode, isOvertaken, changedSince } = evidence
   const count = countSince(evidence)
 
@@ -58,7 +58,7 @@ const Counts = ({ added, removed }: LineCounts) => (
 )
 
 function Files({ changeIds }: { changeIds: string[] }) {
-  const { t } = useTranslation('chat', { keyPrefix: 'receipt' })
+  const { t } = useTranslation('receipt')
   const { conversationId } = useChat()
   const { value } = useFetch([conversationId, changeIds], async () => {
     const view = { conversationId, scope: 'turn' as const, changeIds }
@@ -110,7 +110,7 @@ interface Props {
 
 /** What a turn did, as the app saw it. */
 export function Receipt({ facts, changeIds, isUndone, isLatest }: Props) {
-  const { t } = useTranslation('chat', { keyPrefix: 'receipt' })
+  const { t } = useTranslation('receipt')
   const { hosts, commits, changesFiles } = facts
   const evidence = CHECK_KINDS.flatMap((kind) =>
     facts.evidence.filter(

@@ -32,7 +32,7 @@ interface Props {
 
 /** A run of finished steps as one line, with the pictures that they read or made. */
 export function StepsFold({ rows, openFor, children }: Props) {
-  const { t } = useTranslation('chat', { keyPrefix: 'receipt' })
+  const { t } = useTranslation('receipt')
   const calls = rows.filter((row) => row.type === 'call')
   const said = DEEDS.flatMap((deed) => {
     const count = countOf(deed, calls)

@@ -22,7 +22,7 @@ export function TurnFooter({
   canRetry?: boolean
   isLatest?: boolean
 }) {
-  const { t } = useTranslation('chat')
+  const { t } = useTranslation(['chat', 'receipt'])
   const { conversationId, isOwn } = useChat()
   const isUndone = useIsUndone(changeIds)
   if (!isOwn) return null
@@ -38,7 +38,7 @@ export function TurnFooter({
           <UndoTurnButton conversationId={conversationId} changeIds={changeIds} />
         )}
         {facts.cost !== null && facts.cost > 0 && (
-          <span className="chat-cost">{t('receipt.cost', { amount: dollars(facts.cost) })}</span>
+          <span className="chat-cost">{t('receipt:cost', { amount: dollars(facts.cost) })}</span>
         )}
       </div>
     </>

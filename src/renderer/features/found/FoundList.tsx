@@ -28,7 +28,7 @@ function FoundRow({ found, onImport }: { found: Found; onImport: OnImport }) {
       {lacks.map((part) => (
         <TextField
           key={part}
-          label={t(part, { name })}
+          label={t(part === 'key' ? 'key' : 'model', { name })}
           type={part === 'key' ? 'password' : 'text'}
           value={typed[part]}
           onChange={(value) => setTyped({ ...typed, [part]: value })}

@@ -1,7 +1,4 @@
-import { receipt } from './receipt.ts'
-
 export const chat = {
-  receipt,
   copyCode: 'Copy code',
   diff: {
     from: 'Line {{line}}',

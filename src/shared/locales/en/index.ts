@@ -14,6 +14,7 @@ import { git } from './git.ts'
 import { permissions } from './permissions.ts'
 import { project } from './project.ts'
 import { providers } from './providers.ts'
+import { receipt } from './receipt.ts'
 import { review } from './review.ts'
 import { secrets } from './secrets.ts'
 import { setup } from './setup.ts'
@@ -38,6 +39,7 @@ export const en = {
   permissions,
   project,
   providers,
+  receipt,
   review,
   secrets,
   setup,

@@ -1,8 +1,6 @@
 import type { chat as english } from '../en/chat.ts'
-import { receipt } from './receipt.ts'
 
 export const chat: typeof english = {
-  receipt,
   copyCode: '复制代码',
   diff: {
     from: '第 {{line}} 行',
