@@ -5,11 +5,16 @@ export type CheckKind = (typeof CHECK_KINDS)[number]
 export interface Check {
   kind: CheckKind
   command: string
+  /** Where it ran, if that is one known place. */
+  folder?: string
   /** Its own status, whatever the line's was. Left out where that could not be seen. */
   exitCode?: number
   /** The rest of the line could change files, so the call's changes may have come after it. */
   mayPrecedeChanges?: boolean
 }
+
+/** The same words in another folder check other code. */
+export const checkKey = ({ command, folder = '' }: Check): string => `${folder}\0${command}`
 
 export const failedCheck = (checks: Check[] = []): Check | undefined =>
   checks.find(({ exitCode }) => exitCode)

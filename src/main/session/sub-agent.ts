@@ -1,3 +1,4 @@
+import { checkKey } from '../../shared/checks.ts'
 import type { ChangeSummary } from '../../shared/changes.ts'
 import { hostsReachedIn } from '../../shared/hosts-reached.ts'
 import type { Entry, ResultDetails } from '../../shared/log.ts'
@@ -26,7 +27,7 @@ function evidenceIn(entries: readonly Entry[]): Pick<ResultDetails, 'checks' | '
       mayPrecedeChanges: at < lastChange || (at === lastChange && check.mayPrecedeChanges),
     })),
   )
-  const latest = [...new Map(checks.map((check) => [check.command, check])).values()]
+  const latest = [...new Map(checks.map((check) => [checkKey(check), check])).values()]
   const hosts = [...new Set(entries.flatMap(hostsReachedIn))]
   return { ...(latest.length > 0 && { checks: latest }), ...(hosts.length > 0 && { hosts }) }
 }

@@ -21,6 +21,7 @@ const HIDES_STATUS = /[;|\n!`]|\$\(|(?<![&>])&(?![&>])/
 interface Planned {
   kind: CheckKind
   command: string
+  cwd: string | null
   /** The words that the shell starts, wrappers included. Left out for a check within a script. */
   words?: Word[]
   mayPrecedeChanges: boolean
@@ -32,10 +33,10 @@ const lineOf = ({ words }: Invocation): string => textsOf(words).join(' ')
 const isLiteral = ({ isKnown, glob }: Word): boolean => isKnown && !glob
 
 function checksIn(invocation: Invocation, outer?: Word[] | null): Partial<Planned>[] {
-  const { words, inner } = invocation
+  const { words, inner, cwd } = invocation
   const started = outer === undefined ? words : outer
   const kind = inner.length === 0 && checkKindOf(words)
-  if (kind) return [{ kind, command: lineOf(invocation), words: started ?? undefined }]
+  if (kind) return [{ kind, command: lineOf(invocation), cwd, words: started ?? undefined }]
   if (outer === undefined && KEYWORD.test(words[0]?.text ?? ''))
     return inner.flatMap((each) => checksIn(each))
   return inner.flatMap((each) => checksIn(each, inner.length === 1 ? started : null))
@@ -91,16 +92,22 @@ export async function watchChecks(effect: CommandEffect): Promise<CheckWatch | u
   )
   const watch = canWatch ? new StatusWatch(withoutDocuments, names) : undefined
 
+  function folderOf({ command, cwd }: Planned): string | undefined {
+    const isOnlyThere = planned.every((each) => each.command !== command || each.cwd === cwd)
+    return isOnlyThere && cwd ? cwd : undefined
+  }
+
   /** Null for a check that the line never reached. */
-  function statusOf({ words }: Planned, lineStatus?: number): number | null | undefined {
+  function statusOf(check: Planned, lineStatus?: number): number | null | undefined {
+    const { words } = check
     if (!words || !watch?.watched.includes(words[0]!.text))
       return isAlone || (isPlain && lineStatus === 0) ? lineStatus : undefined
     const codes = watch.endings
       .filter((ending) => isRunOf(words, ending.words))
       .map(({ exitCode }) => exitCode)
     if (codes.length === 0) return lineStatus === undefined ? undefined : null
-    // The same words again are a second try. With a variable in them, each run counts.
-    return words.every(isLiteral) ? codes.at(-1) : (codes.find(Boolean) ?? 0)
+    // The same words again are a second try. With a variable in them, or in other folders, each run counts.
+    return words.every(isLiteral) && folderOf(check) ? codes.at(-1) : (codes.find(Boolean) ?? 0)
   }
 
   function results(lineStatus: number | undefined): Check[] {
@@ -110,7 +117,13 @@ export async function watchChecks(effect: CommandEffect): Promise<CheckWatch | u
       if (status === null || check.isOnOtherFiles) return []
       const { kind, command, mayPrecedeChanges } = check
       const exitCode = status !== undefined && CUT_SHORT.has(status) ? undefined : status
-      return { kind, command: shorten(command, SHOWN_LENGTH), exitCode, mayPrecedeChanges }
+      return {
+        kind,
+        command: shorten(command, SHOWN_LENGTH),
+        folder: folderOf(check),
+        exitCode,
+        mayPrecedeChanges,
+      }
     })
   }
   return { watch, results }

@@ -19,7 +19,11 @@ test.each(Object.entries(KINDS))('commands of the kind %s are told apart', (kind
 
 test('a check has its own status wherever it stands, and the line runs as written', async () => {
   const session = await Session.start({
-    files: { 'test.sh': '#!/bin/sh\necho "ran $1$MARK"; exit $1\n' },
+    files: {
+      'test.sh': '#!/bin/sh\necho "ran $1$MARK"; exit $1\n',
+      'a/test.sh': 'exit 1',
+      'b/test.sh': 'exit 0',
+    },
   })
   chmodSync(join(session.root, 'test.sh'), 0o755)
   async function run(command) {
@@ -47,6 +51,8 @@ test('a check has its own status wherever it stands, and the line runs as writte
     "cat > a.ts <<'EOF'\ntype A = B & C\nEOF\nsh test.sh 8 'type a' | cat": [8],
     'sleep 0 & sh test.sh 9 | cat': [9],
     'sh test.sh 1 & wait': [undefined],
+    '(cd a && sh test.sh); (cd b && sh test.sh)': [1],
+    'for d in a b; do (cd $d && sh test.sh); done': [1],
     'false && sh test.sh 0': [],
     'bash -c "sh test.sh 1 | cat"': [undefined],
   }
@@ -57,6 +63,7 @@ test('a check has its own status wherever it stands, and the line runs as writte
     text: 'bash: pytest: command not found\n[exit status 0]',
     codes: [127],
   })
+  expect((await run('(cd b && sh test.sh)')).checks[0].folder).toBe(join(session.root, 'b'))
   expect((await run('type -t sh')).text).toBe('file\n[exit status 0]')
 })
 

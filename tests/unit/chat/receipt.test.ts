@@ -44,6 +44,15 @@ test('one test that passes does not hide that all of them failed', () => {
   ])
 })
 
+test('a pass in one folder does not hide a failure in another', () => {
+  const within = (folder, exitCode) =>
+    call({ details: { checks: [{ kind: 'test', command: 'all', folder, exitCode }] } })
+  expect(evidence(within('api', 1), within('web', 1), within('web', 0))).toEqual([
+    ['all', 1, 0],
+    ['all', 0, 0],
+  ])
+})
+
 test('a later turn and an undo outdate the evidence, and cost is each turn’s own', () => {
   const { openTurn } = layOut(tests('all', 0), { type: 'user' }, edit('a'), call())
   expect(evidenceOf(openTurn)).toEqual([['all', 0, 1]])

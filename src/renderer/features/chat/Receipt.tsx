@@ -8,7 +8,7 @@ import {
   TriangleAlert,
 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
-import { CHECK_KINDS } from '../../../shared/checks.ts'
+import { CHECK_KINDS, checkKey } from '../../../shared/checks.ts'
 import { shortHash } from '../../../shared/git-changes.ts'
 import type { LineCounts } from '../../../shared/review.ts'
 import { request } from '../../bridge.ts'
@@ -27,7 +27,7 @@ const ICONS = { good: CircleCheck, bad: CircleX, stale: TriangleAlert, unknown: 
 
 function EvidenceLine({ evidence, changesFiles }: { evidence: Evidence; changesFiles: boolean }) {
   const { t } = useTranslation('receipt')
-  const { kind, command, exitCode, isOvertaken, changedSince } = evidence
+  const { kind, command, folder, exitCode, isOvertaken, changedSince } = evidence
   const count = countSince(evidence)
 
   function verdict(): [keyof typeof ICONS, string] {
@@ -44,7 +44,7 @@ function EvidenceLine({ evidence, changesFiles }: { evidence: Evidence; changesF
     <li data-state={state}>
       <Icon size={14} aria-hidden />
       <span title={changedSince.join('\n') || undefined}>{words}</span>
-      <code className="truncate" title={command}>
+      <code className="truncate" title={folder ? `${command}\n${folder}` : command}>
         <VisibleText text={command} />
       </code>
     </li>
@@ -142,7 +142,7 @@ export function Receipt({ facts, changeIds, isUndone, isLatest }: Props) {
         )}
         {evidence.map((each) => (
           <EvidenceLine
-            key={each.command}
+            key={checkKey(each)}
             evidence={{ ...each, changedSince: [...new Set([...each.changedSince, ...saved])] }}
             changesFiles={changesFiles}
           />

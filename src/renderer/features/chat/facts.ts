@@ -1,6 +1,6 @@
 // What a turn's receipt says. All of it comes from what the app logged, none from the model's words.
 import type { ChangeSummary } from '../../../shared/changes.ts'
-import type { Check } from '../../../shared/checks.ts'
+import { type Check, checkKey } from '../../../shared/checks.ts'
 import type { Commit } from '../../../shared/git-changes.ts'
 import { hostsReachedIn } from '../../../shared/hosts-reached.ts'
 import type { Entry } from '../../../shared/log.ts'
@@ -54,11 +54,11 @@ export function outdated(evidence: Evidence[], changes: ChangeSummary[]): Eviden
   }))
 }
 
-/** A failure stays until the same command runs again. */
+/** A failure stays until the same command runs again in the same folder. */
 function withCheck(evidence: Evidence[], latest: Evidence): Evidence[] {
   const kept = evidence.flatMap((earlier) => {
     if (earlier.kind !== latest.kind) return earlier
-    if (earlier.command === latest.command || earlier.isFromEarlierTurn) return []
+    if (checkKey(earlier) === checkKey(latest) || earlier.isFromEarlierTurn) return []
     if (countSince(earlier) === 0) return earlier
     return earlier.exitCode ? { ...earlier, isOvertaken: true } : []
   })
