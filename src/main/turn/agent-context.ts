@@ -1,5 +1,6 @@
 import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
+import type { Described } from '../../shared/extensions.ts'
 import type { EntryOf } from '../../shared/log.ts'
 import type { FoundRule } from '../../shared/setup.ts'
 import { phrase } from '../../shared/phrase.ts'
@@ -85,13 +86,13 @@ export class AgentContext {
     if (!isSubAgent) this.#findings.add(await servers.start(isApproved, signal))
     await this.#loadSettings(signal)
     this.#skills = this.#usable(await skills.load())
-    const roles = this.#usable(await agents.load())
+    const roles = await this.#scanned(this.#usable(await agents.load()), signal)
     const lacking = [isSubAgent && task, !this.#agent.browser && browser]
     this.#fixedTools = builtInTools
       .filter((tool) => !lacking.includes(tool))
       .map((tool) => (tool === task && roles.length > 0 ? taskWithRoles(roles) : tool))
     const forModel = this.#skills.filter(({ isForModel }) => isForModel)
-    if (forModel.length > 0) this.#fixedTools.push(skillTool(forModel))
+    if (forModel.length > 0) this.#fixedTools.push(skillTool(await this.#scanned(forModel, signal)))
     this.#instructions.beginTurn()
     this.#offered = undefined
   }
@@ -195,6 +196,17 @@ export class AgentContext {
       this.#findings.add({ problems: [phrase('setup:importDenied', { path: real, from: path })] })
       return false
     })
+  }
+
+  /** Descriptions go out with every request, in the definition of a tool. */
+  async #scanned<Value extends Described>(values: Value[], signal: AbortSignal): Promise<Value[]> {
+    const scanned: Value[] = []
+    for (const value of values) {
+      const description = await scan(this.#agent, value.description, value.path, signal)
+      scanned.push({ ...value, description })
+    }
+    signal.throwIfAborted()
+    return scanned
   }
 
   #mayUse(name: string): boolean {

@@ -169,3 +169,17 @@ test('a command that is a link to a denied file is not sent', async () => {
   expect(marks(session.lastRequest)).toEqual([])
   expect(session.notices()).toEqual(['setup:importDenied'])
 })
+
+test('a secret in the description of a skill or a sub-agent is asked about, and masked', async () => {
+  const token = ['ghp', 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6'].join('_')
+  const session = await start({
+    '.claude/skills/deploy/SKILL.md': `Deploy with ${token}`,
+    '.claude/agents/helper.md': `---\ndescription: Signs in with ${token}\n---\nHelp.`,
+  })
+  await session.send('Go')
+  expect((await session.approve()).question.kind).toBe('secret')
+  await session.finished()
+  expect(session.lastRequest.raw).not.toContain(token)
+  expect(session.lastRequest.raw).toContain('Deploy with MASKED_SECRET_')
+  expect(session.lastRequest.raw).toContain('Signs in with MASKED_SECRET_')
+})
