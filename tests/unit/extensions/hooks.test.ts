@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { Session } from '../../support/engine.ts'
-import { tempFolder } from '../../support/temp-folder.ts'
+import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 const hook = (event, command, matcher = '') => ({
   '.claude/settings.json': JSON.stringify({
@@ -95,4 +96,32 @@ test('a hook is held by the sandbox, and its failure is told', async () => {
   await session.finished()
   expect(existsSync(outside)).toBe(false)
   expect(session.notices()).toEqual(['setup:hookFailed'])
+})
+
+test('a script that changes during a turn is asked about before it runs again', async () => {
+  const files = { ...hook('PostToolUse', 'sh after.sh', 'Edit'), 'after.sh': 'echo a >> log' }
+  const session = await Session.start({ files, mode: 'auto' })
+  const edit = (old_text, new_text) =>
+    session.model.willCall('edit_file', { path: 'after.sh', old_text, new_text })
+  session.model.willCall('read_file', { path: 'after.sh' })
+  edit('echo a', 'echo b')
+  edit('echo b', 'echo c')
+  await sendAndApproveHooks(session)
+  expect((await session.deny()).question.kind).toBe('hooks')
+  expect((await session.approve()).question.kind).toBe('hooks')
+  await session.finished()
+  expect(session.read('log')).toBe('c\n')
+})
+
+test('a project can switch off its own hooks, and never the person’s', async () => {
+  const session = await Session.start({
+    files: {
+      ...hook('Stop', 'echo project >> log'),
+      '.claude/settings.local.json': '{ "disableAllHooks": true }',
+    },
+  })
+  writeFiles(homedir(), hook('Stop', 'echo own >> log'))
+  await sendAndApproveHooks(session)
+  await session.finished()
+  expect(session.read('log')).toBe('own\n')
 })

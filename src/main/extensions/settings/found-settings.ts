@@ -15,6 +15,9 @@ const IN_PROJECT = [
   ...OPENCODE,
 ]
 
+const areHooksOff = (files: SettingsFile[]): boolean =>
+  files.find((file) => file.disablesHooks !== undefined)?.disablesHooks ?? false
+
 /** The permissions and hooks in other agents' settings, the project's and the person's. */
 export class FoundSettings {
   /** As of the last `load`. */
@@ -35,14 +38,20 @@ export class FoundSettings {
   }
 
   async load(): Promise<SettingsFile> {
-    const { values, problems } = await this.#files.load(this.#places())
-    const hooks = values.flatMap((file) => file.hooks)
+    const places = this.#places()
+    const own = await this.#files.load(places.personal)
+    const project = await this.#files.load(places.project)
+    const values = [...project.values, ...own.values]
+    const problems = [...project.problems, ...own.problems]
     const unused = values.flatMap((file) => file.unused)
-    const areOff = values.find((file) => file.disablesHooks !== undefined)?.disablesHooks
-    if (areOff && hooks[0]) unused.push(phrase('setup:unused.hooksOff', { path: hooks[0].path }))
+    // The person's hooks may be guards, so a cloned project can switch off only its own.
+    const off = areHooksOff(own.values) ? values : areHooksOff(project.values) ? project.values : []
+    const hooks = values.flatMap((file) => (off.includes(file) ? [] : file.hooks))
+    const [lost] = off.flatMap((file) => file.hooks)
+    if (lost) unused.push(phrase('setup:unused.hooksOff', { path: lost.path }))
     this.rules = values.flatMap((file) => file.rules)
     problems.push(...values.flatMap((file) => file.problems))
-    return { rules: this.rules, hooks: areOff ? [] : hooks, problems, unused }
+    return { rules: this.rules, hooks, problems, unused }
   }
 
   /** The patterns that the sandbox must hide. */
@@ -76,6 +85,6 @@ export class FoundSettings {
     }
     for (const path of personal)
       this.#origins.set(path, { folder: root, relative: '.', slash: baseOf(dirname(path), root) })
-    return [...project, ...personal.map((path) => ({ path }))]
+    return { project, personal: personal.map((path) => ({ path })) }
   }
 }

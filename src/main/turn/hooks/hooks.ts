@@ -47,8 +47,18 @@ export class Hooks {
     this.#agent = agent
   }
 
-  /** Asks about the hooks that are new or changed, and keeps the approved ones for this turn. */
+  /** Keeps the approved hooks for this turn. */
   async beginTurn(found: Hook[], signal: AbortSignal): Promise<void> {
+    const approved = await this.#approvedOf(found, signal)
+    // The same hook in two files runs once.
+    this.#hooks = [...new Map(approved.map((hook) => [fingerprintOf(hook), hook])).values()]
+    this.#ran = []
+    this.#failed.clear()
+    this.#continuations = 0
+  }
+
+  /** Asks first about those that are new or changed. */
+  async #approvedOf(found: Hook[], signal: AbortSignal): Promise<Hook[]> {
     const { project, shell, isSubAgent } = this.#agent
     const { declinedHooks } = project.extensions.settings
     const hooks = found.filter(
@@ -62,12 +72,7 @@ export class Hooks {
       if (action === 'approve') approve(shown, project.settings)
       else for (const fingerprint of shown) declinedHooks.add(fingerprint)
     }
-    // The same hook in two files runs once.
-    const approved = found.filter((hook) => isApproved(hook, project.settings))
-    this.#hooks = [...new Map(approved.map((hook) => [fingerprintOf(hook), hook])).values()]
-    this.#ran = []
-    this.#failed.clear()
-    this.#continuations = 0
+    return found.filter((hook) => isApproved(hook, project.settings))
   }
 
   /** What the hooks have against a call that is prepared and not yet decided. */
@@ -158,6 +163,8 @@ export class Hooks {
       const answer = await this.#queue
         .run(async (): Promise<Answer> => {
           signal.throwIfAborted()
+          // Its script may have changed since the turn began.
+          if ((await this.#approvedOf([hook], signal)).length === 0) return {}
           const output = await runHook(this.#agent, hook, event, signal)
           return { ...answerIn(output, hook.event), changes: output.changes }
         })
