@@ -120,6 +120,17 @@ test('a conversation in a git worktree writes there, not in the folder', async (
   await expect(app.tree).toContainText('apart.txt')
   expect(project.has('apart.txt')).toBe(false)
   await expect(app.sidebar.getByRole('group', { name: 'project' })).toContainText('Write it')
+
+  await act(app, 'Write it', 'Delete')
+  const press = (name) => app.dialog.getByRole('button', { name }).click()
+  await press('Remove the worktree')
+  await expect(app.dialog).toContainText('apart.txt')
+  await press(/^Remove/)
+  await expect(app.dialog.getByRole('button', { name: 'Delete' })).toBeVisible()
+  await expect(app.dialog).not.toContainText('worktree')
+  expect(String(git('worktree', 'list'))).not.toContain('countersign/')
+  await press('Delete')
+  await expect(row(app, 'Write it')).toHaveCount(0)
 })
 
 test("a conversation of another folder brings that folder's files, also after a restart", async ({

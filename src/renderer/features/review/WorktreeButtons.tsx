@@ -14,7 +14,7 @@ import { refreshReview } from './use-refresh.ts'
 
 const LISTED = 200
 
-function RemoveDialog({
+export function RemoveDialog({
   conversationId,
   onClose,
 }: {

@@ -6,6 +6,8 @@ import { Button } from '../../ui/Button.tsx'
 import { Dialog } from '../../ui/Dialog.tsx'
 import { TextField } from '../../ui/TextField.tsx'
 import { showError } from '../../ui/Toasts.tsx'
+import { RemoveDialog } from '../review/WorktreeButtons.tsx'
+import { useSummary } from './conversation-list.ts'
 
 const MAX_TITLE_LENGTH = 200
 
@@ -50,8 +52,11 @@ export function RenameDialog({ conversation, onClose }: Props) {
 }
 
 export function DeleteDialog({ conversation, onClose }: Props) {
-  const { t } = useTranslation(['desktop', 'common'])
-  const { id, title, activity, folder, worktreeOf } = conversation
+  const { t } = useTranslation(['desktop', 'common', 'review'])
+  const { id, title, activity, folder, worktreeOf } = useSummary(conversation.id) ?? conversation
+  const [isRemovingWorktree, setRemovingWorktree] = useState(false)
+  if (isRemovingWorktree)
+    return <RemoveDialog conversationId={id} onClose={() => setRemovingWorktree(false)} />
 
   function remove() {
     onClose()
@@ -73,7 +78,12 @@ export function DeleteDialog({ conversation, onClose }: Props) {
       <div className="delete-explanation">
         <p>{t('delete.explanation', { title: title || t('untitled') })}</p>
         {activity !== 'idle' && <p>{t('delete.atWork')}</p>}
-        {worktreeOf && <p>{t('delete.worktree', { folder })}</p>}
+        {worktreeOf && (
+          <>
+            <p>{t('delete.worktree', { folder })}</p>
+            <Button onPress={() => setRemovingWorktree(true)}>{t('review:worktree.remove')}</Button>
+          </>
+        )}
       </div>
     </Dialog>
   )
