@@ -127,6 +127,9 @@ export const UNDO_LIMITS = {
   fileBytes: 512 * 1024 ** 2,
   /** Files and folders. */
   entries: 600_000,
+  /** A build folder that holds more than either, when it is first seen, is left out. */
+  buildEntries: 5000,
+  buildBytes: 256 * 1024 ** 2,
   /** Of the whole store of one folder. Half of it is open to the first copy. */
   quotaBytes: 4 * 1024 ** 3,
 }

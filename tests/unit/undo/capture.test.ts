@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { isLoss } from '../../../src/shared/changes.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { COMMIT, FLIP_THROUGH_MMAP, Folder, linesOf } from './harness.ts'
 
@@ -154,10 +155,40 @@ test('a file tool is covered even in a dependency folder', async () => {
   expect(folder.read(path)).toBe('old')
 })
 
-test('build, dist and vendor are left out only where git ignores all of them', async () => {
+test('a small build folder comes back after any program has deleted it', async () => {
+  const files = { 'out/results.csv': '1,2', 'build/deep/a': 'a', 'vendor/b': 'b' }
+  const folder = new Folder(files, {
+    setUp: 'git init -q; printf "out\\nbuild\\nvendor" >.gitignore',
+  })
+  expect(await folder.service.exposed()).toEqual([])
+  const changes = await folder.command('rm -r out vendor; echo new >build/deep/a')
+  expect(changes.uncovered).toEqual([])
+  await folder.undo(changes)
+  for (const [name, content] of Object.entries(files)) expect(folder.read(name)).toBe(content)
+})
+
+test.each([{ buildEntries: 2 }, { buildBytes: 5 }])(
+  'build output past %j is named as exposed, and building in it is no loss',
+  async (limits) => {
+    const files = { 'out/a': 'aa', 'out/b/c': 'cccc', 'dist/a': 'a', '.cache/a/b/c': 'cached' }
+    const setUp = 'git init -q; printf "out\\ndist\\n.cache" >.gitignore'
+    const folder = new Folder(files, { setUp, limits })
+    const exposed = async () => (await folder.service.exposed()).map(({ path }) => path)
+    expect(await exposed()).toEqual(['out'])
+    const built = await folder.command('touch out/d; mkdir dist/x; seq 9 | tee dist/x/{a,b,c}')
+    expect(built.uncovered.filter(isLoss)).toEqual([])
+    expect(await exposed()).toEqual(['out', 'dist/x'])
+    await folder.command('rm -r out dist')
+    expect(await exposed()).toEqual([])
+  },
+)
+
+const ALL_BUILDS_LARGE = { buildEntries: 0 }
+
+test('a large build, dist or vendor is left out only where git ignores all of them', async () => {
   const files = { 'build/a': 'a', 'vendor/b': 'b', 'out/c': 'c', 'dist/d': 'd' }
   const setUp = 'git init -q; printf "dist/\\nvendor/\\n" >.gitignore; git add -f build vendor'
-  const folder = new Folder(files, { setUp })
+  const folder = new Folder(files, { setUp, limits: ALL_BUILDS_LARGE })
   const changes = await folder.command('rm -r build vendor out dist')
   expect(linesOf(changes)).toEqual(['deleted build/a', 'deleted out/c', 'deleted vendor/b'])
   expect(changes.uncovered).toEqual([
@@ -174,7 +205,9 @@ test('among many such folders, each is judged by itself and by its own repositor
   const files = Object.fromEntries(names.map((name) => [`${name}/dist/f`, name]))
   const add = tracked.map((name) => `'./${name}/dist/f'`).join(' ')
   const setUp = `git init -q; git init -q inner; echo dist >.gitignore; git --literal-pathspecs add -f ${add}`
-  const changes = await new Folder(files, { setUp }).command('rm -r ./*/dist')
+  const changes = await new Folder(files, { setUp, limits: ALL_BUILDS_LARGE }).command(
+    'rm -r ./*/dist',
+  )
   const deleted = [...tracked, 'inner'].map((name) => `deleted ${name}/dist/f`)
   expect(linesOf(changes).sort()).toEqual(deleted.sort())
   expect(changes.uncovered.map(({ path }) => path).sort()).toEqual(
@@ -185,7 +218,10 @@ test('among many such folders, each is judged by itself and by its own repositor
 test('a folder that git refuses to judge does not decide for the others', async () => {
   const files = { 'a/dist/f': '', 'sub/dist/f': '', 'z/dist/f': '' }
   const gitlink = `git update-index --add --cacheinfo 160000,${'1'.repeat(40)},sub`
-  const folder = new Folder(files, { setUp: `git init -q; echo dist >.gitignore; ${gitlink}` })
+  const folder = new Folder(files, {
+    setUp: `git init -q; echo dist >.gitignore; ${gitlink}`,
+    limits: ALL_BUILDS_LARGE,
+  })
   const changes = await folder.command('rm -r */dist')
   expect(linesOf(changes)).toEqual(['deleted sub/dist/f'])
   expect(changes.uncovered.map(({ path }) => path).sort()).toEqual(['a/dist', 'z/dist'])

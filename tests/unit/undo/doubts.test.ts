@@ -8,7 +8,10 @@ import { COMMIT, Folder, linesOf } from './harness.ts'
 
 const SMALL = { limits: { fileBytes: 1000 } }
 const BIG = 'row\n'.repeat(1000)
-const IGNORING_DIST = { setUp: 'git init -q; echo dist >.gitignore; sleep 0.05' }
+const IGNORING_DIST = {
+  setUp: 'git init -q; echo dist >.gitignore; sleep 0.05',
+  limits: { buildEntries: 0 },
+}
 
 const doubtsIn = ({ files }) =>
   Object.fromEntries(files.flatMap(({ path, doubt }) => (doubt ? [[path, doubt.reason]] : [])))

@@ -15,7 +15,7 @@ import { bash, COMMIT, treeOf } from './harness.ts'
 
 const numRuns = Number(process.env.UNDO_SEQUENCES ?? 20)
 const seed = Number(process.env.UNDO_SEED ?? 1)
-const limits = { ...UNDO_LIMITS, fileBytes: 2000 }
+const limits = { ...UNDO_LIMITS, fileBytes: 2000, buildEntries: 0 }
 
 const COVERED = ['a', 'b', 'd/c', 'd/e']
 const UNCOVERED = ['node_modules/p/m', 'dist/o', 'big']

@@ -101,7 +101,7 @@ export class Recorder {
   exposed(): Promise<Uncovered[]> {
     return this.#scans.run(async () => {
       await this.#catchUp()
-      return this.#holder.holdAll(this.#tracker.pacer())
+      return [...this.#tracker.largeBuilds, ...(await this.#holder.holdAll(this.#tracker.pacer()))]
     })
   }
 

@@ -1,16 +1,18 @@
 import type { Stats } from 'node:fs'
 import { childPath } from '../../../shared/files.ts'
-import type { Uncovered } from '../../../shared/changes.ts'
+import type { Uncovered, UndoLimits } from '../../../shared/changes.ts'
 import { stampOf } from '../../files/stamp.ts'
 import type { Pacer } from '../../folder/pacer.ts'
 import type { Entries } from '../store/entries.ts'
-import { isGenerated, kindOfFolder, mayBeBuildFolder } from '../../folder/kinds.ts'
+import { kindOfFolder, mayBeBuildFolder } from '../../folder/kinds.ts'
 import { outermost, walkDirectories } from '../../folder/walk.ts'
+import { isBuildOutput, isTooLargeToCopy } from './build-folders.ts'
 import type { Coverage } from './coverage.ts'
 import { isFolder, listNames, statAt, statListed, type StatResult } from '../../folder/disk.ts'
 import type { FolderWatches } from './folder-watches.ts'
 import { IgnoredFolders } from '../../folder/ignored-folders.ts'
 import { LISTED, type Observation, type Snapshot } from './snapshot.ts'
+import { isScratch } from './touched.ts'
 
 export interface ScanParts {
   root: string
@@ -18,7 +20,7 @@ export interface ScanParts {
   snapshot: Snapshot
   coverage: Coverage
   watches: FolderWatches
-  maxEntries: number
+  limits: UndoLimits
 }
 
 export interface Scan extends Observation {
@@ -39,9 +41,18 @@ interface Visit {
 /** Walks the folder, or parts of it, and shows the snapshot whatever differs from its picture. */
 export class Scanner {
   readonly #parts: ScanParts
+  readonly #largeBuilds = new Set<string>()
 
   constructor(parts: ScanParts) {
     this.#parts = parts
+  }
+
+  /** The build folders that are too large to copy. Unlike a cache, they may hold somebody's results. */
+  get largeBuilds(): Uncovered[] {
+    return [...this.#largeBuilds]
+      .filter((path) => this.#parts.entries.get(path)?.state.skipped)
+      .map((path): Uncovered => ({ path, reason: 'dependency-folder' }))
+      .filter((folder) => !isScratch(folder))
   }
 
   /** Brings these paths, and all below them, up to date. '' is the whole folder. */
@@ -118,7 +129,7 @@ export class Scanner {
 
   /** Lists a folder. Null if it is left out, or is a folder no longer. */
   async #enter(folder: string, scan: Scan, ignored: IgnoredFolders): Promise<string[] | null> {
-    const { root, entries, snapshot, watches, maxEntries } = this.#parts
+    const { root, entries, snapshot, watches, limits } = this.#parts
     let skipped = folder ? await this.#reasonToSkip(folder, scan, ignored) : undefined
     const found = statAt(root, folder)
     if (folder && !isFolder(found)) {
@@ -131,7 +142,7 @@ export class Scanner {
     const isCovered = !folder || (known?.stamp === LISTED && !known.state.skipped)
     // A covered folder that cannot be read just now keeps what we know of it.
     if (!isCovered && !names) skipped ??= 'unreadable'
-    if (!isCovered && names && entries.count + names.length > maxEntries) skipped = 'too-many'
+    if (!isCovered && names && entries.count + names.length > limits.entries) skipped = 'too-many'
 
     watches.setCovered(folder, !skipped)
     if (folder) snapshot.observeFolder(folder, found as Stats, skipped, scan)
@@ -144,7 +155,7 @@ export class Scanner {
     scan: Scan,
     ignored: IgnoredFolders,
   ): Promise<Uncovered['reason'] | undefined> {
-    const { root, entries, coverage, maxEntries } = this.#parts
+    const { root, entries, coverage, limits } = this.#parts
     const known = entries.get(folder)
     // A decision stands, or the records made under it could not be undone.
     if (known?.stamp === LISTED) {
@@ -153,8 +164,13 @@ export class Scanner {
     }
     const forbidden = coverage.forbids(folder)
     if (forbidden) return forbidden
-    if (isGenerated(await kindOfFolder(root, folder, ignored))) return 'dependency-folder'
-    return entries.count >= maxEntries ? 'too-many' : undefined
+    if ((await kindOfFolder(root, folder, ignored)) === 'dependency') return 'dependency-folder'
+    const isBuild = await isBuildOutput(root, folder, ignored)
+    if (isBuild && (await isTooLargeToCopy(root, folder, limits, scan.pacer))) {
+      this.#largeBuilds.add(folder)
+      return 'dependency-folder'
+    }
+    return entries.count >= limits.entries ? 'too-many' : undefined
   }
 }
 

@@ -1,4 +1,4 @@
-import type { CaptureStatus, UndoLimits } from '../../../shared/changes.ts'
+import type { CaptureStatus, Uncovered, UndoLimits } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
 import { Pacer } from '../../folder/pacer.ts'
 import type { State, Step } from '../state.ts'
@@ -40,11 +40,10 @@ export class Tracker {
     const watches = (this.watches = new FolderWatches(root, source))
     const snapshot = new Snapshot({ root, store, coverage, maxFileBytes: limits.fileBytes })
     const { entries } = store
-    const maxEntries = limits.entries
     this.#options = options
     this.#store = store
     this.#snapshot = snapshot
-    this.#scanner = new Scanner({ root, entries, snapshot, coverage, watches, maxEntries })
+    this.#scanner = new Scanner({ root, entries, snapshot, coverage, watches, limits })
   }
 
   /** It commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
@@ -103,6 +102,10 @@ export class Tracker {
       this.watches.markLost()
       throw error
     }
+  }
+
+  get largeBuilds(): Uncovered[] {
+    return this.#scanner.largeBuilds
   }
 
   findStale(): Promise<string[]> {
