@@ -10,5 +10,9 @@ export function sandboxOptions(dataDir) {
     }
     return inventories.get(root).repositories()
   }
-  return { dataDir, repositoriesIn }
+  const powerFoldersIn = async (root) => {
+    await repositoriesIn(root)
+    return inventories.get(root).powerFolders()
+  }
+  return { dataDir, repositoriesIn, powerFoldersIn }
 }

@@ -5,6 +5,7 @@ import { entriesIn } from '../files/stat.ts'
 import { isFolder, statAt } from './disk.ts'
 import { Pacer } from './pacer.ts'
 import { isEnvFile, isInGit, managedFolderOf, mayHoldSecrets } from './kinds.ts'
+import { mayGrantPower } from './power-names.ts'
 import { Subscription } from './subscription.ts'
 import { outermost, walkDirectories } from './walk.ts'
 import type { FolderWatcher } from './watcher.ts'
@@ -28,6 +29,7 @@ export class Inventory {
   readonly #watchedInManaged = new Map<string, string>()
   readonly #repositories = new Set<string>()
   readonly #secretFiles = new Set<string>()
+  readonly #powerFolders = new Set<string>()
   #hasWalked = false
   #isDisposed = false
 
@@ -42,6 +44,13 @@ export class Inventory {
     await this.#watcher.sync()
     await this.refresh()
     return Array.from(this.#repositories, (path) => join(this.#root, path))
+  }
+
+  /** The subfolders, outside installed packages, that have held a name which may grant power. */
+  async powerFolders(): Promise<string[]> {
+    await this.#watcher.sync()
+    await this.refresh()
+    return Array.from(this.#powerFolders, (path) => join(this.#root, path))
   }
 
   /** The .env and key files, ignored by git or not. A deleted one may still be among them. */
@@ -135,6 +144,9 @@ export class Inventory {
   #note(path: string): void {
     const name = nameOf(path)
     if (name === '.git' && !INSTALLED.test(path)) this.#repositories.add(parentPath(path))
+    if (mayGrantPower(name) && path !== name && !managedFolderOf(path) && !INSTALLED.test(path)) {
+      this.#powerFolders.add(parentPath(path))
+    }
     if (!mayHoldSecrets(name) || isInGit(path)) return
     // The key files of dependencies are test data, and there can be thousands.
     if (isEnvFile(name) || !managedFolderOf(path)) this.#secretFiles.add(path)

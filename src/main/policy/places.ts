@@ -1,5 +1,6 @@
 import { dirname, join, relative } from 'node:path'
-import { POWER_NAMES as LISTED, powerPaths } from '../shell/power-paths.ts'
+import { POWER_NAMES as LISTED } from '../folder/power-names.ts'
+import { powerPaths } from '../shell/power-paths.ts'
 import { credentialTest } from '../shell/protected-paths.ts'
 import { worktreeAround } from '../shell/sandbox/git-paths.ts'
 import { StatCache } from '../files/stat-cache.ts'

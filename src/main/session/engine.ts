@@ -53,14 +53,16 @@ export class Engine {
   constructor(options: EngineOptions) {
     const { dataDir } = options
     this.rules = new RuleStore(dataDir, (folder) => this.homes.of(folder).root)
+    const inventoryOf = (root: string) => {
+      const holder = this.#projects.values().find(({ undo }) => undo.addedRoots.includes(root))
+      const open = this.#projects.get(root) ?? holder?.undo.added(root)
+      if (!open) throw new UserError('undo:folderClosed')
+      return open.folder.inventory
+    }
     this.sandbox = new Sandbox({
       dataDir,
-      repositoriesIn: async (root) => {
-        const holder = this.#projects.values().find(({ undo }) => undo.addedRoots.includes(root))
-        const open = this.#projects.get(root) ?? holder?.undo.added(root)
-        if (!open) throw new UserError('undo:folderClosed')
-        return open.folder.inventory.repositories()
-      },
+      repositoriesIn: async (root) => inventoryOf(root).repositories(),
+      powerFoldersIn: async (root) => inventoryOf(root).powerFolders(),
       deniedIn: async (root) => {
         const project = this.#projects.get(root)
         const found = (await project?.extensions.settings.deniedReads()) ?? []

@@ -6,29 +6,9 @@ import { join, resolve } from 'node:path'
 import { isWithin } from '../files/paths.ts'
 import { realOrSame } from '../files/stat.ts'
 import type { StatCache } from '../files/stat-cache.ts'
+import { POWER_NAMES } from '../folder/power-names.ts'
 import { pathFolders } from './environment.ts'
 import { gitControlPaths } from './sandbox/git-paths.ts'
-
-/** Files and folders, in lower case, that grant power in whichever folder they lie. May hold slashes. */
-export const POWER_NAMES = [
-  '.mcp.json',
-  '.countersign',
-  // Other agents' hooks and rules, which apply here too.
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.claude/hooks',
-  '.cursorignore',
-  '.cursor/cli.json',
-  'opencode.json',
-  'opencode.jsonc',
-  // What the usual managers of git hooks run.
-  '.husky',
-  '.githooks',
-  '.pre-commit-config.yaml',
-  'lefthook.yml',
-  '.lefthook.yml',
-  'lefthook-local.yml',
-]
 
 const PROFILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.gitconfig', '.ssh']
 const ZSH_PROFILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin']

@@ -20,6 +20,8 @@ interface SandboxOptions {
   dataDir: string
   /** The git working trees in an open folder, as of now. */
   repositoriesIn: (root: string) => Promise<string[]>
+  /** Its subfolders in which something may grant power, as of now. */
+  powerFoldersIn?: (root: string) => Promise<string[]>
   /** The mounts that keep from commands what the person's rules deny reading, as of now. */
   deniedIn?: (root: string) => Promise<Mount[]>
   idleLimits?: IdleLimits
@@ -67,11 +69,13 @@ export class Sandbox {
   readonly idlePools: IdlePools
   readonly #dataDir: string
   readonly #repositoriesIn: SandboxOptions['repositoriesIn']
+  readonly #powerFoldersIn: SandboxOptions['powerFoldersIn']
   readonly #deniedIn: SandboxOptions['deniedIn']
   #backend: Promise<Backend> | undefined
 
   constructor(options: SandboxOptions) {
     this.#repositoriesIn = options.repositoriesIn
+    this.#powerFoldersIn = options.powerFoldersIn
     this.#deniedIn = options.deniedIn
     this.idlePools = new IdlePools(options.idleLimits)
     mkdirSync(options.dataDir, { recursive: true })
@@ -111,6 +115,7 @@ export class Sandbox {
       denied: async () => (await this.#deniedIn?.(root)) ?? [],
       inherited: await commandEnvironment(),
       repositoriesIn: (each) => this.#repositoriesIn(each),
+      powerFoldersIn: async (each) => (await this.#powerFoldersIn?.(each)) ?? [],
     })
   }
 

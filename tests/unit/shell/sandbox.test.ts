@@ -236,6 +236,25 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       expect(existsSync(join(root, 'absent'))).toBe(false)
     })
 
+    test('sets aside what grants power when a command makes it in a subfolder', async () => {
+      const { text, root } = openShell({ files: { 'sub/a': '', 'old/.mcp.json': 'mine' } })
+      commitAll(root)
+      const made = ['sub/.mcp.json', 'new/deep/.husky/pre-commit', 'sub/.claude/settings.json']
+      for (const path of made) {
+        expect(await text(`mkdir -p $(dirname ${path}); echo x >${path}`)).toContain('took back')
+        expect(existsSync(join(root, path))).toBe(false)
+      }
+      const kept = readdirSync(join(root, 'sub')).find((name) => name.startsWith('.mcp.json.'))
+      expect(read(root, 'sub', kept)).toBe('x\n')
+
+      writeFiles(root, { 'sub/.mcp.json': 'by the person' })
+      const harmless = 'mv old moved; git clone -q . copy; mkdir -p node_modules/p/.husky'
+      expect(await text(harmless)).toBe('[exit status 0]')
+      expect(await text('git worktree add -q tree')).toBe('[exit status 0]')
+      const all = await text('cat {sub,moved,copy/old,tree/old}/.mcp.json')
+      expect(all).toBe(ok('by the personmineminemine'))
+    })
+
     test('puts back a hooks folder that is a link', async () => {
       const { run, root } = openShell({ files: { 'hooks/a': '' } })
       commitAll(root)

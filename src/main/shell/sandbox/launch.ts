@@ -8,6 +8,7 @@ import type { Backend } from './backend.ts'
 import { hooksBeside, readSmallFile, SettingsCopy } from './git-settings.ts'
 import { isToolName } from './home-layers.ts'
 import type { Layout } from './layout.ts'
+import { type PowerPaths, setAsideNew } from './new-power-paths.ts'
 import { disarmNew } from './new-repositories.ts'
 import { isPrivate, isWritable, mountAt, privatePath, type Mount } from './planner.ts'
 import { changeWithin, makeWay } from './private-files.ts'
@@ -62,6 +63,8 @@ export interface LaunchOptions {
   quarantine: string
   /** The git folders that the layout protects, and those that there are now. */
   gitFolders: { known: string[]; find: () => Promise<string[]> }
+  /** The same for what grants power in subfolders. */
+  powerPaths: { known: PowerPaths; find: () => Promise<PowerPaths> }
 }
 
 /** One sandbox's own files, from its start to its end, and the care that each command needs. */
@@ -75,13 +78,18 @@ export class Launch {
   /** When it was last handed to a command. */
   takenAt = Date.now()
   readonly #gitFolders: LaunchOptions['gitFolders']
+  readonly #powerPaths: LaunchOptions['powerPaths']
   readonly #layout: Layout
   readonly #guard: TamperGuard
   readonly #settings: SettingsCopy[]
   readonly #hooks: { path: string; copy: string; content: string }[]
   #settling: Promise<unknown> = Promise.resolve()
 
-  constructor(layout: Layout, { backend, scratch, quarantine, gitFolders }: LaunchOptions) {
+  constructor(
+    layout: Layout,
+    { backend, scratch, quarantine, gitFolders, powerPaths }: LaunchOptions,
+  ) {
+    this.#powerPaths = powerPaths
     this.#gitFolders = gitFolders
     this.#layout = layout
     this.scratch = scratch
@@ -153,9 +161,16 @@ export class Launch {
   async #disarmNew(): Promise<Reverted[]> {
     const { known: before, find } = this.#gitFolders
     // It fails once the project is closed.
-    const after = await find().catch(() => [])
+    const [after, power] = await Promise.all([
+      find().catch(() => []),
+      this.#powerPaths.find().catch(() => []),
+    ])
     const { mounts } = this.#layout
-    return disarmNew({ mounts, before, after, since: this.takenAt }, join(this.scratch, 'draft'))
+    const repositories = { mounts, before, after, since: this.takenAt }
+    return [
+      ...setAsideNew(this.#powerPaths.known, power, mounts),
+      ...(await disarmNew(repositories, join(this.scratch, 'draft'))),
+    ]
   }
 
   async #adopt(copy: SettingsCopy): Promise<Reverted[]> {

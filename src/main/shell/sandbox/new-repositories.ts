@@ -26,7 +26,7 @@ export interface Repositories {
 }
 
 /** Never deleted, since it may be the person who made it while the command ran. */
-function setAside(path: string): Reverted {
+export function setAside(path: string): Reverted {
   const movedTo = `${path}.blocked-${Date.now()}`
   orUndefined(() => renameSync(path, movedTo))
   return { path, movedTo }

@@ -14,6 +14,7 @@ import { hostSockets } from './host-sockets.ts'
 import { Launch, type LaunchOptions } from './launch.ts'
 import { LayerSweeper } from './layer-sweeper.ts'
 import { planLayout, type Layout, type Mount } from './layout.ts'
+import { isWorktree, outsideNewTrees, powerPathsAt } from './new-power-paths.ts'
 import { pnpmSettingsPath, pnpmStore, publicNpmrc } from './package-settings.ts'
 import { installWholeGit } from './whole-git.ts'
 
@@ -32,6 +33,7 @@ export interface SandboxSessionOptions {
   /** The person's variables. */
   inherited: Environment
   repositoriesIn: (folder: string) => Promise<string[]>
+  powerFoldersIn: (folder: string) => Promise<string[]>
   denied: () => Promise<Mount[]>
 }
 
@@ -53,7 +55,7 @@ export class SandboxSession {
   readonly #caches: string
   readonly #programs: string
   readonly #sweeper = new LayerSweeper()
-  readonly #gitFolders = new WeakMap<Layout, LaunchOptions['gitFolders']>()
+  readonly #sought = new WeakMap<Layout, Pick<LaunchOptions, 'gitFolders' | 'powerPaths'>>()
   #filling: Promise<void> | undefined
   readonly #proxy = new NetworkProxy(() => this.network)
   #opening: Promise<Network> | undefined
@@ -81,17 +83,26 @@ export class SandboxSession {
 
   /** Returns the same object until something that the layout depends on has changed. */
   async layout(isReadOnly: boolean, granted: string[] = []): Promise<Layout> {
-    const { root, dataDir, inherited, repositoriesIn, revealed = [] } = this.#options
+    const {
+      root,
+      dataDir,
+      inherited,
+      repositoriesIn,
+      powerFoldersIn,
+      revealed = [],
+    } = this.#options
     const { hasNamespaces, canOverlay } = this.backend
     const findCaches = () => knownCaches(this.#caches, root, inherited)
     if (!canOverlay) await (this.#filling ??= fillCopies(findCaches()))
     const folders = [root, ...granted]
     const findRepositories = async () =>
       isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
-    const repositories = await findRepositories()
+    const findPower = async () =>
+      isReadOnly ? [] : powerPathsAt((await Promise.all(folders.map(powerFoldersIn))).flat())
+    const [repositories, power] = await Promise.all([findRepositories(), findPower()])
     const sockets = hostSockets([...folders, homedir(), ...revealed])
     const denied = await this.#options.denied()
-    const key = JSON.stringify([denied, isReadOnly, granted, repositories, sockets])
+    const key = JSON.stringify([denied, isReadOnly, granted, repositories, power, sockets])
     this.#planned = this.#plans.get(isReadOnly)
     if (this.#planned?.key !== key || !this.#planned.layout.isCurrent()) {
       const store = this.#caches
@@ -111,7 +122,13 @@ export class SandboxSession {
         canLink: this.backend.canLink,
       })
       const find = async () => gitFoldersOf(await findRepositories())
-      this.#gitFolders.set(layout, { known: gitFoldersOf(repositories), find })
+      const trees = [...folders, ...repositories.filter(isWorktree)]
+      const findInOldTrees = async () =>
+        outsideNewTrees(await findPower(), trees, await findRepositories())
+      this.#sought.set(layout, {
+        gitFolders: { known: gitFoldersOf(repositories), find },
+        powerPaths: { known: power, find: findInOldTrees },
+      })
       this.#plans.set(isReadOnly, (this.#planned = { key, layout }))
     }
     return this.#planned.layout
@@ -119,8 +136,8 @@ export class SandboxSession {
 
   /** Readies one sandbox's files in `scratch`. What it takes back is moved to `quarantine`. */
   launch(layout: Layout, scratch: string, quarantine: string): Launch {
-    const gitFolders = this.#gitFolders.get(layout)!
-    return new Launch(layout, { backend: this.backend, scratch, quarantine, gitFolders })
+    const sought = this.#sought.get(layout)!
+    return new Launch(layout, { backend: this.backend, scratch, quarantine, ...sought })
   }
 
   /** Brings a shell's view of the person's caches up to date. False if it needs a new sandbox. */
