@@ -120,5 +120,5 @@ test('a price from the table turns an unknown cost into a figure', async ({ laun
 
   model.will({ text: 'Priced.', usage: { input: 500_000, output: 10_000 } })
   await app.send('Hello')
-  await expect(page.getByText('$1.60')).toBeVisible()
+  await expect(page.getByText('$1.60', { exact: true })).toBeVisible()
 })

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
 import { IconButton } from './Button.tsx'
@@ -17,9 +17,20 @@ interface DialogProps {
 export function Dialog(props: DialogProps) {
   const { title, onClose, size = 'medium', footer, className = '', children } = props
   const { t } = useTranslation()
+  const frame = useRef<HTMLDivElement>(null)
+  // When the focused control is removed, the focus falls to the body, where the modal hears no key.
+  const closeIfUnfocused = useEffectEvent(({ key, target }: KeyboardEvent) => {
+    const isOnTop = frame.current && !frame.current.closest('[inert]')
+    if (key === 'Escape' && target === document.body && isOnTop) onClose()
+  })
+  useEffect(() => {
+    const listen = (event: KeyboardEvent): void => closeIfUnfocused(event)
+    document.addEventListener('keydown', listen)
+    return () => document.removeEventListener('keydown', listen)
+  }, [])
   return (
     <ModalOverlay isOpen isDismissable onOpenChange={() => onClose()} className="dialog-backdrop">
-      <Modal className={`dialog-frame dialog-${size} ${className}`}>
+      <Modal ref={frame} className={`dialog-frame dialog-${size} ${className}`}>
         <AriaDialog className="dialog">
           <div className="dialog-header">
             <Heading slot="title" className="truncate">

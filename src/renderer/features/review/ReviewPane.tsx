@@ -13,7 +13,7 @@ import {
   type ReviewScope,
 } from '../../../shared/review.ts'
 import { runCommand } from '../../state/commands.ts'
-import { peekConversation } from '../../state/conversations.ts'
+import { useConversation } from '../../state/conversations.ts'
 import { closeSidePane } from '../../state/side-pane.ts'
 import { IconButton } from '../../ui/Button.tsx'
 import { Checkbox } from '../../ui/Checkbox.tsx'
@@ -112,9 +112,13 @@ export function ReviewPane({ conversationId }: { conversationId: string }) {
   const { t } = useTranslation(['review', 'common'])
   const branch = useBranch(conversationId)
   const { scope: chosen, changeIds } = useReviewViews((views) => views[conversationId]) ?? {}
-  const [hasChanges] = useState(
-    () => changeIdsIn(peekConversation(conversationId)?.entries ?? []).length > 0,
+  // The first scope is chosen once the conversation has loaded, and then stays under the reader.
+  const hasChangesNow = useConversation(
+    conversationId,
+    ({ entries }) => changeIdsIn(entries).length > 0,
   )
+  const [hasChanges, setHasChanges] = useState(hasChangesNow)
+  if (hasChanges === undefined && hasChangesNow !== undefined) setHasChanges(hasChangesNow)
   const scope = chosen ?? (hasChanges || branch === null ? 'conversation' : 'uncommitted')
   const view = useMemo(
     () => ({ conversationId, scope, changeIds: scope === 'turn' ? changeIds : undefined }),
