@@ -14,6 +14,7 @@ export default defineConfig({
   plugins: [sourcePaths],
   test: {
     include: ['tests/unit/**/*.test.ts'],
+    setupFiles: ['tests/support/own-home.ts', 'tests/support/skip-unmet.ts'],
     // What scripts/plain-fs.mjs does for the build.
     env: { ELECTRON_NO_ASAR: '1' },
     execArgv: ['--disable-warning=ExperimentalWarning'],

@@ -88,6 +88,17 @@ const tasks = {
   unit(args) {
     runAsNode([setUpForTests(), installed('vitest', 'vitest.mjs'), 'run', ...args])
   },
+  async windows(args) {
+    ensureDependencies()
+    // Not at the top: the published package has no such folder.
+    const { runWindowsNode } = await import('./windows/wine.mjs')
+    const option = args.find((arg) => arg.startsWith('--code-page='))
+    const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--no-cache']
+    process.exitCode = await runWindowsNode(
+      [...vitest, ...args.filter((arg) => arg !== option)],
+      option?.split('=')[1] ?? '1252',
+    )
+  },
   servers(args) {
     if (!hasConda()) throw new SetupError('This needs micromamba, to install llama.cpp and Ollama.')
     // Each gets a folder of its own: beside llama.cpp's libraries, Ollama crashes.

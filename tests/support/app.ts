@@ -14,6 +14,7 @@ import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { AxeBuilder } from '@axe-core/playwright'
 import { _electron, test as base, expect } from '@playwright/test'
+import { homeVariables } from './home.ts'
 import { providerVariables } from './provider-variables.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
@@ -155,9 +156,8 @@ export class App {
 
 export const appEnvironment = (home) => ({
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-  HOME: home,
+  ...homeVariables(home),
   ...(process.platform !== 'win32' && { SHELL: '/bin/bash' }),
-  USERPROFILE: home,
   LANG: 'en_US.UTF-8',
 })
 

@@ -6,7 +6,7 @@ import { Providers } from '../../src/main/model/providers.ts'
 import { inEnglish } from '../../src/main/tools/english.ts'
 import { providerVariables } from './provider-variables.ts'
 import { ScriptedModel } from './scripted-model.ts'
-import { tempFolder, writeFiles } from './temp-folder.ts'
+import { stubHome, tempFolder, writeFiles } from './temp-folder.ts'
 
 const noKeyring = { isAvailable: () => false }
 const PATIENCE = { timeout: 30_000, interval: 5 }
@@ -22,7 +22,7 @@ export class Session {
 
   static async start({ files = {}, mode, dialect = 'messages', contextLimit, dataDir } = {}) {
     const session = new Session()
-    vi.stubEnv('HOME', tempFolder())
+    stubHome(tempFolder())
     session.model = await ScriptedModel.start({ contextLimit })
     session.root = tempFolder(files)
     session.dataDir = dataDir ?? tempFolder()
