@@ -25,10 +25,12 @@ function outputOf({ serial, thinking, text, calls, chunk }) {
 }
 
 function itemFault(item, next, previous) {
-  if (item.id && item.type !== 'reasoning' && !previous?.id) {
+  // A client may give its own messages ids, which name nothing that the model wrote.
+  const isModels = item.role === 'assistant' || item.type === 'function_call'
+  if (isModels && item.id && !previous?.id) {
     return `${item.id} was provided without its required 'reasoning' item`
   }
-  if (item.id && item.type === 'message' && !item.phase) return 'a message without its phase'
+  if (item.role === 'assistant' && item.id && !item.phase) return 'a message without its phase'
   if (item.type === 'reasoning') {
     if (!item.encrypted_content) return 'reasoning that was neither stored nor sent'
     const isFollowed = next?.role === 'assistant' || /^(function_call|reasoning)$/.test(next?.type)
