@@ -1,8 +1,9 @@
-import { writeSync } from 'node:fs'
 import { app, dialog } from 'electron'
 import { phrase, phraseOf } from '../shared/phrase.ts'
+import { checkFromCommandLine } from './desktop/check-command.ts'
 import { type CommandLine, parseCommandLine } from './desktop/command-line.ts'
 import { createTranslate, matchLanguage } from './desktop/language.ts'
+import { print } from './desktop/print.ts'
 import { claimInstance } from './desktop/single-instance.ts'
 import { start } from './desktop/start.ts'
 
@@ -11,7 +12,7 @@ const EXIT = { done: 0, failed: 1, badUsage: 2 }
 const translate = createTranslate(() => matchLanguage(app.getPreferredSystemLanguages()))
 
 function exitWith(code: number, text: string): void {
-  writeSync(code === EXIT.done ? process.stdout.fd : process.stderr.fd, `${text}\n`)
+  print(code === EXIT.done ? process.stdout : process.stderr, text)
   app.exit(code)
 }
 
@@ -22,13 +23,21 @@ function failToStart(error: unknown): void {
   app.exit(EXIT.failed)
 }
 
+function check(): void {
+  checkFromCommandLine().then(
+    (hasPassed) => app.exit(hasPassed ? EXIT.done : EXIT.failed),
+    (error) => exitWith(EXIT.failed, translate(phraseOf(error))),
+  )
+}
+
 function run(commandLine: CommandLine): void {
   if ('print' in commandLine) {
     const isHelp = commandLine.print === 'help'
     return exitWith(EXIT.done, isHelp ? translate(phrase('desktop:cli.help')) : app.getVersion())
   }
-  const { launch, dataDir } = commandLine
-  if (dataDir) app.setPath('userData', dataDir)
+  if (commandLine.dataDir) app.setPath('userData', commandLine.dataDir)
+  if ('check' in commandLine) return check()
+  const { launch } = commandLine
   if (claimInstance(launch)) start(launch).catch(failToStart)
   else app.exit(EXIT.done)
 }

@@ -50,6 +50,7 @@ const table = {
   delete: { menu: 'conversation' },
 
   shortcuts: { menu: 'help', shortcut: 'CmdOrCtrl+/' },
+  'check-machine': { menu: 'help' },
   'show-logs': { menu: 'help' },
 } satisfies Record<string, Command>
 

@@ -2,6 +2,9 @@ import type { ChangedFile } from './changes.ts'
 import type { FileDiff } from './diff.ts'
 import type { Phrase } from './phrase.ts'
 
+/** What a sandbox must prevent: two kinds of write, a read and a connection. */
+export type Guard = 'outside' | 'protected' | 'hidden' | 'network'
+
 export type SandboxStatus =
   | { isAvailable: true; canPreview: boolean }
   /** `advice` says why there is none, and how to get one. */

@@ -6,6 +6,7 @@ import { type Dispatch, dispatcher } from './dispatch.ts'
 import { extensionsHandlers } from './extensions.ts'
 import { filesHandlers } from './files.ts'
 import { foundHandlers } from './found.ts'
+import { machineCheckHandlers } from './machine-check.ts'
 import { permissionsHandlers } from './permissions.ts'
 import { projectHandlers } from './project.ts'
 import { providersHandlers } from './providers.ts'
@@ -26,6 +27,7 @@ export function createApi(engine: Engine, onFault: (error: unknown) => void): Di
     ...extensionsHandlers(engine),
     ...filesHandlers(engine),
     ...foundHandlers(engine),
+    ...machineCheckHandlers(engine),
     ...permissionsHandlers(engine),
     ...projectHandlers(engine),
     ...providersHandlers(engine),

@@ -15,12 +15,14 @@ export type LaunchRequest = z.infer<typeof launchRequest>
 
 export type CommandLine =
   | { print: 'help' | 'version' }
+  | { check: true; dataDir?: string }
   | { launch: LaunchRequest; dataDir?: string }
 
 const options = {
   prompt: { type: 'string' },
   mode: { type: 'string' },
   'user-data-dir': { type: 'string' },
+  check: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
 } as const
@@ -46,6 +48,10 @@ export function parseCommandLine(args: string[], cwd: string, namesApp: boolean)
   if (folders.includes('')) throw new UserError('desktop:cli.emptyFolder')
   if (folders.length > 1) {
     throw new UserError('desktop:cli.manyFolders', { folders: folders.join(', ') })
+  }
+  if (values.check) {
+    if (folders.length > 0 || prompt || modeName) throw new UserError('desktop:cli.checkAlone')
+    return { check: true, dataDir: dataDir && resolve(cwd, dataDir) }
   }
   // A prompt never goes to whichever folder happened to be open last.
   const folder = folders[0] ?? (prompt && '.')

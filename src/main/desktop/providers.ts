@@ -3,7 +3,9 @@ import type { Keyring } from '../model/keys.ts'
 import { Providers } from '../model/providers.ts'
 import { systemFetch } from './system-fetch.ts'
 
-const keyring: Keyring = {
+// Electron 45 deprecates these three for asynchronous ones, which Electron 41 lacks.
+/* oxlint-disable typescript/no-deprecated */
+export const keyring: Keyring = {
   // Without a keyring, Linux gets a password that is the same in every copy of Chromium.
   isAvailable: () =>
     safeStorage.isEncryptionAvailable() &&
@@ -11,6 +13,7 @@ const keyring: Keyring = {
   seal: (text) => safeStorage.encryptString(text),
   open: (sealed) => safeStorage.decryptString(sealed),
 }
+/* oxlint-enable typescript/no-deprecated */
 
 export const createProviders = (dataDir: string): Providers =>
   new Providers({ dataDir, env: process.env, keyring, fetch: systemFetch })

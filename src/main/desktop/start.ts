@@ -32,6 +32,7 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   }
   const engine = new Engine({
     dataDir,
+    version: app.getVersion(),
     providers,
     emit,
     translate,

@@ -12,6 +12,8 @@ import type { Project } from './project.ts'
 
 export interface EngineOptions {
   dataDir: string
+  /** The app's, for the report of the machine's check. */
+  version?: string
   providers: Providers
   emit: Emit
   /** For the few words of the app's own that enter a conversation or an export. */

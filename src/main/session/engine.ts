@@ -1,5 +1,7 @@
 import type { ConversationSummary, LedgerRow, SearchHit } from '../../shared/conversation.ts'
 import type { Mode } from '../../shared/effects.ts'
+import type { MachineCheck } from '../../shared/machine-check.ts'
+import type { SandboxStatus } from '../../shared/sandbox.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import { phraseOf, UserError } from '../../shared/phrase.ts'
 import { forgetConversation } from '../undo/forget.ts'
@@ -18,6 +20,7 @@ import { Project, readableFolder } from './project.ts'
 import { ServerTokens } from './server-tokens.ts'
 import { followMove } from './relocation.ts'
 import { searchConversations } from '../log/search.ts'
+import { SharedRun } from './shared-run.ts'
 import { ConversationStore } from './store.ts'
 import { SpendingLimit } from '../turn/spending.ts'
 import { Terminals } from './terminals.ts'
@@ -41,6 +44,7 @@ export class Engine {
   readonly store: ConversationStore
   readonly services: EngineServices
   readonly terminals: Terminals
+  readonly machineCheck = new SharedRun<MachineCheck>()
   readonly #serverTokens: ServerTokens
   readonly #projects = new Map<string, Project>()
   readonly #conversations = new Map<string, Conversation>()
@@ -61,6 +65,7 @@ export class Engine {
     }
     this.sandbox = new Sandbox({
       dataDir,
+      onChange: (status) => this.#onSandboxChange(status),
       repositoriesIn: async (root) => inventoryOf(root).repositories(),
       powerFoldersIn: async (root) => inventoryOf(root).powerFolders(),
       deniedIn: async (root) => {
@@ -245,7 +250,19 @@ export class Engine {
       [...this.#conversations.values()].map((conversation) => conversation.dispose()),
     )
     await Promise.all([...this.#projects.values()].map((project) => project.dispose()))
-    await this.#closing
+    await Promise.all([this.#closing, this.machineCheck.dispose()])
+  }
+
+  /** Auto mode rests on the sandbox, so it ends with it, in the middle of a turn too. */
+  #onSandboxChange(status: SandboxStatus): void {
+    this.services.emit('sandbox:changed', status)
+    if (status.isAvailable) return
+    for (const conversation of this.#conversations.values()) {
+      const { controls, id } = conversation
+      if (controls.mode !== 'auto' || controls.conversationId !== id) continue
+      conversation.record({ type: 'settings', mode: 'ask' })
+      conversation.record({ type: 'notice', level: 'warning', words: status.advice })
+    }
   }
 
   /** One that cannot be read stays as it is, and a new one says why. */

@@ -3,7 +3,7 @@ import { mkdirSync, realpathSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { phraseOf, UserError } from '../../shared/phrase.ts'
-import type { SandboxStatus } from '../../shared/sandbox.ts'
+import type { Guard, SandboxStatus } from '../../shared/sandbox.ts'
 import { orUndefined } from '../files/stat.ts'
 import { CLOSE_INHERITED } from './bash-script.ts'
 import { commandEnvironment, findShell, UNATTENDED, type Environment } from './environment.ts'
@@ -11,6 +11,8 @@ import { IdlePools, type IdleLimits } from './idle-pools.ts'
 import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
 import { findBubblewrap } from './sandbox/bubblewrap.ts'
+import { probeGuards } from './sandbox/guard-trial.ts'
+import { LeakRecord } from './sandbox/leak-record.ts'
 import type { Launch } from './sandbox/launch.ts'
 import type { Mount } from './sandbox/planner.ts'
 import { SandboxSession } from './sandbox/sandbox-session.ts'
@@ -25,6 +27,8 @@ interface SandboxOptions {
   /** The mounts that keep from commands what the person's rules deny reading, as of now. */
   deniedIn?: (root: string) => Promise<Mount[]>
   idleLimits?: IdleLimits
+  /** Hears when the sandbox comes or goes, before anything is decided by that. */
+  onChange?: (status: SandboxStatus) => void
 }
 
 export interface WrapOptions {
@@ -67,11 +71,14 @@ const temporaryTreesOf = (argv: string[]): string[] =>
 /** The machine's way to confine commands. One serves the whole app. */
 export class Sandbox {
   readonly idlePools: IdlePools
+  readonly leaks: LeakRecord
   readonly #dataDir: string
+  readonly #onChange: SandboxOptions['onChange']
   readonly #repositoriesIn: SandboxOptions['repositoriesIn']
   readonly #powerFoldersIn: SandboxOptions['powerFoldersIn']
   readonly #deniedIn: SandboxOptions['deniedIn']
   #backend: Promise<Backend> | undefined
+  #wasAvailable: boolean | undefined
 
   constructor(options: SandboxOptions) {
     this.#repositoriesIn = options.repositoriesIn
@@ -80,15 +87,28 @@ export class Sandbox {
     this.idlePools = new IdlePools(options.idleLimits)
     mkdirSync(options.dataDir, { recursive: true })
     this.#dataDir = realpathSync.native(options.dataDir)
+    this.leaks = new LeakRecord(this.#dataDir)
+    this.#onChange = options.onChange
   }
 
-  /** Found out once, so that what a prompt said about confinement stays true. */
+  /** Found out once. Only a check of the guards changes it, here or in another process. */
   async status(): Promise<SandboxStatus> {
-    try {
-      return { isAvailable: true, canPreview: (await this.#findBackend()).canOverlay }
-    } catch (error) {
-      return { isAvailable: false, advice: phraseOf(error) }
-    }
+    const status = await this.#findBackend().then(
+      ({ canOverlay }): SandboxStatus => ({ isAvailable: true, canPreview: canOverlay }),
+      (error): SandboxStatus => ({ isAvailable: false, advice: phraseOf(error) }),
+    )
+    const hasChanged = this.#wasAvailable === !status.isAvailable
+    this.#wasAvailable = status.isAvailable
+    if (hasChanged) this.#onChange?.(status)
+    return status
+  }
+
+  /** With guards that failed, there is no sandbox until a check passes with none. */
+  async noteCheck(failed: Guard[]): Promise<void> {
+    await this.#backend?.catch(() => (this.#backend = undefined))
+    if (failed.length > 0) this.leaks.add(failed)
+    else this.leaks.clear()
+    if (this.#wasAvailable !== undefined) await this.status()
   }
 
   /** Names a new folder for a shell's files. Those that a killed app left go at the next start. */
@@ -112,7 +132,11 @@ export class Sandbox {
       readable,
       temporary: more.temporary ?? temporaryFolderOf(folder),
       revealed: more.revealed,
-      denied: async () => (await this.#deniedIn?.(root)) ?? [],
+      denied: async () => {
+        // This is asked before every command, and one that was approved as confined must be.
+        this.leaks.throwIfAny()
+        return (await this.#deniedIn?.(root)) ?? []
+      },
       inherited: await commandEnvironment(),
       repositoriesIn: (each) => this.#repositoriesIn(each),
       powerFoldersIn: async (each) => (await this.#powerFoldersIn?.(each)) ?? [],
@@ -151,9 +175,21 @@ export class Sandbox {
     }
   }
 
-  #findBackend(): Promise<Backend> {
+  async #findBackend(): Promise<Backend> {
     if (!this.#backend) void this.#removeStaleFolders()
-    return (this.#backend ??= findBackend(this.scratchFolder()))
+    const backend = await (this.#backend ??= this.#probe())
+    this.leaks.throwIfAny()
+    return backend
+  }
+
+  async #probe(): Promise<Backend> {
+    const backend = await findBackend(this.scratchFolder())
+    const confine: Backend['confine'] = (request) => backend.confine(request)
+    // A probe that cannot run has found nothing. A command that cannot be confined fails by itself.
+    this.leaks.add(
+      await probeGuards(confine, findShell().path, this.scratchFolder()).catch(() => []),
+    )
+    return backend
   }
 
   async #removeStaleFolders(): Promise<void> {

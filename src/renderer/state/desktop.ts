@@ -20,7 +20,7 @@ export type SettingsSection =
 export type OpenDialog =
   | { name: 'settings'; section: SettingsSection }
   | { name: 'rename' | 'delete'; conversation: ConversationSummary }
-  | { name: 'ledger' | 'palette' | 'shortcuts' }
+  | { name: 'check' | 'ledger' | 'palette' | 'shortcuts' }
 
 interface Desktop {
   folder: string | null

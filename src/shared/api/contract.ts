@@ -6,6 +6,7 @@ import type { DesktopEvents, desktopRequests } from './desktop.ts'
 import { type ExtensionsEvents, extensionsRequests } from './extensions.ts'
 import { type FilesEvents, filesRequests } from './files.ts'
 import { foundRequests } from './found.ts'
+import { type MachineCheckEvents, machineCheckRequests } from './machine-check.ts'
 import { permissionsRequests } from './permissions.ts'
 import { projectRequests } from './project.ts'
 import { type ProvidersEvents, providersRequests } from './providers.ts'
@@ -22,6 +23,7 @@ export const engineRequests = {
   ...extensionsRequests,
   ...filesRequests,
   ...foundRequests,
+  ...machineCheckRequests,
   ...permissionsRequests,
   ...projectRequests,
   ...providersRequests,
@@ -41,6 +43,7 @@ export type Events = BrowserEvents &
   DesktopEvents &
   ExtensionsEvents &
   FilesEvents &
+  MachineCheckEvents &
   ProvidersEvents &
   TerminalEvents &
   UndoEvents

@@ -24,6 +24,8 @@ export class FoundSettings {
   rules: FoundRule[] = []
   /** The fingerprints of the hooks that the person declined. They are asked again after a restart. */
   readonly declinedHooks = new Set<string>()
+  /** Off for the machine's check, in which the person's own rules and hooks have no say. */
+  readsPersonal = true
   readonly #root: string
   readonly #home: string
   readonly #origins = new Map<string, Origin>()
@@ -39,7 +41,7 @@ export class FoundSettings {
 
   async load(): Promise<SettingsFile> {
     const places = this.#places()
-    const own = await this.#files.load(places.personal)
+    const own = await this.#files.load(this.readsPersonal ? places.personal : [])
     const project = await this.#files.load(places.project)
     const values = [...project.values, ...own.values]
     const problems = [...project.problems, ...own.problems]

@@ -8,6 +8,7 @@ const Settings = lazyComponent(async () => (await import('../settings/Settings.t
 const Shortcuts = lazyComponent(
   async () => (await import('../palette/ShortcutList.tsx')).ShortcutList,
 )
+const Check = lazyComponent(async () => (await import('../check/CheckDialog.tsx')).CheckDialog)
 const Rename = lazyComponent(async () => (await import('../sidebar/dialogs.tsx')).RenameDialog)
 const Delete = lazyComponent(async () => (await import('../sidebar/dialogs.tsx')).DeleteDialog)
 const Ledger = lazyComponent(
@@ -24,6 +25,8 @@ function Shown({ dialog }: { dialog: OpenDialog }) {
       return <Palette onClose={onClose} />
     case 'shortcuts':
       return <Shortcuts onClose={onClose} />
+    case 'check':
+      return <Check onClose={onClose} />
     case 'rename':
       return <Rename conversation={dialog.conversation} onClose={onClose} />
     case 'delete':

@@ -25,5 +25,6 @@ export function useAppCommands(): void {
   useCommand('zoom-in', () => stepZoom('in'))
   useCommand('zoom-out', () => stepZoom('out'))
   useCommand('zoom-reset', () => prefer({ zoom: 1 }))
+  useCommand('check-machine', () => openDialog({ name: 'check' }))
   useCommand('show-logs', () => void request('desktop:reveal', { place: 'logs' }).catch(showError))
 }

@@ -17,10 +17,13 @@ Opens the folder with its last conversation. Without a folder, the last one reop
                          plan: nothing is written
                          auto: sandboxed commands and writes in the folder run unasked
   --user-data-dir=DIR    Keep settings, conversations and undo data in DIR.
+  --check                Test the shell, sandbox, undo and keyring on this machine, and
+                         print a report. The exit status is 1 if a part fails.
   --version              Print the version.
   -h, --help             Print this help.
 
 Chromium's own switches, such as --no-sandbox, may stand among these.`,
+    checkAlone: '--check takes no folder, prompt or mode: it works in a scratch folder of its own.',
     needsValue: '{{option}} needs a value. See countersign --help.',
     badMode: '"{{mode}}" is not a mode. --mode takes ask, plan or auto.',
     tooLongToHandOver:
@@ -83,6 +86,7 @@ Chromium's own switches, such as --no-sandbox, may stand among these.`,
     'export-json': 'Export as JSON…',
     delete: 'Delete conversation…',
     shortcuts: 'Keyboard shortcuts',
+    'check-machine': 'Check this machine',
     'show-logs': 'Show logs',
   },
   keys: {

@@ -1,6 +1,7 @@
 import { approval } from './approval.ts'
 import { browser } from './browser.ts'
 import { chat } from './chat.ts'
+import { check } from './check.ts'
 import { common } from './common.ts'
 import { asking } from './asking.ts'
 import { documents } from './documents.ts'
@@ -26,6 +27,7 @@ export const en = {
   approval,
   browser,
   chat,
+  check,
   common,
   asking,
   documents,

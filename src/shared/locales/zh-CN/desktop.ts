@@ -18,10 +18,13 @@ export const desktop: typeof english = {
                          plan：不写入任何内容
                          auto：沙箱内的命令和文件夹内的写入无需询问
   --user-data-dir=目录   将设置、对话和撤销数据保存在该目录。
+  --check                检查本机的 shell、沙箱、撤销和密钥环，并输出报告。
+                         有未通过的项目时，退出状态为 1。
   --version              显示版本号。
   -h, --help             显示本帮助。
 
 也可以同时使用 Chromium 自身的开关，例如 --no-sandbox。`,
+    checkAlone: '--check 不接受文件夹、提示词或模式：它在自己的临时文件夹中运行。',
     needsValue: '{{option}} 缺少取值。请参阅 countersign --help。',
     badMode: '没有“{{mode}}”这种模式。--mode 只能是 ask、plan 或 auto。',
     tooLongToHandOver:
@@ -84,6 +87,7 @@ export const desktop: typeof english = {
     'export-json': '导出为 JSON…',
     delete: '删除对话…',
     shortcuts: '键盘快捷键',
+    'check-machine': '检查本机',
     'show-logs': '查看日志',
   },
   keys: {
