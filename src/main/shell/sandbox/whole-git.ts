@@ -23,6 +23,15 @@ while [[ $1 == -* ]]; do
   global+=("$1"); shift
 done
 run() { exec "$real" "\${all[@]}"; }
+# Bash reads no further than it runs. No alias can take the name of one of git's own commands.
+case $1 in
+  '' | status | diff | log | show | add | commit | rev-parse | ls-files | config | branch | tag) run ;;
+  describe | rev-list | cat-file | ls-tree | for-each-ref | show-ref | symbolic-ref | merge-base) run ;;
+  fetch | push | clone | init | remote | ls-remote | grep | blame | check-ignore | diff-index) run ;;
+  submodule) [[ $* == *deinit* || $* == *absorbgitdirs* ]] || run ;;
+  switch | checkout) [[ $# == 3 && $2 == -[bBcC] ]] && run ;;
+esac
+
 ask() { "$real" "\${global[@]}" -c core.quotepath=false -c diff.relative=false --no-pager "$@" 2>/dev/null; }
 refuse() {
   echo "git $verb did nothing: $1. Run it with outside: true; the user is asked." >&2
@@ -34,10 +43,7 @@ writes_files() {
 }
 
 verb=$1; shift
-case $verb in
-  '' | status | diff | log | show | add | commit | rev-parse | ls-files | config | branch) run ;;
-  *) writes_files || { alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift; } ;;
-esac
+writes_files || { alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift; }
 writes_files || run
 
 options=' ' operands=() paths=()
