@@ -5,8 +5,14 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { AgentShell } from '../../src/main/shell/agent-shell.ts'
-import { pathFolders } from '../../src/main/shell/environment.ts'
+import {
+  commandEnvironment,
+  findShell,
+  pathFolders,
+  UNATTENDED,
+} from '../../src/main/shell/environment.ts'
 import { Sandbox } from '../../src/main/shell/sandbox.ts'
+import { TerminalShell } from '../../src/main/shell/terminal-shell.ts'
 import { inNewHome } from '../bench/measure.ts'
 import { sandboxOptions } from '../support/repositories.ts'
 import { serveFolder, write } from './registries.ts'
@@ -95,6 +101,20 @@ export async function inTerminal(cwd: string, command: string): Promise<string> 
     throw new Error(`Outside, \`${command}\` failed:\n${error.stdout}`)
   })
   return stdout
+}
+
+/** To time against: a bash that is already running on a pty, with the settings that the agent's has. */
+export async function openTerminal({ home, root, stack }: Place) {
+  const env = { ...(await commandEnvironment()), ...UNATTENDED }
+  const folder = join(home, '..', 'terminal')
+  const shell = await TerminalShell.start({ bash: findShell().path, folder, env })
+  stack.defer(() => shell.end())
+  return async (command: string): Promise<void> => {
+    let said = ''
+    const job = { command, cwd: root, variables: {} }
+    const { exitCode } = await shell.run(job, (bytes) => (said += bytes))
+    if (exitCode !== 0) throw new Error(`Outside, \`${command}\` failed:\n${said}`)
+  }
 }
 
 type Trial = ReturnType<typeof openAgent> & {
