@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { isHarmless } from '../../../src/main/shell/sandbox/git-settings.ts'
@@ -97,20 +97,30 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     }
   })
 
-  test('a copied repository has its own settings, in the project and in the temporary folder', async () => {
-    const { text, root } = openShell({ files: { a: 'a' } })
-    commitAll(root)
-    git(root, 'remote', 'add', 'origin', 'https://example.test/a.git')
-    await text('cp -a . /tmp/one && git -C /tmp/one remote rename origin other')
-    expect(await text('cp -r /tmp/one backup')).toBe('[exit status 0]')
-    expect(await text('git remote; git -C /tmp/one remote')).toBe(ok('origin\nother'))
-    expect([git(root, 'remote'), git(join(root, 'backup'), 'remote')]).toEqual([
-      'origin\n',
-      'other\n',
-    ])
-    const planted = 'cp -a /tmp/one two && git -C two config core.fsmonitor ./a'
-    expect(await text(planted)).toContain('took back core.fsmonitor')
-  })
+  test.each(['a folder', 'missing', 'a link'])(
+    'a copied repository has its own settings, where the hooks are %s',
+    async (hooks) => {
+      const { text, root } = openShell({ files: { a: 'a' } })
+      commitAll(root)
+      if (hooks !== 'a folder') rmSync(join(root, '.git/hooks'), { recursive: true })
+      if (hooks === 'a link') symlinkSync('../scripts', join(root, '.git/hooks'))
+      git(root, 'remote', 'add', 'origin', 'https://example.test/a.git')
+      await text('cp -a . /tmp/one && git -C /tmp/one remote rename origin other')
+      // Hooks that are a link could run anything, so a new repository loses them.
+      expect(await text('cp -r /tmp/one backup')).toMatch(
+        hooks === 'a link' ? /took back .*hooks/ : /^\[exit status 0]$/,
+      )
+      expect(await text('git remote; git -C /tmp/one remote')).toBe(ok('origin\nother'))
+      expect([git(root, 'remote'), git(join(root, 'backup'), 'remote')]).toEqual([
+        'origin\n',
+        'other\n',
+      ])
+      const planted = 'cp -a /tmp/one two && git -C two config core.fsmonitor ./a'
+      expect(await text(planted)).toContain('took back core.fsmonitor')
+      expect(await text('git config user.name Other')).toBe('[exit status 0]')
+      expect(git(root, 'config', 'user.name')).toBe('Other\n')
+    },
+  )
 
   test('keeps tracking, remotes and submodules, but no setting that runs something', async () => {
     const home = useHome({ 'library/a': 'a', 'origin/a': 'a' })

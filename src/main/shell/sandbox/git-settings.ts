@@ -2,7 +2,7 @@
 // settings that run nothing are taken over into the real one.
 import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync } from 'node:fs'
 import { cpSync, rmSync, symlinkSync, writeFileSync, writeSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
+import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { resolvePath } from '../../files/paths.ts'
 import { READ_FLAGS } from '../../files/regular-file.ts'
 import { namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
@@ -15,12 +15,16 @@ export type Settings = Map<string, string[]>
 const MAX_BYTES = 1024 * 1024
 
 /**
- * Where a sandbox sees its copy, from the git folder. The link to it is relative, so that a
- * repository that a command copies has settings of its own. It lies among the hooks because the
- * sandbox can be given its own view of those, which leaves no trace in the real repository.
+ * The folder in which a sandbox sees its copy. The link to it is relative, so that a repository
+ * that a command copies has settings of its own. It lies among the hooks because the sandbox can be
+ * given its own view of those, which leaves no trace in the real repository. Where they are missing
+ * or a link, it lies beside the config, and the real repository has an empty folder there.
  */
-export const COPY_LINK = 'hooks/sandbox-config/config'
+const ROOM = 'sandbox-config'
+const [AMONG_HOOKS, BESIDE] = [`hooks/${ROOM}/config`, `${ROOM}/config`]
+export const COPY_LINKS = [AMONG_HOOKS, BESIDE]
 export const hooksBeside = (config: string): string => join(dirname(config), 'hooks')
+export const roomBeside = (config: string): string => join(dirname(config), ROOM)
 
 const anyOf = (patterns: string) => new RegExp(`^(${patterns.trim().split(/\s+/).join('|')})$`)
 
@@ -103,9 +107,8 @@ export function replaceSettings(path: string, expected: Buffer, bytes: Buffer): 
 
 function viewOfHooks(config: string, view: string): Mount {
   const path = hooksBeside(config)
-  const room = basename(dirname(COPY_LINK))
-  mkdirSync(join(view, room), { recursive: true })
-  for (const name of namesIn(path).filter((each) => each !== room)) {
+  mkdirSync(join(view, ROOM), { recursive: true })
+  for (const name of namesIn(path).filter((each) => each !== ROOM)) {
     changeWithin(dirname(config), `hooks/${name}`, (hook) =>
       cpSync(hook, join(view, name), { recursive: true, verbatimSymlinks: true }),
     )
@@ -133,7 +136,7 @@ export class SettingsCopy {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 })
     // Read-only, so that only git's way of writing it works.
     writeFileSync(join(this.folder, 'config'), this.#known, { mode: 0o444 })
-    const target = hasHooksFolder ? COPY_LINK : join(this.folder, 'config')
+    const target = hasHooksFolder ? AMONG_HOOKS : BESIDE
     symlinkSync(target, this.link)
     const place = dirname(resolve(dirname(path), target))
     this.mount = { path: place, access: 'write', source: this.folder }

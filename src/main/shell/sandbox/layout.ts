@@ -7,7 +7,7 @@ import { pathFolders } from '../environment.ts'
 import { powerPaths } from '../power-paths.ts'
 import { browserProfiles, credentialPaths, credentialTest } from '../protected-paths.ts'
 import { gitFoldersAt, outerRepository } from './git-paths.ts'
-import { hooksBeside } from './git-settings.ts'
+import { hooksBeside, roomBeside } from './git-settings.ts'
 import { layerHome, type LayerRequest } from './home-layers.ts'
 import { isCovered, isPrivate, isWritable, Planner, type Mount } from './planner.ts'
 
@@ -118,11 +118,22 @@ function protectPower(plan: Planner, folders: string[], worktrees: string[], can
   const copied = settings.filter(
     (path) => canLink && isMounted(path) && isWritable(plan.at(dirname(path))),
   )
-  const viewedHooks = copied
-    .map(hooksBeside)
-    .filter((path) => isMounted(path) && !plan.at(path)?.source && disk.stat(path)?.isDirectory())
+  const isOwnFolder = (path: string) =>
+    isMounted(path) && !plan.at(path)?.source && disk.stat(path)?.isDirectory()
+  const viewedHooks = copied.map(hooksBeside).filter(isOwnFolder)
   for (const folder of viewedHooks) watchFiles(plan, folder)
-  return { settings: copied, viewedHooks, generatedHooks: generated.filter(isMounted) }
+  const hasRoom = (config: string) => {
+    if (viewedHooks.includes(hooksBeside(config))) return true
+    const room = roomBeside(config)
+    orUndefined(() => mkdirSync(room))
+    if (disk.stat(room)?.isDirectory()) plan.protect(room)
+    return isOwnFolder(room)
+  }
+  return {
+    settings: copied.filter(hasRoom),
+    viewedHooks,
+    generatedHooks: generated.filter(isMounted),
+  }
 }
 
 function hideSocket(plan: Planner, socket: string): void {
@@ -171,7 +182,12 @@ export function planLayout(request: LayoutRequest): Layout {
     : protectPower(plan, folders, worktrees, request.canLink)
 
   const { mounts, fixed, disk } = plan
-  const copied: string[] = [...settings, ...viewedHooks, ...generatedHooks]
+  const copied: string[] = [
+    ...settings,
+    ...settings.map(roomBeside),
+    ...viewedHooks,
+    ...generatedHooks,
+  ]
   const isReplaced = (mount: Mount) =>
     isCovered(mount) || isPrivate(mount) || copied.includes(mount.path)
   const movable = mounts

@@ -4,7 +4,7 @@ import { readFileSync, readlinkSync, renameSync, rmdirSync } from 'node:fs'
 import { unlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
-import { COPY_LINK, isHarmless, readSettings, readSmallFile } from './git-settings.ts'
+import { COPY_LINKS, isHarmless, readSettings, readSmallFile } from './git-settings.ts'
 import { replaceSettings, writeSetting } from './git-settings.ts'
 import { isWritable, mountAt, type Mount } from './planner.ts'
 import { changeWithin } from './private-files.ts'
@@ -35,15 +35,16 @@ export function setAside(path: string): Reverted {
 /** A repository that a command has copied has the sandbox's link for a config. It gets the file. */
 function replaceCopiedLink(folder: string): void {
   changeWithin(folder, 'config', (config) => {
-    if (readlinkSync(config) !== COPY_LINK) return
-    changeWithin(folder, COPY_LINK, (copy) => {
+    const link = readlinkSync(config)
+    if (!COPY_LINKS.includes(link)) return
+    changeWithin(folder, link, (copy) => {
       const bytes = readSmallFile(copy)
       if (!bytes) return
       unlinkSync(config)
       writeFileSync(config, bytes, { flag: 'wx' })
       unlinkSync(copy)
     })
-    changeWithin(folder, dirname(COPY_LINK), rmdirSync)
+    changeWithin(folder, dirname(link), rmdirSync)
   })
 }
 
