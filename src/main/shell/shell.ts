@@ -34,6 +34,8 @@ export interface Shell {
   readonly ended: Promise<void>
   /** The processes of the sandbox that it runs in, where the system lists them. */
   pids(): number[]
+  /** All that `end` would kill, where the sandbox has no process numbers of its own. */
+  processes?(): Promise<number[]>
   /** Whether a process that an earlier job detached still runs. `end` would kill it. */
   hasDaemons?(): Promise<boolean>
   run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion>

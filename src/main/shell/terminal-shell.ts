@@ -86,12 +86,15 @@ export class TerminalShell implements Shell {
     return this.#options.isInit && !this.#hasExited ? confinedBelow(this.#pty.pid) : []
   }
 
-  async hasDaemons(): Promise<boolean> {
+  async processes(): Promise<number[]> {
     const owner = this.#options.env[OWNER_VARIABLE]
     // In a PID namespace a daemon counts as a leftover, so its shell never becomes idle.
-    if (!owner || this.#options.isInit) return false
-    const { pid } = this.#pty
-    return (await processesOf(pid, owner)).some((other) => other !== pid)
+    if (!owner || this.#options.isInit) return []
+    return processesOf(this.#pty.pid, owner)
+  }
+
+  async hasDaemons(): Promise<boolean> {
+    return (await this.processes()).some((other) => other !== this.#pty.pid)
   }
 
   async run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion> {

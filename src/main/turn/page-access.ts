@@ -104,10 +104,10 @@ export class GatedAccess implements PageAccess {
 
   async #ownerOf(port: number): Promise<Owner> {
     const { network } = this.#agent.shell
-    const isPublished = this.#isPublished(port)
-    // Only a private network knows its own servers for sure.
-    const owner = !isPublished && network?.publish ? await network.ownerOf(port) : 'host'
-    if (isPublished || owner === 'sandbox') this.#ownPorts.add(port)
+    // A private network's servers are also on the host, at the ports that it published.
+    const isOnHost = !network || (network.publish && this.#isPublished(port))
+    const owner = isOnHost ? 'host' : await network.ownerOf(port)
+    if (this.#isPublished(port) || owner === 'sandbox') this.#ownPorts.add(port)
     else if (owner === 'nobody' || this.#ownPorts.has(port)) {
       this.#note(`No server listens on port ${port}. Start one with bash, in the background.`)
       return 'nobody'

@@ -5,10 +5,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { oneOffScript } from '../../../src/main/shell/bash-script.ts'
 import { commandEnvironment, findProgram } from '../../../src/main/shell/environment.ts'
 import { findShell, findWindowsShell } from '../../../src/main/shell/environment.ts'
-import { listeningPorts } from '../../../src/main/shell/sandbox/network/shared-network.ts'
 import { OneOffShell } from '../../../src/main/shell/one-off-shell.ts'
 import { makeHelperRunnable } from '../../../src/main/shell/pty.ts'
-import { confineWithSeatbelt } from '../../../src/main/shell/sandbox/seatbelt.ts'
 import { prepareProgram } from '../../../src/main/tools/bash.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { isSleeping, ok, openShell, uniqueSeconds, useHome } from './harness.ts'
@@ -29,33 +27,6 @@ describe.skipIf(process.platform === 'win32')('macOS', () => {
     const app = tempFolder({ [helper]: '' })
     makeHelperRunnable(join(app, 'app.asar/node-pty'))
     expect(statSync(join(app, helper)).mode & 0o777).toBe(0o755)
-  })
-
-  test('the Seatbelt profile follows the layout and closes the host’s ports', async () => {
-    const home = tempFolder({ 'data/keys': '', 'data/tmp/a': '', '.git/config': '' })
-    const mounts = [
-      { path: home, access: 'write' },
-      { path: `${home}/data`, access: 'hidden' },
-      { path: `${home}/data/tmp`, access: 'write' },
-      { path: `${home}/.git/config`, access: 'read' },
-    ]
-    const closedPorts = listeningPorts(
-      'tcp4  0  0  127.0.0.1.5432  *.*  LISTEN\ntcp4  0  0  10.0.0.2.50000  10.0.0.1.443  ESTABLISHED',
-    )
-    const argv = await confineWithSeatbelt('bash', {
-      argv: ['true'],
-      mounts,
-      network: { closedPorts },
-    })
-    const rule = (head) => argv.at(-1).split(`(${head}\n`)[1].split('(with message')[0]
-    expect(rule('deny file-read*')).toContain(`(subpath "${home}/data")`)
-    expect(rule('allow file-write*')).toContain(`(subpath "${home}")`)
-    expect(rule('deny file-write*')).toContain(`(subpath "${home}/.git/config")`)
-    expect(rule('deny file-write*')).toContain(`(subpath "${home}/data/keys")`)
-    expect(rule('deny file-write*')).not.toContain(`${home}/data")`)
-    expect(argv.at(-1).match(/\(deny network.*/g)).toEqual([
-      '(deny network-outbound (remote ip "localhost:5432"))',
-    ])
   })
 })
 

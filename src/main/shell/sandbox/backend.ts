@@ -13,6 +13,8 @@ export interface Confined {
   mounts: Mount[]
   /** Left out, there is no network at all. */
   network?: Network
+  /** The network's closed ports, less those that this process was allowed. */
+  closedPorts?: number[]
   /** The program reaps orphans itself, and its end is the end of all that it started. */
   isInit?: boolean
   cwd?: string

@@ -4,7 +4,7 @@ import { hash } from 'node:crypto'
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { orUndefined } from '../../files/stat.ts'
+import { orUndefined, realOrSame } from '../../files/stat.ts'
 import type { Environment } from '../environment.ts'
 import { pnpmStore } from './package-settings.ts'
 
@@ -37,9 +37,11 @@ const CACHES = `
 
 const isMac = process.platform === 'darwin'
 
-/** Tools split paths at spaces, and on macOS the app's data lies in `Application Support`. */
+/** Tools split paths at spaces, and on macOS the app's data may lie in `Application Support`. */
 export const cachesRoot = (dataDir: string): string =>
-  isMac ? join(homedir(), 'Library/Caches/Countersign') : join(dataDir, 'caches')
+  isMac && /\s/.test(dataDir)
+    ? join(realOrSame(homedir()), 'Library/Caches/Countersign')
+    : join(dataDir, 'caches')
 
 /** One per folder, so that what one project downloads cannot poison another. */
 export function ensureCaches(dataDir: string, root: string): string {
@@ -89,9 +91,8 @@ export async function fillCopies(caches: KnownCache[]): Promise<void> {
 }
 
 /** Where nothing can be mounted, variables lead each tool to its copy. */
-export function cacheVariables(folder: string, root: string, inherited: Environment): Environment {
+export function cacheVariables(folder: string, inherited: Environment): Environment {
   const moved = CACHES.filter(([, variable]) => variable !== '-')
-  const usesPnpm = existsSync(join(root, 'pnpm-lock.yaml'))
   const maven = `-Dmaven.repo.local=${join(folder, 'maven')}`
   // Cargo keeps its settings, such as a mirror, in the same folder as its cache.
   const settings = resolve(homedir(), inherited.CARGO_HOME ?? '.cargo', 'config.toml')
@@ -102,9 +103,6 @@ export function cacheVariables(folder: string, root: string, inherited: Environm
     MPLCONFIGDIR: join(folder, 'matplotlib'),
     GOMODCACHE: join(folder, 'go/pkg/mod'),
     MAVEN_OPTS: `${inherited.MAVEN_OPTS ?? ''} ${maven}`.trim(),
-    pnpm_config_store_dir: join(folder, 'pnpm'),
     npm_config_devdir: join(folder, 'node-gyp'),
-    // npm warns of this one at every run.
-    ...(usesPnpm && { npm_config_store_dir: join(folder, 'pnpm') }),
   }
 }

@@ -14,8 +14,11 @@ import { hostSockets } from './host-sockets.ts'
 import { Launch, type LaunchOptions } from './launch.ts'
 import { LayerSweeper } from './layer-sweeper.ts'
 import { planLayout, type Layout, type Mount } from './layout.ts'
+import { temporaryVariables, withPairedCache } from './macos/own-folders.ts'
 import { isWorktree, outsideNewTrees, powerPathsAt } from './new-power-paths.ts'
 import { pnpmSettingsPath, pnpmStore, publicNpmrc } from './package-settings.ts'
+import { PNPM_SCRIPT, pnpmVariables } from './pnpm-script.ts'
+import { installScript } from './program-scripts.ts'
 import { installWholeGit } from './whole-git.ts'
 
 export interface SandboxSessionOptions {
@@ -44,6 +47,9 @@ const HOST_VARIABLE =
 const gitFoldersOf = (worktrees: string[], disk = new StatCache()) =>
   worktrees.flatMap((worktree) => gitFoldersAt(worktree, disk))
 
+/** Seatbelt's `localhost` does not match the way in which Java spells it with IPv6 on. */
+const PLAIN_LOOPBACK = '-Djava.net.preferIPv4Stack=true'
+
 const BY_SIZE_AND_AGE = "'core.checkStat=minimal' 'core.trustctime=false'"
 
 /** What the sandboxed processes of one conversation share: their folders and their network. */
@@ -70,10 +76,12 @@ export class SandboxSession {
     this.backend = options.backend
     this.#caches = ensureCaches(options.dataDir, options.root)
     this.#programs = join(cachesRoot(options.dataDir), 'bin')
-    for (const path of [options.temporary, this.#own('var-tmp')]) {
+    for (const path of [...withPairedCache(options.temporary), this.#own('var-tmp')]) {
       mkdirSync(path, { recursive: true, mode: 0o700 })
     }
     installWholeGit(this.#programs)
+    if (!this.backend.hasNamespaces)
+      installScript(join(this.#programs, 'stores'), 'pnpm', PNPM_SCRIPT)
   }
 
   /** The layout of the latest command. */
@@ -157,25 +165,33 @@ export class SandboxSession {
   environment(inherited: Environment): Environment {
     const { root } = this.#options
     const { hasNamespaces } = this.backend
-    const temporary = hasNamespaces ? '/tmp' : this.#options.temporary
+    const scripts = [
+      ...(findProgram('git', inherited) ? [this.#programs] : []),
+      ...(!hasNamespaces && findProgram('pnpm', inherited) ? [join(this.#programs, 'stores')] : []),
+    ]
     return {
       // Of a cache that is another mount, uv can make no hard links, and it warns unless told.
       UV_LINK_MODE: 'copy',
       ...withoutCredentials(filterVariables(inherited, (name) => !HOST_VARIABLE.test(name))),
       ...(hasNamespaces
-        ? { pnpm_config_store_dir: pnpmStore(root, inherited) }
+        ? {
+            pnpm_config_store_dir: pnpmStore(root, inherited),
+            TMPDIR: '/tmp',
+            TMP: '/tmp',
+            TEMP: '/tmp',
+          }
         : {
-            ...cacheVariables(this.#caches, root, inherited),
+            ...cacheVariables(this.#caches, inherited),
+            ...pnpmVariables(this.#caches, root, inherited),
+            ...temporaryVariables(this.#options.temporary),
+            JAVA_TOOL_OPTIONS: `${inherited.JAVA_TOOL_OPTIONS ?? ''} ${PLAIN_LOOPBACK}`.trim(),
             npm_config_userconfig: this.#own('npmrc'),
           }),
-      ...(findProgram('git', inherited) && { PATH: this.#programs + delimiter + inherited.PATH }),
+      PATH: [...scripts, inherited.PATH].join(delimiter),
       // The blank that hides a denied file matches it in size and age only.
       ...(this.lastLayout?.hasDenied && {
         GIT_CONFIG_PARAMETERS: `${inherited.GIT_CONFIG_PARAMETERS ?? ''} ${BY_SIZE_AND_AGE}`.trim(),
       }),
-      TMPDIR: temporary,
-      TMP: temporary,
-      TEMP: temporary,
     }
   }
 
@@ -215,7 +231,10 @@ export class SandboxSession {
     const { temporary, readable } = this.#options
     const shared = [...readable, this.#programs].map((path): Mount => ({ path, access: 'read' }))
     if (!this.backend.hasNamespaces) {
-      const writable = [this.#caches, temporary].map((path): Mount => ({ path, access: 'write' }))
+      const writable = [this.#caches, ...withPairedCache(temporary)].map((path): Mount => ({
+        path,
+        access: 'write',
+      }))
       return [...shared, ...writable, { path: this.#own('npmrc'), access: 'read' }]
     }
     const replacements: Mount[] = [

@@ -1,94 +1,52 @@
 import { execFile } from 'node:child_process'
-import { readdirSync } from 'node:fs'
+import { mkdtempSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { messageOf, UserError } from '../../../shared/phrase.ts'
-import { quoteForBash } from '../bash-script.ts'
-import { openSharedNetwork } from './network/shared-network.ts'
+import { removeFolder } from '../remove-folder.ts'
+import { SharedNetwork } from './network/shared-network.ts'
 import type { Backend, Confined } from './backend.ts'
+import { seatbeltProfile } from './macos/profile.ts'
 
-const DEVICES = ['null', 'zero', 'tty', 'stdout', 'stderr', 'fd', 'dtracehelper']
+const SANDBOX_EXEC = '/usr/bin/sandbox-exec'
+const PROBE_TIMEOUT_MS = 10_000
 
-/** The library reads these characters as a pattern, and has no way to escape them. */
-function asPatterns(path: string): string[] {
-  const pattern = path.replace(/[*?[\]]/g, '?')
-  return pattern.includes('?') ? [pattern, `${pattern}/**`] : [path]
+/** Only the process itself can tell which terminal it was given. */
+const LAUNCHER = `cd -- "$1" || exit; program=$2; shift 2
+if own=$(/usr/bin/tty); then controlling=/dev/tty; else own=/dev/null controlling=/dev/null; fi
+exec "$program" -D "TERMINAL=$own" -D "CONTROLLING=$controlling" "$@"`
+
+function confine(bash: string, program: string, request: Confined): string[] {
+  const { argv, mounts, network, closedPorts = network?.closedPorts, scratch, cwd = '/' } = request
+  const profile = join(scratch, 'profile.sb')
+  writeFileSync(profile, seatbeltProfile(mounts, network && closedPorts))
+  return [bash, '--norc', '-c', LAUNCHER, 'bash', cwd, program, '-f', profile, ...argv]
 }
 
-/** The library protects names under the process's directory, which for an app is the whole disk. */
-function awayFromProjects<T>(work: () => T): T {
-  const previous = process.cwd()
-  process.chdir('/dev')
-  try {
-    return work()
-  } finally {
-    process.chdir(previous)
-  }
+/** Tries a real profile, since a rule that this macOS does not know would fail every command. */
+async function probe(bash: string, program: string): Promise<void> {
+  const scratch = mkdtempSync(join(tmpdir(), 'countersign-'))
+  const argv = [bash, '--norc', '-c', ':']
+  const mounts = [{ path: scratch, access: 'write' as const }]
+  const [, ...words] = confine(bash, program, { argv, mounts, scratch })
+  await promisify(execFile)(bash, words, { timeout: PROBE_TIMEOUT_MS })
+    .catch((error: { stderr?: string }) => {
+      const detail = error.stderr?.trim() || messageOf(error).split(' --')[0] || ''
+      throw new UserError('shell:seatbeltBlocked', { detail })
+    })
+    .finally(() => removeFolder(scratch))
 }
 
-/** A denial beats an allowance, so a folder that holds a writable one is denied entry by entry. */
-function around(writable: string[], path: string): string[] {
-  if (writable.includes(path)) return []
-  if (!writable.some((folder) => folder.startsWith(`${path}/`))) return [path]
-  return readdirSync(path).flatMap((name) => around(writable, join(path, name)))
-}
-
-/** The library opens all of the loopback or none. The last rule that matches a connection decides. */
-function closePorts(wrapped: string, ports: number[]): string {
-  const afterNetworkRules = '\n; File read\n'
-  if (!wrapped.includes(afterNetworkRules))
-    throw new Error('The sandbox profile is not as expected.')
-  const rules = ports.map((port) => `\n(deny network-outbound (remote ip "localhost:${port}"))`)
-  return wrapped.replace(afterNetworkRules, rules.join('') + afterNetworkRules)
-}
-
-export async function confineWithSeatbelt(bash: string, request: Confined): Promise<string[]> {
-  // Not the package's entry point, whose one manager holds one policy for the whole process.
-  const { wrapCommandWithSandboxMacOS } =
-    await import('@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js')
-  const { argv, mounts, network, cwd = '/' } = request
-  const paths = (...kinds: string[]) =>
-    mounts.filter(({ access }) => kinds.includes(access)).map(({ path }) => path)
-  const writable = paths('write')
-  const isInWritable = (path: string) => writable.some((folder) => path.startsWith(`${folder}/`))
-  const wrapped = awayFromProjects(() =>
-    wrapCommandWithSandboxMacOS({
-      // The library sets a TMPDIR of its own.
-      command: `TMPDIR=$TMP; cd ${quoteForBash(cwd)} && exec ${argv.map(quoteForBash).join(' ')}`,
-      commandId: 'countersign',
-      binShell: bash,
-      needsNetworkRestriction: true,
-      allowLocalBinding: network !== undefined,
-      allowUnixSockets: writable,
-      allowPty: true,
-      readConfig: {
-        denyOnly: paths('hidden').flatMap(asPatterns),
-        allowWithinDeny: paths('write', 'read').flatMap(asPatterns),
-      },
-      writeConfig: {
-        allowOnly: [...writable.flatMap(asPatterns), ...DEVICES.map((name) => `/dev/${name}`)],
-        denyWithinAllow: paths('read', 'hidden')
-          .filter(isInWritable)
-          .flatMap((path) => around(writable, path))
-          .flatMap(asPatterns),
-      },
-    }),
-  )
-  return [bash, '--norc', '-c', `exec ${closePorts(wrapped, network?.closedPorts ?? [])}`]
-}
-
-export async function findSeatbelt(bash: string): Promise<Backend> {
-  const probe = ['-p', '(version 1)(allow default)', '/usr/bin/true']
-  await promisify(execFile)('/usr/bin/sandbox-exec', probe).catch((error: unknown) => {
-    throw new UserError('shell:seatbeltBlocked', { detail: messageOf(error) })
-  })
+export async function findSeatbelt(bash: string, program = SANDBOX_EXEC): Promise<Backend> {
+  await probe(bash, program)
   return {
     hasNamespaces: false,
     canOverlay: false,
     canLink: false,
     // Seatbelt's rules match paths, so replacing a file cannot defeat them.
     isInForce: () => true,
-    confine: (request) => confineWithSeatbelt(bash, request),
-    openNetwork: openSharedNetwork,
+    confine: async (request) => confine(bash, program, request),
+    openNetwork: (proxy) => SharedNetwork.open(proxy),
   }
 }

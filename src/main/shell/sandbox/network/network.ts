@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net'
 import type { Duplex } from 'node:stream'
 
+import type { Shell } from '../../shell.ts'
 import type { Mount } from '../layout.ts'
 import type { HostPorts } from './host-ports.ts'
 
@@ -27,6 +28,10 @@ export interface Network {
   /** The host's ports, which commands must be kept from where they share its loopback. */
   readonly closedPorts: number[]
   readonly isOpen: boolean
+  /** Brings `closedPorts` up to date. */
+  update?(): Promise<void>
+  /** Counts this shell's servers as the sandbox's. */
+  adopt?(shell: Shell): void
   /** Who listens on this port of the loopback. */
   ownerOf(port: number): Promise<Owner>
   /** Connects to a port whose owner is the sandbox. */
