@@ -8,7 +8,7 @@ files:
   - out/**
   - { from: node_modules/node-pty, to: node_modules/node-pty }
   - { from: node_modules/@vscode, to: node_modules/@vscode }
-asarUnpack: [node_modules/node-pty/**, node_modules/@vscode/ripgrep-*/bin/*]
+asarUnpack: [node_modules/node-pty/**, node_modules/@vscode/ripgrep-*/bin/*, '**/koffi.node']
 
 electronFuses:
   runAsNode: false
@@ -47,6 +47,9 @@ mac:
 
 win:
   target: nsis
+  files:
+    - { from: node_modules/koffi, to: node_modules/koffi }
+    - { from: node_modules/@koromix, to: node_modules/@koromix }
 
 nsis:
   include: build/windows/command.nsh

@@ -24,6 +24,7 @@ export function licenceNotices(file) {
   const folders = new Set([
     packageFolder('node-pty'),
     join(projectRoot, 'node_modules/@vscode/ripgrep'),
+    join(projectRoot, 'node_modules/koffi'),
   ])
   return {
     name: 'licence-notices',

@@ -35,10 +35,11 @@ export function stageApp(folder) {
   const pty = join(folder, 'node_modules', 'node-pty')
   const target = `${process.platform}-${process.arch}`
   stagePty(packageFolder('node-pty'), pty, target)
-  for (const name of ['@vscode/ripgrep', `@vscode/ripgrep-${target}`]) {
+  const forJobObjects = process.platform === 'win32' ? ['koffi', `@koromix/koffi-${target}`] : []
+  for (const name of ['@vscode/ripgrep', `@vscode/ripgrep-${target}`, ...forJobObjects]) {
     cpSync(join(projectRoot, 'node_modules', name), join(folder, 'node_modules', name), {
       recursive: true,
-      filter: (path) => !/\.(ts|md)$/.test(path),
+      filter: (path) => !/\.(ts|md|lib|cc|hh?|inc|S|asm)$/.test(path),
     })
   }
 

@@ -57,7 +57,12 @@ function manifestOf(chain) {
 
 /** The Windows builds of the checkout's native packages, as `[name, folder]`. */
 export const nativePackages = () =>
-  [['vitest', 'vite', 'rolldown'], ['vitest', 'vite', 'lightningcss'], ['@vscode/ripgrep']]
+  [
+    ['vitest', 'vite', 'rolldown'],
+    ['vitest', 'vite', 'lightningcss'],
+    ['@vscode/ripgrep'],
+    ['koffi'],
+  ]
     .flatMap((chain) => Object.entries(manifestOf(chain).optionalDependencies))
     .filter(([name]) => name.includes('win32-x64'))
     .map(([name, version]) => {

@@ -39,6 +39,12 @@ export const UNATTENDED: Environment = {
   PIP_DISABLE_PIP_VERSION_CHECK: '1',
 }
 
+/** On Windows output is a pipe. Python would hold it back, and fail on what the code page lacks. */
+export const PYTHON_ON_PIPES: Environment =
+  process.platform === 'win32'
+    ? { PYTHONUNBUFFERED: '1', PYTHONIOENCODING: 'utf-8:surrogateescape' }
+    : {}
+
 export function filterVariables(
   environment: Record<string, string | null | undefined>,
   keep: (name: string, value: string) => boolean = () => true,
@@ -53,8 +59,13 @@ export function filterVariables(
 export const withoutCredentials = (environment: Environment): Environment =>
   filterVariables(environment, (name, value) => !isCredential(name, value))
 
+/** Windows allows quotes around a folder in PATH. */
+const unquoted = (path: string) => (process.platform === 'win32' ? path.replaceAll('"', '') : path)
+
 export const pathFolders = (environment: NodeJS.ProcessEnv): string[] =>
-  environment.PATH?.split(delimiter).filter(Boolean) ?? []
+  unquoted(environment.PATH ?? '')
+    .split(delimiter)
+    .filter(Boolean)
 
 export const findProgram = (name: string, environment: NodeJS.ProcessEnv): string | undefined =>
   pathFolders(environment)
@@ -71,7 +82,7 @@ export async function commandEnvironment(): Promise<Environment> {
     // Windows spells it `Path`, and a copy of the environment is case-sensitive.
     ...filterVariables(
       login,
-      (name) => !APP_VARIABLE.test(name) && !PROVIDER_KEY.test(name) && name !== 'Path',
+      (name) => !APP_VARIABLE.test(name) && !PROVIDER_KEY.test(name) && !/^path$/i.test(name),
     ),
     PATH: [...new Set(pathFolders(login))].join(delimiter),
   }
@@ -84,7 +95,8 @@ export function findWindowsShell(
 ): ShellProgram {
   const { PATH = '', ProgramFiles, LOCALAPPDATA, SystemRoot = 'C:\\Windows' } = environment
   const onPath = (name: string) =>
-    PATH.split(';')
+    PATH.replaceAll('"', '')
+      .split(';')
       .map((folder) => win32.join(folder, name))
       .filter((path) => win32.isAbsolute(path) && exists(path))
   const gitFolders = [

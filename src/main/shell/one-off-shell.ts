@@ -1,19 +1,43 @@
-import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join, normalize } from 'node:path'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { delimiter, join, normalize, sep } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { orUndefined } from '../files/stat.ts'
-import { bashJob, oneOffScript, parseDeclarations, readState } from './bash-script.ts'
-import { filterVariables, findProgram, type Environment, type ShellProgram } from './environment.ts'
-import { parsePowerShellState, powerShellScript } from './powershell-script.ts'
-import { guardProcesses, OWNER_VARIABLE } from './process-tree.ts'
-import { changesBetween, type Completion, type Job, type Shell } from './shell.ts'
+import spawn from 'cross-spawn'
+import {
+  bashJob,
+  FOLDER_VARIABLE,
+  oneOffScript,
+  parseDeclarations,
+  readState,
+} from './bash-script.ts'
+import {
+  filterVariables,
+  PYTHON_ON_PIPES,
+  type Environment,
+  type ShellProgram,
+} from './environment.ts'
+import { mayCapture, MIXED_ENCODING } from './powershell-encoding.ts'
+import {
+  parsePowerShellState,
+  POWERSHELL_SWITCHES,
+  powerShellScript,
+  withoutPadding,
+} from './powershell-script.ts'
+import { newProcessTree, OWNER_VARIABLE } from './process-tree.ts'
+import { removeFolder } from './remove-folder.ts'
+import { changesBetween, type Completion, type Job, type Shell, type Variables } from './shell.ts'
+import { gitBashFolders, keptFromConversion, nativeWords } from './windows-program.ts'
 
-/** Output that stays open for this long after the shell has gone belongs to a leftover process. */
+/** What still runs or holds the output this long after the shell has gone is a leftover process. */
 const LEFTOVER_WAIT_MS = 200
+const LOOK_EVERY_MS = 500
 const isWindows = process.platform === 'win32'
+
+interface Start {
+  argv: string[]
+  variables: Variables
+}
 
 /**
  * A process for one job, on pipes. Windows has no FIFO to drive a long-lived shell through, and
@@ -38,34 +62,52 @@ export class OneOffShell implements Shell {
 
   async run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion> {
     this.isReusable = false
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
     const owner = randomUUID()
-    const [program = '', ...args] = this.#writeJob(job)
-    // bash sets its variables itself: Git Bash spells PATH in its own way.
-    const variables = this.#program.syntax === 'bash' ? {} : job.variables
+    const { argv, variables } = this.#writeJob(job)
+    const [program = '', ...args] = argv
+    const tree = newProcessTree(owner)
+    this.#kill = () => tree.end().then(this.#ending.resolve)
     const child = spawn(program, args, {
       cwd: job.cwd,
-      env: filterVariables({ ...this.#env, ...variables, [OWNER_VARIABLE]: owner }),
+      env: filterVariables({
+        ...PYTHON_ON_PIPES,
+        ...this.#env,
+        ...variables,
+        [OWNER_VARIABLE]: owner,
+      }),
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: !isWindows,
       windowsHide: true,
     })
-    const outputs = [child.stdout, child.stderr]
-    for (const output of outputs) output.on('data', onOutput)
-    const killAll = child.pid === undefined ? undefined : guardProcesses(child.pid, owner)
+    tree.add(child.pid)
+    const outputs = [child.stdout!, child.stderr!]
+    const isPadded = this.#program.syntax === 'powershell'
+    for (const output of outputs)
+      output.on('data', (bytes: Buffer) => onOutput(isPadded ? withoutPadding(bytes) : bytes))
+    const closed = new Promise((resolve) => child.on('close', resolve))
     this.#kill = async () => {
-      // On Windows the number of a process that has ended may already be another's.
-      if (!isWindows || child.exitCode === null) await killAll?.()
+      await tree.end()
+      child.kill('SIGKILL')
       for (const output of outputs) output.destroy()
     }
-    const closed = new Promise<false>((resolve) => child.on('close', () => resolve(false)))
+    const isOver = closed.then(async () => {
+      for (let ms = 10; tree.hasProcesses; ms = Math.min(ms * 2, LOOK_EVERY_MS)) await delay(ms)
+    })
     try {
       const [exitCode] = (await once(child, 'exit')) as [number | null]
-      const hasLeftovers = await Promise.race([closed, delay(LEFTOVER_WAIT_MS, true)])
-      return { exitCode, hasLeftovers, state: orUndefined(() => this.#readState(job)) }
+      const hasLeftovers = await Promise.race([
+        isOver.then(() => false),
+        delay(LEFTOVER_WAIT_MS, true),
+      ])
+      const state =
+        typeof job.command === 'string'
+          ? await this.#readState(job).catch(() => undefined)
+          : undefined
+      return { exitCode, hasLeftovers, state }
     } finally {
-      rmSync(this.#folder, { recursive: true, force: true })
-      void closed.then(this.#kill).then(this.#ending.resolve)
+      // A virus scanner may still hold its files, so nothing waits for this.
+      void removeFolder(this.#folder)
+      void isOver.then(this.#kill).then(this.#ending.resolve)
     }
   }
 
@@ -76,26 +118,46 @@ export class OneOffShell implements Shell {
     await this.ended
   }
 
-  #writeJob(job: Job): string[] {
-    const { path, syntax } = this.#program
-    const file = join(this.#folder, 'job')
-    if (syntax === 'bash') {
-      writeFileSync(file, bashJob(job))
-      writeFileSync(join(this.#folder, 'state'), '')
-      const folder = isWindows ? this.#folder.replaceAll('\\', '/') : this.#folder
-      return [path, '--noprofile', '--norc', '-c', oneOffScript(isWindows), 'bash', folder]
+  #writeJob(job: Job): Start {
+    const { command, cwd } = job
+    const shell = this.#program
+    if (typeof command !== 'string' && isWindows) {
+      const argv = nativeWords(command, { cwd, env: this.#env, shell })
+      const PATH = [this.#env.PATH, ...gitBashFolders(shell)].join(delimiter)
+      if (argv) return { argv, variables: { PATH, ...job.variables } }
+      return this.#writeBashJob({
+        ...job,
+        variables: { ...keptFromConversion(command), ...job.variables },
+      })
     }
-    if (typeof job.command !== 'string') {
-      // Windows would look for a bare name in the project first.
-      const [name = '', ...args] = job.command
-      return [findProgram(`${name.replace(/\.exe$/i, '')}.exe`, this.#env) ?? name, ...args]
+    if (shell.syntax === 'bash') return this.#writeBashJob(job)
+    if (typeof command !== 'string') return { argv: command, variables: job.variables }
+
+    this.#write('job', command)
+    const hasMixedEncoding = isWindows && mayCapture(command)
+    if (hasMixedEncoding) this.#write('encoding.cs', MIXED_ENCODING)
+    const script = powerShellScript(this.#folder, hasMixedEncoding)
+    return {
+      argv: [shell.path, ...POWERSHELL_SWITCHES, '-Command', script],
+      variables: job.variables,
     }
-    writeFileSync(file, job.command)
-    const switches = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass']
-    return [path, ...switches, '-Command', powerShellScript(this.#folder)]
   }
 
-  #readState(job: Job): Completion['state'] {
+  /** bash sets the job's variables itself: Git Bash spells PATH in its own way. */
+  #writeBashJob(job: Job): Start {
+    this.#write('job', bashJob(job))
+    return {
+      argv: [this.#program.path, '--noprofile', '--norc', '-c', oneOffScript(isWindows), 'bash'],
+      variables: { [FOLDER_VARIABLE]: this.#folder.replaceAll(sep, '/') },
+    }
+  }
+
+  #write(name: string, content: string | Buffer): void {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
+    writeFileSync(join(this.#folder, name), content)
+  }
+
+  async #readState(job: Job): Promise<Completion['state']> {
     const read = (name: string) => readFileSync(join(this.#folder, name))
     if (this.#program.syntax === 'powershell') {
       const { cwd, before, after } = parsePowerShellState(read('state').toString())

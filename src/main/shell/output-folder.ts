@@ -1,5 +1,6 @@
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
+import { orUndefined } from '../files/stat.ts'
 
 export const MAX_FILE_BYTES = 32 * 1024 * 1024
 const MAX_FILES = 8
@@ -42,7 +43,8 @@ export class OutputFolder {
 
   create(): OutputFile {
     this.#count += 1
-    rmSync(this.#nameOf(this.#count - MAX_FILES), { force: true })
+    // On Windows another program may have it open. It then goes with the conversation.
+    orUndefined(() => rmSync(this.#nameOf(this.#count - MAX_FILES), { force: true }))
     return new OutputFile(this.#nameOf(this.#count))
   }
 

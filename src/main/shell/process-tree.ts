@@ -1,11 +1,11 @@
 import { execFile, spawn } from 'node:child_process'
 import { readFileSync, readlinkSync } from 'node:fs'
-import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { namesIn, orUndefined } from '../files/stat.ts'
 import { findShell } from './environment.ts'
+import { JobObject } from './job-object.ts'
 
-/** Every process of a shell getsVariables this variable, so it can be found even after a `setsid`. */
+/** Every process of a shell gets this variable, so it can be found even after a `setsid`. */
 export const OWNER_VARIABLE = 'COUNTERSIGN_SHELL'
 /** How long a process has to clean up, such as git's lock files, before it is killed. */
 export const GRACE_MS = 300
@@ -61,9 +61,9 @@ export async function processesOf(pid: number, owner: string): Promise<number[]>
 /**
  * Returns a function that ends the session led by `pid` and every process marked with `owner`.
  * The work is done by a process that waits on a pipe, so it also happens if the app is killed.
+ * Not on Windows.
  */
 export function guardProcesses(pid: number, owner: string): () => Promise<void> {
-  if (process.platform === 'win32') return () => killWindowsTree(pid)
   const reaper = spawn(findShell().path, helperArguments(REAPER, pid, owner), {
     ...HELPER_OPTIONS,
     detached: true,
@@ -78,9 +78,22 @@ export function guardProcesses(pid: number, owner: string): () => Promise<void> 
   }
 }
 
-function killWindowsTree(pid: number): Promise<void> {
-  const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe')
-  return new Promise((resolve) => {
-    execFile(taskkill, ['/pid', String(pid), '/t', '/f'], { windowsHide: true }, () => resolve())
-  })
+/** The processes that one program starts. */
+export interface ProcessTree {
+  /** Takes the program in, straight after its start. */
+  add(pid: number | undefined): void
+  /** Whether any of them runs. Only Windows tells. */
+  readonly hasProcesses: boolean
+  end(): Promise<void>
+}
+
+/** Made before the program starts, which gets `owner` in OWNER_VARIABLE. It ends with the app too. */
+export function newProcessTree(owner: string): ProcessTree {
+  if (process.platform === 'win32') return new JobObject()
+  let end: (() => Promise<void>) | undefined
+  return {
+    add: (pid) => void (end = pid === undefined ? undefined : guardProcesses(pid, owner)),
+    hasProcesses: false,
+    end: async () => end?.(),
+  }
 }

@@ -5,7 +5,8 @@ import { rm } from 'node:fs/promises'
 export async function removeFolder(folder: string): Promise<void> {
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 2 })
   await remove().catch(async () => {
-    await new Promise((resolve) => execFile('/bin/chmod', ['-R', 'u+rwx', folder], resolve))
+    if (process.platform !== 'win32')
+      await new Promise((resolve) => execFile('/bin/chmod', ['-R', 'u+rwx', folder], resolve))
     await remove().catch(() => {})
   })
 }

@@ -1,21 +1,36 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
-import { findProgram } from '../../../src/main/shell/environment.ts'
+import { findProgram, findWindowsShell } from '../../../src/main/shell/environment.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { bash } from '../../../src/main/tools/bash.ts'
 import { backgroundProcess } from '../../../src/main/tools/process.ts'
+import { isWindows, isWine } from '../../support/limits.ts'
 import { hasBubblewrap } from '../../support/sandbox.ts'
 import { sandboxOptions } from '../../support/repositories.ts'
-import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
+import { stubHome, tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 export const has = (program) => findProgram(program, process.env) !== undefined
 
 export { hasBubblewrap }
+
+/** Each shell that the app could pick on this Windows. Under Wine, Git Bash runs simple commands only. */
+export function windowsShells() {
+  if (!isWindows) return []
+  const { PATH, SystemRoot } = process.env
+  const isPowerShell = (path) => /pwsh/.test(path) && existsSync(path)
+  const found = [
+    findWindowsShell(isWine ? { ProgramFiles: 'C:\\msys' } : process.env, existsSync),
+    findWindowsShell({ PATH, SystemRoot }, isPowerShell),
+    // Wine's own powershell.exe does nothing.
+    ...(isWine ? [] : [findWindowsShell({ SystemRoot }, () => false)]),
+  ]
+  return [...new Map(found.map((shell) => [shell.path, shell])).values()]
+}
 
 /** A home of the test's own, so that no guard is tried against real credentials. */
 export function useHome(files = {}) {
@@ -23,7 +38,7 @@ export function useHome(files = {}) {
     '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
     ...files,
   })
-  vi.stubEnv('HOME', home)
+  stubHome(home)
   for (const name of Object.keys(process.env)) {
     if (/^(npm_|XDG_)|_proxy$/i.test(name)) vi.stubEnv(name, undefined)
   }

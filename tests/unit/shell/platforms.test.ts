@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { oneOffScript } from '../../../src/main/shell/bash-script.ts'
+import { FOLDER_VARIABLE, oneOffScript } from '../../../src/main/shell/bash-script.ts'
 import { commandEnvironment, findProgram } from '../../../src/main/shell/environment.ts'
 import { findShell, findWindowsShell } from '../../../src/main/shell/environment.ts'
 import { OneOffShell } from '../../../src/main/shell/one-off-shell.ts'
@@ -44,8 +44,9 @@ describe('Windows', () => {
 
   test('no file named nul remains', () => {
     const folder = tempFolder({ job: ':\0echo x 2>nul\0', state: '' })
-    const args = ['-c', oneOffScript(true), 'bash', folder]
-    expect(execFileSync(findShell().path, args, { cwd: folder, encoding: 'utf8' })).toBe('x\n')
+    const args = ['-c', oneOffScript(true)]
+    const env = { ...process.env, [FOLDER_VARIABLE]: folder }
+    expect(execFileSync(findShell().path, args, { cwd: folder, env, encoding: 'utf8' })).toBe('x\n')
     expect(existsSync(join(folder, 'nul'))).toBe(false)
   })
 

@@ -9,8 +9,9 @@ import {
   type StdioServerParameters,
 } from '@modelcontextprotocol/client/stdio'
 import { UserError } from '../../../shared/phrase.ts'
-import { commandEnvironment } from '../../shell/environment.ts'
-import { guardProcesses, OWNER_VARIABLE } from '../../shell/process-tree.ts'
+import { commandEnvironment, pathFolders, PYTHON_ON_PIPES } from '../../shell/environment.ts'
+import { newProcessTree, OWNER_VARIABLE, type ProcessTree } from '../../shell/process-tree.ts'
+import { findNativeProgram } from '../../shell/windows-program.ts'
 import { isFolder } from '../config-files.ts'
 import type { ServerEntry } from './config.ts'
 import { savedSignIn } from './oauth.ts'
@@ -27,7 +28,7 @@ export interface Link {
 /** Ends the server and all that it started, as `npx` does, even if the app is killed. */
 class GuardedTransport extends StdioClientTransport {
   readonly #owner: string
-  #end: (() => Promise<void>) | undefined
+  #tree: ProcessTree | undefined
   #ended: Promise<void> | undefined
 
   constructor(server: StdioServerParameters) {
@@ -37,13 +38,14 @@ class GuardedTransport extends StdioClientTransport {
   }
 
   override async start(): Promise<void> {
+    this.#tree = newProcessTree(this.#owner)
     const started = super.start()
-    if (this.pid) this.#end = guardProcesses(this.pid, this.#owner)
+    this.#tree.add(this.pid ?? undefined)
     await started
   }
 
   override async close(): Promise<void> {
-    this.#ended ??= this.#end?.()
+    this.#ended ??= this.#tree?.end()
     await Promise.all([super.close(), this.#ended])
   }
 }
@@ -89,9 +91,12 @@ async function stdioLink(
   const confined = entry.sandbox
     ? await sandbox.wrap({ argv: withOwn, root, cwd, access: 'write' })
     : undefined
-  const [command = '', ...args] = confined?.argv ?? words
+  const [name = '', ...args] = confined?.argv ?? words
   const { PATH } = await commandEnvironment()
-  const env = confined?.env ?? { ...(PATH && { PATH }), ...own }
+  const env = confined?.env ?? { ...PYTHON_ON_PIPES, ...(PATH && { PATH }), ...own }
+  // On Windows a project's own `npx.cmd` would be found before the real one.
+  const native = process.platform === 'win32' && findNativeProgram(name, cwd, pathFolders(env))
+  const command = native || name
 
   const transport = new GuardedTransport({ command, args, env, cwd, stderr: 'pipe' })
   const decoder = new TextDecoder()

@@ -5,6 +5,7 @@ import { dirname } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import { codeOf, UserError } from '../../../shared/phrase.ts'
 import { commandEnvironment, type Environment, UNATTENDED } from '../../shell/environment.ts'
+import { JobObject } from '../../shell/job-object.ts'
 import { GRACE_MS } from '../../shell/process-tree.ts'
 import type { Sandbox } from '../../shell/sandbox.ts'
 
@@ -28,6 +29,7 @@ async function run(argv: string[], env: Environment, signal: AbortSignal, option
   const [program = '', ...args] = argv
   // In a session of its own it has no terminal to ask for a password on, and can be ended whole.
   const detached = process.platform !== 'win32'
+  const job = detached ? undefined : new JobObject()
   const child = spawn(program, args, {
     // Never the folder itself, where Windows would look for the program first.
     cwd: dirname(process.execPath),
@@ -35,6 +37,7 @@ async function run(argv: string[], env: Environment, signal: AbortSignal, option
     detached,
     windowsHide: true,
   })
+  job?.add(child.pid)
   let [stdout, output] = ['', '']
   child.stdout
     .setEncoding('utf8')
@@ -43,8 +46,8 @@ async function run(argv: string[], env: Environment, signal: AbortSignal, option
     stream.setEncoding('utf8').on('data', (text) => (output = (output + text).slice(-KEPT_OUTPUT)))
   child.stdin.on('error', () => {}).end(options.input)
   const stop = addAbortListener(signal, () => {
-    if (detached && child.pid && child.exitCode === null) process.kill(-child.pid)
-    else child.kill()
+    if (job) void job.end()
+    else if (child.pid && child.exitCode === null) process.kill(-child.pid)
   })
   // What it leaves running, such as ssh's shared connection, may hold the pipes open.
   child.once('exit', () =>
@@ -54,7 +57,11 @@ async function run(argv: string[], env: Environment, signal: AbortSignal, option
     .catch((cause) => {
       throw codeOf(cause) === 'ENOENT' ? new UserError('review:git.missing', { program }) : cause
     })
-    .finally(() => stop[Symbol.dispose]())
+    .finally(() => {
+      stop[Symbol.dispose]()
+      // An agent that git started, such as gpg's, is the person's.
+      job?.release()
+    })
   if (status === 0) return stdout.trim()
   if (signal.aborted) throw new UserError('review:git.cancelled')
   throw new UserError(options.failure, { detail: stripVTControlCharacters(output).trim() })

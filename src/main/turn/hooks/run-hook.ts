@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import type { ChangeSummary } from '../../../shared/changes.ts'
 import type { CommandEffect } from '../../../shared/effects.ts'
 import type { Hook } from '../../../shared/setup.ts'
+import { orUndefined } from '../../files/stat.ts'
 import { RESULT_CAP } from '../../tools/tool.ts'
 import { writableFolders } from '../added-folders.ts'
 import type { Agent } from '../agent.ts'
@@ -56,7 +57,7 @@ export async function runHook(
     .capture(owner, () => shell.run({ ...job, signal, showOutput() {} }))
     .finally(() => {
       project.folder.index.doubt(shell)
-      rmSync(inputFile, { force: true })
+      orUndefined(() => rmSync(inputFile, { force: true }))
     })
   const [stderr = '', stdout = '', notes = ''] = value.text.split(mark)
   const isFailure = value.exitCode !== 0 && value.exitCode !== 2
