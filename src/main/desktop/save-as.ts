@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { app, type BrowserWindow, dialog } from 'electron'
+import { whenFree } from '../files/held.ts'
 
 export async function saveAs(
   window: BrowserWindow,
@@ -10,6 +11,6 @@ export async function saveAs(
   const fileName = name.replace(/[\\/:*?"<>|\p{Cc}]+/gu, ' ').trim()
   const defaultPath = join(app.getPath('downloads'), fileName)
   const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath })
-  if (!canceled) await writeFile(filePath, content)
+  if (!canceled) await whenFree(() => writeFile(filePath, content))
   return !canceled
 }

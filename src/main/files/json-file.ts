@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { z } from 'zod'
 import { codeOf, messageOf, UserError } from '../../shared/phrase.ts'
+import { whenFreeSync } from './held.ts'
 import { replaceFile } from './replace-file.ts'
 
 const stamped = z.looseObject({ v: z.int() })
@@ -20,7 +21,8 @@ export class JsonFile<Value extends object> {
   /** Undefined if there is no file. Throws for one that is damaged or newer than this release. */
   read(): Value | undefined {
     try {
-      const { v, ...value } = stamped.parse(JSON.parse(readFileSync(this.path, 'utf8').trimStart()))
+      const text = whenFreeSync(() => readFileSync(this.path, 'utf8'))
+      const { v, ...value } = stamped.parse(JSON.parse(text.trimStart()))
       if (v > this.#version) throw new UserError('common:newerFormat', { path: this.path })
       return this.#schema.parse(value)
     } catch (error) {

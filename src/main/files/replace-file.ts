@@ -1,5 +1,6 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { removeFile, renamePath } from './held.ts'
 
 /**
  * Writes a private file of the app's own, whole or not at all. write-file-atomic will not do: on a
@@ -10,9 +11,9 @@ export function replaceFile(path: string, content: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   try {
     writeFileSync(temporary, content, { mode: 0o600, flush: true })
-    renameSync(temporary, path)
+    renamePath(temporary, path)
   } catch (error) {
-    rmSync(temporary, { force: true })
+    removeFile(temporary)
     throw error
   }
 }

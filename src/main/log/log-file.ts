@@ -12,6 +12,7 @@ import {
 import { readFile } from 'node:fs/promises'
 import { type Entry, LOG_VERSION } from '../../shared/log.ts'
 import { codeOf, UserError } from '../../shared/phrase.ts'
+import { whenFreeSync } from '../files/held.ts'
 import { replaceFile } from '../files/replace-file.ts'
 
 const NEWLINE = 0x0a
@@ -51,7 +52,10 @@ function parseLog(bytes: Buffer, path: string): LogContents {
 
 export function readLog(path: string): LogContents {
   try {
-    return parseLog(readFileSync(path), path)
+    return parseLog(
+      whenFreeSync(() => readFileSync(path)),
+      path,
+    )
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { entries: [], damagedLines: 0 }
     throw error
@@ -136,7 +140,7 @@ export class LogWriter {
   }
 
   #open(): number {
-    const descriptor = openSync(this.#path, 'a+', 0o600)
+    const descriptor = whenFreeSync(() => openSync(this.#path, 'a+', 0o600))
     try {
       const { size } = fstatSync(descriptor)
       const last = Buffer.of(NEWLINE)

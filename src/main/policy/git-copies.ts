@@ -1,17 +1,10 @@
 // Git keeps every version of a file that was ever added. Hiding these too, and nothing else of the
 // repository, lets git go on working in the sandbox while it cannot show a denied file.
 import { hash } from 'node:crypto'
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  rmSync,
-  truncateSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { removePath } from '../files/held.ts'
 import { namesIn, realOrSame, statsOf } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
 import { git } from '../folder/git.ts'
@@ -155,7 +148,7 @@ export class GitCopies {
     const packs = join(store, 'objects', 'pack')
     if (namesIn(packs).some((name) => /^pack-.*\.idx$/.test(name))) return packs
 
-    rmSync(parent, { recursive: true, force: true })
+    removePath(parent)
     mkdirSync(store, { recursive: true, mode: 0o700 })
     const format = (await git(worktree, ['rev-parse', '--show-object-format'])).trim()
     await git(store, ['init', '--bare', '--template=', `--object-format=${format}`])

@@ -1,5 +1,5 @@
-import { rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { removeFile } from '../files/held.ts'
 import { isWithin } from '../files/paths.ts'
 import { realOrSame } from '../files/stat.ts'
 import { SettingsStore } from '../folder/settings-store.ts'
@@ -46,7 +46,7 @@ export class Homes {
     rules.revoke(root)
     settings.clear()
     for (const { id, answer } of answers.list()) if (answer === 'reveal') answers.forget(id)
-    rmSync(join(dataDir, 'mcp-approval.json'), { force: true })
+    removeFile(join(dataDir, 'mcp-approval.json'))
   }
 
   #find(folder: string): Home {

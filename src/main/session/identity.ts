@@ -1,10 +1,11 @@
 // A project is its folder on the disk, not that folder's path. A rename keeps the folder's inode and
 // time of birth, and a copy or clone has its own, so nothing has to be written into the project.
 import { hash } from 'node:crypto'
-import { globSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { globSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
+import { removeFile } from '../files/held.ts'
 import { JsonFile } from '../files/json-file.ts'
 import { orUndefined } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
@@ -74,7 +75,7 @@ export class Identities {
   }
 
   forget(root: string): void {
-    rmSync(placeFile(folderDataDir(this.#dataDir, root)).path, { force: true })
+    removeFile(placeFile(folderDataDir(this.#dataDir, root)).path)
   }
 
   /** Where the folder at `root` lay before. `isTaken` if another project has been opened there since. */

@@ -1,7 +1,8 @@
 // When a project's folder moves, its conversations, rules and undo data follow it.
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../../shared/phrase.ts'
+import { removeFile, removePath, renamePath } from '../files/held.ts'
 import { git } from '../folder/git.ts'
 import type { Engine } from './engine.ts'
 import { folderDataDir } from './identity.ts'
@@ -13,10 +14,10 @@ function moveData(from: string, to: string, keepsTarget: boolean): void {
   mkdirSync(to, { recursive: true, mode: 0o700 })
   for (const name of readdirSync(from)) {
     if (name === 'place.json' || (keepsTarget && existsSync(join(to, name)))) continue
-    rmSync(join(to, name), { recursive: true, force: true })
-    renameSync(join(from, name), join(to, name))
+    removePath(join(to, name))
+    renamePath(join(from, name), join(to, name))
   }
-  rmSync(join(from, 'place.json'), { force: true })
+  removeFile(join(from, 'place.json'))
 }
 
 /** The old place is forgotten last, so a move that a crash interrupts is finished at the next opening. */

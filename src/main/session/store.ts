@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
-import { globSync, mkdirSync, rmSync } from 'node:fs'
+import { globSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Phrase, phrase, phraseOf, UserError } from '../../shared/phrase.ts'
+import { removePath } from '../files/held.ts'
 import { type About, ConversationFiles } from '../log/conversation-files.ts'
 
 /** The saved conversations. */
@@ -51,7 +52,7 @@ export class ConversationStore {
   }
 
   delete(files: ConversationFiles): void {
-    rmSync(files.directory, { recursive: true, force: true })
+    removePath(files.directory)
     this.#known.delete(files.id)
   }
 

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs'
+import { removePath } from '../files/held.ts'
 import { serve } from '../files/worker.ts'
 import { storeDirOf } from './layout.ts'
 import { Store } from './store/store.ts'
@@ -10,7 +10,7 @@ const api = {
     const { isEmpty } = store.records
     store.database.close()
     // With the last conversation that changed anything goes the copy of the folder.
-    if (isEmpty) rmSync(storeDirOf(dataDir), { recursive: true, force: true })
+    if (isEmpty) removePath(storeDirOf(dataDir))
   },
 }
 export type ForgetApi = typeof api

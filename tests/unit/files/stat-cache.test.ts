@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { StatCache } from '../../../src/main/files/stat-cache.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 function cacheOf(...paths) {
@@ -25,7 +26,7 @@ test.each(['key', 'there/key', 'missing/deep/key', 'link/key'])(
   },
 )
 
-test('it is out of date once a link, itself unchanged, leads somewhere new', () => {
+test('it is out of date once a link, itself unchanged, leads somewhere new', needs('links'), () => {
   const root = tempFolder({ one: '', two: '' })
   symlinkSync('later', join(root, 'dangling'))
   symlinkSync('one', join(root, 'inner'))

@@ -1,18 +1,21 @@
-// A disk that ignores case is stood in for: each name leads to the entry that matches it in any case.
-import { readdirSync } from 'node:fs'
+// On Linux a disk that ignores case is stood in for: a name leads to the entry that matches it in any case.
+import { closeSync, openSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { UndoService } from '../../../src/main/undo/service.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { bash, treeOf } from './harness.ts'
 
-vi.hoisted(() => {
-  const { platform } = process
-  Object.defineProperty(process, 'platform', { value: platform === 'linux' ? 'darwin' : platform })
+const isStoodIn = vi.hoisted(() => {
+  if (process.platform !== 'linux') return false
+  Object.defineProperty(process, 'platform', { value: 'darwin' })
+  return true
 })
 vi.mock('node:fs', async (original) => {
   const fs = await original()
+  if (!isStoodIn) return fs
   const paths = await import('node:path')
   function resolved(path) {
     if (typeof path !== 'string' || fs.lstatSync(path, { throwIfNoEntry: false })) return path
@@ -56,7 +59,7 @@ test('the person’s file of the same name in another case is never overwritten'
   const { root, undo } = await afterCommand({ 'Button.tsx': 'old' }, 'rm Button.tsx')
   bash(root, 'printf mine >button.tsx')
   expect((await undo({ overwrite: ['Button.tsx'] })).conflicts).toEqual(['Button.tsx'])
-  expect(treeOf(root)).toEqual({ '/button.tsx': '644 mine' })
+  expect(treeOf(root)).toEqual({ '/button.tsx': expect.stringMatching(/^\d+ mine$/) })
 })
 
 test('a file that changed only its case gets it back', async () => {
@@ -65,12 +68,28 @@ test('a file that changed only its case gets it back', async () => {
   expect(readdirSync(root)).toEqual(['Button.tsx'])
 })
 
-test('a folder gets its case back with the person’s new file in it, and redo keeps that', async () => {
+test(
+  'a folder gets its case back with the person’s new file in it, and redo keeps that',
+  needs('caseRename'),
+  async () => {
+    const { root, undo } = await afterCommand(
+      { 'Parts/a': 'a', 'Parts/d/b': 'b' },
+      'mv Parts parts',
+    )
+    bash(root, 'printf mine >parts/d/mine')
+    const before = treeOf(root)
+    const { changes } = await undo()
+    expect(bash(root, 'cat */a */d/b */d/mine')).toBe('abmine')
+    expect(readdirSync(root)).toEqual(['Parts'])
+    await undo({}, [changes.id])
+    expect(treeOf(root)).toEqual(before)
+  },
+)
+
+test('a folder that is in use loses nothing when its case is to go back', async () => {
   const { root, undo } = await afterCommand({ 'Parts/a': 'a', 'Parts/d/b': 'b' }, 'mv Parts parts')
   bash(root, 'printf mine >parts/d/mine')
-  const before = treeOf(root)
-  const { changes } = await undo()
-  expect(bash(root, 'ls; cat Parts/a Parts/d/b Parts/d/mine')).toBe('Parts\nabmine')
-  await undo({}, [changes.id])
-  expect(treeOf(root)).toEqual(before)
+  const mine = openSync(join(root, 'parts/d/mine'), 'r')
+  await undo().finally(() => closeSync(mine))
+  expect(bash(root, 'cat */a */d/b */d/mine')).toBe('abmine')
 })

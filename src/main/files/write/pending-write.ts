@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
+import { whenFree } from '../held.ts'
 import type { ResolvedPath } from '../paths.ts'
 import {
   explained,
@@ -44,7 +45,7 @@ export async function loadForWrite(path: ResolvedPath): Promise<TextFile | null>
   try {
     requireWritable(path, stats)
     const isSmall = stats.size < HASHED_BYTES
-    const bytes = isSmall ? readFileSync(path.real) : await readFile(path.real)
+    const bytes = await whenFree(() => (isSmall ? readFileSync(path.real) : readFile(path.real)))
     const file = await toTextFile(bytes)
     if (!file) throw new Error(`${path.display} is a binary file. Only text can be changed.`)
     return file

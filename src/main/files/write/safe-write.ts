@@ -3,6 +3,7 @@ import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { codeOf } from '../../../shared/phrase.ts'
+import { whenFree } from '../held.ts'
 import { overwrite, type WriteJournal } from './write-journal.ts'
 
 interface SafeWriteOptions {
@@ -42,17 +43,21 @@ function writeBeside(path: string, bytes: Buffer, options: SafeWriteOptions, old
     } finally {
       fs.closeSync(fd)
     }
-    options.guard?.()
-    fs.renameSync(temporary, path)
+    await whenFree(() => {
+      options.guard?.()
+      fs.renameSync(temporary, path)
+    })
   })
 }
 
 async function writeInPlace(path: string, bytes: Buffer, options: SafeWriteOptions) {
   const { journal, mode, guard = () => {} } = options
-  await journal.overwriting(path, bytes, guard, async () => {
-    await overwrite(path, bytes)
-    if (mode !== undefined) fs.chmodSync(path, mode & 0o7777)
-  })
+  await whenFree(() =>
+    journal.overwriting(path, bytes, guard, async () => {
+      await overwrite(path, bytes)
+      if (mode !== undefined) fs.chmodSync(path, mode & 0o7777)
+    }),
+  )
 }
 
 async function create(path: string, bytes: Buffer, options: SafeWriteOptions): Promise<void> {

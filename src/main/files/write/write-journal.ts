@@ -4,6 +4,7 @@ import { open } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { UserError } from '../../../shared/phrase.ts'
+import { removeFile } from '../held.ts'
 import { statsOf } from '../stat.ts'
 
 const VERSION = 1
@@ -43,7 +44,7 @@ export class WriteJournal {
         guard()
       } catch (error) {
         // Whatever the file now holds is not ours to roll back.
-        fs.unlinkSync(record)
+        removeFile(record)
         throw error
       }
       await write()
@@ -63,7 +64,7 @@ export class WriteJournal {
       await rollBack(record).catch(() => {})
       throw error
     }
-    fs.unlinkSync(record)
+    removeFile(record)
   }
 }
 
@@ -116,12 +117,12 @@ async function rollBack(record: string): Promise<void> {
   const fields = readHeader(record, bytes.toString('utf8', 0, body))
   if (fields && 'temporary' in fields) {
     // The write may be long over, and its folder something else by now.
-    if (statsOf(fields.temporary)) fs.unlinkSync(fields.temporary)
+    if (statsOf(fields.temporary)) removeFile(fields.temporary)
   } else if (fields && bytes.length === body + fields.oldSize + fields.newSize) {
     const split = body + fields.oldSize
     await mend(fields.path, bytes.subarray(body, split), bytes.subarray(split))
   }
-  fs.unlinkSync(record)
+  removeFile(record)
 }
 
 async function mend(path: string, old: Buffer, next: Buffer): Promise<void> {

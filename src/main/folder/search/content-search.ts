@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import { nameOf } from '../../../shared/files.ts'
+import { removePath } from '../../files/held.ts'
 import { isWithin, pathFrom } from '../../files/paths.ts'
 import { realOrSame, statsOf } from '../../files/stat.ts'
 import type { Folder } from '../folder.ts'
@@ -93,7 +94,7 @@ class ContentSearch {
         }
         if (sources.size > 0) await this.#inSources(sources)
       } finally {
-        if (copies) rmSync(copies, { recursive: true, force: true })
+        if (copies) removePath(copies)
       }
     }
   }

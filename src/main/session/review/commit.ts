@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../../../shared/phrase.ts'
 import type { FileRef } from '../../../shared/review.ts'
+import { removeFile } from '../../files/held.ts'
 import { answerOf, commitOf, gitPathOf } from '../../folder/git-branch.ts'
 import { changesSince } from '../../folder/git-changes.ts'
 import { nulSeparated, splitAtNul } from '../../folder/git-versions.ts'
@@ -60,7 +61,7 @@ async function commitPaths(
     await runConfined(place, [...argv, ...FROM_INPUT], { input: literally(paths), failure })
   } catch (error) {
     // The end of a sandbox gives git no time to clean up.
-    if (place.signal.aborted && !wasLocked) rmSync(lock, { force: true })
+    if (place.signal.aborted && !wasLocked) removeFile(lock)
     if (added.length > 0)
       await git(['update-index', '--force-remove', '-z', '--stdin'], nulSeparated(added))
     throw error

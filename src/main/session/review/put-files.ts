@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
-import { mkdirSync, rmdirSync, rmSync, symlinkSync } from 'node:fs'
+import { mkdirSync, rmdirSync, symlinkSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { ChangeSummary } from '../../../shared/changes.ts'
 import { messageOf, UserError } from '../../../shared/phrase.ts'
+import { removeFile, whenFreeSync } from '../../files/held.ts'
 import { statsOf } from '../../files/stat.ts'
 import { safeWrite } from '../../files/write/safe-write.ts'
 import type { Folder } from '../../folder/folder.ts'
@@ -19,8 +20,8 @@ export interface Put {
 
 async function put({ journal }: Folder, place: string, side: Side): Promise<void> {
   const old = statsOf(place)
-  if (old?.isDirectory()) rmdirSync(place)
-  else if (old && !(old.isFile() && side?.type === 'file')) rmSync(place)
+  if (old?.isDirectory()) whenFreeSync(() => rmdirSync(place))
+  else if (old && !(old.isFile() && side?.type === 'file')) removeFile(place)
   if (!side) return
   if (side.type === 'file') return safeWrite(place, bytesOf(side)!, { journal, mode: side.mode })
   mkdirSync(side.type === 'folder' ? place : dirname(place), { recursive: true })

@@ -1,5 +1,6 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { removePath } from '../../files/held.ts'
 import { changesSince } from '../../folder/git-changes.ts'
 import type { Git } from '../../folder/git.ts'
 import type { Side } from '../../undo/state.ts'
@@ -77,7 +78,7 @@ async function mergeText(git: Git, scratch: string, sides: Side[]) {
     if (failure && !bytes.includes(CONFLICT_START)) throw failure
     return { bytes, isClean: !failure }
   } finally {
-    rmSync(folder, { recursive: true, force: true })
+    removePath(folder)
   }
 }
 

@@ -1,8 +1,9 @@
 // A command can drop a branch and have gc destroy its commits. Git never changes an object's file,
 // so a hard link to each keeps them at no cost in space until git deletes its own.
 import { hash } from 'node:crypto'
-import { existsSync, linkSync, mkdirSync, rmSync, type Stats } from 'node:fs'
+import { existsSync, linkSync, mkdirSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
+import { removeFile } from '../../files/held.ts'
 import { Queue } from '../../files/queue.ts'
 import { stampOf } from '../../files/stamp.ts'
 import { entriesIn, isRacy, namesIn, orUndefined, statsOf } from '../../files/stat.ts'
@@ -80,7 +81,7 @@ export class HeldObjects {
     const newestFirst = [...this.#orphans].sort(([, one], [, other]) => other.ctimeMs - one.ctimeMs)
     for (const [path, { size, ctimeMs }] of newestFirst) {
       if (bytes + size <= KEPT_BYTES && Date.now() - ctimeMs < KEPT_MS) bytes += size
-      else if (this.#orphans.delete(path)) rmSync(path, { force: true })
+      else if (this.#orphans.delete(path)) removeFile(path)
     }
   }
 }

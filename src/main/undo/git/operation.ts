@@ -1,8 +1,9 @@
 // A merge, rebase or the like that is under way. Git keeps it in plain files, and has no command
 // that puts them back.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { GitOperation } from '../../../shared/git-changes.ts'
+import { removePath } from '../../files/held.ts'
 import { namesIn, statsOf } from '../../files/stat.ts'
 
 /** Its files in base64, by their path in the git folder. */
@@ -51,7 +52,7 @@ export function readOperation(gitFolder: string): OperationFiles {
 }
 
 export function writeOperation(gitFolder: string, files: OperationFiles): void {
-  for (const name of ownNames(gitFolder)) rmSync(join(gitFolder, name), { recursive: true })
+  for (const name of ownNames(gitFolder)) removePath(join(gitFolder, name))
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(gitFolder, path)), { recursive: true })
     writeFileSync(join(gitFolder, path), content, { encoding: 'base64', flag: 'wx' })

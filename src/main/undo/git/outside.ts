@@ -1,7 +1,7 @@
 // When the folder is part of a larger working tree, a switch of branch also rewrites files beyond
 // it. Undo has no copy of those, but git has.
-import { rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { removeFile } from '../../files/held.ts'
 import { isWithin } from '../../files/paths.ts'
 import { realOrSame, statsOf } from '../../files/stat.ts'
 import type { Git } from '../../folder/git.ts'
@@ -56,7 +56,7 @@ export async function replaceableOutside(
 
 /** Makes these files what the index, which has been moved, now says. */
 export async function checkOutOutside(git: Git, place: Subfolder, moves: Step[]): Promise<void> {
-  for (const { key, before } of moves) if (before) rmSync(placeOf(place, key), { force: true })
+  for (const { key, before } of moves) if (before) removeFile(placeOf(place, key))
   const paths = moves.filter(({ after }) => after).map(({ key }) => key)
   if (paths.length > 0) await git(['checkout-index', '-u', '-z', '--stdin'], asInput(paths))
 }

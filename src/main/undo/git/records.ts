@@ -1,6 +1,7 @@
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { removeFile, removePath } from '../../files/held.ts'
 import { JsonFile } from '../../files/json-file.ts'
 import { namesIn, orUndefined } from '../../files/stat.ts'
 import type { Delta } from './delta.ts'
@@ -54,10 +55,9 @@ export class GitRecords {
     for (const [id, owned] of this.#ownedBy(conversationId)) {
       const owners = owned.owners.filter((owner) => owner !== conversationId)
       if (owners.length > 0) this.set(id, { ...owned, owners })
-      else rmSync(this.#fileOf(id).path)
+      else removeFile(this.#fileOf(id).path)
     }
-    if (namesIn(this.#folder).length === 0)
-      rmSync(this.#heldObjects, { recursive: true, force: true })
+    if (namesIn(this.#folder).length === 0) removePath(this.#heldObjects)
   }
 
   *#ownedBy(conversationId: string): Iterable<[string, GitRecord]> {

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { closeSync, openSync, readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf } from '../../../shared/phrase.ts'
+import { whenFree } from '../../files/held.ts'
 import { namesIn, orUndefined } from '../../files/stat.ts'
 
 /** libuv's flag for opening a file on Windows without sharing it. */
@@ -40,13 +41,15 @@ export async function byLsof(places: string[]): Promise<string[]> {
   return open
 }
 
-function isOpenOnWindows(place: string): boolean {
-  try {
-    closeSync(openSync(place, UV_FS_O_EXLOCK))
-    return false
-  } catch (error) {
-    return codeOf(error) === 'EBUSY'
-  }
+/** A scanner that looks at a file for a moment is not using it. */
+async function onWindows(places: string[]): Promise<string[]> {
+  const open = places.map((place) =>
+    whenFree(() => closeSync(openSync(place, UV_FS_O_EXLOCK))).then(
+      () => [],
+      (error: unknown) => (codeOf(error) === 'EBUSY' ? [place] : []),
+    ),
+  )
+  return (await Promise.all(open)).flat()
 }
 
 /** Those of these files that a program has open for writing; on Windows, open at all. */
@@ -54,8 +57,6 @@ export async function openFiles(root: string, paths: string[]): Promise<Set<stri
   if (paths.length === 0) return new Set()
   const places = paths.map((path) => join(root, path))
   const find = process.platform === 'linux' ? onLinux : byLsof
-  const open = new Set(
-    process.platform === 'win32' ? places.filter(isOpenOnWindows) : await find(places),
-  )
+  const open = new Set(await (process.platform === 'win32' ? onWindows : find)(places))
   return new Set(paths.filter((_, index) => open.has(places[index]!)))
 }

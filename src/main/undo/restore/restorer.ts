@@ -3,6 +3,7 @@ import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { ancestorsOf, parentPath } from '../../../shared/files.ts'
 import { codeOf, UserError } from '../../../shared/phrase.ts'
+import { removeFile, renamePath, whenFree, whenFreeSync } from '../../files/held.ts'
 import { onDisk, rawName } from '../../files/raw-names.ts'
 import { safeWrite } from '../../files/write/safe-write.ts'
 import { WriteJournal } from '../../files/write/write-journal.ts'
@@ -13,7 +14,7 @@ import { byPath, isSame, type PathState } from '../state.ts'
 import type { Store } from '../store/store.ts'
 import { linkSources, pathsToRewriteInPlace } from './hard-links.ts'
 import type { Move } from './move.ts'
-import { foldCase, namesakeOf } from './spelling.ts'
+import { foldCase, namesakeOf, requireRespellable } from './spelling.ts'
 
 /** Each write waits for the disk, so several go side by side, while their content fits in memory. */
 const WRITES_AT_ONCE = 16
@@ -58,6 +59,7 @@ export class Restorer {
       else if (entry && entry.state.type !== 'folder')
         this.#expected.set(path, versionIn(entry.stamp))
     }
+    this.#sparePinnedFolders(moves)
     const { early = [], late = [] } = groupByUrgency(moves)
     for (const move of early.toReversed()) await this.#attempt(move, () => this.#clear(move))
     const writes = moves.filter(({ target }) => target?.type === 'file')
@@ -84,6 +86,21 @@ export class Restorer {
       await this.#attempt({ path }, () => this.#settleMode(path), true)
     }
     return this.#failures
+  }
+
+  /** To get its old spelling back a folder is emptied first, so one that will not move is left alone. */
+  #sparePinnedFolders(moves: Move[]): void {
+    for (const { path, target } of moves) {
+      if (target?.type !== 'folder') continue
+      try {
+        requireRespellable(this.#options.root, path)
+      } catch (error) {
+        const inside = `${foldCase(path)}/`
+        for (const move of moves) {
+          if (`${foldCase(move.path)}/`.startsWith(inside)) this.#failures.set(move.path, error)
+        }
+      }
+    }
   }
 
   async #attempt({ path }: { path: string }, work: () => unknown, isDue = false): Promise<void> {
@@ -125,14 +142,16 @@ export class Restorer {
     if (!now || (now.type === target?.type && now.type !== 'link')) return
     this.#openFolders(path, false)
     if (now.type !== 'folder') {
-      this.#requireUnchanged(path)
-      fs.unlinkSync(this.#placeOf(path))
+      whenFreeSync(() => {
+        this.#requireUnchanged(path)
+        fs.unlinkSync(this.#placeOf(path))
+      })
       this.#expected.delete(path)
       return
     }
     if (!isFolder(statAt(this.#options.root, path))) throw new Error('It is no longer a folder.')
     try {
-      fs.rmdirSync(this.#placeOf(path))
+      whenFreeSync(() => fs.rmdirSync(this.#placeOf(path)))
       this.#folderModes.delete(path)
     } catch (error) {
       // A new folder stays for as long as it holds somebody's files.
@@ -147,7 +166,7 @@ export class Restorer {
     // The folder's other spelling is still there if it holds somebody's files. They come along.
     const namesake = namesakeOf(this.#options.root, path)
     if (namesake && isFolder(statAt(this.#options.root, namesake))) {
-      fs.renameSync(this.#placeOf(namesake), this.#placeOf(path))
+      renamePath(this.#placeOf(namesake), this.#placeOf(path))
     }
     if (!isFolder(statAt(this.#options.root, path))) fs.mkdirSync(this.#placeOf(path), OWNER_ALL)
     this.#folderModes.set(path, mode)
@@ -180,25 +199,36 @@ export class Restorer {
         throw error
       })
       if (linkedAs) this.#rewritten.set(linkedAs, content)
-    } else await this.#replace(path, (staged) => safeWrite(staged, bytes, options).then(guard))
+    } else await this.#replace(path, (staged) => safeWrite(staged, bytes, options), guard)
     if (mode !== options.mode) fs.chmodSync(place, mode)
   }
 
   async #bringBackHeld(path: string, target: PathState): Promise<void> {
     const { held } = this.#store
     if (!held.has(target)) throw new UserError('undo:dataMissing')
-    await this.#replace(path, (staged) => fs.linkSync(held.placeOf(target), staged))
+    await this.#replace(
+      path,
+      (staged) => fs.linkSync(held.placeOf(target), staged),
+      () => this.#requireUnchanged(path),
+    )
     fs.chmodSync(this.#placeOf(path), target.mode)
   }
 
   /** Puts a file that was made under a name of our own in the path's place. */
-  async #replace(path: string, make: (staged: string) => unknown): Promise<void> {
+  async #replace(
+    path: string,
+    make: (staged: string) => unknown,
+    guard?: () => void,
+  ): Promise<void> {
     const staged = join(this.#options.root, `.countersign-${randomUUID()}.tmp`)
     try {
       await make(staged)
-      fs.renameSync(staged, this.#placeOf(path))
+      await whenFree(() => {
+        guard?.()
+        fs.renameSync(staged, this.#placeOf(path))
+      })
     } finally {
-      fs.rmSync(staged, { force: true })
+      removeFile(staged)
     }
   }
 

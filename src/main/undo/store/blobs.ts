@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../../../shared/phrase.ts'
+import { removeFile, whenFreeSync } from '../../files/held.ts'
 import { READ_FLAGS } from '../../files/regular-file.ts'
 import {
   BLOCK_BYTES,
@@ -122,7 +123,7 @@ export class Blobs {
       )
     })
     for (const name of fs.readdirSync(this.#directory)) {
-      if (this.sizeOf(name) === undefined) fs.rmSync(this.#pathOf(name), { force: true })
+      if (this.sizeOf(name) === undefined) removeFile(this.#pathOf(name))
     }
     this.#bytes = this.#database.count(STORED_BYTES)
   }
@@ -150,7 +151,7 @@ export class Blobs {
   #putBlocks(source: Iterable<Uint8Array>, earlier?: BlockList): string {
     return this.#withPack((place, keep) =>
       listBlocks(source, earlier, (bytes) => {
-        fs.appendFileSync(place, bytes, { mode: 0o600 })
+        whenFreeSync(() => fs.appendFileSync(place, bytes, { mode: 0o600 }))
         return keep(bytes)
       }),
     )
@@ -178,7 +179,7 @@ export class Blobs {
       this.#database.write(sql, hash, size, JSON.stringify(list))
       return hash
     } finally {
-      if (!isUsed) fs.rmSync(this.#pathOf(pack), { force: true })
+      if (!isUsed) removeFile(this.#pathOf(pack))
     }
   }
 

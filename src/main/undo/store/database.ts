@@ -1,7 +1,8 @@
-import { closeSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs'
+import { closeSync, mkdirSync, openSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { UserError } from '../../../shared/phrase.ts'
+import { removeFile, renamePath } from '../../files/held.ts'
 
 const FIRST_SCHEMA = `
   -- data is null for content that lies in a file of its own.
@@ -74,8 +75,8 @@ function connectOrStartOver(path: string): DatabaseSync {
   } catch (error) {
     const errcode = errcodeOf(error)
     if (errcode !== SQLITE_CORRUPT && errcode !== SQLITE_NOTADB) throw error
-    renameSync(path, `${path}.damaged`)
-    for (const suffix of ['-wal', '-shm']) rmSync(path + suffix, { force: true })
+    renamePath(path, `${path}.damaged`)
+    for (const suffix of ['-wal', '-shm']) removeFile(path + suffix)
     return connect(path)
   }
 }
