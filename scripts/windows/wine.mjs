@@ -9,6 +9,7 @@ import { ON_STDERR, projectRoot, run, SetupError } from '../setup/process.mjs'
 import { ensureSystemPackages } from '../setup/system.mjs'
 import { cached } from './cache.mjs'
 import { debianWithWine } from './debian.mjs'
+import { git } from './git.mjs'
 import * as programs from './programs.mjs'
 
 /** Wine takes the code page from the locale. */
@@ -67,6 +68,7 @@ const freshPrefix = () =>
 function sharedFolders() {
   return {
     [`${DRIVE}/windows`]: join(freshPrefix(), 'drive_c/windows'),
+    [`${DRIVE}/git`]: git(),
     [`${DRIVE}/node`]: programs.node(),
     [`${DRIVE}/python`]: programs.python(),
     [`${DRIVE}/powershell`]: join(programs.powershell(), 'powershell'),
@@ -77,12 +79,6 @@ function sharedFolders() {
     ),
   }
 }
-
-/** Windows' Node cannot write to a Linux pipe, so its output goes through a file. */
-const SHOWING_OUTPUT = `: >/tmp/output
-"$@" </dev/null >>/tmp/output 2>&1 &
-tail -n +1 -s 0.2 -f --pid=$! /tmp/output
-wait $!`
 
 /**
  * @param {string[]} args For Node.
@@ -111,18 +107,27 @@ export async function runWindowsNode(args, codePage) {
       NO_COLOR: '1',
       // A crash ends the program, instead of waiting in a debugger.
       WINEDLLOVERRIDES: 'winedbg.exe=',
-      WINEPATH: ['node', 'powershell', 'python', `${GIT_BASH}/usr/bin`]
+      WINEPATH: ['node', 'git/mingw64/bin', 'powershell', 'python', `${GIT_BASH}/usr/bin`]
         .map((folder) => win32.join('C:', folder))
         .join(';'),
-      NODE_OPTIONS: `--require "Z:${join(projectRoot, 'scripts/windows/newer-node.cjs')}"`,
+      NODE_OPTIONS: ['newer-node.cjs', 'deep-watch.cjs']
+        .map((name) => `--require "Z:${join(projectRoot, 'scripts/windows', name)}"`)
+        .join(' '),
       ELECTRON_EXEC_PATH: 'C:\\node\\node.exe',
     })
     const modules = realpathSync(join(projectRoot, 'node_modules'))
     const mounts = [
       ...Object.entries(shared).flatMap(([place, folder]) => ['--ro-bind', folder, place]),
+      // So that a temporary folder's path, without its drive, holds for Linux too.
+      ...['--symlink', `${DRIVE}/users`, '/users'],
       ...[projectRoot, modules].flatMap((folder) => ['--bind', folder, folder]),
     ]
-    const command = ['sh', '-c', SHOWING_OUTPUT, 'sh', WINE, 'C:\\node\\node.exe', ...args]
+    const command = [
+      'sh',
+      join(projectRoot, 'scripts/windows/inside.sh'),
+      'C:\\node\\node.exe',
+      ...args,
+    ]
     const child = spawn(program, [...start, ...mounts, '--chdir', projectRoot, ...command], {
       stdio: ['ignore', 'inherit', 'inherit'],
     })

@@ -48,7 +48,7 @@ test('a whole conversation, with an approval and an undo, needs no window and no
   const answer = { action: 'approve' }
   await request('approval:answer', { conversationId, approvalId: approval.id, answer })
   await until(() => status().activity === 'idle')
-  expect(read()).toBe('new\n')
+  expect(read().trimEnd()).toBe('new')
   expect(model.requests[0].raw).toContain('an attached note')
 
   const entries = updates().flatMap((update) => update.entries ?? [])

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest'
 import { Settings } from '../../../src/main/desktop/settings.ts'
 import { measureStorage } from '../../../src/main/session/storage-use.ts'
 import { defaultPreferences } from '../../../src/shared/settings.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 test('a choice is there at the next start, beside the defaults', () => {
@@ -29,7 +30,7 @@ test.each([
   expect(readFileSync(join(dataDir, 'settings.json'), 'utf8')).toBe(content)
 })
 
-test('storage is counted by kind, without following links', async () => {
+test('storage is counted by kind, without following links', needs('links'), async () => {
   const dataDir = tempFolder({
     'conversations/a/log': '12345',
     'folders/b/c': '123',

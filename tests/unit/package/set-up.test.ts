@@ -5,6 +5,7 @@ import { stagePty } from '../../../scripts/package/stage.mjs'
 import { ensureDependencies, outdatedPackages } from '../../../scripts/setup/dependencies.mjs'
 import { packageFolder, projectRoot, readJson } from '../../../scripts/setup/process.mjs'
 import { ensurePty } from '../../../scripts/setup/pty.mjs'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 const version = (number) => JSON.stringify({ version: number })
@@ -37,13 +38,17 @@ describe('dependencies', () => {
     expect(outdatedPackages(root)).toEqual(['node_modules/a', 'node_modules/a/node_modules/b'])
   })
 
-  test('are never installed through a link, which would empty the folder behind it', () => {
-    const shared = tempFolder({ 'a/package.json': version('0.1.0') })
-    const root = tempFolder(lock)
-    symlinkSync(shared, join(root, 'node_modules'), 'junction')
-    expect(() => ensureDependencies(root)).toThrow('node_modules is a link')
-    expect(existsSync(join(shared, 'a', 'package.json'))).toBe(true)
-  })
+  test(
+    'are never installed through a link, which would empty the folder behind it',
+    needs('links'),
+    () => {
+      const shared = tempFolder({ 'a/package.json': version('0.1.0') })
+      const root = tempFolder(lock)
+      symlinkSync(shared, join(root, 'node_modules'), 'junction')
+      expect(() => ensureDependencies(root)).toThrow('node_modules is a link')
+      expect(existsSync(join(shared, 'a', 'package.json'))).toBe(true)
+    },
+  )
 })
 
 describe('the lock file', () => {

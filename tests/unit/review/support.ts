@@ -1,10 +1,9 @@
-import { execFileSync } from 'node:child_process'
 import { expect } from 'vitest'
 import { createApi } from '../../../src/main/api/api.ts'
+import { bash } from '../../support/bash.ts'
 import { Session } from '../../support/engine.ts'
 
-export const shell = (cwd, script) =>
-  execFileSync('bash', ['--norc', '-ec', script], { cwd, encoding: 'utf8', stdio: 'pipe' })
+export const shell = (cwd, script) => bash(cwd, `set -e; ${script}`)
 
 export const INIT = `git init -qb main; git config user.name test; git config user.email test@example.com`
 export const numbered = (count, end = '\n') =>

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { glob } from '../../../src/main/tools/glob.ts'
 import { grep } from '../../../src/main/tools/grep.ts'
 import { PathFilter } from '../../../src/main/folder/search/path-filter.ts'
+import { needs } from '../../support/limits.ts'
 import { findings, openFolder } from './folder.ts'
 
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']))
@@ -81,7 +82,7 @@ test('a folder inside a repository inherits the ignore files above it', async ()
   expect(await folder.glob('**')).toBe('a.js')
 })
 
-test('a search that starts outside is a read of the resolved path', async () => {
+test('a search that starts outside is a read of the resolved path', needs('links'), async () => {
   const folder = openFolder({ 'in.txt': 'word' }, { outside: { 'beside/a': 'word' } })
   const beside = join(folder.home, 'beside')
   symlinkSync(beside, folder.path('out'), 'junction')

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { join } from 'node:path'
@@ -6,14 +5,10 @@ import { onTestFinished } from 'vitest'
 import { Undo } from '../../../src/main/undo/undo.ts'
 import { Folder as FolderService } from '../../../src/main/folder/folder.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
+import { bash } from '../../support/bash.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
-export const bash = (cwd, script) =>
-  execFileSync('bash', ['--norc', '-c', script], {
-    cwd,
-    encoding: 'utf8',
-    env: { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null' },
-  })
+export { bash }
 
 export const COMMIT = 'git -c user.name=test -c user.email=test@example.com commit -qm'
 

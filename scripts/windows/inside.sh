@@ -1,0 +1,23 @@
+# Runs its arguments under Wine. Meanwhile it stands in for Git Bash, which hangs there: it runs the
+# scripts with which tests change files behind the app's back. See tests/support/bash.ts.
+wine=/usr/lib/wine/wine64
+
+mkdir /tmp/scripts /tmp/bin
+printf '#!/bin/sh\nexec %s git.exe "$@"\n' $wine >/tmp/bin/git
+printf '#!/bin/sh\nexec %s python.exe "$@"\n' $wine >/tmp/bin/python3
+chmod +x /tmp/bin/*
+: >/tmp/scripts/queue
+tail -n +1 -f /tmp/scripts/queue | while read -r name; do
+  (
+    script=/tmp/scripts/$name
+    PATH=/tmp/bin:$PATH bash --norc "$script" </dev/null >"$script.out" 2>"$script.err"
+    echo $? >"$script.ending"
+    mv "$script.ending" "$script.status"
+  ) &
+done &
+
+# Windows' Node cannot write to a Linux pipe.
+: >/tmp/output
+$wine "$@" </dev/null >>/tmp/output 2>&1 &
+tail -n +1 -s 0.2 -f --pid=$! /tmp/output
+wait $!
