@@ -19,5 +19,8 @@ done &
 # Windows' Node cannot write to a Linux pipe.
 : >/tmp/output
 $wine "$@" </dev/null >>/tmp/output 2>&1 &
-tail -n +1 -s 0.2 -f --pid=$! /tmp/output
-wait $!
+program=$!
+# Should Wine's server crash, its programs would wait for ever.
+(sleep 20; /usr/lib/wine/wineserver --wait; kill -9 $program) &
+tail -n +1 -s 0.2 -f --pid=$program /tmp/output
+wait $program

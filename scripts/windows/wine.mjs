@@ -110,16 +110,16 @@ export async function runWindowsNode(args, codePage) {
       WINEPATH: ['node', 'git/mingw64/bin', 'powershell', 'python', `${GIT_BASH}/usr/bin`]
         .map((folder) => win32.join('C:', folder))
         .join(';'),
-      NODE_OPTIONS: ['newer-node.cjs', 'deep-watch.cjs']
-        .map((name) => `--require "Z:${join(projectRoot, 'scripts/windows', name)}"`)
-        .join(' '),
+      NODE_OPTIONS: `--require "Z:${join(projectRoot, 'scripts/windows/newer-node.cjs')}"`,
       ELECTRON_EXEC_PATH: 'C:\\node\\node.exe',
     })
     const modules = realpathSync(join(projectRoot, 'node_modules'))
     const mounts = [
       ...Object.entries(shared).flatMap(([place, folder]) => ['--ro-bind', folder, place]),
       // So that a temporary folder's path, without its drive, holds for Linux too.
-      ...['--symlink', `${DRIVE}/users`, '/users'],
+      '--symlink',
+      `${DRIVE}/users`,
+      '/users',
       ...[projectRoot, modules].flatMap((folder) => ['--bind', folder, folder]),
     ]
     const command = [

@@ -11,6 +11,7 @@ const LIMITS = {
   links: { wine: 'Wine has no symbolic links or junctions' },
   terminal: { wine: 'Wine has no ConPTY' },
   bash: { wine: 'under Wine, Git Bash has no coreutils and hangs in subshells' },
+  gitScripts: { wine: 'the git under Wine lacks the commands that are scripts, such as submodule' },
   deepWatch: { wine: 'Wine’s watcher misses changes in subfolders' },
   birthTime: { wine: 'under Wine, a file’s time of birth moves with each write' },
   caseRename: { wine: 'Wine ignores a rename that changes only case' },

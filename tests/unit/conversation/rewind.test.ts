@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { Previews } from '../../../src/main/session/previews.ts'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 import { COMMIT, bash as runInFolder } from '../undo/harness.ts'
 
 const bash = (command, more = {}) => ({ name: 'bash', input: { command, ...more } })
@@ -29,7 +30,7 @@ async function told(session) {
   return session.lastRequest.raw
 }
 
-describe.skipIf(process.platform === 'win32')('the model', () => {
+describe('the model', () => {
   test('is told what an undo left in place, and that a redo is no second undo', async () => {
     const session = await Session.start({ files: { a: 'a' } })
     runInFolder(session.root, `git init -qb main; git add a; ${COMMIT} base`)
@@ -72,7 +73,7 @@ describe.skipIf(process.platform === 'win32')('the model', () => {
   })
 })
 
-describe.skipIf(process.platform === 'win32')('the shell', () => {
+describe('the shell', needs('bash'), () => {
   const SHOW = bash('echo "[${PWD##*/} $X $Y]"')
 
   test.each([false, true])('is as it was at the message (restart: %s)', async (restarts) => {

@@ -16,10 +16,10 @@ const SHARED = 0
 const ALONE = isWindows ? 0x10000000 : 0
 
 /** Has another program open the file for a moment, and then do something. */
-async function hold(path, flags, { ms = 300, then = '' } = {}) {
+async function hold(path, flags, { ms = 300, finish = '' } = {}) {
   const script = `const path = process.argv[1], fd = fs.openSync(path, ${flags})
     console.log('open')
-    setTimeout(() => { ${then}; fs.closeSync(fd) }, ${ms})`
+    setTimeout(() => { ${finish}; fs.closeSync(fd) }, ${ms})`
   const holder = spawn(process.execPath, ['-e', script, path])
   const ended = once(holder, 'exit')
   onTestFinished(() => (holder.kill(), ended))
@@ -84,8 +84,8 @@ test('a file that a reader never lets go is written in place', async () => {
 
 describe.runIf(isWindows)('on Windows', () => {
   test('what the holder saves during the wait is not overwritten', async () => {
-    const then = `fs.writeFileSync(path, 'the person’s')`
-    const session = await editing((path) => hold(path, SHARED, { then }))
+    const finish = `fs.writeFileSync(path, 'the person’s')`
+    const session = await editing((path) => hold(path, SHARED, { finish }))
     expect(session.read('a.txt')).toBe('the person’s')
     expect(session.model.lastToolResult()).toContain('changed on disk')
   })

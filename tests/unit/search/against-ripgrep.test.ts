@@ -4,6 +4,7 @@ import { dirname } from 'node:path'
 import { rgPath } from '@vscode/ripgrep'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { findings, openFolder } from './folder.ts'
 
 const directory = fc.array(fc.constantFrom('a', 'b', '.c', '目录'), { maxLength: 3 })
@@ -88,16 +89,20 @@ function ripgrep(root, ...args) {
     .sort()
 }
 
-test('after any changes, glob and grep at once agree with ripgrep', async () => {
-  const folder = openFolder()
-  await fc.assert(
-    fc.asyncProperty(fc.array(change, { maxLength: 6 }), pattern, async (changes, regex) => {
-      for (const each of changes) apply(folder, each)
-      const [listed, found] = await Promise.all([folder.glob('**'), folder.grep(regex)])
-      expect(findings(listed)).toEqual(ripgrep(folder.root, '--files'))
-      expect(findings(found)).toEqual(ripgrep(folder.root, '-n', '-e', regex))
-    }),
-    // The folder carries over from run to run, so a failure cannot be shrunk.
-    { seed: 8, numRuns: 200, endOnFailure: true },
-  )
-})
+test(
+  'after any changes, glob and grep at once agree with ripgrep',
+  needs('deepWatch'),
+  async () => {
+    const folder = openFolder()
+    await fc.assert(
+      fc.asyncProperty(fc.array(change, { maxLength: 6 }), pattern, async (changes, regex) => {
+        for (const each of changes) apply(folder, each)
+        const [listed, found] = await Promise.all([folder.glob('**'), folder.grep(regex)])
+        expect(findings(listed)).toEqual(ripgrep(folder.root, '--files'))
+        expect(findings(found)).toEqual(ripgrep(folder.root, '-n', '-e', regex))
+      }),
+      // The folder carries over from run to run, so a failure cannot be shrunk.
+      { seed: 8, numRuns: 200, endOnFailure: true },
+    )
+  },
+)

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs'
-import { devNull } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
 import { gitStatus } from '../../../src/main/folder/git-status.ts'
@@ -12,7 +11,7 @@ afterEach(() => vi.unstubAllEnvs())
 const plainGit = (cwd, ...args) =>
   execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', ...args], {
     cwd,
-    env: { ...process.env, GIT_CONFIG_GLOBAL: devNull },
+    env: { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null' },
     stdio: 'pipe',
   })
 

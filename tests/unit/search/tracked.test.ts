@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { findings, openFolder } from './folder.ts'
 
 const git = (cwd, ...args) =>
@@ -41,17 +42,21 @@ test('a tracked file is found though a rule lists it, for as long as git tracks 
   await expectFound(folder, ['lib/x/kept.js'])
 })
 
-test.each(['sub', 'vendor/sub'])('the outer rules end at the submodule %s', async (sub) => {
-  const inner = ['lib/a.js', 'out/kept.js', 'out/made.js'].map((name) => `${sub}/${name}`)
-  const folder = repositoryWith('lib/\nvendor/', ['lib/outer.js', ...inner])
-  folder.write({ [`${sub}/.gitignore`]: 'out/' })
-  git(folder.path(sub), 'init')
-  git(folder.path(sub), 'add', '-f', 'lib', 'out/kept.js')
-  git(folder.path(sub), 'commit', '-m', 'Start')
-  git(folder.root, 'submodule', 'add', '-f', `./${sub}`, sub)
-  git(folder.root, 'submodule', 'absorbgitdirs')
-  await expectFound(folder, inner.slice(0, 2))
-})
+test.each(['sub', 'vendor/sub'])(
+  'the outer rules end at the submodule %s',
+  needs('gitScripts'),
+  async (sub) => {
+    const inner = ['lib/a.js', 'out/kept.js', 'out/made.js'].map((name) => `${sub}/${name}`)
+    const folder = repositoryWith('lib/\nvendor/', ['lib/outer.js', ...inner])
+    folder.write({ [`${sub}/.gitignore`]: 'out/' })
+    git(folder.path(sub), 'init')
+    git(folder.path(sub), 'add', '-f', 'lib', 'out/kept.js')
+    git(folder.path(sub), 'commit', '-m', 'Start')
+    git(folder.root, 'submodule', 'add', '-f', `./${sub}`, sub)
+    git(folder.root, 'submodule', 'absorbgitdirs')
+    await expectFound(folder, inner.slice(0, 2))
+  },
+)
 
 test('without a repository, the ignore files of the folder count and those above it do not', async () => {
   const files = { '.gitignore': 'out/', 'a.js': 'word', 'out/b.js': 'word' }

@@ -22,7 +22,7 @@ async function expectUndoAndRedo(folder, scripts, where?) {
   expect(folder.state(where)).toEqual(after)
 }
 
-describe.skipIf(process.platform === 'win32')('undo in git', () => {
+describe('undo in git', () => {
   test.each([
     ['a commit of everything', OWN_WORK, ['echo agent >a', 'git add -A; git commit -qm all']],
     ['a switch of branch', OWN_WORK, ['git switch -q release']],
