@@ -62,8 +62,15 @@ function isWithinOtherSpelling(parent: string, path: string): boolean {
   return fold(ancestor) === fold(parent) && identityOf(ancestor) === identityOf(parent)
 }
 
+/** Relative, or with an empty name, `.` or `..` in it. */
+const UNTIDY = /^[^/]|^$|\/\.{0,2}(\/|$)/
+
 /** Whether `path` is `parent` or lies under it. Both are absolute, with links resolved. */
 export function isWithin(parent: string, path: string, platform = process.platform): boolean {
+  // Each command compares hundreds of paths, and `relative` would tidy both every time.
+  if (platform === 'linux' && !UNTIDY.test(parent) && !UNTIDY.test(path)) {
+    return path.startsWith(parent) && (path === parent || path[parent.length] === '/')
+  }
   const rules = platform === 'win32' ? win32 : posix
   const way = rules.relative(parent, path)
   if (way.split(rules.sep, 1)[0] !== '..' && !rules.isAbsolute(way)) return true

@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer'
 import type { Finding } from './finding.ts'
 import { findKnown, type KnownSecret } from './known.ts'
 
-/** One run, or lines that were wrapped at a fixed width. */
-const BASE64 = /(?<![A-Za-z\d+/])(?:(?:[A-Za-z\d+/]{4}){15,19}\r?\n)*[A-Za-z\d+/]{2,}={0,2}/g
+/** One run, or lines that were wrapped at a fixed width. The look ahead passes short words by. */
+const BASE64 =
+  /(?<![A-Za-z\d+/])(?=[A-Za-z\d+/]{10})(?:(?:[A-Za-z\d+/]{4}){15,19}\r?\n)*[A-Za-z\d+/]{2,}={0,2}/g
 const MIN_LENGTH = 12
 
 /** Known secrets as programs pass them on: in an address, in JSON, in base64 or in hex. */

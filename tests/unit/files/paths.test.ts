@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { mkdirSync, realpathSync, symlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { join, posix } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { isWithin, resolvePath } from '../../../src/main/files/paths.ts'
 import { absoluteWindowsPath } from '../../../src/main/files/windows-paths.ts'
@@ -109,4 +109,18 @@ describe('Windows', () => {
     const path = absoluteWindowsPath(shared, '//SERVER/Share/app/a')
     expect(isWithin(shared, path, 'win32')).toBe(true)
   })
+})
+
+test('a path lies within a folder however either is spelled', () => {
+  const path = fc
+    .array(fc.constantFrom('a', 'ab', '.a', '...', '..', '.', ''), { maxLength: 4 })
+    .map((names) => `/${names.join('/')}`)
+  const namesOf = (each) => posix.resolve(each).split('/').filter(Boolean)
+  fc.assert(
+    fc.property(path, path, (parent, child) => {
+      const isBelow = namesOf(parent).every((name, at) => namesOf(child)[at] === name)
+      expect(isWithin(parent, child, 'linux')).toBe(isBelow)
+    }),
+    { seed: 1, numRuns: 2000 },
+  )
 })
