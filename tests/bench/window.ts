@@ -81,19 +81,20 @@ async function promptFigures(bench: BenchApp) {
     const pressed = bench.app.page.evaluate(
       () =>
         new Promise((resolve) =>
-          addEventListener('keydown', (key) => resolve(performance.timeOrigin + key.timeStamp), {
+          addEventListener('pointerup', (up) => resolve(performance.timeOrigin + up.timeStamp), {
             capture: true,
             once: true,
           }),
         ),
     )
-    await bench.app.answerByKey('y')
+    // Not by key, since Y waits to see whether it begins a word.
+    await bench.app.approve()
     await bench.untilActivity('idle')
     toRunning.push(Number.parseFloat(model.lastToolResult()) * 1000 - (await pressed))
   }
   return {
     'last byte to the prompt on screen (ms)': median(toPrompt),
-    'Y to the command running (ms)': median(toRunning),
+    'a click on Approve to the command running (ms)': median(toRunning),
   }
 }
 
