@@ -142,11 +142,12 @@ export class Agent {
     return this.controls.ask({ ...prompt, asker: parent && title }, signal)
   }
 
-  /** Starts the shell and loads the parsers while the model answers. A failure recurs at their use. */
+  /** Starts the shell and undo, and loads the parsers while the model answers. A failure recurs at their use. */
   warmUp(): void {
     clearTimeout(this.#warmUp)
     this.#warmUp = setTimeout(() => {
       this.shell.warm(this.controls.mode)
+      this.project.undo.warmUp()
       const sample = parseCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
       void Promise.allSettled([sample, loadSecretlint()])
     }, WARM_UP_AFTER_MS)

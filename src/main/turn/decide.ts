@@ -8,6 +8,7 @@ import type { Agent } from './agent.ts'
 import type { Objections } from './hooks/hooks.ts'
 import { takeAutoOffer, unlessModeDecides } from './mode-change.ts'
 import { askAbout } from './questions.ts'
+import { readsAheadOfCopy } from './reading-run.ts'
 import { describeRevision } from './revision.ts'
 import { askIfUnrecoverable } from './unrecoverable.ts'
 import type { WriteReview } from './write-review.ts'
@@ -21,6 +22,8 @@ export interface Decision {
   prepared: PreparedCall
   /** Tells the model what the person changed. */
   revision?: string
+  /** It only reads, and so does not wait for undo's first copy. */
+  isAheadOfCopy?: boolean
 }
 
 const recordOf = ({ action, ...rest }: Exclude<Verdict, { action: 'ask' }>): DecisionRecord => ({
@@ -50,6 +53,9 @@ export async function decide(
   const { effects, write } = proposed
   checkPresent(agent.project.folder.root)
   const judged = withCaution(await judge(effects, agent.policy()), caution)
+  if (judged.action === 'allow' && (await readsAheadOfCopy(agent, effects, judged, signal))) {
+    return { record: recordOf(judged), prepared: proposed, isAheadOfCopy: true }
+  }
   const verdict = await askIfUnrecoverable(agent, callId, effects, judged, signal)
   let choice = write && review.earlierChoice(callId, write)
   if (!choice) {

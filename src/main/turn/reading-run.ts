@@ -1,7 +1,11 @@
 // The rule "Commands that only read" is kept by the kernel, not by our reading of the command.
-import type { CommandEffect } from '../../shared/effects.ts'
+import type { CommandEffect, Effect } from '../../shared/effects.ts'
+import type { RuleMatch } from '../../shared/rules.ts'
+import { unlessAborted } from '../files/abort.ts'
+import { judge, type Verdict } from '../policy/policy.ts'
 import { GIT_WAS_HELD } from '../shell/sandbox/git-trace.ts'
 import type { PreparedCall } from '../tools/tool.ts'
+import type { Agent } from './agent.ts'
 import type { Decision } from './decide.ts'
 
 /** How the programs that the rule covers complain. A line that they only print begins otherwise. */
@@ -11,12 +15,33 @@ const BLOCKED =
 const commandOf = ({ effects }: PreparedCall): CommandEffect | undefined =>
   effects.find((effect) => effect.kind === 'command')
 
+const READING = { decision: 'allow', match: { kind: 'group', name: 'reading' } } as const
+
+const isOnlyReadingRule = ([rule, ...others]: RuleMatch[] = []): boolean =>
+  rule?.kind === 'group' && rule.name === 'reading' && others.length === 0
+
+/** In auto mode, a line that only reads is held to that, if it would otherwise wait for undo. */
+export async function readsAheadOfCopy(
+  agent: Agent,
+  effects: readonly Effect[],
+  { by }: Extract<Verdict, { action: 'allow' }>,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { undo } = agent.project
+  const command = effects.find((effect) => effect.kind === 'command')
+  if (!undo.status.isCopying || by !== 'mode') return false
+  if (command?.confinement !== 'sandboxed' || command.isBackground) return false
+  const policy = agent.policy()
+  const asked = await judge(effects, { ...policy, mode: 'ask', rules: [...policy.rules, READING] })
+  if (asked.action !== 'allow' || !isOnlyReadingRule(asked.rules)) return false
+  return unlessAborted(undo.isCopyingMany(), signal)
+}
+
 /** Whether the call must run with the project read-only and no network. */
-export function isHeldToReading({ record, prepared }: Decision): boolean {
-  const [rule, ...others] = record.rules ?? []
+export function isHeldToReading({ record, prepared, isAheadOfCopy }: Decision): boolean {
   const confinement = commandOf(prepared)?.confinement
   const isConfined = confinement === 'sandboxed' || confinement === 'read-only'
-  return isConfined && rule?.kind === 'group' && rule.name === 'reading' && others.length === 0
+  return isConfined && (isAheadOfCopy || isOnlyReadingRule(record.rules))
 }
 
 /**

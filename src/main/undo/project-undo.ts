@@ -14,6 +14,11 @@ export class ProjectUndo extends Undo {
 
   override beginTurn(): void {
     super.beginTurn()
+    this.git.recorder.beginTurn()
+  }
+
+  override warmUp(): void {
+    super.warmUp()
     void this.git.recorder.warmUp()
   }
 

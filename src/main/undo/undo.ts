@@ -37,6 +37,8 @@ export interface CapturedCall {
 
 /** Unless a call comes sooner, the window gets this head start over the first copy. */
 const START_DELAY_MS = 800
+/** A command would notice the wait for a copy of this many files. */
+const MANY_FILES = 2000
 const UNAVAILABLE: Uncovered[] = [{ path: '.', reason: 'unavailable' }]
 
 class FolderClosed extends UserError {
@@ -53,6 +55,7 @@ export class Undo {
   readonly #startTimer: NodeJS.Timeout
   readonly #listeners = new Set<(status: CaptureStatus) => void>()
   #status: CaptureStatus = { isCopying: true, files: 0 }
+  #nextReport = Promise.withResolvers<void>()
   #worker: WorkerClient<UndoApi> | undefined
   /** Whether the worker has opened the store, which then must be on disk. */
   #hasStore = false
@@ -72,6 +75,20 @@ export class Undo {
 
   onStatus(listener: (status: CaptureStatus) => void): void {
     this.#listeners.add(listener)
+  }
+
+  /** Starts the first copy now, since a command is likely to follow. */
+  warmUp(): void {
+    if (!this.#isDisposed && !this.#worker) this.#connect()
+  }
+
+  /** Whether a command would have to wait for the first copy of a large folder. */
+  async isCopyingMany(): Promise<boolean> {
+    if (this.#status.isCopying) this.#connect()
+    while (this.#status.isCopying && this.#status.files < MANY_FILES && !this.#isDisposed) {
+      await this.#nextReport.promise
+    }
+    return this.#status.isCopying
   }
 
   /**
@@ -184,6 +201,7 @@ export class Undo {
   async dispose(): Promise<void> {
     this.#isDisposed = true
     this.#listeners.clear()
+    this.#nextReport.resolve()
     clearTimeout(this.#startTimer)
     await this.#worker?.call('close').catch(() => {})
     await this.#worker?.stop(new FolderClosed())
@@ -232,6 +250,8 @@ export class Undo {
 
   #report(status: CaptureStatus): void {
     this.#status = status
+    this.#nextReport.resolve()
+    this.#nextReport = Promise.withResolvers()
     for (const listener of this.#listeners) listener(status)
   }
 

@@ -26,6 +26,12 @@ export const echo = (n: number): Step => ({
   command: `echo said"-"${n}.`,
   isDone: (result) => result.includes(`said-${n}.`),
 })
+/** It could change anything, for all that an agent knows. */
+export const touch = (): Step => ({
+  tool: 'bash',
+  command: 'touch made',
+  isDone: leaves('made', ''),
+})
 export const glob = (n: number): Step => ({
   tool: 'glob',
   pattern: `**/*.sort${n}.ts`,

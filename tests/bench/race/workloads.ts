@@ -81,6 +81,7 @@ export const workloadsOf = (count: number): Record<string, Workload> => ({
     beside: 'bare ripgrep',
     rounds: [
       ...counted('large: first command in a new folder', 1, () => steps.echo(100)),
+      ...counted('large: then the first that writes', 1, steps.touch),
       ...stepRounds('large', count),
       // Time for whoever builds an index at the first search.
       uncounted(steps.grep(count)),

@@ -96,3 +96,27 @@ inSandbox('printing the words of such a failure is no failure', async () => {
     'touch: a: Read-only file system\n[exit status 0]',
   )
 })
+
+/** In auto mode, with a first copy of many files that does not end. */
+async function startWhileCopying(files) {
+  const session = await Session.start({ files, mode: 'auto' })
+  const { undo } = session.conversation.project
+  vi.spyOn(undo, 'status', 'get').mockReturnValue({ isCopying: true, files: 50_000 })
+  vi.spyOn(undo, 'isCopyingMany').mockResolvedValue(true)
+  return { session, capture: vi.spyOn(undo, 'capture') }
+}
+
+inSandbox('in auto mode, only a command that writes waits for the first copy', async () => {
+  const { session, capture } = await startWhileCopying({ 'a.txt': 'old\n' })
+  expect(await resultOf(session, 'cat a.txt')).toMatch(/^old/)
+  expect(capture).not.toHaveBeenCalled()
+  await resultOf(session, 'echo new > a.txt')
+  expect(capture).toHaveBeenCalledOnce()
+})
+
+inSandbox('in auto mode, a wrong guess runs again unasked, and is captured', async () => {
+  const { session, capture } = await startWhileCopying({ 'a.txt': 'old\n', flag: '-i' })
+  await resultOf(session, 'sed s/old/new/ $(cat flag) a.txt')
+  expect(session.read('a.txt')).toBe('new\n')
+  expect((await capture.mock.results[0].value).changes.total).toBe(1)
+})

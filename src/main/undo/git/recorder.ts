@@ -40,9 +40,13 @@ export class GitRecorder {
     this.#lastStart = lastStart
   }
 
-  /** Reads the repositories ahead of the command that would wait for it. */
+  beginTurn(): void {
+    this.#warmUp = undefined
+  }
+
+  /** Reads the repositories, once in a turn, ahead of the command that would wait for it. */
   warmUp(): Promise<unknown> {
-    return (this.#warmUp = this.#repositories.survey().catch(() => {}))
+    return (this.#warmUp ??= this.#repositories.survey().catch(() => {}))
   }
 
   /** Runs a command through `captureFiles`, and adds to its summary what it did in git. */
@@ -52,7 +56,7 @@ export class GitRecorder {
     captureFiles: (run: () => Promise<T>) => Promise<Captured<T>>,
   ): Promise<Captured<T>> {
     // Linking objects raises file events, which must not count as the command's.
-    await unlessAborted(this.#warmUp ?? this.warmUp(), signal)
+    await unlessAborted(this.warmUp(), signal)
     const work = { conversationId, isShared: false }
     let deltas: Promise<Delta[] | null> | undefined
     try {
