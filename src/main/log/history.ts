@@ -25,6 +25,9 @@ type UserMessage = Extract<Message, { role: 'user' }>
 const isCall = (block: Block): block is ToolCall => block.type === 'call'
 export const callsIn = (blocks: readonly Block[]): ToolCall[] => blocks.filter(isCall)
 
+/** By which a `screened` entry names a note. */
+export const noteId = ({ seq }: Entry): string => `note ${seq}`
+
 export const tokensOf = (text: string): number =>
   Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN)
 
@@ -57,6 +60,7 @@ export class History {
 
   #isJustSummarised = false
   readonly #unsent = new Map<string, { entry: EntryOf<'user'>; message: UserMessage }>()
+  readonly #notes = new Map<string, UserMessage>()
   readonly #earlierBriefings: Briefing[] = []
   readonly #earlierImages: Image[] = []
   readonly #skillCallIds = new Set<string>()
@@ -116,13 +120,13 @@ export class History {
       case 'note':
         if (entry.about === 'mode') this.modeNote = entry.text
         if (entry.about === 'message') this.#unanswered.push({ role: 'user', text: entry.text })
-        return this.#say({ role: 'user', text: entry.text })
+        return this.#addNote(entry, entry.text)
       case 'instructions':
         this.instructions.set(entry.path, entry.text)
         return this.#say({ role: 'user', text: notes.instructions(entry.path, entry.text) })
       case 'undo':
         if (entry.told === '') return
-        return this.#say({ role: 'user', text: entry.told ?? notes.undone(entry) })
+        return this.#addNote(entry, entry.told ?? notes.undone(entry))
       case 'edited':
         return entry.told ? this.#say({ role: 'user', text: entry.told }) : undefined
       case 'compaction':
@@ -183,8 +187,16 @@ export class History {
     this.#say(message)
   }
 
+  #addNote(entry: Entry, text: string): void {
+    const message = { role: 'user' as const, text }
+    this.#notes.set(noteId(entry), message)
+    this.#say(message)
+  }
+
   /** Changes a message that has not been sent yet, in every place that holds it. */
   #screen({ id, text }: EntryOf<'screened'>): void {
+    const note = this.#notes.get(id)
+    if (note && text) note.text = text
     const { entry, message } = this.#unsent.get(id) ?? {}
     if (!entry || !message) return
     const sent = text === null ? WITHHELD_MESSAGE : notes.personMessage({ ...entry, text })

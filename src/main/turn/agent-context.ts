@@ -23,6 +23,7 @@ import { executeShellLine } from './gate.ts'
 import { Hooks } from './hooks/hooks.ts'
 import { InstructionDelivery } from './instruction-delivery.ts'
 import { scan } from './scan.ts'
+import { scanHead } from './scan-head.ts'
 import { deliverEndings, deliverMode, firstSystemPrompt } from './situation.ts'
 
 type Specs = EntryOf<'context'>['tools']
@@ -112,17 +113,18 @@ export class AgentContext {
   }
 
   /** Logs the head of every request, which changes only when the person's tools have. */
-  async logRequestHead(): Promise<void> {
+  async logRequestHead(signal: AbortSignal): Promise<void> {
     await this.reloadTools()
     if (this.#offered === this.tools) return
     const { transcript, project } = this.#agent
     const head = transcript.history.context
-    const tools = specsAfter(head?.tools ?? [], this.tools)
+    const specs = specsAfter(head?.tools ?? [], this.tools)
     const folder = project.folder.root
     // The prompt names the folder, which may have been moved since.
     const kept = head?.system.includes(`${folder}\n`) ? head.system : undefined
-    if (!kept || JSON.stringify(tools) !== JSON.stringify(head?.tools)) {
-      const system = kept ?? (await firstSystemPrompt(this.#agent))
+    const next = { system: kept ?? (await firstSystemPrompt(this.#agent)), tools: specs }
+    const { system, tools } = await scanHead(this.#agent, next, head, signal)
+    if (system !== head?.system || JSON.stringify(tools) !== JSON.stringify(head.tools)) {
       transcript.log.append({ type: 'context', system, tools })
     }
     this.#offered = this.tools

@@ -10,7 +10,7 @@ import { type Author, requestReply } from './request.ts'
 import { callsIn } from '../log/history.ts'
 import * as notes from '../log/notes.ts'
 import { RepeatDetector } from './repeats.ts'
-import { scanMessages } from './scan.ts'
+import { scanMessages, scanNotes } from './scan.ts'
 
 const MAX_STEPS = 5000
 const MAX_UNFINISHED_REPLIES = 4
@@ -81,10 +81,11 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
 async function beginStep(agent: Agent, signal: AbortSignal): Promise<boolean> {
   const { context, transcript } = agent
   signal.throwIfAborted()
-  await context.logRequestHead()
+  await context.logRequestHead(signal)
   await context.deliverInstructions(signal)
   transcript.admitQueued()
   const isSent = await scanMessages(agent, signal)
+  await scanNotes(agent, signal)
   warnOfUnseenImages(agent)
   await context.deliverAttachments(signal)
   context.deliverNews()

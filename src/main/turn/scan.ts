@@ -2,6 +2,8 @@ import type { Entry, EventOf } from '../../shared/log.ts'
 import type { ToolCall } from '../../shared/models.ts'
 import { phrase } from '../../shared/phrase.ts'
 import { clip } from '../../shared/text.ts'
+import { noteId } from '../log/history.ts'
+import * as notes from '../log/notes.ts'
 import { titleFrom } from '../log/title.ts'
 import type { Source } from '../secrets/secrets.ts'
 import { errorText } from '../tools/english.ts'
@@ -12,6 +14,7 @@ import type { Agent } from './agent.ts'
 const MAX_SCANNED = 20 * RESULT_CAP
 const WITHHELD =
   'This was withheld because it holds a secret that the user does not want sent. Go on without it, and do not try to read the secret another way.'
+const UNDONE = 'The user undid or rewound changes. Read files again before relying on them.'
 
 type Output = Omit<EventOf<'result'>, 'type' | 'callId'>
 
@@ -50,6 +53,18 @@ export async function scan(
   return (await screen(agent, text, { name, fileName: name }, signal)) ?? WITHHELD
 }
 
+/** A text that is neither a file nor a result, such as a tool's description. Null if it is withheld. */
+export async function scanOther(
+  agent: Agent,
+  text: string,
+  name: string,
+  signal: AbortSignal,
+): Promise<string | null> {
+  const scanned = await screen(agent, text, { name }, signal)
+  signal.throwIfAborted()
+  return scanned
+}
+
 /** What of the person's own words may leave, or null if they take them back. */
 export const scanTyped = (
   agent: Agent,
@@ -85,6 +100,19 @@ export async function scanResult(
   const outcome =
     output.outcome === 'done' || output.outcome === 'failed' ? 'withheld' : output.outcome
   return { ...output, outcome, text: why, images: undefined }
+}
+
+/** The notes on an undo or a rewind name branches and files, and are written when no turn can ask. */
+export async function scanNotes(agent: Agent, signal: AbortSignal): Promise<void> {
+  const recent = sinceReply(agent)
+  for (const entry of recent) {
+    const isRewind = entry.type === 'note' && entry.about === 'rewind'
+    const told = isRewind ? entry.text : entry.type === 'undo' && entry.told
+    const id = noteId(entry)
+    if (!told || recent.some((other) => other.type === 'screened' && other.id === id)) continue
+    const text = (await scanOther(agent, told, 'undo', signal)) ?? notes.note(UNDONE)
+    if (text !== told) agent.transcript.log.commit({ type: 'screened', id, text })
+  }
 }
 
 /**
