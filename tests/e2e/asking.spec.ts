@@ -41,6 +41,7 @@ test('Stop takes the question away', async ({ app, model }) => {
   await app.send('Add storage')
   const choice = app.page.getByRole('button', { name: 'SQLite', exact: true })
   await expect(choice).toBeVisible()
+  await expect(app.page.locator('.call-status')).toHaveText('Waiting')
   await app.page.getByRole('button', { name: /^Stop/ }).click()
   await expect(choice).toHaveCount(0)
   await app.idle()

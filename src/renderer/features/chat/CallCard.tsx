@@ -85,8 +85,11 @@ function Progress({ callId }: { callId: string }) {
 
 function OpenStatus({ isStarted }: { isStarted: boolean }) {
   const { t } = useTranslation(['chat', 'receipt'])
-  const isAsking = useConversation(useChat().ownerId, ({ status }) => status.approvals.length > 0)
-  const state = isStarted ? 'running' : isAsking ? 'waiting' : 'queued'
+  const state = useConversation(useChat().ownerId, ({ status }) => {
+    // The agent's question is a call that runs alone.
+    if (isStarted) return status.question ? 'waiting' : 'running'
+    return status.approvals.length > 0 ? 'waiting' : 'queued'
+  })
   return (
     <span className="call-status" data-state={state}>
       {t(`call.state.${state}`)}
