@@ -11,10 +11,13 @@ export interface Check {
   exitCode?: number
   /** The rest of the line could change files, so the call's changes may have come after it. */
   mayPrecedeChanges?: boolean
+  /** As in `git stash; npm test; git stash pop`, which says nothing of the present files. */
+  isOnOtherFiles?: boolean
 }
 
 /** The same words in another folder check other code. */
-export const checkKey = ({ command, folder = '' }: Check): string => `${folder}\0${command}`
+export const checkKey = ({ command, folder = '', isOnOtherFiles = false }: Check): string =>
+  `${folder}\0${command}\0${isOnOtherFiles}`
 
 export const failedCheck = (checks: Check[] = []): Check | undefined =>
-  checks.find(({ exitCode }) => exitCode)
+  checks.find(({ exitCode, isOnOtherFiles }) => exitCode && !isOnOtherFiles)

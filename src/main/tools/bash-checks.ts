@@ -14,13 +14,16 @@ const SHOWN_LENGTH = 200
 const CUT_SHORT = new Set([130, 141])
 const KEYWORD = /^(!|time)$/
 const FIXES = /(^|\s)--(fix|write)\b|:fix\b/
-const SWAPS_FILES = /^git (stash|checkout|switch|restore)\b/
+const SWAPS_FILES = /^git (stash(?! list| show)|checkout|switch|restore)\b/
+const NEW_BRANCH = /^git (checkout -b|switch -c) \S+$/
 /** Anything but `&&` and redirections can put another status in the place of a check's. */
 const HIDES_STATUS = /[;|\n!`]|\$\(|(?<![&>])&(?![&>])/
 
 interface Planned {
   kind: CheckKind
   command: string
+  /** The variables that the line sets for it, as `NAME=value`. */
+  settings: string[]
   cwd: string | null
   /** The words that the shell starts, wrappers included. Left out for a check within a script. */
   words?: Word[]
@@ -29,10 +32,31 @@ interface Planned {
   isOnOtherFiles: boolean
 }
 
+type Run = Planned & { status?: number }
+
+const labelOf = ({ settings, command }: Planned): string => [...settings, command].join(' ')
+const folderOf = ([first, ...others]: Planned[]): string | undefined =>
+  (others.every(({ cwd }) => cwd === first!.cwd) && first!.cwd) || undefined
 const lineOf = ({ words }: Invocation): string => textsOf(words).join(' ')
 const isLiteral = ({ isKnown, glob }: Word): boolean => isKnown && !glob
 
+const swapsFiles = (invocation: Invocation): boolean => SWAPS_FILES.test(lineOf(invocation))
+
+const bringsOtherFiles = (invocation: Invocation): boolean =>
+  swapsFiles(invocation) && !NEW_BRANCH.test(lineOf(invocation))
+
+/** What a statement such as `export A=1` sets for those after it. */
+const lastingSettings = ({ words, settings = [] }: Invocation): string[] =>
+  words.length === 0 || words[0]!.text === 'export' ? settings : []
+
 function checksIn(invocation: Invocation, outer?: Word[] | null): Partial<Planned>[] {
+  return checksWithin(invocation, outer).map(({ settings = [], ...check }) => ({
+    ...check,
+    settings: [...new Set([...(invocation.settings ?? []), ...settings])],
+  }))
+}
+
+function checksWithin(invocation: Invocation, outer?: Word[] | null): Partial<Planned>[] {
   const { words, inner, cwd } = invocation
   const started = outer === undefined ? words : outer
   const kind = inner.length === 0 && checkKindOf(words)
@@ -44,6 +68,7 @@ function checksIn(invocation: Invocation, outer?: Word[] | null): Partial<Planne
 
 function mayChangeFiles(invocation: Invocation): boolean {
   if (checksIn(invocation).length > 0) return FIXES.test(lineOf(invocation))
+  if (swapsFiles(invocation)) return true
   const work = workOf(invocation, () => false)
   const writes = invocation.redirects.some(
     ({ kind, target }) => kind !== 'reads' && !/^\/(dev|tmp)\//.test(target.text),
@@ -56,11 +81,15 @@ function plan(invocations: Invocation[]): Planned[] {
     checksIn(invocation).map((check) => ({ check, at })),
   )
   return found.slice(-MAX_CHECKS).map(({ check, at }) => {
-    const later = invocations.slice(at + 1)
+    const [earlier, later] = [invocations.slice(0, at), invocations.slice(at + 1)]
+    // Only between two runs of one command do the shell's own variables tell anything apart.
+    const previous = found.findLast((one) => one.at < at && one.check.command === check.command)
+    const between = previous ? earlier.slice(previous.at).flatMap(lastingSettings) : []
     return {
       ...(check as Planned),
+      settings: [...between, ...check.settings!],
       mayPrecedeChanges: later.some(mayChangeFiles),
-      isOnOtherFiles: later.some((each) => SWAPS_FILES.test(lineOf(each))),
+      isOnOtherFiles: earlier.some(bringsOtherFiles) && later.some(swapsFiles),
     }
   })
 }
@@ -84,6 +113,7 @@ export async function watchChecks(effect: CommandEffect): Promise<CheckWatch | u
   if (planned.length === 0) return undefined
   const isPlain = !HIDES_STATUS.test(effect.command.trim())
   const isAlone = isPlain && invocations.length === 1
+  const setsVariables = invocations.some(({ assigns }) => assigns.length > 0)
   const names = planned.flatMap(({ words }) => words?.[0]?.text ?? [])
   const canWatch = effect.syntax === 'bash' && !effect.isBackground && !isAlone
   const withoutDocuments = invocations.reduce(
@@ -92,37 +122,48 @@ export async function watchChecks(effect: CommandEffect): Promise<CheckWatch | u
   )
   const watch = canWatch ? new StatusWatch(withoutDocuments, names) : undefined
 
-  function folderOf({ command, cwd }: Planned): string | undefined {
-    const isOnlyThere = planned.every((each) => each.command !== command || each.cwd === cwd)
-    return isOnlyThere && cwd ? cwd : undefined
-  }
+  const endingsOf = ({ words }: Planned) =>
+    words && watch?.watched.includes(words[0]!.text)
+      ? watch.endings.filter((ending) => isRunOf(words, ending.words)).map((one) => one.exitCode)
+      : undefined
 
-  /** Null for a check that the line never reached. */
-  function statusOf(check: Planned, lineStatus?: number): number | null | undefined {
-    const { words } = check
-    if (!words || !watch?.watched.includes(words[0]!.text))
-      return isAlone || (isPlain && lineStatus === 0) ? lineStatus : undefined
-    const codes = watch.endings
-      .filter((ending) => isRunOf(words, ending.words))
-      .map(({ exitCode }) => exitCode)
-    if (codes.length === 0) return lineStatus === undefined ? undefined : null
-    // The same words again are a second try. With a variable in them, or in other folders, each run counts.
-    return words.every(isLiteral) && folderOf(check) ? codes.at(-1) : (codes.find(Boolean) ?? 0)
+  /** `alike` have the same words. Those that the line never reached are left out. */
+  function runsOf(alike: Planned[], lineStatus?: number): Run[] {
+    const last = alike.at(-1)!
+    const codes = endingsOf(last)
+    if (!codes) {
+      const status = isAlone || (isPlain && lineStatus === 0) ? lineStatus : undefined
+      return alike.map((check) => ({ ...check, status }))
+    }
+    if (codes.length === 0) return lineStatus === undefined ? [last] : []
+    if (codes.length === alike.length || (isPlain && codes.length < alike.length))
+      return codes.map((status, at) => ({ ...alike[at]!, status }))
+    // Which run had which setting is not known. Without any, the same words again are a second try.
+    const isRetry = last.words!.every(isLiteral) && !setsVariables && folderOf(alike)
+    const status = isRetry ? codes.at(-1) : (codes.find(Boolean) ?? 0)
+    const isOnOtherFiles = alike.some((check) => check.isOnOtherFiles)
+    const settings = alike.length === 1 ? last.settings : []
+    return [{ ...last, cwd: folderOf(alike) ?? null, settings, isOnOtherFiles, status }]
   }
 
   function results(lineStatus: number | undefined): Check[] {
-    const latest = new Map(planned.map((check) => [check.command, check]))
-    return [...latest.values()].flatMap((check) => {
-      const status = statusOf(check, lineStatus)
-      if (status === null || check.isOnOtherFiles) return []
-      const { kind, command, mayPrecedeChanges } = check
-      const exitCode = status !== undefined && CUT_SHORT.has(status) ? undefined : status
+    const groups = Map.groupBy(
+      planned,
+      ({ command, words = [] }) => command + textsOf(words).join(),
+    )
+    const runs = [...groups.values()].flatMap((alike) => runsOf(alike, lineStatus))
+    const same = Map.groupBy(runs, (run) => `${run.isOnOtherFiles} ${labelOf(run)}`)
+    return [...same.values()].map((tries) => {
+      const last = tries.at(-1)!
+      const folder = folderOf(tries)
+      const { status } = folder ? last : (tries.find((run) => run.status) ?? last)
       return {
-        kind,
-        command: shorten(command, SHOWN_LENGTH),
-        folder: folderOf(check),
-        exitCode,
-        mayPrecedeChanges,
+        kind: last.kind,
+        command: shorten(labelOf(last), SHOWN_LENGTH),
+        folder,
+        exitCode: status !== undefined && CUT_SHORT.has(status) ? undefined : status,
+        mayPrecedeChanges: last.mayPrecedeChanges,
+        ...(last.isOnOtherFiles && { isOnOtherFiles: true }),
       }
     })
   }

@@ -21,6 +21,7 @@ test('a check has its own status wherever it stands, and the line runs as writte
   const session = await Session.start({
     files: {
       'test.sh': '#!/bin/sh\necho "ran $1$MARK"; exit $1\n',
+      'env/test.sh': 'exit $A',
       'a/test.sh': 'exit 1',
       'b/test.sh': 'exit 0',
     },
@@ -38,7 +39,9 @@ test('a check has its own status wherever it stands, and the line runs as writte
 
   expect(await run('MARK=! ./test.sh 3 2>&1 | tail -1')).toMatchObject({
     text: 'ran 3!\n[exit status 0]',
-    checks: [{ kind: 'test', command: './test.sh 3', exitCode: 3, mayPrecedeChanges: false }],
+    checks: [
+      { kind: 'test', command: 'MARK=! ./test.sh 3', exitCode: 3, mayPrecedeChanges: false },
+    ],
   })
   const statuses = {
     './test.sh 4': [4],
@@ -53,12 +56,23 @@ test('a check has its own status wherever it stands, and the line runs as writte
     'sh test.sh 1 & wait': [undefined],
     '(cd a && sh test.sh); (cd b && sh test.sh)': [1],
     'for d in a b; do (cd $d && sh test.sh); done': [1],
+    'A=1 sh env/test.sh; A=0 sh env/test.sh': [1, 0],
+    'A=0 sh env/test.sh && A=2 sh env/test.sh && A=3 sh env/test.sh': [0, 2],
+    'env A=1 sh env/test.sh; env A=0 sh env/test.sh': [1, 0],
+    'export A=1; sh env/test.sh; export A=0; sh env/test.sh': [1, 0],
+    'for n in 1 0; do A=$n sh env/test.sh; done': [1],
+    'sh b/test.sh; sh b/test.sh': [0],
     'false && sh test.sh 0': [],
     'bash -c "sh test.sh 1 | cat"': [undefined],
   }
   for (const [command, codes] of Object.entries(statuses))
     expect((await run(command)).codes, command).toEqual(codes)
   expect((await run('sh test.sh 0; echo b > a.txt')).checks[0].mayPrecedeChanges).toBe(true)
+  const [before] = (await run('sh test.sh 1; git switch main')).checks
+  expect(before).toMatchObject({ exitCode: 1, mayPrecedeChanges: true })
+  expect(before.isOnOtherFiles).toBeUndefined()
+  const { checks } = await run('sh test.sh 1; git stash; sh test.sh 1; git stash pop')
+  expect(checks.map(({ isOnOtherFiles }) => isOnOtherFiles)).toEqual([undefined, true])
   expect(await run('PATH=/none pytest || true')).toMatchObject({
     text: 'bash: pytest: command not found\n[exit status 0]',
     codes: [127],

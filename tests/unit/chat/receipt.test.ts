@@ -86,3 +86,11 @@ test('a sub-agent’s tests are on its parent’s receipt', async () => {
   const { openTurn } = new RowBuilder().layOut(session.conversation.branch())
   expect(evidenceOf(openTurn)).toEqual([['sh test.sh', 2, 0]])
 })
+
+test('a run on stashed files takes the place of no other', () => {
+  const check = { kind: 'test', command: 'all', exitCode: 0, isOnOtherFiles: true }
+  expect(evidence(tests('all', 1), call({ details: { checks: [check] } }))).toEqual([
+    ['all', 1, 0],
+    ['all', 0, 0],
+  ])
+})

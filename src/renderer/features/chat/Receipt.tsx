@@ -32,6 +32,7 @@ function EvidenceLine({ evidence, changesFiles }: { evidence: Evidence; changesF
 
   function verdict(): [keyof typeof ICONS, string] {
     if (exitCode === undefined) return ['unknown', t(`${kind}.unknown`)]
+    if (evidence.isOnOtherFiles) return ['unknown', t('onOtherFiles', { exitCode })]
     if (isOvertaken) return ['unknown', t('overtaken')]
     const since = count > 0 ? t('changedSince', { count }) : ''
     if (exitCode !== 0) return ['bad', t(`${kind}.failed`, { exitCode }) + since]

@@ -39,7 +39,7 @@ export const countSince = ({ changedSince, unnamed }: Evidence): number =>
 export const carriedOver = ({ evidence }: Facts): Facts => ({
   ...NO_FACTS,
   evidence: evidence
-    .filter(({ isOvertaken }) => !isOvertaken)
+    .filter(({ isOvertaken, isOnOtherFiles }) => !isOvertaken && !isOnOtherFiles)
     .map((each) => ({ ...each, isFromEarlierTurn: true })),
 })
 
@@ -58,7 +58,9 @@ export function outdated(evidence: Evidence[], changes: ChangeSummary[]): Eviden
 function withCheck(evidence: Evidence[], latest: Evidence): Evidence[] {
   const kept = evidence.flatMap((earlier) => {
     if (earlier.kind !== latest.kind) return earlier
-    if (checkKey(earlier) === checkKey(latest) || earlier.isFromEarlierTurn) return []
+    if (checkKey(earlier) === checkKey(latest)) return []
+    if (earlier.isOnOtherFiles || latest.isOnOtherFiles) return earlier
+    if (earlier.isFromEarlierTurn) return []
     if (countSince(earlier) === 0) return earlier
     return earlier.exitCode ? { ...earlier, isOvertaken: true } : []
   })

@@ -30,6 +30,7 @@ export const receipt = {
   cost: 'This turn: ${{amount}}',
   noTests: 'No test command was seen',
   overtaken: 'Failed before later edits, and not run again',
+  onOtherFiles: 'Ran while git had other files in place (exit {{exitCode}})',
   changedSince_one: '; {{count}} file changed since',
   changedSince_other: '; {{count}} files changed since',
   test: {

@@ -32,6 +32,7 @@ export const receipt: typeof english = {
   cost: '本轮：${{amount}}',
   noTests: '未见运行测试命令',
   overtaken: '在后续修改之前失败，之后未再运行',
+  onOtherFiles: '运行时 git 已换上其他版本的文件（退出码 {{exitCode}}）',
   changedSince_one: '；此后改动了 {{count}} 个文件',
   changedSince_other: '；此后改动了 {{count}} 个文件',
   test: {
