@@ -92,7 +92,7 @@ function OpenStatus({ isStarted }: { isStarted: boolean }) {
   })
   return (
     <span className="call-status" data-state={state}>
-      {t(`call.state.${state}`)}
+      {t(`call.state.${state ?? 'queued'}`)}
     </span>
   )
 }
