@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 
 import { app, Menu } from 'electron'
+import { systemProxy } from '../shell/sandbox/network/system-proxy.ts'
 import { Engine } from '../session/engine.ts'
 import { loginEnvironment } from '../shell/login-environment.ts'
 import type { Browser } from '../turn/agent-browser.ts'
@@ -14,7 +15,7 @@ import { PageLink } from './page-link.ts'
 import { hardenApp } from './page.ts'
 import { createProviders } from './providers.ts'
 import { Settings } from './settings.ts'
-import { systemFetch } from './system-fetch.ts'
+import { resolveProxy, systemFetch } from './system-fetch.ts'
 import { handedOver } from './single-instance.ts'
 
 /** Making the window holds the main thread for longer than a prompt needs to leave. */
@@ -30,6 +31,7 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
     openWindow: async (options) => (await import('./browser-window.ts')).openPageWindow(options),
     onChange: (conversationId, state) => emit('browser:changed', { conversationId, state }),
   }
+  systemProxy.resolve = resolveProxy
   const engine = new Engine({
     dataDir,
     version: app.getVersion(),

@@ -24,9 +24,12 @@ async function sendByChromium(request: HttpRequest): Promise<Response> {
 }
 
 /** Asked for each request, because people switch their proxy on and off. */
+export const resolveProxy = async (url: string): Promise<string> =>
+  (await networkSession()).resolveProxy(url)
+
 async function needsChromium(url: URL): Promise<boolean> {
   if (untrustedByNode.has(url.origin)) return true
-  return !isLoopback(url) && (await (await networkSession()).resolveProxy(url.href)) !== 'DIRECT'
+  return !isLoopback(url) && (await resolveProxy(url.href)) !== 'DIRECT'
 }
 
 async function requestOf(...[input, init]: Parameters<typeof fetch>): Promise<HttpRequest> {

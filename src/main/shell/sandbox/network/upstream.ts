@@ -4,23 +4,39 @@ import { request, type IncomingMessage } from 'node:http'
 import { connect, isIP, type Socket } from 'node:net'
 import { loginEnvironment } from '../../login-environment.ts'
 import { isLoopback } from './network.ts'
+import { tunnelBySocks } from './socks.ts'
+import { systemProxy } from './system-proxy.ts'
 
 const LINK_LOCAL = /^((::ffff:)?169\.254\.|fe[89ab].:)/
 
-/** The proxy that the person's own tools would use for this host. */
-async function personalProxy(host: string): Promise<URL | undefined> {
+const SCHEMES: Record<string, string> = { PROXY: 'http', SOCKS5: 'socks5' }
+
+const authorityOf = (host: string, port: number) =>
+  `${isIP(host) === 6 ? `[${host}]` : host}:${port}`
+
+/** The proxy that the person's own tools would use for this host, or else their browser. */
+async function personalProxy(host: string, port: number): Promise<URL | undefined> {
   const env = await loginEnvironment()
-  const proxy = URL.parse(
-    env.https_proxy ?? env.HTTPS_PROXY ?? env.http_proxy ?? env.HTTP_PROXY ?? '',
-  )
   const isExempt = (env.no_proxy ?? env.NO_PROXY ?? '')
     .split(/[\s,]+/)
     .some((name) => name === '*' || `.${host}`.endsWith(`.${name.replace(/^\*?\./, '')}`))
-  return proxy?.protocol === 'http:' && !isExempt && !isLoopback(host) ? proxy : undefined
+  if (isExempt || isLoopback(host)) return undefined
+  const named = URL.parse(
+    env.https_proxy ?? env.HTTPS_PROXY ?? env.http_proxy ?? env.HTTP_PROXY ?? '',
+  )
+  if (named && /^(http|socks5h?):$/.test(named.protocol)) return named
+
+  const url = `${port === 80 ? 'http' : 'https'}://${authorityOf(host, port)}/`
+  for (const choice of (await systemProxy.resolve(url)).split(';')) {
+    const [kind = '', address] = choice.trim().split(/\s+/)
+    if (kind === 'DIRECT') break
+    if (SCHEMES[kind]) return new URL(`${SCHEMES[kind]}://${address}`)
+  }
+  return undefined
 }
 
 async function tunnel(proxy: URL, host: string, port: number): Promise<Socket> {
-  const path = `${isIP(host) === 6 ? `[${host}]` : host}:${port}`
+  const path = authorityOf(host, port)
   const login = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`))
   const headers = {
     host: path,
@@ -49,8 +65,8 @@ export async function connectToHost(
   port: number,
   mayReach: (address: string) => Promise<boolean>,
 ): Promise<Socket | null> {
-  const proxy = await personalProxy(host)
-  if (proxy) return tunnel(proxy, host, port)
+  const proxy = await personalProxy(host, port)
+  if (proxy) return (proxy.protocol === 'http:' ? tunnel : tunnelBySocks)(proxy, host, port)
 
   const addresses = await lookup(host, { all: true })
   const local = addresses.find(({ address }) => isLoopback(address) || LINK_LOCAL.test(address))
