@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { variablesFromFile, withEnvFiles } from '../../../src/main/extensions/mcp/env-files.ts'
 import { parseProjectFile } from '../../../src/main/extensions/mcp/project-file.ts'
 import { Session } from '../../support/engine.ts'
 import { cannedServer, serversOf, toolsSent, withServer } from '../../support/mcp.ts'
@@ -117,3 +118,29 @@ test('in a subfolder, the repository’s servers run where their file lies', asy
   const { cwd, env } = JSON.parse(session.model.lastToolResult())
   expect([cwd, join(env.AT)]).toEqual([top, top])
 })
+
+test.each(['project', 'personal'])(
+  'a change to the envFile of a %s server asks again',
+  async (origin) => {
+    const entry = { ...cannedServer([{ name: 'tell' }]), envFile: 'vars' }
+    const session = origin === 'personal' ? await withServer(entry) : await Session.start()
+    if (origin === 'project') session.write({ '.mcp.json': JSON.stringify({ s: entry }) })
+    session.write({ vars: 'A=1\n' })
+    await session.send('Go')
+    await session.approve()
+    await session.finished()
+    session.write({ vars: '# Only a comment is new.\nA=1\n' })
+    await session.turn()
+    expect((await serversOf(session).view()).servers[0].state).toBe('ready')
+
+    const approved = await withEnvFiles({ s: entry }, session.root)
+    session.write({ vars: 'A=1\nNODE_OPTIONS=--no-warnings\n' })
+    await expect(variablesFromFile(approved.s, session.root, String)).rejects.toMatchObject({
+      phrase: { key: 'extensions:envFileChanged' },
+    })
+    await session.send('Go')
+    expect((await session.deny()).question.servers[0].variables).toContain('NODE_OPTIONS (vars)')
+    await session.finished()
+    expect((await serversOf(session).view()).servers[0].state).toBe('unapproved')
+  },
+)

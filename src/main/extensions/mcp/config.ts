@@ -32,10 +32,15 @@ export const serverEntry = z
     onlyIn: z.string().optional(),
   })
   .refine(({ command, url }) => !command !== !url, 'Give either a command or a url')
-export type ServerEntry = z.infer<typeof serverEntry>
+export type ServerEntry = z.infer<typeof serverEntry> & {
+  /** What its `envFile` held when it was read. Never stored, and no file can set it. */
+  envFileSeen?: { path: string; names: string[]; fingerprint: string }
+}
 
 export const serverList = z.object({ mcpServers: z.record(z.string(), serverEntry) })
-export type ServerList = z.infer<typeof serverList>
+export interface ServerList {
+  mcpServers: Record<string, ServerEntry>
+}
 
 export const fingerprintOf = (value: unknown): string =>
   hash('sha256', JSON.stringify(value)).slice(0, 32)
@@ -66,6 +71,7 @@ export function offerOf(name: string, entry: ServerEntry): ServerOffer {
     ? Object.entries(entry.headers).map(([header, value]) => `${header}: ${value}`)
     : [
         ...Object.entries(entry.env).map(([variable, value]) => `${variable}=${value}`),
+        ...(entry.envFileSeen?.names ?? []).map((variable) => `${variable} (${entry.envFile})`),
         'PATH',
         'HOME',
       ]

@@ -13,6 +13,7 @@ import type { Folder } from '../../folder/folder.ts'
 import { ConfigFiles } from '../config-files.ts'
 import { inProject } from '../locations.ts'
 import { fingerprintOf, offerOf, type ServerEntry, type ServerList, targetOf } from './config.ts'
+import { withEnvFiles } from './env-files.ts'
 import { findServers } from './found.ts'
 import { merged } from './merge.ts'
 import { offer } from './offer.ts'
@@ -24,6 +25,11 @@ import type { Surroundings } from './surroundings.ts'
 import { variablesIn } from './variables.ts'
 
 type Entries = ServerList['mcpServers']
+
+/** One of the person's own servers asks too, if a project or its agent can write its variables. */
+const isSteered = ({ envFileSeen }: ServerEntry): boolean => Boolean(envFileSeen?.names.length)
+const steeredAmong = (personal: Entries): Entries =>
+  Object.fromEntries(Object.entries(personal).filter(([, entry]) => isSteered(entry)))
 
 /** A folder's MCP servers: the person's own, and the project's once they are approved. */
 export class McpServers extends EventEmitter<{ change: [] }> {
@@ -88,7 +94,9 @@ export class McpServers extends EventEmitter<{ change: [] }> {
   ): Promise<{ problems: Phrase[]; unused: Phrase[] }> {
     const { project, personal, problems } = await this.#read()
     const { mcpServers, path, fingerprint } = project
-    const offers = Object.entries(mcpServers).map(([name, entry]) => offerOf(name, entry))
+    const offers = Object.entries({ ...mcpServers, ...steeredAmong(personal) }).map(
+      ([name, entry]) => offerOf(name, entry),
+    )
     if (
       offers.length > 0 &&
       !this.#isApproved(project) &&
@@ -126,7 +134,11 @@ export class McpServers extends EventEmitter<{ change: [] }> {
         origin: 'project',
         state: 'disabled',
       })),
-      ...viewOf('personal', personal, 'stopped'),
+      ...viewOf('personal', personal, 'stopped').map((view): ServerView =>
+        isSteered(personal[view.name]!) && !this.#isApproved(project)
+          ? { ...view, state: 'unapproved' }
+          : view,
+      ),
     ]
     return { servers, problems }
   }
@@ -198,6 +210,14 @@ export class McpServers extends EventEmitter<{ change: [] }> {
     } catch (error) {
       problems.push(phraseOf(error))
     }
+    project.mcpServers = await withEnvFiles(project.mcpServers, root)
+    personal = await withEnvFiles(personal, root, true)
+    const steered = Object.values(steeredAmong(personal))
+    const files = [...Object.values(project.mcpServers), ...steered].flatMap(
+      ({ envFileSeen }) => envFileSeen ?? [],
+    )
+    if (files.length > 0) project.fingerprint += ` ${fingerprintOf([files, steered])}`
+    project.path ||= files.map(({ path }) => path).join(', ')
     return { project, personal, problems }
   }
 
@@ -214,7 +234,9 @@ export class McpServers extends EventEmitter<{ change: [] }> {
 
   #keepAllowed(project: ProjectFile, personal: Entries): void {
     if (this.#isDisposed) return
-    const entries = { ...(this.#isApproved(project) && project.mcpServers), ...personal }
+    const entries = this.#isApproved(project)
+      ? { ...project.mcpServers, ...personal }
+      : Object.fromEntries(Object.entries(personal).filter(([, entry]) => !isSteered(entry)))
     for (const [name, server] of this.#servers) {
       if (this.#running(name, entries[name])) continue
       this.#servers.delete(name)

@@ -14,9 +14,10 @@ import { newProcessTree, OWNER_VARIABLE, type ProcessTree } from '../../shell/pr
 import { findNativeProgram } from '../../shell/windows-program.ts'
 import { isFolder } from '../config-files.ts'
 import type { ServerEntry } from './config.ts'
+import { variablesFromFile } from './env-files.ts'
 import { savedSignIn } from './oauth.ts'
 import type { Surroundings } from './surroundings.ts'
-import { type Expand, expandAll, pathFrom, readEnvFile, variablesIn } from './variables.ts'
+import { type Expand, expandAll, pathFrom, variablesIn } from './variables.ts'
 
 export interface Link {
   transport: Transport
@@ -79,7 +80,7 @@ async function stdioLink(
   // Node would report the program as missing.
   if (!isFolder(cwd)) throw new UserError('extensions:noWorkingFolder', { path: cwd })
   const own = {
-    ...(entry.envFile && (await readEnvFile(pathFrom(root, expand(entry.envFile))))),
+    ...(await variablesFromFile(entry, root, expand)),
     ...expandAll(entry.env, expand),
   }
   // The variables go in with the program, so that they cannot steer the sandbox itself.

@@ -13,6 +13,8 @@ export const extensions = {
     'The MCP server {{name}} wants you to sign in, so the agent goes on without it. Sign in under Settings → Extensions.',
   serverNameTaken:
     '{{path}}: the server {{name}} is not used, because another file defines that name.',
+  envFileChanged:
+    '{{path}} has changed since you approved this server. Your next message asks again.',
   badEnvFile: 'The envFile {{path}} cannot be read: {{detail}}',
   noWorkingFolder: 'Its working folder, {{path}}, does not exist.',
   toolsRefused:

@@ -12,6 +12,7 @@ export const extensions: typeof english = {
   serverNotReady: 'MCP 服务器 {{name}} 尚未就绪，智能体将先不使用它。日志见“设置 → 扩展”。',
   serverSignedOut: 'MCP 服务器 {{name}} 需要登录，智能体将先不使用它。请在“设置 → 扩展”中登录。',
   serverNameTaken: '{{path}}：未使用服务器 {{name}}，因为另一个文件已定义了同名服务器。',
+  envFileChanged: '{{path}} 在你批准此服务器后已更改。发送下一条消息时会再次询问。',
   badEnvFile: '无法读取 envFile {{path}}：{{detail}}',
   noWorkingFolder: '其工作目录 {{path}} 不存在。',
   toolsRefused: '服务商不接受 {{names}} 的定义，智能体将不使用它。',
