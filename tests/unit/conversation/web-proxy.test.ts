@@ -32,15 +32,19 @@ async function fetchThrough(proxy, answer) {
 }
 
 const socks = (asked, reply) =>
-  createSocketServer(async (socket) => {
-    await once(socket, 'data')
-    socket.write(Buffer.of(5, 0))
-    const [request] = await once(socket, 'data')
-    asked.push(`${request.subarray(5, -2)}:${request.readUInt16BE(request.length - 2)}`)
-    if (!reply) return socket.end()
-    socket.write(Buffer.from(reply))
-    site.emit('connection', socket)
-  })
+  createSocketServer((socket) =>
+    socket.once('data', () => {
+      socket.write(Buffer.of(5, 0))
+      socket.once('data', (request) => {
+        asked.push(
+          `${request.subarray(5, -2).toString()}:${request.readUInt16BE(request.length - 2)}`,
+        )
+        if (!reply) return void socket.end()
+        socket.write(Buffer.from(reply))
+        site.emit('connection', socket)
+      })
+    }),
+  )
 
 test('a page comes through the system’s HTTP proxy', async () => {
   const asked = []
