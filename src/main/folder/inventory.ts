@@ -30,6 +30,7 @@ export class Inventory {
   readonly #repositories = new Set<string>()
   readonly #secretFiles = new Set<string>()
   readonly #powerFolders = new Set<string>()
+  readonly #ignoreFiles = new Set<string>()
   #hasWalked = false
   #isDisposed = false
 
@@ -57,6 +58,12 @@ export class Inventory {
   async secretFiles(): Promise<string[]> {
     await this.refresh()
     return Array.from(this.#secretFiles, (path) => join(this.#root, path))
+  }
+
+  /** All that has been named .gitignore. A deleted one may still be among them. */
+  async ignoreFiles(): Promise<string[]> {
+    await this.refresh()
+    return Array.from(this.#ignoreFiles, (path) => join(this.#root, path))
   }
 
   /** Takes in the changes that the watcher has reported so far. */
@@ -144,6 +151,7 @@ export class Inventory {
   #note(path: string): void {
     const name = nameOf(path)
     if (name === '.git' && !INSTALLED.test(path)) this.#repositories.add(parentPath(path))
+    if (name === '.gitignore') this.#ignoreFiles.add(path)
     if (mayGrantPower(name) && path !== name && !managedFolderOf(path) && !INSTALLED.test(path)) {
       this.#powerFolders.add(parentPath(path))
     }

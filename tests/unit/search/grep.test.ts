@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { renameSync } from 'node:fs'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
+import { tempFolder } from '../../support/temp-folder.ts'
 import { grep } from '../../../src/main/tools/grep.ts'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
 import { findings, openFolder } from './folder.ts'
@@ -127,12 +128,23 @@ test('a pattern that backtracks without end names the file that it gave up on', 
 })
 
 test.skipIf(process.platform === 'win32')('Stop ends a search that is stuck', async () => {
-  const folder = openFolder({ 'sub/f': 'x' })
-  execFileSync('mkfifo', [folder.path('sub/.gitignore')])
+  const folder = openFolder({ f: 'x' })
+  const elsewhere = tempFolder({ 'sub/f': 'x' })
+  execFileSync('mkfifo', [`${elsewhere}/sub/.gitignore`])
   const stop = new AbortController()
   setTimeout(() => stop.abort(new Error('Stopped')), 100)
-  await expect(folder.grep('x', {}, stop.signal)).rejects.toThrow('Stopped')
+  await expect(folder.grep('x', { path: elsewhere }, stop.signal)).rejects.toThrow('Stopped')
 })
+
+test.skipIf(process.platform === 'win32').each(['.gitignore', 'sub/.gitignore'])(
+  'a named pipe at %s holds no search up',
+  async (pipe) => {
+    const folder = openFolder({ 'sub/f': 'x', 'other/.gitignore': 'g', 'other/g': 'x' })
+    execFileSync('mkfifo', [folder.path(pipe)])
+    expect(await folder.grep('x')).toBe('sub/f:1:x')
+    expect(await folder.grep('x', { path: 'sub' })).toBe('sub/f:1:x')
+  },
+)
 
 test('a name that ends in .asar is a file or folder like any other', async () => {
   const folder = openFolder({ file: 'word', 'folder/inner': 'word' })

@@ -9,6 +9,7 @@ import { repositoryOf } from '../git.ts'
 import { inheritedRules } from '../index/ignore-rules.ts'
 import { Pacer } from '../pacer.ts'
 import { contentOf, encodingOfLarge, hasBinaryName, legacyProbe } from './encodings.ts'
+import { hasEndlessRules } from './endless-rules.ts'
 import { landmarksOf, needOf, tokensOf } from './literals.ts'
 import { PathFilter } from './path-filter.ts'
 import type { GrepQuery, GrepResult } from './queries.ts'
@@ -239,7 +240,11 @@ async function searchWith(
     await narrowed.inFiles(candidates.filter((path) => narrowed.isWanted(path)))
     if (narrowed.result.files.length > 0) return narrowed.result
   }
-  await folder.index.restDuring(() => search.inFolder(landmarks))
+  if (await hasEndlessRules(folder, base)) {
+    const all = { base, include, exclude, hidden, limit: Infinity }
+    const { paths } = await folder.index.glob(all, signal)
+    await search.inFiles(paths.filter((path) => search.isWanted(path)))
+  } else await folder.index.restDuring(() => search.inFolder(landmarks))
   return search.result
 }
 
