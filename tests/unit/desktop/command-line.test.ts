@@ -65,3 +65,12 @@ test.each([
 ])('the system languages %j give %s', (preferred, language) => {
   expect(matchLanguage(preferred)).toBe(language)
 })
+
+test('--check takes a data folder, and refuses what it would ignore', () => {
+  expect(parse('--check', '--user-data-dir=data')).toEqual({
+    check: true,
+    dataDir: resolve(cwd, 'data'),
+  })
+  for (const extra of ['site', '--prompt=go', '--mode=auto'])
+    expect(() => parse('--check', extra)).toThrow('checkAlone')
+})
