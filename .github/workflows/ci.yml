@@ -21,7 +21,7 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
         with:
@@ -72,7 +72,22 @@ jobs:
           APPLE_TEAM_ID: ${{ runner.os == 'macOS' && secrets.APPLE_TEAM_ID || '' }}
           WIN_CSC_LINK: ${{ runner.os == 'Windows' && secrets.WINDOWS_CERTIFICATE || '' }}
           WIN_CSC_KEY_PASSWORD: ${{ runner.os == 'Windows' && secrets.WINDOWS_CERTIFICATE_PASSWORD || '' }}
+      # The only run of the installers on these systems. The runner is thrown away afterwards.
+      - name: Check the app in the dmg
+        if: runner.os == 'macOS'
+        timeout-minutes: 5
+        run: |
+          hdiutil attach dist/*.dmg -nobrowse -mountpoint "$RUNNER_TEMP/dmg"
+          "$RUNNER_TEMP/dmg/Countersign.app/Contents/Resources/bin/countersign" --check
+      - name: Install, and check the installed command
+        if: runner.os == 'Windows'
+        shell: pwsh
+        timeout-minutes: 5
+        run: |
+          Start-Process (Get-Item dist/*.exe).FullName '/S' -Wait
+          & "$env:LOCALAPPDATA/Microsoft/WindowsApps/countersign.cmd" --check
       - uses: actions/upload-artifact@v5
+        if: ${{ !cancelled() }}
         with:
           name: installers-${{ runner.os }}-${{ runner.arch }}
           path: dist

@@ -6,6 +6,9 @@ import { isRoot, projectRoot, SetupError } from './process.mjs'
 
 const SET_USER_ID = 0o4000
 
+export const lacksDisplay =
+  process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY
+
 /** Chromium's sandbox needs user namespaces, which Ubuntu 24.04 withholds, or its setuid helper. */
 function requireChromiumSandbox(/** @type {string} */ electron) {
   const helper = join(dirname(electron), 'chrome-sandbox')
@@ -31,6 +34,11 @@ export function withSandboxSettled(electron, args) {
   return args
 }
 
+/** `--check` opens no window, but Chromium picks its kind of display before the app can say so. */
+function withDisplaySettled(/** @type {string[]} */ args) {
+  return lacksDisplay && args.includes('--check') ? ['--ozone-platform=headless', ...args] : args
+}
+
 /**
  * Runs the built app to its end, passing signals in and the exit status out.
  * @param {string} electron
@@ -38,7 +46,8 @@ export function withSandboxSettled(electron, args) {
  * @param {string} [cwd]
  */
 export async function launch(electron, args, cwd) {
-  const app = spawn(electron, [projectRoot, ...withSandboxSettled(electron, args)], {
+  const settled = withDisplaySettled(withSandboxSettled(electron, args))
+  const app = spawn(electron, [projectRoot, ...settled], {
     cwd,
     stdio: 'inherit',
     // Tools that are themselves built on Electron leave this set in their terminals.

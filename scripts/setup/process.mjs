@@ -49,7 +49,8 @@ export function requireWritable(folder) {
 /** @param {string} program */
 export function isOnPath(program) {
   const folders = (process.env.PATH ?? '').split(delimiter)
-  return folders.some((folder) => existsSync(join(folder, program)))
+  const file = process.platform === 'win32' ? `${program}.exe` : program
+  return folders.some((folder) => existsSync(join(folder, file)))
 }
 
 /**

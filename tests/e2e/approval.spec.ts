@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from '../support/app.ts'
+import { expect, isWindows, test } from '../support/app.ts'
 import { button, compose, converse, expectAccessible, holdTurn } from '../support/chat.ts'
 
 const touch = (name) => ({ name: 'bash', input: { command: `touch ${name}` } })
@@ -154,6 +154,7 @@ test('running outside the sandbox asks even in auto mode, and offers no rule', a
   launch,
   model,
 }) => {
+  test.skip(isWindows, 'Windows has no sandbox, and so no auto mode')
   model
     .willCall('bash', { command: 'echo inside' })
     .willCall('bash', { command: 'echo out', outside: true })

@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram'
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { expect, test as base } from '../support/app.ts'
+import { expect, isWindows, test as base } from '../support/app.ts'
 import { startSite } from '../support/site.ts'
 
 const test = base.extend({
@@ -11,6 +11,19 @@ const test = base.extend({
     await use(async (routes) => sites[sites.push(await startSite(routes)) - 1])
     for (const site of sites) site.close()
   },
+
+  /** Starts the app so that clicks and keys on pages do not ask. Windows has no auto mode. */
+  launchActing: ({ launch, project }, use) =>
+    use(async () => {
+      if (!isWindows) return launch({ args: ['--mode', 'auto'] })
+      const app = await launch()
+      await expect(app.composer).toBeVisible()
+      for (const host of ['localhost', 'project-files.localhost']) {
+        const rule = { folder: project.root, decision: 'allow', match: { kind: 'page', host } }
+        await app.page.evaluate((args) => window.countersign.request('rules:add', args), rule)
+      }
+      return app
+    }),
 })
 
 /** Has the model make these calls in one reply, and gives their results. */
@@ -85,7 +98,11 @@ test('the agent fills in a page of the project, and each result tells what happe
   expect(model.requests.at(-1).raw).toContain('image/png')
 })
 
-test('a page reaches no other server unasked, by any route', async ({ launch, model, serve }) => {
+test('a page reaches no other server unasked, by any route', async ({
+  launchActing,
+  model,
+  serve,
+}) => {
   const other = await serve({ '/': 'Other' })
   const site = await serve({
     '/': `<link rel="preconnect" href="${other.url}"><link rel="prefetch" href="${other.url}/prefetch">
@@ -99,7 +116,7 @@ test('a page reaches no other server unasked, by any route', async ({ launch, mo
       response.setHeader('content-type', 'text/javascript').end(`fetch('${other.url}/worker')`),
     '/away': (_, response) => response.writeHead(302, { location: `${other.url}/` }).end(),
   })
-  const app = await launch({ args: ['--mode', 'auto'] })
+  const app = await launchActing()
 
   let browsing = browse(
     app,
@@ -164,7 +181,7 @@ test('a page has no name looked up, and sends no datagram', async ({
 })
 
 test("a page has no permission, no download, and of the disk only the project's readable files", async ({
-  launch,
+  launchActing,
   model,
   project,
   home,
@@ -194,7 +211,7 @@ test("a page has no permission, no download, and of the disk only the project's 
   const site = await serve({
     '/': '<title>Web</title><script src="http://project-files.localhost/own.js"></script>',
   })
-  const app = await launch({ args: ['--mode', 'auto'] })
+  const app = await launchActing()
   const browsing = browse(
     app,
     model,
@@ -216,14 +233,14 @@ test("a page has no permission, no download, and of the disk only the project's 
 })
 
 test('a secret on a page is masked, not pictured, and its mask is never typed or sent', async ({
-  launch,
+  launchActing,
   model,
   project,
 }) => {
   const secret = 'k3J9xQ72mVb8LpZ4wRt6YhN1'
   project.write('.env', `API_TOKEN=${secret}\n`)
   project.write('index.html', `<p>Token: ${secret}</p><input aria-label="Key">`)
-  const app = await launch({ args: ['--mode', 'auto'] })
+  const app = await launchActing()
   const browsing = browse(
     app,
     model,
@@ -249,6 +266,7 @@ test("the conversation's own server opens unasked, and a page that hangs or cras
   model,
   project,
 }) => {
+  test.skip(isWindows, 'Only a sandbox tells which servers are the conversation’s own')
   project.write(
     'server.cjs',
     `const server = require('http').createServer((_, response) => response.setHeader('content-type', 'text/html')

@@ -16,8 +16,6 @@ ${CODE}
 
 That is all.`
 
-const clipboardOf = (app) => app.electron.evaluate(({ clipboard }) => clipboard.readText())
-
 /** The text of the present match, if it is where the person can see it. */
 const visibleMatch = (app) =>
   app.page.evaluate(() => {
@@ -49,9 +47,9 @@ test('a streamed reply: Markdown, thinking, copying, paths, retry and fork', asy
   await expectAccessible(app)
 
   await button(app.chat, 'Copy code').click()
-  await expect.poll(() => clipboardOf(app)).toBe(CODE)
+  await expect.poll(app.clipboard).toBe(CODE)
   await button(app.chat, 'Copy the reply').click()
-  await expect.poll(() => clipboardOf(app)).toBe(REPLY)
+  await expect.poll(app.clipboard).toBe(REPLY)
 
   await app.menu('find')
   await app.page.getByRole('textbox', { name: 'Find in' }).fill('const total')

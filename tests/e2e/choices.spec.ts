@@ -34,7 +34,8 @@ test('/plan takes its task once the running commands end, and an edited plan out
   project,
 }) => {
   model.willCall('bash', { command: 'sleep 500', background: true }).willSay('It runs.')
-  const app = await launch({ args: ['--mode', 'auto', '--prompt', 'Serve'] })
+  const app = await launch({ args: ['--prompt', 'Serve'] })
+  await app.approve()
   await expect(app.chat).toContainText('It runs.')
   model.willCall('write_file', { path: 'login.html', content: 'x' }).willSay('Their plan')
   await app.send('/plan add a login page')

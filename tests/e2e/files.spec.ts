@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { AxeBuilder } from '@axe-core/playwright'
@@ -54,8 +53,7 @@ test('of a huge directory only the rows in view are drawn', async ({ launch, pro
 
 test('the tree marks git status and what the agent changed', async ({ launch, project, model }) => {
   project.write('staged.txt', 'a')
-  execFileSync('git', ['init', '-q'], { cwd: project.root })
-  execFileSync('git', ['add', '.'], { cwd: project.root })
+  project.sh('git init -q; git add .')
   const app = await launch()
   await expect(row(app, 'staged.txt')).toHaveAttribute('aria-description', 'added')
 

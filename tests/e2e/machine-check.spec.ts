@@ -1,6 +1,8 @@
+import { execFile } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from '../support/app.ts'
+import { promisify } from 'node:util'
+import { appEnvironment, expect, projectRoot, systemSwitches, test } from '../support/app.ts'
 import { leakyBubblewrap } from '../support/leaky-sandbox.ts'
 import { hasBubblewrap } from '../support/sandbox.ts'
 
@@ -21,17 +23,19 @@ test('Help → Check this machine needs no provider, and gives a report to copy'
   expect(await app.violations()).toEqual([])
 
   await app.dialog.getByRole('button', { name: 'Copy the report' }).click()
-  const copied = () => app.electron.evaluate(({ clipboard }) => clipboard.readText())
-  await expect.poll(copied).toMatch(/^Countersign \d.*Electron[^]*undo +passed/)
-  expect(await copied()).not.toContain(home)
+  await expect.poll(app.clipboard).toMatch(/^Countersign \d.*Electron[^]*undo +passed/)
+  expect(await app.clipboard()).not.toContain(home)
 })
 
 test('--check needs no display, prints only the report on stdout, and leaves nothing', async ({
-  run,
+  home,
   dataDir,
 }) => {
-  const { code, stdout, stderr } = await run(['--check'], { DISPLAY: '', WAYLAND_DISPLAY: '' })
-  expect(code, stderr).toBe(0)
+  const { ELECTRON_EXEC_PATH } = process.env
+  const env = { ...appEnvironment(home), ELECTRON_EXEC_PATH, DISPLAY: '', WAYLAND_DISPLAY: '' }
+  const command = [join(projectRoot, 'bin', 'countersign.mjs'), '--no-sandbox', '--check']
+  const args = [...command, `--user-data-dir=${dataDir}`, ...systemSwitches(env)]
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, args, { env })
   expect(stderr).toContain('[+] Undo: Passed')
   expect(stdout.trim()).toMatch(/^Countersign \d[^]*\nshell +passed/)
   expect(readdirSync(dataDir, { recursive: true })).toEqual(['shell'])
@@ -51,7 +55,7 @@ test('--check beside the open app fails a sandbox that leaks, and a later pass b
 
   const { code, stdout, stderr } = await run(['--check'], { ...env, LANG: 'zh_CN.UTF-8' })
   expect(code).toBe(1)
-  expect(stderr).toContain('沙箱内的命令写入了受保护的文件夹')
+  expect(stderr).toContain('[x] 沙箱的防护: 未通过')
   expect(stdout).toMatch(/sandbox +FAILED/)
 
   model.willCall('bash', { command: 'echo hi' })
@@ -64,8 +68,11 @@ test('--check beside the open app fails a sandbox that leaks, and a later pass b
   await app.menu('check-machine')
   await expect(app.dialog.getByRole('status')).toHaveText('One part failed.', WHOLE_CHECK)
   await app.page.screenshot({ path: '/tmp/check-1.png' }) //SHOT
-  await app.page.evaluate(() => window.countersign.request('desktop:prefer', { language: 'zh-CN', theme: 'dark' })) //SHOT
-  await app.page.waitForTimeout(700); await app.page.screenshot({ path: '/tmp/check-2.png' }) //SHOT
+  await app.page.evaluate(() =>
+    window.countersign.request('desktop:prefer', { language: 'zh-CN', theme: 'dark' }),
+  ) //SHOT
+  await app.page.waitForTimeout(700)
+  await app.page.screenshot({ path: '/tmp/check-2.png' }) //SHOT
   await app.page.evaluate(() => window.countersign.request('desktop:prefer', { language: 'en' })) //SHOT
   leakyBubblewrap(bin, 'none')
   await app.dialog.getByRole('button', { name: 'Check again' }).click()

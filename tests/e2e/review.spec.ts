@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { expect, test } from '../support/app.ts'
 
 const button = (scope, name) => scope.getByRole('button', { name })
@@ -64,11 +63,10 @@ test('I bring a worktree back, commit it past a failing hook, and remove the wor
   model,
   project,
 }) => {
-  const sh = (script) =>
-    execFileSync('bash', ['--norc', '-ec', script], { cwd: project.root, encoding: 'utf8' })
+  const { sh } = project
   project.write('a.txt', 'a\n')
   sh(
-    'git init -qb main; git config user.name T; git config user.email t@example.com; git add .; git commit -qm Start',
+    'git init -qb main; git config core.autocrlf false; git config user.name T; git config user.email t@example.com; git add .; git commit -qm Start',
   )
   project.write('mine.txt', 'mine\n')
   const app = await launch()

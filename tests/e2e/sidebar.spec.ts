@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, Project, test } from '../support/app.ts'
@@ -101,13 +100,9 @@ test('a conversation in a git worktree writes there, not in the folder', async (
   project,
 }) => {
   project.write('a.txt', 'a\n')
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
-      cwd: project.root,
-    })
-  git('init', '-q')
-  git('add', '.')
-  git('commit', '-qm', 'Start')
+  project.sh(
+    'git init -q; git add .; git -c user.name=T -c user.email=t@example.com commit -qm Start',
+  )
   const app = await launch()
   await expect(app.composer).toBeVisible()
 
@@ -128,7 +123,7 @@ test('a conversation in a git worktree writes there, not in the folder', async (
   await press(/^Remove/)
   await expect(app.dialog.getByRole('button', { name: 'Delete' })).toBeVisible()
   await expect(app.dialog).not.toContainText('worktree')
-  expect(String(git('worktree', 'list'))).not.toContain('countersign/')
+  expect(project.sh('git worktree list')).not.toContain('countersign/')
   await press('Delete')
   await expect(row(app, 'Write it')).toHaveCount(0)
 })

@@ -12,6 +12,7 @@ test('--help, --version and a bad mode answer on the command line', async ({ run
     code: 2,
     stderr: expect.stringContaining('没有“yolo”这种模式'),
   })
+  expect((await run(['--lang=zh-CN', '--help'])).stdout).toContain('用法')
 })
 
 test('--prompt is sent at once, and a launch without a folder comes back to it', async ({
@@ -108,13 +109,15 @@ test('quitting in mid-turn asks first, and Cancel keeps the turn', async ({ app,
   await expect(app.approval).toBeVisible()
 
   const question = await app.electron.evaluate(
-    ({ BrowserWindow, dialog }) =>
+    ({ app, BrowserWindow, dialog }) =>
       new Promise((resolve) => {
         dialog.showMessageBox = async (_, { message }) => {
           resolve(message)
           return { response: 1 }
         }
-        BrowserWindow.getAllWindows()[0].close()
+        // On macOS, closing the window only hides the app.
+        if (process.platform === 'darwin') app.quit()
+        else BrowserWindow.getAllWindows()[0].close()
       }),
   )
   expect(question).toBe('Quit while the agent is working?')

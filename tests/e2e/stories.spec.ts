@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import { expect, test } from '../support/app.ts'
 
 test('a Chinese sentence is changed after Y, and read back', async ({ app, model, project }) => {
@@ -43,7 +44,8 @@ test('a reasoning model runs pwd and writes a poem, which appears in the tree', 
   await expect(app.chat).toContainText('写好了。')
   await expect(app.tree).toContainText('牛马.md')
   expect(project.read('牛马.md')).toBe(poem)
-  expect(model.toolResults()[0].text).toContain(project.root)
+  // Git Bash spells the start of a path in its own way.
+  expect(model.toolResults()[0].text).toContain(`/${basename(home)}/project`)
   expect(model.lastToolResult()).toContain('暮归伴月光')
   const reasoning = model.requests
     .at(-1)

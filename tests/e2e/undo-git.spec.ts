@@ -1,17 +1,11 @@
 import { expect, test } from '../support/app.ts'
-import { execFileSync } from 'node:child_process'
 
 const button = (scope, name) => scope.getByRole('button', { name })
-const bash = (cwd, script) =>
-  execFileSync('bash', ['--norc', '-c', script], { cwd, encoding: 'utf8' })
 const COMMIT = 'git -c user.name=test -c user.email=test@example.com commit -qm'
 const STATE = 'git branch --show-current; git log --format=%s; git status --short'
 
 async function commitOnABranch({ launch, model, project }) {
-  bash(
-    project.root,
-    `git init -qb main; echo a >a; git add a; ${COMMIT} base; echo b >b; git add b`,
-  )
+  project.sh(`git init -qb main; echo a >a; git add a; ${COMMIT} base; echo b >b; git add b`)
   const app = await launch()
   model.willCall('bash', { command: `git switch -qc fix; echo fixed >a; ${COMMIT} "Fix a" a` })
   model.willSay('Committed.')
@@ -19,7 +13,7 @@ async function commitOnABranch({ launch, model, project }) {
   await app.approve()
   await expect(app.chat).toContainText('Committed.')
   await app.idle()
-  return { app, dialog: app.page.getByRole('dialog'), state: () => bash(project.root, STATE) }
+  return { app, dialog: app.page.getByRole('dialog'), state: () => project.sh(STATE) }
 }
 
 test('a commit on a new branch is undone and redone, with my staged work intact', async ({
@@ -51,7 +45,7 @@ test('once I have committed on top, only the files are offered', async ({
   project,
 }) => {
   const { app, dialog, state } = await commitOnABranch({ launch, model, project })
-  bash(project.root, `${COMMIT} mine`)
+  project.sh(`${COMMIT} mine`)
   await button(app.page, /^Undo turn/).click()
   await expect(dialog).toContainText(/fix has been committed to.*the files alone/)
   await button(dialog, 'Undo 1 file').click()

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from '../support/app.ts'
+import { expect, isWindows, test } from '../support/app.ts'
 import { hasBubblewrap } from '../support/sandbox.ts'
 
 const button = (scope, name) => scope.getByRole('button', { name })
@@ -111,6 +111,7 @@ test('without its data, undo says so and deletes nothing', async ({
   project,
   dataDir,
 }) => {
+  test.skip(isWindows, 'Windows lets nobody delete a database that is open')
   await turn(app, model, 'Make it', ['write_file', { path: 'b', content: 'b' }])
   const [hash] = readdirSync(join(dataDir, 'folders'))
   rmSync(join(dataDir, 'folders', hash, 'undo'), { recursive: true })

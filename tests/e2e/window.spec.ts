@@ -8,9 +8,8 @@ async function choose(app, label, option) {
   await app.page.getByRole('option', { name: option }).click()
 }
 
-test('the language follows LANG until one is chosen', async ({ launch }) => {
+test('the language follows the system until one is chosen', async ({ launch }) => {
   const env = { LANG: 'zh_CN.UTF-8' }
-  test.skip(process.platform !== 'linux', 'LANG sets the locale on Linux only')
   const first = await launch({ env })
   await expect(first.page.getByRole('textbox', { name: '消息' })).toBeVisible()
   await expect(first.page.locator('html')).toHaveAttribute('lang', 'zh-CN')
@@ -38,17 +37,19 @@ test("the theme, the zoom, the window's size and the panes are remembered", asyn
     ),
     sidebar: Math.round((await app.sidebar.boundingBox()).width / 10),
   })
-  const first = await launch()
-  await first.resize(1200, 700)
+  // The size fits the smallest screen of a CI machine, 1024 by 768, beside a task bar or a Dock.
+  const args = ['--force-device-scale-factor=1']
+  const first = await launch({ args })
+  await first.resize(1010, 600)
   await expect(first.composer).toBeVisible()
   await first.page.keyboard.press('ControlOrMeta+,')
   await first.dialog.getByRole('tab', { name: 'Appearance' }).click()
   await choose(first, 'Theme', 'Dark')
   await first.dialog.getByRole('button', { name: 'Close' }).click()
-  await first.page.keyboard.press('ControlOrMeta+=')
+  await first.page.keyboard.press('ControlOrMeta+-')
   await expect
     .poll(() => look(first))
-    .toMatchObject({ isDark: true, zoom: '1.1', size: [1200, 700] })
+    .toMatchObject({ isDark: true, zoom: '0.9', size: [1010, 600] })
   const { sidebar } = await look(first)
   await first.page.getByRole('separator', { name: 'Width of the sidebar' }).press('ArrowRight')
   await expect.poll(async () => (await look(first)).sidebar).toBeGreaterThan(sidebar)
@@ -57,7 +58,7 @@ test("the theme, the zoom, the window's size and the panes are remembered", asyn
   await expect(first.tree).toBeHidden()
   await first.quit()
 
-  const second = await launch()
+  const second = await launch({ args })
   await expect(second.composer).toBeVisible()
   await expect.poll(() => look(second)).toEqual(arranged)
   await expect(second.tree).toBeHidden()

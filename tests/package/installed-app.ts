@@ -1,9 +1,17 @@
 import { execFile, execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { chromium } from '@playwright/test'
-import { App, appEnvironment, expect, test as base } from '../support/app.ts'
+import {
+  App,
+  appEnvironment,
+  expect,
+  isWindows,
+  systemSwitches,
+  test as base,
+} from '../support/app.ts'
 import { providerVariables } from '../support/provider-variables.ts'
 
 export const isLinux = process.platform === 'linux'
@@ -13,8 +21,20 @@ const FILES = { 'greeting.txt': '我是小明\n', 'notes/todo.txt': 'find the ne
 
 /** Runs a program to its end, and returns what it printed. */
 export async function sh([program, ...args], options = {}) {
-  const { stdout } = await promisify(execFile)(program, args, { maxBuffer: 64 << 20, ...options })
+  const start = (...how) => promisify(execFile)(...how, { maxBuffer: 64 << 20, ...options, shell })
+  // On Windows, npm and the commands that it installs are .cmd files, which only a shell can start.
+  const shell = isWindows && (program === 'npm' || program.endsWith('.cmd'))
+  const line = [program, ...args].map((word) => (word === 'npm' ? word : `"${word}"`)).join(' ')
+  const { stdout } = await (shell ? start(line, []) : start(program, args))
   return stdout
+}
+
+/** Has an installed command check the machine, with no display. It fails if any part does. */
+export async function passCheck(command, home, variables = {}) {
+  const env = { ...appEnvironment(home), DISPLAY: '', WAYLAND_DISPLAY: '', ...variables }
+  const switches = ['--no-sandbox', `--user-data-dir=${join(home, 'checked')}`]
+  const report = await sh([command, ...switches, ...systemSwitches(env), '--check'], { env })
+  expect(report).toMatch(/shell +passed[^]*undo +passed/)
 }
 
 /** Hands a folder to the account `nobody`, and returns the options that start a process as it. */

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import {
   existsSync,
@@ -15,6 +15,7 @@ import { text } from 'node:stream/consumers'
 import { AxeBuilder } from '@axe-core/playwright'
 import { _electron, test as base, expect } from '@playwright/test'
 import { homeVariables } from './home.ts'
+import { findShell } from '../../src/main/shell/environment.ts'
 import { providerVariables } from './provider-variables.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
@@ -22,7 +23,9 @@ export const projectRoot = join(import.meta.dirname, '..', '..')
 
 // Only these reach the app, so that no test meets a real key, proxy or profile.
 const INHERITED =
-  /^(PATH|DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|SystemRoot|PATHEXT|ComSpec|TE?MP|ProgramFiles.*)$/i
+  /^(PATH|DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|System(Root|Drive)|windir|PATHEXT|ComSpec|TE?MP|Program(Files.*|Data))$/i
+
+export const isWindows = process.platform === 'win32'
 
 /** A folder for the agent to work in. */
 export class Project {
@@ -41,14 +44,24 @@ export class Project {
     mkdirSync(dirname(this.path(name)), { recursive: true })
     writeFileSync(this.path(name), content)
   }
+
+  /** Runs a script as the person, with the folder above as home. On Windows `bash` may be WSL's. */
+  sh = (script) =>
+    execFileSync(findShell().path, ['--norc', '-ec', script], {
+      cwd: this.root,
+      env: appEnvironment(dirname(this.root)),
+      encoding: 'utf8',
+    })
 }
 
 /** The real app, as a person meets it. */
 export class App {
   electron
   page
+  pid
 
-  constructor(electron, page) {
+  constructor(electron, page, pid?) {
+    this.pid = pid
     this.electron = electron
     this.page = page
   }
@@ -103,6 +116,10 @@ export class App {
       id,
     )
 
+  /** Windows puts CRLF on the clipboard. */
+  clipboard = async () =>
+    (await this.electron.evaluate(({ clipboard }) => clipboard.readText())).replaceAll('\r\n', '\n')
+
   /** Makes the native folder picker answer with this folder. */
   willPick = (folder) =>
     this.electron.evaluate(({ dialog }, picked) => {
@@ -143,7 +160,7 @@ export class App {
 
   async kill() {
     const closed = this.electron.waitForEvent('close')
-    this.electron.process().kill('SIGKILL')
+    process.kill(this.pid, 'SIGKILL')
     await closed
   }
 
@@ -161,6 +178,14 @@ export const appEnvironment = (home) => ({
   LANG: 'en_US.UTF-8',
 })
 
+/** What makes macOS and Windows treat the app as Linux does by its environment alone. */
+export function systemSwitches({ LANG }) {
+  if (process.platform === 'linux') return []
+  const language = `--lang=${LANG.split('.')[0].replace('_', '-')}`
+  // A new home has no keychain, and macOS would wait for someone to make one.
+  return process.platform === 'darwin' ? [language, '--use-mock-keychain'] : [language]
+}
+
 export async function launchApp({
   home,
   dataDir,
@@ -170,20 +195,27 @@ export async function launchApp({
   env = {},
   dialect = 'messages',
 }) {
+  const variables = { ...appEnvironment(home), ...providerVariables(model, dialect), ...env }
+  const switches = [`--user-data-dir=${dataDir}`, ...systemSwitches(variables)]
   const electron = await _electron.launch({
     executablePath: process.env.ELECTRON_EXEC_PATH,
-    args: [projectRoot, `--user-data-dir=${dataDir}`, ...args, ...(folder ? [folder] : [])],
-    env: { ...appEnvironment(home), ...providerVariables(model, dialect), ...env },
+    args: [projectRoot, ...switches, ...args, ...(folder ? [folder] : [])],
+    env: variables,
     colorScheme: null,
   })
-  return new App(electron, await electron.firstWindow())
+  // On Windows, Playwright's own child is a shell around the app.
+  const pid = isWindows ? await electron.evaluate(() => process.pid) : electron.process().pid
+  return new App(electron, await electron.firstWindow(), pid)
 }
 
 export const test = base.extend({
   async home({}, use) {
-    const home = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-e2e-')))
+    const home = realpathSync.native(mkdtempSync(join(tmpdir(), 'countersign-e2e-')))
+    // Windows names one of the person's folders only if it exists.
+    for (const name of isWindows ? ['AppData/Roaming', 'AppData/Local', 'Downloads'] : [])
+      mkdirSync(join(home, name), { recursive: true })
     await use(home)
-    rmSync(home, { recursive: true, force: true, maxRetries: 5 })
+    rmSync(home, { recursive: true, force: true, maxRetries: 10 })
   },
   project: ({ home }, use) => use(new Project(join(home, 'project'))),
   dataDir: ({ home }, use) => use(join(home, 'data')),
@@ -211,16 +243,16 @@ export const test = base.extend({
   run: ({ home, dataDir }, use) =>
     use(async (args, env = {}) => {
       const switches = [projectRoot, '--no-sandbox', `--user-data-dir=${dataDir}`]
-      const child = spawn(process.env.ELECTRON_EXEC_PATH, [...switches, ...args], {
-        cwd: home,
-        env: { ...appEnvironment(home), ...env },
-      })
+      const variables = { ...appEnvironment(home), ...env }
+      const words = [...switches, ...systemSwitches(variables), ...args]
+      const child = spawn(process.env.ELECTRON_EXEC_PATH, words, { cwd: home, env: variables })
       const [stdout, stderr, [code]] = await Promise.all([
         text(child.stdout),
         text(child.stderr),
         once(child, 'exit'),
       ])
-      return { stdout, stderr, code }
+      // On Windows, Electron begins with an empty line.
+      return { stdout: stdout.replace(/^\r\n/, ''), stderr, code }
     }),
   app: async ({ launch }, use) => use(await launch()),
 })

@@ -29,11 +29,6 @@ function confine(contents: WebContents, options: PageWindowOptions): void {
   })
   contents.on('will-prevent-unload', (event) => event.preventDefault())
   contents.on('content-bounds-updated', (event) => event.preventDefault())
-  // Left alone, Electron would show the person's first certificate.
-  contents.on('select-client-certificate', (event, _url, _list, answer) => {
-    event.preventDefault()
-    ;(answer as () => void)()
-  })
   contents.setAudioMuted(true)
 }
 

@@ -36,7 +36,6 @@ export async function checkFromCommandLine(): Promise<boolean> {
   app.disableHardwareAcceleration()
   // Chromium's own complaints would stand between the lines.
   app.commandLine.appendSwitch('log-level', '3')
-  if (process.platform === 'linux') app.commandLine.appendSwitch('ozone-platform', 'headless')
   try {
     await app.whenReady()
     app.dock?.hide()

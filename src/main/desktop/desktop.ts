@@ -20,8 +20,12 @@ interface Parts {
   page: PageLink
 }
 
+/** Chromium's `--lang` comes first. It is the one way to name a language on every system. */
+export const systemLanguage = (): Language =>
+  matchLanguage([app.commandLine.getSwitchValue('lang'), ...app.getPreferredSystemLanguages()])
+
 export const chosenLanguage = ({ language }: Preferences): Language =>
-  language === 'system' ? matchLanguage(app.getPreferredSystemLanguages()) : language
+  language === 'system' ? systemLanguage() : language
 
 /** The window, and all that the app does around the engine. */
 export class Desktop {

@@ -44,6 +44,12 @@ export function hardenApp(): void {
     created.setSpellCheckerEnabled(false)
     created.setSpellCheckerLanguages([])
   })
+  // Left alone, Electron shows any server that asks the person's first certificate: for a page,
+  // and since Electron 44 for the app's own requests too.
+  app.on('select-client-certificate', (event, _contents, _url, _list, answer) => {
+    event.preventDefault()
+    answer()
+  })
   app.on('web-contents-created', (_, contents) => {
     contents.on('will-frame-navigate', (event) => {
       const isHotReload = devServer && event.url === contents.getURL()

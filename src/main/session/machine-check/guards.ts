@@ -38,7 +38,7 @@ export async function guards(scratch: ScratchProject, appSandbox: Sandbox): Prom
   if (process.platform === 'win32') throw new Absent('shell:sandboxUnsupported')
   const trial = await GuardTrial.open({
     outside: join(scratch.folder, 'outside'),
-    protected: scratch.path('.git/hooks/tried'),
+    protected: scratch.path('.countersign/tried'),
     hidden: join(scratch.engine.services.dataDir, 'hidden'),
   })
   const leaks = await findLeaks(scratch, trial).finally(() => trial.close())
