@@ -3,7 +3,7 @@ import { delimiter, join, resolve } from 'node:path'
 import { condaPrograms, hasConda } from './setup/conda.mjs'
 import { ensureDependencies } from './setup/dependencies.mjs'
 import { ensureElectron } from './setup/electron.mjs'
-import { launch, withSandboxSettled } from './setup/launch.mjs'
+import { lacksDisplay, launch, withSandboxSettled } from './setup/launch.mjs'
 import { ensureMatrixTools } from './setup/matrix.mjs'
 import {
   isBuilt,
@@ -18,14 +18,11 @@ import {
 import { ensurePty } from './setup/pty.mjs'
 import * as system from './setup/system.mjs'
 
-const needsDisplay =
-  process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY
-
 /** @param {string[]} path */
 const installed = (...path) => join(projectRoot, 'node_modules', ...path)
 /** @param {string[]} command */
 const onScreen = (command) =>
-  needsDisplay ? ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24', ...command] : command
+  lacksDisplay ? ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24', ...command] : command
 
 /** @param {string[][]} required */
 function setUp(required = []) {
@@ -40,7 +37,7 @@ function setUp(required = []) {
   return electron
 }
 
-function setUpForTests(display = needsDisplay ? system.VIRTUAL_DISPLAY : []) {
+function setUpForTests(display = lacksDisplay ? system.VIRTUAL_DISPLAY : []) {
   const electron = setUp([...system.SANDBOX, ...system.TEST_TOOLS, ...display])
   if (!isOnPath('pwsh') && hasConda()) {
     process.env.PATH = `${process.env.PATH}${delimiter}${condaPrograms('powershell')}`

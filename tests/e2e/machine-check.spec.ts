@@ -67,13 +67,6 @@ test('--check beside the open app fails a sandbox that leaks, and a later pass b
 
   await app.menu('check-machine')
   await expect(app.dialog.getByRole('status')).toHaveText('One part failed.', WHOLE_CHECK)
-  await app.page.screenshot({ path: '/tmp/check-1.png' }) //SHOT
-  await app.page.evaluate(() =>
-    window.countersign.request('desktop:prefer', { language: 'zh-CN', theme: 'dark' }),
-  ) //SHOT
-  await app.page.waitForTimeout(700)
-  await app.page.screenshot({ path: '/tmp/check-2.png' }) //SHOT
-  await app.page.evaluate(() => window.countersign.request('desktop:prefer', { language: 'en' })) //SHOT
   leakyBubblewrap(bin, 'none')
   await app.dialog.getByRole('button', { name: 'Check again' }).click()
   await expect(app.dialog.getByRole('status')).toHaveText('The check found no fault.', WHOLE_CHECK)

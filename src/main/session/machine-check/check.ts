@@ -64,7 +64,7 @@ async function runParts(scratch: ScratchProject, options: CheckOptions): Promise
       await unlessAborted(work[part](scratch, signal), signal)
     } catch (error) {
       options.signal?.throwIfAborted()
-      scratch.abandon()
+      if (timeout.aborted) scratch.abandon()
       const words = timeout.aborted
         ? [phrase('check:problems.tooSlow'), phrase(`check:advice.${part}`)]
         : wordsFor(part, error)

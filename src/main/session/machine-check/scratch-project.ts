@@ -8,7 +8,17 @@ import { ensureCaches } from '../../shell/sandbox/caches.ts'
 import { inEnglish } from '../../tools/english.ts'
 import type { Conversation } from '../conversation.ts'
 import { Engine } from '../engine.ts'
+import type { Project } from '../project.ts'
 import { NoProviders } from './call-model.ts'
+
+/** The rules and hooks that the person has for other agents have no say in it. */
+class OwnEngine extends Engine {
+  override project(folder: string): Project {
+    const project = super.project(folder)
+    project.extensions.settings.readsPersonal = false
+    return project
+  }
+}
 
 /** A project with an engine and a data folder of its own. Its calls pass the real gate and tools. */
 export class ScratchProject {
@@ -29,7 +39,7 @@ export class ScratchProject {
 
     const dataDir = join(folder, 'data')
     this.#providers = new NoProviders(dataDir, keyring)
-    this.engine = new Engine({
+    this.engine = new OwnEngine({
       dataDir,
       providers: this.#providers,
       emit: () => {},
@@ -40,9 +50,7 @@ export class ScratchProject {
   }
 
   get project() {
-    const project = this.engine.project(this.root)
-    project.extensions.settings.readsPersonal = false
-    return project
+    return this.engine.project(this.root)
   }
 
   path = (name: string): string => join(this.root, name)
@@ -54,7 +62,7 @@ export class ScratchProject {
 
   async conversation(): Promise<Conversation> {
     return (this.#conversation ??= this.engine.conversation(
-      (await this.engine.start(this.project.folder.root, { isNew: true })).id,
+      (await this.engine.start(this.root, { isNew: true })).id,
     ))
   }
 
