@@ -10,6 +10,7 @@ import {
   isLinux,
   isRoot,
   isWindowSandboxed,
+  passCheck,
   sh,
   skipIf,
   test,
@@ -82,6 +83,7 @@ test('the portable archive runs from any folder, fused, and holds only what runs
   const env = { ...appEnvironment(home), DISPLAY: display, ELECTRON_RUN_AS_NODE: '1' }
   const command = [join(app, 'bin', 'countersign'), '--no-sandbox', '--version']
   expect(await sh(command, { env })).toBe(`${version}\n`)
+  await passCheck(command[0], home)
 
   const files = [
     ...readdirSync(app, { recursive: true }),

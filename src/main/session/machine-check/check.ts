@@ -61,6 +61,7 @@ async function runParts(scratch: ScratchProject, options: CheckOptions): Promise
     const signal = AbortSignal.any([timeout, ...(options.signal ? [options.signal] : [])])
     let found: Pick<PartResult, 'outcome' | 'words'> = { outcome: 'passed', words: [] }
     try {
+      signal.throwIfAborted()
       await unlessAborted(work[part](scratch, signal), signal)
     } catch (error) {
       options.signal?.throwIfAborted()
