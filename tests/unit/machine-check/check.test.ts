@@ -23,7 +23,7 @@ const keyring = {
 const sandboxIn = (dataDir) => new Sandbox(sandboxOptions(dataDir))
 const resultOf = ({ results }, name) => results.find(({ part }) => part === name)
 const keysOf = ({ words }) => words.map(({ key }) => key)
-const everythingIn = (folder) => readdirSync(folder, { recursive: true }).toSorted()
+const everythingIn = (folder) => readdirSync(folder, { recursive: true })
 
 test('a sound machine passes whatever the person’s settings, and nothing is left', async () => {
   const claude = {
@@ -64,7 +64,7 @@ test('a failure says what to do, and the report keeps the person out of it', asy
 
 test('parts that run out of time fail, and the folder still goes', async () => {
   const dataDir = tempFolder()
-  const limits = { wholeMs: 0, partMs: 0 }
+  const limits = { wholeMs: 5, partMs: 5 }
   const check = await checkMachine({ sandbox: sandboxIn(dataDir), keyring, limits })
   expect(keysOf(resultOf(check, 'shell'))).toEqual(['check:problems.tooSlow', 'check:advice.shell'])
   expect(everythingIn(dataDir)).toEqual(['shell'])

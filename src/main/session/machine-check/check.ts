@@ -55,9 +55,8 @@ async function runParts(scratch: ScratchProject, options: CheckOptions): Promise
   const results: PartResult[] = []
   for (const part of CHECK_PARTS) {
     const start = performance.now()
-    const timeout = AbortSignal.timeout(
-      Math.max(0, Math.floor(Math.min(limits.partMs, end - start))),
-    )
+    const left = Math.floor(Math.min(limits.partMs, end - start))
+    const timeout = left > 0 ? AbortSignal.timeout(left) : AbortSignal.abort()
     const signal = AbortSignal.any([timeout, ...(options.signal ? [options.signal] : [])])
     let found: Pick<PartResult, 'outcome' | 'words'> = { outcome: 'passed', words: [] }
     try {
