@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os'
 import { join, win32 } from 'node:path'
 import { hasConda } from '../setup/conda.mjs'
 import { ON_STDERR, projectRoot, run, SetupError } from '../setup/process.mjs'
-import { ensureSystemPackages } from '../setup/system.mjs'
+import { ensureCompiler, ensureSystemPackages } from '../setup/system.mjs'
 import { cached } from './cache.mjs'
 import { debianWithWine } from './debian.mjs'
 import { git } from './git.mjs'
@@ -22,6 +22,8 @@ const DRIVE = `${PREFIX}/drive_c`
 /** Not under Program Files: this bash often hangs under Wine, so the app is left to pick PowerShell. */
 const GIT_BASH = 'msys/Git'
 const WINE = '/usr/lib/wine/wine64'
+
+const here = (/** @type {string} */ name) => join(projectRoot, 'scripts/windows', name)
 
 /**
  * The start of a command that runs in the Debian that has Wine. All its processes end with it.
@@ -64,6 +66,13 @@ const freshPrefix = () =>
     writeFileSync(join(folder, '.update-timestamp'), 'disable\n')
   })
 
+const birthTime = () =>
+  cached('birth-time-1', (folder) => {
+    ensureCompiler()
+    mkdirSync(folder)
+    run(['cc', '-shared', '-fPIC', '-o', join(folder, 'birth-time.so'), here('birth-time.c')])
+  })
+
 /** What every run shares and only reads, by where it appears. */
 function sharedFolders() {
   return {
@@ -73,6 +82,7 @@ function sharedFolders() {
     [`${DRIVE}/python`]: programs.python(),
     [`${DRIVE}/powershell`]: join(programs.powershell(), 'powershell'),
     [`${DRIVE}/${GIT_BASH}`]: programs.gitBash(),
+    '/preload': birthTime(),
     // Node looks here last, so the checkout's node_modules stays as it is.
     ...Object.fromEntries(
       programs.nativePackages().map(([name, folder]) => [`/node_modules/${name}`, folder]),
@@ -110,7 +120,10 @@ export async function runWindowsNode(args, codePage) {
       WINEPATH: ['node', 'git/mingw64/bin', 'powershell', 'python', `${GIT_BASH}/usr/bin`]
         .map((folder) => win32.join('C:', folder))
         .join(';'),
-      NODE_OPTIONS: `--require "Z:${join(projectRoot, 'scripts/windows/newer-node.cjs')}"`,
+      NODE_OPTIONS: ['newer-node.cjs', 'birth-time.cjs']
+        .map((name) => `--require "Z:${here(name)}"`)
+        .join(' '),
+      LD_PRELOAD: '/preload/birth-time.so',
       ELECTRON_EXEC_PATH: 'C:\\node\\node.exe',
     })
     const modules = realpathSync(join(projectRoot, 'node_modules'))
@@ -122,12 +135,7 @@ export async function runWindowsNode(args, codePage) {
       '/users',
       ...[projectRoot, modules].flatMap((folder) => ['--bind', folder, folder]),
     ]
-    const command = [
-      'sh',
-      join(projectRoot, 'scripts/windows/inside.sh'),
-      'C:\\node\\node.exe',
-      ...args,
-    ]
+    const command = ['sh', here('inside.sh'), 'C:\\node\\node.exe', ...args]
     const child = spawn(program, [...start, ...mounts, '--chdir', projectRoot, ...command], {
       stdio: ['ignore', 'inherit', 'inherit'],
     })

@@ -89,6 +89,16 @@ export class Session {
     expect(this.status.approvals).toEqual([])
   }
 
+  /** A turn in which the person approves whatever is asked. */
+  async approvedTurn(text = 'Go') {
+    await this.send(text)
+    await this.until(() => {
+      for (const { id } of this.status.approvals)
+        this.conversation.controls.answer(id, { action: 'approve' })
+      return this.conversation.activity === 'idle'
+    })
+  }
+
   async turn(text = 'Go') {
     await this.send(text)
     await this.finished()

@@ -3,6 +3,7 @@ import { countSince } from '../../../src/renderer/features/chat/facts.ts'
 import { RowBuilder } from '../../../src/renderer/features/chat/rows.ts'
 import { foldSteps } from '../../../src/renderer/features/chat/steps.ts'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 
 const summary = (...paths) => ({
   id: paths.join(),
@@ -74,7 +75,7 @@ test('failures, denials, the running step and short turns stay out of the folds'
   )
 })
 
-test('a sub-agent’s tests are on its parent’s receipt', async () => {
+test('a sub-agent’s tests are on its parent’s receipt', needs('bash'), async () => {
   const session = await Session.start({ files: { 'test.sh': 'exit 2' } })
   session.model.willCall('task', { title: 'Check', prompt: 'Run the tests' })
   session.model.willCall('bash', { command: 'sh test.sh | cat' })

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 
 const write = (path, content = 'new') => ({ name: 'write_file', input: { path, content } })
 const editAll = (path) => ({
@@ -14,7 +15,6 @@ const MIDDLE = 'same\n'.repeat(20)
 const TWO_HUNKS = `old\n${MIDDLE}old\n`
 const pathsIn = ({ question }) => question.writes.map(({ diff }) => diff.path)
 const has = (session, name) => existsSync(join(session.root, name))
-const sandboxed = test.skipIf(process.platform === 'win32')
 
 async function revise(session, revisionOf) {
   const approval = await session.prompt()
@@ -72,8 +72,9 @@ test('choices outlast splitting a changeset, and a rule that is made on the way'
   ])
 })
 
-sandboxed(
+test(
   'choosing auto settles a prompt, unless it still asks or the person has changed it',
+  needs('sandbox'),
   async () => {
     const session = await Session.start()
     const { conversation, model } = session
@@ -97,8 +98,9 @@ sandboxed(
   },
 )
 
-sandboxed(
+test(
   'in auto, a file tool asks before it writes a hook or a config that git includes',
+  needs('sandbox'),
   async () => {
     const session = await Session.start({ mode: 'auto' })
     const git = (...args) => execFileSync('git', args, { cwd: session.root, stdio: 'pipe' })
@@ -121,7 +123,7 @@ sandboxed(
   },
 )
 
-sandboxed('auto is offered once, after a run of plain approvals', async () => {
+test('auto is offered once, after a run of plain approvals', needs('sandbox'), async () => {
   const session = await Session.start()
   const offers = []
   for (let step = 0; step < 7; step++) session.model.will({ calls: [write(`${step}`)] })
@@ -131,7 +133,7 @@ sandboxed('auto is offered once, after a run of plain approvals', async () => {
   expect(offers).toEqual([false, false, false, false, true, false, false])
 })
 
-sandboxed('auto survives a restart only as the project’s default', async () => {
+test('auto survives a restart only as the project’s default', needs('sandbox'), async () => {
   const session = await Session.start({ mode: 'auto' })
   await session.restart()
   expect(session.status.mode).toBe('ask')
@@ -145,21 +147,25 @@ sandboxed('auto survives a restart only as the project’s default', async () =>
   expect(session.status.mode).toBe('ask')
 })
 
-sandboxed('plan mode begins only once the commands that could write have ended', async () => {
-  const session = await Session.start({ mode: 'auto' })
-  session.model.will({
-    calls: [bash('sleep 500', { background: true }), bash('touch up; sleep 600')],
-  })
-  await session.send('Go')
-  await session.until(() => has(session, 'up'))
-  await expect(session.conversation.configure({ mode: 'plan' })).rejects.toMatchObject({
-    phrase: { params: { commands: 'touch up; sleep 600\nsleep 500' } },
-  })
-  expect(session.status.mode).toBe('auto')
-  await session.conversation.configure({ mode: 'plan', endsCommands: true })
-  expect(session.status).toMatchObject({
-    mode: 'plan',
-    activity: 'idle',
-    processes: [{ isRunning: false }],
-  })
-})
+test(
+  'plan mode begins only once the commands that could write have ended',
+  needs('sandbox'),
+  async () => {
+    const session = await Session.start({ mode: 'auto' })
+    session.model.will({
+      calls: [bash('sleep 500', { background: true }), bash('touch up; sleep 600')],
+    })
+    await session.send('Go')
+    await session.until(() => has(session, 'up'))
+    await expect(session.conversation.configure({ mode: 'plan' })).rejects.toMatchObject({
+      phrase: { params: { commands: 'touch up; sleep 600\nsleep 500' } },
+    })
+    expect(session.status.mode).toBe('auto')
+    await session.conversation.configure({ mode: 'plan', endsCommands: true })
+    expect(session.status).toMatchObject({
+      mode: 'plan',
+      activity: 'idle',
+      processes: [{ isRunning: false }],
+    })
+  },
+)

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { browser } from '../../../src/main/tools/browser.ts'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 const write = (path, content) => ({ name: 'write_file', input: { path, content } })
@@ -99,15 +100,15 @@ test('only the accepted hunks are applied, and the model is told which', async (
 
 test('the person’s own command runs in place of the model’s', async () => {
   const session = await Session.start()
-  session.model.willCall('bash', { command: 'touch theirs' })
+  session.model.willCall('bash', { command: 'echo x > theirs' })
   await session.send('Run')
-  await session.approve({ command: 'touch mine' })
+  await session.approve({ command: 'echo x > mine' })
   await session.finished()
   expect([
     existsSync(join(session.root, 'theirs')),
     existsSync(join(session.root, 'mine')),
   ]).toEqual([false, true])
-  expect(session.model.lastToolResult()).toContain('touch mine')
+  expect(session.model.lastToolResult()).toContain('echo x > mine')
 })
 
 test('a changeset holds edits that build on each other, and a file can be left out', async () => {
@@ -141,20 +142,24 @@ test('a write of a changeset asks again when it is no longer the one that was sh
   expect(session.read('f')).toBe('a\ny\n')
 })
 
-test('a read through a link that leads outside asks, with the resolved path; a write is refused', async () => {
-  const outside = tempFolder({ a: 'private\n' })
-  const session = await Session.start()
-  symlinkSync(outside, join(session.root, 'out'))
-  session.model.will({
-    calls: [{ name: 'read_file', input: { path: 'out/a' } }, write('out/new/b', 'x')],
-  })
-  await session.send('Read')
-  expect((await session.deny()).question).toEqual({ kind: 'read', paths: [join(outside, 'a')] })
-  await session.finished()
-  expect(session.lastRequest.raw).not.toContain('private')
-  expect(session.entries('result').map(({ outcome }) => outcome)).toEqual(['denied', 'refused'])
-  expect(existsSync(join(outside, 'new'))).toBe(false)
-})
+test(
+  'a read through a link that leads outside asks, with the resolved path; a write is refused',
+  needs('links'),
+  async () => {
+    const outside = tempFolder({ a: 'private\n' })
+    const session = await Session.start()
+    symlinkSync(outside, join(session.root, 'out'))
+    session.model.will({
+      calls: [{ name: 'read_file', input: { path: 'out/a' } }, write('out/new/b', 'x')],
+    })
+    await session.send('Read')
+    expect((await session.deny()).question).toEqual({ kind: 'read', paths: [join(outside, 'a')] })
+    await session.finished()
+    expect(session.lastRequest.raw).not.toContain('private')
+    expect(session.entries('result').map(({ outcome }) => outcome)).toEqual(['denied', 'refused'])
+    expect(existsSync(join(outside, 'new'))).toBe(false)
+  },
+)
 
 test('switching to plan mode while a prompt waits keeps the write from happening', async () => {
   const session = await Session.start()

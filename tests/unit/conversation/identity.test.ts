@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { createApi } from '../../../src/main/api/api.ts'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { Session } from '../../support/engine.ts'
+import { isWindows } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 const FILES = { 'private/pay.csv': 'Ada,9000', 'a.txt': 'old\n' }
@@ -56,7 +57,7 @@ test('rules, settings and answers about secrets hold in worktrees, the app’s a
 test('a copy, a clone and a folder that only claims to be a worktree inherit nothing', async () => {
   const session = await project()
   const [copy, clone] = [join(tempFolder(), 'copy'), join(tempFolder(), 'clone')]
-  cpSync(session.root, copy, { recursive: true, preserveTimestamps: true })
+  cpSync(session.root, copy, { recursive: true, preserveTimestamps: !isWindows })
   git(session.root, 'clone', '.', clone)
   const claimant = tempFolder({ '.git': `gitdir: ${session.root}/.git` })
   for (const folder of [copy, clone, claimant]) {

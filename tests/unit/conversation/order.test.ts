@@ -18,13 +18,17 @@ const KINDS = {
     name: 'edit_file',
     input: () => ({ path: 'a', old_text: 'old', new_text: 'new' }),
   },
-  'a command': { name: 'bash', input: () => ({ command: 'printf new > a' }) },
+  'a command': {
+    name: 'bash',
+    input: () => ({ command: `node -e "fs.writeFileSync('a', 'new')"` }),
+  },
   'a YAML tool': {
     name: 'renew',
     input: () => ({}),
     files: {
-      '.countersign/tools/renew.yaml': 'name: renew\ndescription: Renews\ncommand: [cp, b, a]\n',
-      b: 'new',
+      '.countersign/tools/renew.yaml':
+        'name: renew\ndescription: Renews\ncommand: [node, renew.cjs]\n',
+      'renew.cjs': "require('fs').writeFileSync('a', 'new')",
     },
   },
   'an MCP tool': {

@@ -3,8 +3,10 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { Session } from '../../support/engine.ts'
+import { can } from '../../support/limits.ts'
 
-const MANY_FILES = 'for n in {1..1500}; do echo $n > file$n; done'
+const COUNT = can('manyFiles') ? 1500 : 100
+const MANY_FILES = `node -e "for (let n = 1; n <= ${COUNT}; n++) fs.writeFileSync('file' + n, 'n' + n)"`
 const bash = (command) => ({ name: 'bash', input: { command } })
 const typesIn = (session) => session.conversation.branch().map(({ type }) => type)
 
@@ -23,7 +25,7 @@ test('a result is logged with its changes before the reply to it, however quick 
   await session.approve()
   await session.finished()
   expect(typesIn(session).slice(-3)).toEqual(['decision', 'result', 'assistant'])
-  expect(session.entries('result')[0].changes[0].total).toBe(1500)
+  expect(session.entries('result')[0].changes[0].total).toBe(COUNT)
   await expectLogToReplay(session)
 })
 
@@ -47,7 +49,7 @@ test('each call of one reply gets its own changes', async () => {
   await session.approve()
   await session.approve()
   await session.finished()
-  expect(session.entries('result').map(({ changes }) => changes[0].total)).toEqual([1500, 1])
+  expect(session.entries('result').map(({ changes }) => changes[0].total)).toEqual([COUNT, 1])
 })
 
 test('Stop, while the model answers a result that is not logged yet, loses nothing', async () => {
@@ -59,6 +61,8 @@ test('Stop, while the model answers a result that is not logged yet, loses nothi
   await session.send('Go')
   await session.approve()
   await session.finished()
-  expect(session.entries('result')).toMatchObject([{ outcome: 'done', changes: [{ total: 1500 }] }])
-  expect(existsSync(join(session.root, 'file1500'))).toBe(true)
+  expect(session.entries('result')).toMatchObject([
+    { outcome: 'done', changes: [{ total: COUNT }] },
+  ])
+  expect(existsSync(join(session.root, `file${COUNT}`))).toBe(true)
 })

@@ -8,6 +8,7 @@ import { Providers } from '../../../src/main/model/providers.ts'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { phraseOf } from '../../../src/shared/phrase.ts'
 import { Session } from '../../support/engine.ts'
+import { can, needs } from '../../support/limits.ts'
 import { openSample, PASSWORD, PIXEL, SAMPLES, writeSample } from '../../support/sample-data.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
@@ -44,7 +45,9 @@ async function expectWhole(session) {
   expect(session.lastRequest.raw).toMatch(/The greeting is in Chinese now.*Go on/)
   expect(model.requests.map(({ raw }) => raw.includes('taken back'))).toEqual([false])
 
-  const { conflicts } = await undo.undo(conversation.id, changeIdsIn(conversation.branch()))
+  // The sample's file has a mode from Linux, so on Windows it counts as changed since.
+  const choice = { overwrite: can('modes') ? [] : ['notes.txt'] }
+  const { conflicts } = await undo.undo(conversation.id, changeIdsIn(conversation.branch()), choice)
   expect(conflicts).toEqual([])
   expect(session.read('greeting.txt')).toBe('hello\n')
   expect(existsSync(join(root, 'notes.txt'))).toBe(false)
@@ -58,8 +61,9 @@ test.each(releases)(
 )
 
 // With SAMPLE_RELEASE set, what this writes is kept as that release's sample.
-test.skipIf(process.platform === 'win32')(
+test(
   'a new sample opens whole and names no place of this machine',
+  needs({ windows: 'the samples are made with Linux’s paths and modes' }),
   async () => {
     const { SAMPLE_RELEASE } = process.env
     const places = ['countersign-test-', process.cwd(), '127.0.0.1']

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { tokensOf } from '../../../src/main/log/history.ts'
@@ -37,7 +38,7 @@ test('after a summary the app restates the requests, skill, attachment, checklis
   session.model.will(
     call('skill', { name: 'deploy' }),
     call('checklist', { items: [{ text: 'Polish the lamp', status: 'doing' }] }),
-    call('bash', { command: 'cd pkg; touch made.txt' }),
+    call('bash', { command: 'cd pkg; echo x > made.txt' }),
     call('bash', { command: 'sleep 300', background: true }),
   )
   const text = `${'Before. '.repeat(500)}Never touch the kettle.${' After.'.repeat(500)}`
@@ -61,7 +62,7 @@ test('after a summary the app restates the requests, skill, attachment, checklis
       'Always deploy on green.',
       'Polish the lamp',
       'sleep 300',
-      `directory: ${session.root}/pkg`,
+      JSON.stringify(`directory: ${join(session.root, 'pkg')}`).slice(1, -1),
       'pkg/made.txt',
     ]) {
       expect(session.lastRequest.raw).toContain(kept)

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parseProjectFile } from '../../../src/main/extensions/mcp/project-file.ts'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 import { writeFiles } from '../../support/temp-folder.ts'
 
 async function skillsIn(session) {
@@ -26,16 +27,20 @@ test.each([
   expect(await skillsIn(await Session.start({ files }))).toEqual([listed])
 })
 
-test('skill folders that link to each other, or to the person’s own, load once', async () => {
-  const skill = '---\ndescription: d\n---\nSteps'
-  const session = await Session.start({ files: { '.agents/skills/shared/SKILL.md': skill } })
-  writeFiles(homedir(), { '.agents/skills/mine/SKILL.md': skill })
-  const links = join(session.root, '.claude/skills')
-  mkdirSync(links, { recursive: true })
-  symlinkSync(join(session.root, '.agents/skills/shared'), join(links, 'shared'), 'junction')
-  symlinkSync(join(homedir(), '.agents/skills/mine'), join(links, 'mine'), 'junction')
-  expect(await skillsIn(session)).toEqual(['shared: d', 'mine: d'])
-})
+test(
+  'skill folders that link to each other, or to the person’s own, load once',
+  needs('links'),
+  async () => {
+    const skill = '---\ndescription: d\n---\nSteps'
+    const session = await Session.start({ files: { '.agents/skills/shared/SKILL.md': skill } })
+    writeFiles(homedir(), { '.agents/skills/mine/SKILL.md': skill })
+    const links = join(session.root, '.claude/skills')
+    mkdirSync(links, { recursive: true })
+    symlinkSync(join(session.root, '.agents/skills/shared'), join(links, 'shared'), 'junction')
+    symlinkSync(join(homedir(), '.agents/skills/mine'), join(links, 'mine'), 'junction')
+    expect(await skillsIn(session)).toEqual(['shared: d', 'mine: d'])
+  },
+)
 
 const A = '"a": { "url": "https://example.com/*x*/mcp" }'
 

@@ -3,14 +3,22 @@ import { join } from 'node:path'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 const COUNT_LINES = `name: count_lines
 description: Count the lines of a file
 parameters:
   path: { type: string, description: File to count }
-command: [wc, -l, "{path}"]
+command: [node, count.cjs, -l, "{path}"]
 `
+const PROGRAMS = {
+  'count.cjs': `const path = process.argv[3]
+    console.log(require('fs').readFileSync(path, 'utf8').split('\\n').length - 1, path)`,
+  'show.cjs': `console.log(process.argv.slice(2).join('|'))`,
+}
+/** How a command is shown depends on the shell. */
+const unquoted = (command) => command.replace(/^& /, '').replaceAll("'", '')
 const TOOL_FILE = '.countersign/tools/count.yaml'
 const toolNames = (session) => session.lastRequest.body.tools.map(({ name }) => name)
 const skill = (name) =>
@@ -18,10 +26,14 @@ const skill = (name) =>
 
 test('a YAML tool’s argument stays one word, and the prompt shows the final command', async () => {
   const path = 'a b; touch p $(touch q) {path}'
-  const session = await Session.start({ files: { [TOOL_FILE]: COUNT_LINES, [path]: '1\n2\n3\n' } })
+  const session = await Session.start({
+    files: { ...PROGRAMS, [TOOL_FILE]: COUNT_LINES, [path]: '1\n2\n3\n' },
+  })
   session.model.willCall('count_lines', { path }).willCall('count_lines', { path: 7 })
   await session.send('Count')
-  expect((await session.approve()).question.effect.command).toBe(`wc -l '${path}'`)
+  const { command } = (await session.approve()).question.effect
+  expect(unquoted(command)).toBe(`node count.cjs -l ${path}`)
+  expect(command).toContain(` '${path}'`)
   await session.finished()
   expect(session.model.toolResults().map(({ text }) => text)).toEqual([
     expect.stringContaining(`3 ${path}`),
@@ -37,14 +49,14 @@ parameters:
   words: { type: array }
   depth: { type: integer, default: 2 }
   label: { required: false }
-command: [printf, "%s|", 007, no, "--depth={depth}", "--label={label}", "{words}"]
+command: [node, show.cjs, 007, no, "--depth={depth}", "--label={label}", "{words}"]
 `
-  const session = await Session.start({ files: { [TOOL_FILE]: tool } })
+  const session = await Session.start({ files: { ...PROGRAMS, [TOOL_FILE]: tool } })
   session.model.willCall('show', { words: ['a b', 'c'] })
   await session.send('Show')
   await session.approve()
   await session.finished()
-  expect(session.model.lastToolResult()).toContain('007|no|--depth=2|a b|c|')
+  expect(session.model.lastToolResult()).toContain('007|no|--depth=2|a b|c')
 })
 
 test.each([
@@ -106,7 +118,7 @@ test('a tool is offered once its file appears, and a change to the file voids it
   session.write({ [TOOL_FILE]: COUNT_LINES.replace('-l', '-c') })
   session.model.willCall('count_lines', { path: 'a' })
   await session.send('Again')
-  expect((await session.prompt()).question.effect.command).toBe('wc -c a')
+  expect(unquoted((await session.prompt()).question.effect.command)).toBe('node count.cjs -c a')
 })
 
 test('instructions come from the person, the folder, and the folders that the agent works in', async () => {
@@ -132,7 +144,7 @@ test('instructions come from the person, the folder, and the folders that the ag
   ])
 })
 
-test('an AGENTS.md that links out of the folder is not sent', async () => {
+test('an AGENTS.md that links out of the folder is not sent', needs('links'), async () => {
   const session = await Session.start()
   symlinkSync(join(tempFolder({ key: 'PRIVATE' }), 'key'), join(session.root, 'AGENTS.md'))
   await session.turn()

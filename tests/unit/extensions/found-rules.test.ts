@@ -7,6 +7,7 @@ import { rulesFromIgnoreFile } from '../../../src/main/extensions/settings/permi
 import { isDeniedPath } from '../../../src/main/policy/denied-paths.ts'
 import { judge } from '../../../src/main/policy/policy.ts'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 const settings = (permissions) => ({ '.claude/settings.json': JSON.stringify({ permissions }) })
@@ -27,7 +28,7 @@ test.each([
   ['.claude/settings.local.json', '{"env": {} "permissions": {"deny": ["Read(/private)"]'],
   ['.cursorignore', '\ufeff# ours\r\nprivate/ \r\n*.txt\r\n!open.txt\r\n'],
   ['opencode.json', '{"permission": {"read": {"*": "allow", "private/*": "deny"}}}'],
-])('what %s denies reaches the model by no tool', async (name, text) => {
+])('what %s denies reaches the model by no tool', needs('sandbox'), async (name, text) => {
   const session = await Session.start({ files: { ...PRIVATE, [name]: text }, mode: 'auto' })
   session.model
     .willCall('read_file', { path: 'private/plan.txt' })

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { entryFrom } from '../../../src/main/extensions/mcp/config.ts'
 import { Session } from '../../support/engine.ts'
+import { can, needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 const here = (path) => join(import.meta.dirname, path)
@@ -50,7 +51,7 @@ test('server-everything: approved once, listed in the first request, asking for 
   expect(session.model.requests[0].body.tools).toEqual(session.lastRequest.body.tools)
 })
 
-test.each([false, true])(
+test.each(can('sandbox') ? [false, true] : [false])(
   'server-filesystem’s write is captured for undo (sandbox: %s)',
   async (sandbox) => {
     const session = await Session.start({
@@ -73,38 +74,42 @@ test.each([false, true])(
   },
 )
 
-test('a server added in Settings is reached over HTTP with its headers', async () => {
-  const seen = new Set()
-  const socketPath = join(tempFolder(), 'mcp.sock')
-  const server = spawn('node', [realServer('everything'), 'streamableHttp'], {
-    env: { ...process.env, PORT: socketPath },
-  })
-  const front = createServer((incoming, outgoing) => {
-    const { url: path, method, headers } = incoming
-    seen.add(headers['x-team'])
-    const forwarded = request({ socketPath, path, method, headers }, (answer) => {
-      answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers))
+test(
+  'a server added in Settings is reached over HTTP with its headers',
+  needs('socketFiles'),
+  async () => {
+    const seen = new Set()
+    const socketPath = join(tempFolder(), 'mcp.sock')
+    const server = spawn('node', [realServer('everything'), 'streamableHttp'], {
+      env: { ...process.env, PORT: socketPath },
     })
-    incoming.pipe(forwarded.on('error', () => outgoing.destroy()))
-  })
-  onTestFinished(() => {
-    server.kill()
-    front.close().closeAllConnections()
-  })
-  await once(front.listen(0, '127.0.0.1'), 'listening')
+    const front = createServer((incoming, outgoing) => {
+      const { url: path, method, headers } = incoming
+      seen.add(headers['x-team'])
+      const forwarded = request({ socketPath, path, method, headers }, (answer) => {
+        answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers))
+      })
+      incoming.pipe(forwarded.on('error', () => outgoing.destroy()))
+    })
+    onTestFinished(() => {
+      server.kill()
+      front.close().closeAllConnections()
+    })
+    await once(front.listen(0, '127.0.0.1'), 'listening')
 
-  const session = await Session.start()
-  await session.until(() => existsSync(socketPath))
-  const entry = entryFrom(`http://127.0.0.1:${front.address().port}/mcp`, 'X-Team: blue', false)
-  await session.conversation.project.extensions.servers.setPersonal('remote', entry)
-  session.model.willCall('mcp__remote__echo', { message: 'far' })
-  await session.send('Echo')
-  expect((await session.approve()).question.effect.confinement).toBe('remote')
-  await session.finished()
-  expect(session.model.requests[0].raw).toContain('mcp__remote__echo')
-  expect(session.model.lastToolResult()).toBe('Echo: far')
-  expect([...seen]).toEqual(['blue'])
-})
+    const session = await Session.start()
+    await session.until(() => existsSync(socketPath))
+    const entry = entryFrom(`http://127.0.0.1:${front.address().port}/mcp`, 'X-Team: blue', false)
+    await session.conversation.project.extensions.servers.setPersonal('remote', entry)
+    session.model.willCall('mcp__remote__echo', { message: 'far' })
+    await session.send('Echo')
+    expect((await session.approve()).question.effect.confinement).toBe('remote')
+    await session.finished()
+    expect(session.model.requests[0].raw).toContain('mcp__remote__echo')
+    expect(session.model.lastToolResult()).toBe('Echo: far')
+    expect([...seen]).toEqual(['blue'])
+  },
+)
 
 test('nothing starts before the approval, which is needed again only when the file changes', async () => {
   const { session, started, server } = await withUnruly()
@@ -184,30 +189,27 @@ function isAlive(pid) {
   return /^[^Z]/.test(stdout.trim())
 }
 
-test.skipIf(process.platform === 'win32')(
-  'a server that hangs at its start is waited for once, and its processes end with the app',
-  async () => {
-    const session = await Session.start({ files: config({ stuck: node('-e', STUBBORN) }) })
-    const patience = new AbortController()
-    const timeout = AbortSignal.timeout.bind(AbortSignal)
-    const clock = vi.spyOn(AbortSignal, 'timeout')
-    onTestFinished(() => clock.mockRestore())
-    clock.mockImplementation((ms) => (ms === 10_000 ? patience.signal : timeout(ms)))
-    await session.send('One')
-    await session.approve()
-    await session.until(() => existsSync(join(session.root, 'pids')) && session.read('pids'))
-    clock.mockImplementation((ms) => (ms === 10_000 ? new AbortController().signal : timeout(ms)))
-    patience.abort()
-    await session.finished()
-    await session.turn('Two')
-    expect(session.notices()).toEqual(['extensions:serverNotReady'])
+test('a server that hangs at its start is waited for once, and its processes end with the app', async () => {
+  const session = await Session.start({ files: config({ stuck: node('-e', STUBBORN) }) })
+  const patience = new AbortController()
+  const timeout = AbortSignal.timeout.bind(AbortSignal)
+  const clock = vi.spyOn(AbortSignal, 'timeout')
+  onTestFinished(() => clock.mockRestore())
+  clock.mockImplementation((ms) => (ms === 10_000 ? patience.signal : timeout(ms)))
+  await session.send('One')
+  await session.approve()
+  await session.until(() => existsSync(join(session.root, 'pids')) && session.read('pids'))
+  clock.mockImplementation((ms) => (ms === 10_000 ? new AbortController().signal : timeout(ms)))
+  patience.abort()
+  await session.finished()
+  await session.turn('Two')
+  expect(session.notices()).toEqual(['extensions:serverNotReady'])
 
-    const pids = JSON.parse(session.read('pids'))
-    expect(pids.map(isAlive)).toEqual([true, true])
-    await session.engine.dispose()
-    await session.until(() => !pids.some(isAlive))
-  },
-)
+  const pids = JSON.parse(session.read('pids'))
+  expect(pids.map(isAlive)).toEqual([true, true])
+  await session.engine.dispose()
+  await session.until(() => !pids.some(isAlive))
+})
 
 test('a call that is approved after its server was removed does not start it again', async () => {
   const started = join(tempFolder(), 'started')

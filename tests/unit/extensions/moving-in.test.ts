@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { setupHandlers } from '../../../src/main/api/setup.ts'
 import { fillTemplate } from '../../../src/main/extensions/template.ts'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 /** As an editor on Windows saves them. */
@@ -158,7 +159,7 @@ test('what is unused is told once and listed; a bad file is named with its line'
   expect(session.notices().filter((key) => key === 'setup:someUnused')).toHaveLength(1)
 })
 
-test('a command that is a link to a denied file is not sent', async () => {
+test('a command that is a link to a denied file is not sent', needs('links'), async () => {
   const session = await start({
     '.cursorignore': 'a.md',
     'a.md': 'MARK_x',

@@ -5,6 +5,7 @@ import { join, posix } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { isWithin, resolvePath } from '../../../src/main/files/paths.ts'
 import { absoluteWindowsPath } from '../../../src/main/files/windows-paths.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 function linkedFolders() {
@@ -15,7 +16,7 @@ function linkedFolders() {
   return { base, root }
 }
 
-describe.skipIf(process.platform === 'win32')('links', () => {
+describe('links', needs('links'), () => {
   test.each([
     ['', 'app', '.'],
     ['in/new/b', 'app/d/new/b', 'd/new/b'],

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
 import { LinePage } from '../../../src/main/files/read/line-page.ts'
 import { HASHED_BYTES } from '../../../src/main/files/write/seen-files.ts'
+import { can } from '../../support/limits.ts'
 import { hex, project, run } from './project.ts'
 
 const PNG = hex('89504e470d0a1a0a 0000000d 49484452 00000001 00000001 0806000000')
@@ -87,19 +88,23 @@ test('an image is fitted and shown to a model that takes images, else called bin
   await expect(project({ a: PNG }).read('a')).rejects.toThrow('a is a binary file (image/png')
 })
 
-test.skipIf(process.platform === 'win32').each([
+test.each([
   ['d/a.zip', 'd/a.zip is a binary file'],
   ['a.bin', 'a.bin is a binary file'],
   ['zeros', 'zeros is a binary file'],
   ['d', 'd is a folder'],
-  ['pipe', 'pipe is a named pipe'],
-  ['/dev/null', '/dev/null is a device'],
+  ...(can('specialFiles')
+    ? [
+        ['pipe', 'pipe is a named pipe'],
+        ['/dev/null', '/dev/null is a device'],
+      ]
+    : []),
 ])('%s is refused by name', async (path, message) => {
   const p = project({
     'd/a.zip': hex('504b0304 1400 0000 0800 8a3c 91ff'),
     'a.bin': Buffer.from([0x7f, 0x45, 0x4c, 0x46, 2, 1, 1, 0, 0, 0, 0, 0, 0xff, 0]),
     zeros: Buffer.alloc(100),
   })
-  execFileSync('mkfifo', [p.at('pipe')])
+  if (can('specialFiles')) execFileSync('mkfifo', [p.at('pipe')])
   await expect(p.read(path)).rejects.toThrow(message)
 })

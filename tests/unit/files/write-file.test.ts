@@ -7,10 +7,9 @@ import { editFile } from '../../../src/main/tools/edit-file.ts'
 import { readFile } from '../../../src/main/tools/read-file.ts'
 import { writeFile } from '../../../src/main/tools/write-file.ts'
 import { applyHunks, diffTexts } from '../../../src/main/files/text/diff.ts'
+import { can, needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { hex, project, run } from './project.ts'
-
-const onPosix = test.skipIf(process.platform === 'win32')
 
 test('a new file gets its folders and exactly its content', async () => {
   const p = project()
@@ -106,7 +105,7 @@ test('of two conversations that create one file, the second fails', async () => 
   expect(p.text('f')).toBe('one')
 })
 
-onPosix('a folder that becomes a link during the prompt is not followed', async () => {
+test('a folder that becomes a link during the prompt is not followed', needs('links'), async () => {
   const [p, outside] = [project({ 'd/a': 'a' }), tempFolder({ a: 'secret' })]
   const calls = [await p.prepare.write('d/new/b', 'x'), await p.prepare.read('d/a')]
   fs.rmSync(p.at('d'), { recursive: true })
@@ -115,7 +114,7 @@ onPosix('a folder that becomes a link during the prompt is not followed', async 
   expect(fs.readdirSync(outside)).toEqual(['a'])
 })
 
-onPosix('a call on a path outside shows only where it leads', async () => {
+test('a call on a path outside shows only where it leads', needs('links'), async () => {
   const [p, outside] = [project(), tempFolder({ a: 'secret' })]
   fs.symlinkSync(outside, p.at('out'))
   const read = await p.prepare.read('out/a')
@@ -150,7 +149,7 @@ test('of several near matches none is picked, and a new folder is no twin either
   await expect(p.write('第 1 卷/new', 'x')).rejects.toThrow('Use "第1卷/new"')
 })
 
-onPosix('mode, hard links and symbolic links survive', async () => {
+test('mode, hard links and symbolic links survive', needs('links', 'modes'), async () => {
   const p = project({ script: 'a', one: 'a long line', target: 'a' })
   fs.chmodSync(p.at('script'), 0o775)
   fs.linkSync(p.at('one'), p.at('two'))
@@ -172,18 +171,18 @@ test.runIf(process.getuid?.() === 0)('the owner survives', async () => {
   expect(fs.statSync(p.at('f'))).toMatchObject({ uid: 1234, gid: 5678 })
 })
 
-onPosix.each([
+test.each([
   ['locked', 'is read-only'],
   ['d', 'is a folder'],
   ['new/', 'names a folder'],
-  ['pipe', 'is a named pipe'],
+  ...(can('specialFiles') ? [['pipe', 'is a named pipe']] : []),
   ['d/binary', 'is a binary file'],
   ['locked/f', 'is a file, not a folder'],
   ['x'.repeat(300), 'the name is too long'],
 ])('writing %s says that it %s', async (path, message) => {
   const p = project({ locked: 'a', 'd/binary': hex('7f454c46 02010100 00000000') })
   fs.chmodSync(p.at('locked'), 0o444)
-  execFileSync('mkfifo', [p.at('pipe')])
+  if (can('specialFiles')) execFileSync('mkfifo', [p.at('pipe')])
   await expect(p.prepare.write(path, 'x')).rejects.toThrow(message)
 })
 

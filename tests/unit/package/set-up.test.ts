@@ -82,7 +82,7 @@ describe('node-pty', () => {
     return folder
   }
 
-  test.skipIf(process.platform === 'win32')('its macOS helper is packaged runnable', () => {
+  test('its macOS helper is packaged runnable', needs('modes'), () => {
     const [published, staged] = [publishedPty(), tempFolder()]
     const helper = 'prebuilds/darwin-arm64/spawn-helper'
     chmodSync(join(published, helper), 0o644)

@@ -2,6 +2,7 @@ import { chmodSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { hostPageOf, pullRequestPage } from '../../../src/main/session/review/host-pages.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { reviewing, shell } from './support.ts'
 
@@ -10,40 +11,48 @@ function hook(session, name, script) {
   chmodSync(join(session.root, '.git/hooks', name), 0o755)
 }
 
-test('only the chosen files are committed, hooks are confined, and it can be undone', async () => {
-  const { session, sh, request, list } = await reviewing({ a: 'a\n', gone: 'g\n', staged: 's\n' })
-  const outside = join(tempFolder(), 'trace')
-  hook(session, 'pre-commit', `touch ${outside}; echo formatted >> a; git add a`)
-  sh(
-    `echo 2 >> a; rm gone; echo 2 >> staged; git add staged; echo 3 >> staged; echo n > '*'; echo o > other`,
-  )
-  const files = (await list()).filter(({ path }) => ['a', 'gone', '*'].includes(path))
-  await request('git:commit', { files, message: '-m "$(id)" 中文\n\nWhy' })
-  expect(sh('git show --format=%B --name-status')).toBe(
-    '-m "$(id)" 中文\n\nWhy\n\n\nA\t*\nM\ta\nD\tgone\n',
-  )
-  expect(sh('git status --short')).toBe('MM staged\n?? other\n')
-  expect(existsSync(outside)).toBe(false)
+test(
+  'only the chosen files are committed, hooks are confined, and it can be undone',
+  needs('sandbox'),
+  async () => {
+    const { session, sh, request, list } = await reviewing({ a: 'a\n', gone: 'g\n', staged: 's\n' })
+    const outside = join(tempFolder(), 'trace')
+    hook(session, 'pre-commit', `touch ${outside}; echo formatted >> a; git add a`)
+    sh(
+      `echo 2 >> a; rm gone; echo 2 >> staged; git add staged; echo 3 >> staged; echo n > '*'; echo o > other`,
+    )
+    const files = (await list()).filter(({ path }) => ['a', 'gone', '*'].includes(path))
+    await request('git:commit', { files, message: '-m "$(id)" 中文\n\nWhy' })
+    expect(sh('git show --format=%B --name-status')).toBe(
+      '-m "$(id)" 中文\n\nWhy\n\n\nA\t*\nM\ta\nD\tgone\n',
+    )
+    expect(sh('git status --short')).toBe('MM staged\n?? other\n')
+    expect(existsSync(outside)).toBe(false)
 
-  await session.conversation.undo([session.entries('edited')[0].changes.id], { isWhole: true })
-  expect(sh('git log --format=%s; cat a')).toBe('Start\na\n2\n')
-})
+    await session.conversation.undo([session.entries('edited')[0].changes.id], { isWhole: true })
+    expect(sh('git log --format=%s; cat a')).toBe('Start\na\n2\n')
+  },
+)
 
-test("a hook that fails or is cancelled leaves the index as it was, and shows the hook's words", async () => {
-  const { session, sh, request, list } = await reviewing({ a: 'a\n' })
-  sh('echo 2 >> a; git add a; echo 3 >> a; echo n > new')
-  const commit = async () => request('git:commit', { files: await list(), message: 'Try' })
-  hook(session, 'pre-commit', 'echo "lint: 2 problems" >&2; exit 1')
-  await expect(commit()).rejects.toThrow('lint: 2 problems')
-  hook(session, 'pre-commit', 'touch .git/begun; sleep 60')
-  const hanging = commit()
-  await session.until(() => existsSync(join(session.root, '.git/begun')))
-  session.conversation.stop()
-  await expect(hanging).rejects.toThrow('review:git.cancelled')
-  expect(sh('git status --short; git add a')).toBe('MM a\n?? new\n')
-})
+test(
+  "a hook that fails or is cancelled leaves the index as it was, and shows the hook's words",
+  needs('bash'),
+  async () => {
+    const { session, sh, request, list } = await reviewing({ a: 'a\n' })
+    sh('echo 2 >> a; git add a; echo 3 >> a; echo n > new')
+    const commit = async () => request('git:commit', { files: await list(), message: 'Try' })
+    hook(session, 'pre-commit', 'echo "lint: 2 problems" >&2; exit 1')
+    await expect(commit()).rejects.toThrow('lint: 2 problems')
+    hook(session, 'pre-commit', 'touch .git/begun; sleep 60')
+    const hanging = commit()
+    await session.until(() => existsSync(join(session.root, '.git/begun')))
+    session.conversation.stop()
+    await expect(hanging).rejects.toThrow('review:git.cancelled')
+    expect(sh('git status --short; git add a')).toBe('MM a\n?? new\n')
+  },
+)
 
-test('a commit is signed with a key that the sandbox cannot see', async () => {
+test('a commit is signed with a key that the sandbox cannot see', needs('bash'), async () => {
   const { sh, request, list } = await reviewing({ a: 'a\n' })
   const signer = join(
     tempFolder({
@@ -58,6 +67,16 @@ test('a commit is signed with a key that the sandbox cannot see', async () => {
   expect(sh('git cat-file commit HEAD; git rev-list --count HEAD')).toMatch(
     /gpgsig SIGNED\n\nSigned\n2\n$/,
   )
+})
+
+test('a message reaches git as it was typed, and the commit can be undone', async () => {
+  const { session, sh, request, list } = await reviewing({ a: 'a\n' })
+  sh(`echo 2 >> a; echo n > '[新] b'`)
+  const message = `-m "$(id)" it's /usr %PATH% 中文\\\n\nWhy`
+  await request('git:commit', { files: await list(), message })
+  expect(sh('git log -1 --format=%B; git status --short')).toBe(`${message}\n\n`)
+  await session.conversation.undo([session.entries('edited')[0].changes.id], { isWhole: true })
+  expect(sh('git log --format=%s')).toBe('Start\n')
 })
 
 test('I am told when a commit would hold edits that the turn does not show', async () => {
@@ -90,26 +109,30 @@ test('a drafted message is asked for without secrets', async () => {
   expect(JSON.stringify(session.lastRequest)).not.toContain(secret)
 })
 
-test("a push runs its hook confined, and a refusal comes in git's words", async () => {
-  const { session, sh, request } = await reviewing({ a: 'a\n' })
-  const remote = tempFolder()
-  shell(remote, 'git init -q --bare')
-  sh(
-    `git remote add origin ${remote}; git push -q origin main; git switch -qc side; git commit -q --allow-empty -m More`,
-  )
-  hook(session, 'pre-push', `touch ${remote}/trace; cat; exit 1`)
-  await expect(request('git:push')).rejects.toThrow(/hookFailed.*refs\/heads\/side/)
-  hook(session, 'pre-push', `touch ${remote}/trace; true`)
-  await request('git:push')
-  expect(existsSync(join(remote, 'trace'))).toBe(false)
-  expect(await request('git:branch')).toMatchObject({
-    isPushed: true,
-    ahead: 0,
-    mergesInto: 'main',
-  })
-  sh('git commit -q --amend --allow-empty -m Other')
-  await expect(request('git:push')).rejects.toThrow('non-fast-forward')
-})
+test(
+  "a push runs its hook confined, and a refusal comes in git's words",
+  needs('sandbox'),
+  async () => {
+    const { session, sh, request } = await reviewing({ a: 'a\n' })
+    const remote = tempFolder()
+    shell(remote, 'git init -q --bare')
+    sh(
+      `git remote add origin ${remote}; git push -q origin main; git switch -qc side; git commit -q --allow-empty -m More`,
+    )
+    hook(session, 'pre-push', `touch ${remote}/trace; cat; exit 1`)
+    await expect(request('git:push')).rejects.toThrow(/hookFailed.*refs\/heads\/side/)
+    hook(session, 'pre-push', `touch ${remote}/trace; true`)
+    await request('git:push')
+    expect(existsSync(join(remote, 'trace'))).toBe(false)
+    expect(await request('git:branch')).toMatchObject({
+      isPushed: true,
+      ahead: 0,
+      mergesInto: 'main',
+    })
+    sh('git commit -q --amend --allow-empty -m Other')
+    await expect(request('git:push')).rejects.toThrow('non-fast-forward')
+  },
+)
 
 test.each([
   ['git@github.com:o/r.git', 'https://github.com/o/r/compare/main...a/b%23?expand=1'],

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { numbered, reviewing } from './support.ts'
 
 test('each scope lists its own changes, and a touched file is none', async () => {
@@ -47,8 +48,10 @@ test.each([
 
 test('a revert keeps my later edits, refuses to lose one, and is told to the model', async () => {
   const { session, request, list } = await reviewing({ f: numbered(30) })
-  const command = 'sed -i.bak -e "s/row 3$/three/" -e "s/row 25/many/" f; rm f.bak'
-  session.model.willCall('bash', { command }).willSay('Done.')
+  const edited = `fs.readFileSync('f', 'utf8').replace('row 3', 'three').replace('row 25', 'many')`
+  session.model
+    .willCall('bash', { command: `node -e "fs.writeFileSync('f', ${edited})"` })
+    .willSay('Done.')
   await session.turn()
   session.write({ f: session.read('f').replace('three', 'mine\nand mine') })
   const revert = async (hunk) =>
@@ -61,16 +64,20 @@ test('a revert keeps my later edits, refuses to lose one, and is told to the mod
   expect(JSON.stringify(session.lastRequest)).toContain('the user reverted a part')
 })
 
-test('new, deleted and renamed files and links are reverted, but not one that changed unseen', async () => {
-  const { session, sh, request, list } = await reviewing(
-    { 'dir/gone': 'gone\n', old: numbered(9) },
-    'ln -s old link; chmod +x dir/gone',
-  )
-  sh('rm -r dir; git mv old new; ln -sfn new link; echo made > made')
-  const stale = (await list()).find(({ path }) => path === 'made')
-  session.write({ made: 'made and more\n' })
-  const revert = (file) => request('review:revert', { scope: 'uncommitted', file })
-  await expect(revert(stale)).rejects.toThrow('review:changed')
-  for (const file of await list()) await revert(file)
-  expect(sh('git add -A; git status --short')).toBe('')
-})
+test(
+  'new, deleted and renamed files and links are reverted, but not one that changed unseen',
+  needs('links'),
+  async () => {
+    const { session, sh, request, list } = await reviewing(
+      { 'dir/gone': 'gone\n', old: numbered(9) },
+      'ln -s old link; chmod +x dir/gone',
+    )
+    sh('rm -r dir; git mv old new; ln -sfn new link; echo made > made')
+    const stale = (await list()).find(({ path }) => path === 'made')
+    session.write({ made: 'made and more\n' })
+    const revert = (file) => request('review:revert', { scope: 'uncommitted', file })
+    await expect(revert(stale)).rejects.toThrow('review:changed')
+    for (const file of await list()) await revert(file)
+    expect(sh('git add -A; git status --short')).toBe('')
+  },
+)

@@ -2,13 +2,14 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { can, needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
-import { INIT, numbered, reviewing, shell } from './support.ts'
+import { INIT, MODE, numbered, reviewing, shell } from './support.ts'
 
 async function enter({ session }, from = '') {
   const { id, folder } = await session.engine.startInWorktree(join(session.root, from))
   session.conversation = session.engine.conversation(id)
-  await session.conversation.configure({ mode: 'auto' })
+  await session.conversation.configure({ mode: MODE })
   return { folder, there: (script) => shell(folder, script) }
 }
 
@@ -18,46 +19,50 @@ const undoIn = ({ session }, { id }) => {
   return conversation.undo([changes.id], { isWhole: true })
 }
 
-test("a worktree has its own copy of all it needs, in the project's subfolder", async () => {
-  const library = tempFolder({ 'lib.txt': 'lib\n' })
-  shell(library, `${INIT}; git add .; git commit -qm Lib`)
-  const project = await reviewing(
-    { '.gitignore': 'node_modules\n.env\n.venv\n', 'web/a': 'a\n', 'api/b': 'b\n' },
-    `git -c protocol.file.allow=always submodule -q add ${library} sub`,
-  )
-  const { session, sh } = project
-  session.write({
-    'web/.env': 'PORT=1\n',
-    'node_modules/dep/index.js': 'dep\n',
-    '.venv/pyvenv.cfg': '',
-    '.venv/bin/pip': `#!${session.root}/.venv/bin/python\n`,
-    'web/a': 'not committed\n',
-    'vendor/mine.js': 'not ignored\n',
-  })
-  sh('ln -s "$PWD/api" node_modules/api')
-  const { folder, there } = await enter(project, 'web')
-  expect(folder).toMatch(/web$/)
-  expect(there('cat a .env ../sub/lib.txt; git status --short')).toBe('a\nPORT=1\nlib\n')
-  expect(there('cat ../.venv/bin/pip')).toBe(`#!${join(folder, '../.venv/bin/python')}\n`)
-  expect(session.entries('notice').at(-1).words.params).toEqual({
-    count: 2,
-    names: 'vendor/mine.js, web/a',
-  })
+test(
+  "a worktree has its own copy of all it needs, in the project's subfolder",
+  needs('gitScripts', 'links', 'modes'),
+  async () => {
+    const library = tempFolder({ 'lib.txt': 'lib\n' })
+    shell(library, `${INIT}; git add .; git commit -qm Lib`)
+    const project = await reviewing(
+      { '.gitignore': 'node_modules\n.env\n.venv\n', 'web/a': 'a\n', 'api/b': 'b\n' },
+      `git -c protocol.file.allow=always submodule -q add ${library} sub`,
+    )
+    const { session, sh } = project
+    session.write({
+      'web/.env': 'PORT=1\n',
+      'node_modules/dep/index.js': 'dep\n',
+      '.venv/pyvenv.cfg': '',
+      '.venv/bin/pip': `#!${session.root}/.venv/bin/python\n`,
+      'web/a': 'not committed\n',
+      'vendor/mine.js': 'not ignored\n',
+    })
+    sh('ln -s "$PWD/api" node_modules/api')
+    const { folder, there } = await enter(project, 'web')
+    expect(folder).toMatch(/web$/)
+    expect(there('cat a .env ../sub/lib.txt; git status --short')).toBe('a\nPORT=1\nlib\n')
+    expect(there('cat ../.venv/bin/pip')).toBe(`#!${join(folder, '../.venv/bin/python')}\n`)
+    expect(session.entries('notice').at(-1).words.params).toEqual({
+      count: 2,
+      names: 'vendor/mine.js, web/a',
+    })
 
-  const command =
-    'cat ../node_modules/dep/index.js; echo 2 >> a; git commit -qam Two; git show --stat'
-  session.model.willCall('bash', { command }).willSay('Done.')
-  await session.turn()
-  expect(session.model.lastToolResult()).toMatch(/dep.*1 file changed/s)
-  there(
-    'for f in .env ../node_modules/dep/index.js ../node_modules/api/b ../sub/lib.txt; do echo x >> $f; done',
-  )
-  expect(sh('cat web/.env node_modules/dep/index.js api/b sub/lib.txt')).toBe(
-    'PORT=1\ndep\nb\nlib\n',
-  )
-  const { files } = await project.request('worktree:leftovers')
-  expect(files).toEqual(['web/a', 'api/b', 'sub/', 'web/.env'])
-})
+    const command =
+      'cat ../node_modules/dep/index.js; echo 2 >> a; git commit -qam Two; git show --stat'
+    session.model.willCall('bash', { command }).willSay('Done.')
+    await session.turn()
+    expect(session.model.lastToolResult()).toMatch(/dep.*1 file changed/s)
+    there(
+      'for f in .env ../node_modules/dep/index.js ../node_modules/api/b ../sub/lib.txt; do echo x >> $f; done',
+    )
+    expect(sh('cat web/.env node_modules/dep/index.js api/b sub/lib.txt')).toBe(
+      'PORT=1\ndep\nb\nlib\n',
+    )
+    const { files } = await project.request('worktree:leftovers')
+    expect(files).toEqual(['web/a', 'api/b', 'sub/', 'web/.env'])
+  },
+)
 
 test.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)(
   'LFS files come whole (needs git-lfs)',
@@ -77,9 +82,8 @@ test('committed and uncommitted work is merged with mine, again later, and can b
   const { session, sh, request } = project
   const { folder, there } = await enter(project)
   writeFiles(folder, { f: numbered(20).replace('row 2\n', 'theirs\n') })
-  there(
-    'git rm -q gone; git mv old new; git commit -qam Work; chmod +x run; mkdir d; ln -s ../f d/link',
-  )
+  there('git rm -q gone; git mv old new; git commit -qam Work; mkdir d')
+  there(can('links', 'modes') ? 'chmod +x run; ln -s ../f d/link' : 'echo 2 >> run; touch d/file')
   const mine = numbered(20).replace('row 19', 'mine')
   session.write({ f: mine })
   const first = await request('worktree:bring-back')

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { renameSync } from 'node:fs'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { grep } from '../../../src/main/tools/grep.ts'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
@@ -98,7 +99,7 @@ test('bad input is refused with its cause', async () => {
   await expect(folder.grep('x', { path: 'nowhere' })).rejects.toThrow('nowhere does not exist')
 })
 
-test.skipIf(process.platform === 'win32')('a pipe never blocks a search', async () => {
+test('a pipe never blocks a search', needs('specialFiles'), async () => {
   const folder = openFolder({ f: 'x' })
   execFileSync('mkfifo', [folder.path('pipe')])
   expect(await folder.grep('x')).toBe('f:1:x')
@@ -127,7 +128,7 @@ test('a pattern that backtracks without end names the file that it gave up on', 
   expect(await folder.grep('^(?=a)(a+)+$')).toMatch(/^good:1:aaa\n.*takes too long on them: bad\)$/)
 })
 
-test.skipIf(process.platform === 'win32')('Stop ends a search that is stuck', async () => {
+test('Stop ends a search that is stuck', needs('specialFiles'), async () => {
   const folder = openFolder({ f: 'x' })
   const elsewhere = tempFolder({ 'sub/f': 'x' })
   execFileSync('mkfifo', [`${elsewhere}/sub/.gitignore`])
@@ -136,7 +137,7 @@ test.skipIf(process.platform === 'win32')('Stop ends a search that is stuck', as
   await expect(folder.grep('x', { path: elsewhere }, stop.signal)).rejects.toThrow('Stopped')
 })
 
-test.skipIf(process.platform === 'win32').each(['.gitignore', 'sub/.gitignore'])(
+test.each(['.gitignore', 'sub/.gitignore'])(
   'a named pipe at %s holds no search up',
   async (pipe) => {
     const folder = openFolder({ 'sub/f': 'x', 'other/.gitignore': 'g', 'other/g': 'x' })
@@ -211,7 +212,7 @@ test.each([
   },
 )
 
-test.skipIf(process.platform === 'win32')('odd names and patterns stay text', async () => {
+test('odd names and patterns stay text', needs('anyName'), async () => {
   const names = ['-v', 'a\nb', 'c:1:d', 'e f']
   const folder = openFolder(Object.fromEntries(names.map((name) => [name, '--files é'])))
   expect(await folder.grep('--files')).toBe(names.map((name) => `${name}:1:--files é`).join('\n'))

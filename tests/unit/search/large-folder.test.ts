@@ -18,31 +18,35 @@ function candidates({ index, root }, need) {
 const untilWarm = (folder, need, expected) =>
   expect.poll(() => candidates(folder, need), SLOW).toEqual(expected)
 
-test('a narrowed grep gives the answers of a full one', SLOW, async () => {
-  const folder = openFolder({
-    a: 'first words',
-    gbk: iconv.encode(CHINESE, 'gbk'),
-    wide: iconv.encode(CHINESE, 'utf-16le', { addBOM: true }),
-    ...MANY,
-  })
-  const patterns = ['小明', '(?i)FIRST|三年', String.raw`(?<=t )words\b`, 'absent']
-  const cold = await Promise.all(patterns.map((pattern) => folder.grep(pattern)))
-  await untilWarm(folder.workspace, '小明', ['gbk', 'wide'])
-  expect(await Promise.all(patterns.map((pattern) => folder.grep(pattern)))).toEqual(cold)
-  expect(cold[0]).toBe(`gbk:1:${CHINESE}\nwide:1:${CHINESE}`)
+test(
+  'a narrowed grep gives the answers of a full one',
+  { ...SLOW, ...needs('manyFiles') },
+  async () => {
+    const folder = openFolder({
+      a: 'first words',
+      gbk: iconv.encode(CHINESE, 'gbk'),
+      wide: iconv.encode(CHINESE, 'utf-16le', { addBOM: true }),
+      ...MANY,
+    })
+    const patterns = ['小明', '(?i)FIRST|三年', String.raw`(?<=t )words\b`, 'absent']
+    const cold = await Promise.all(patterns.map((pattern) => folder.grep(pattern)))
+    await untilWarm(folder.workspace, '小明', ['gbk', 'wide'])
+    expect(await Promise.all(patterns.map((pattern) => folder.grep(pattern)))).toEqual(cold)
+    expect(cold[0]).toBe(`gbk:1:${CHINESE}\nwide:1:${CHINESE}`)
 
-  folder.write({ 'd1/1': 'first again', 'new/file': 'first too' })
-  expect(findings(await folder.grep('first', { files_only: true }))).toEqual([
-    'a',
-    'd1/1',
-    'new/file',
-  ])
+    folder.write({ 'd1/1': 'first again', 'new/file': 'first too' })
+    expect(findings(await folder.grep('first', { files_only: true }))).toEqual([
+      'a',
+      'd1/1',
+      'new/file',
+    ])
 
-  // This write raises no event, so only the full run that confirms "No matches" can find it.
-  linkSync(folder.path('a'), join(folder.home, 'twin'))
-  writeFileSync(join(folder.home, 'twin'), 'second thoughts')
-  expect(await folder.grep('thoughts')).toBe('a:1:second thoughts')
-})
+    // This write raises no event, so only the full run that confirms "No matches" can find it.
+    linkSync(folder.path('a'), join(folder.home, 'twin'))
+    writeFileSync(join(folder.home, 'twin'), 'second thoughts')
+    expect(await folder.grep('thoughts')).toBe('a:1:second thoughts')
+  },
+)
 
 test.runIf(process.platform === 'linux')(
   'a narrowed grep misses no write through mmap',

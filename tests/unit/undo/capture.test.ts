@@ -2,10 +2,11 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { isLoss } from '../../../src/shared/changes.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { COMMIT, FLIP_THROUGH_MMAP, Folder, linesOf } from './harness.ts'
 
-test('a command’s summary names every kind of change', async () => {
+test('a command’s summary names every kind of change', needs('links', 'modes'), async () => {
   const folder = new Folder({ a: 'a', b: 'b', c: 'c', 'd/e': 'e', run: '' })
   const changes = await folder.command(
     'echo x >a; rm b; mv c moved; rm -r d; chmod +x run; mkdir empty; ln -s a link',
@@ -196,24 +197,28 @@ test('a large build, dist or vendor is left out only where git ignores all of th
   ])
 })
 
-test('among many such folders, each is judged by itself and by its own repository', async () => {
-  const [tracked, ignored] = [
-    ['[id]', ':top', '包 一', 'a*'],
-    ['[x]', ':(glob)b', '包 二', 'ab'],
-  ]
-  const names = [...tracked, ...ignored, 'inner']
-  const files = Object.fromEntries(names.map((name) => [`${name}/dist/f`, name]))
-  const add = tracked.map((name) => `'./${name}/dist/f'`).join(' ')
-  const setUp = `git init -q; git init -q inner; echo dist >.gitignore; git --literal-pathspecs add -f ${add}`
-  const changes = await new Folder(files, { setUp, limits: ALL_BUILDS_LARGE }).command(
-    'rm -r ./*/dist',
-  )
-  const deleted = [...tracked, 'inner'].map((name) => `deleted ${name}/dist/f`)
-  expect(linesOf(changes).sort()).toEqual(deleted.sort())
-  expect(changes.uncovered.map(({ path }) => path).sort()).toEqual(
-    ignored.map((name) => `${name}/dist`).sort(),
-  )
-})
+test(
+  'among many such folders, each is judged by itself and by its own repository',
+  needs('anyName'),
+  async () => {
+    const [tracked, ignored] = [
+      ['[id]', ':top', '包 一', 'a*'],
+      ['[x]', ':(glob)b', '包 二', 'ab'],
+    ]
+    const names = [...tracked, ...ignored, 'inner']
+    const files = Object.fromEntries(names.map((name) => [`${name}/dist/f`, name]))
+    const add = tracked.map((name) => `'./${name}/dist/f'`).join(' ')
+    const setUp = `git init -q; git init -q inner; echo dist >.gitignore; git --literal-pathspecs add -f ${add}`
+    const changes = await new Folder(files, { setUp, limits: ALL_BUILDS_LARGE }).command(
+      'rm -r ./*/dist',
+    )
+    const deleted = [...tracked, 'inner'].map((name) => `deleted ${name}/dist/f`)
+    expect(linesOf(changes).sort()).toEqual(deleted.sort())
+    expect(changes.uncovered.map(({ path }) => path).sort()).toEqual(
+      ignored.map((name) => `${name}/dist`).sort(),
+    )
+  },
+)
 
 test('a folder that git refuses to judge does not decide for the others', async () => {
   const files = { 'a/dist/f': '', 'sub/dist/f': '', 'z/dist/f': '' }
@@ -227,7 +232,7 @@ test('a folder that git refuses to judge does not decide for the others', async 
   expect(changes.uncovered.map(({ path }) => path).sort()).toEqual(['a/dist', 'z/dist'])
 })
 
-test('a first copy that reads ahead misses no file', async () => {
+test('a first copy that reads ahead misses no file', needs('specialFiles'), async () => {
   const files = Object.fromEntries(
     Array.from({ length: 3000 }, (_, n) => [`d${n % 150}/e/${n}`, `${n}`]),
   )

@@ -4,7 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { byLsof } from '../../../src/main/undo/restore/open-files.ts'
 import { isLoss } from '../../../src/shared/changes.ts'
-import { needs } from '../../support/limits.ts'
 import { COMMIT, Folder, linesOf } from './harness.ts'
 
 const SMALL = { limits: { fileBytes: 1000 } }
@@ -198,20 +197,16 @@ test('nothing is removed while another file could not be written', async () => {
   expect(folder.has('a.gz')).toBe(true)
 })
 
-test(
-  'a cache, a build and a commit are no loss, but a deleted dependency folder is',
-  needs('birthTime'),
-  async () => {
-    const files = { 'node_modules/.cache/a': '', 'node_modules/p/a': '', 'dist/old': '' }
-    const folder = new Folder(files, IGNORING_DIST)
-    const lossesOf = async (script) =>
-      ((await folder.command(script))?.uncovered ?? []).filter(isLoss)
-    expect(await lossesOf('cd node_modules/.cache; rm a; touch b; rm b')).toEqual([])
-    expect(await lossesOf('rm -r dist; mkdir dist; touch dist/new')).toEqual([])
-    expect(await lossesOf(`git add .gitignore; ${COMMIT} first`)).toEqual([])
-    expect(await lossesOf('rm -r node_modules/p')).toMatchObject([{ path: 'node_modules' }])
-  },
-)
+test('a cache, a build and a commit are no loss, but a deleted dependency folder is', async () => {
+  const files = { 'node_modules/.cache/a': '', 'node_modules/p/a': '', 'dist/old': '' }
+  const folder = new Folder(files, IGNORING_DIST)
+  const lossesOf = async (script) =>
+    ((await folder.command(script))?.uncovered ?? []).filter(isLoss)
+  expect(await lossesOf('cd node_modules/.cache; rm a; touch b; rm b')).toEqual([])
+  expect(await lossesOf('rm -r dist; mkdir dist; touch dist/new')).toEqual([])
+  expect(await lossesOf(`git add .gitignore; ${COMMIT} first`)).toEqual([])
+  expect(await lossesOf('rm -r node_modules/p')).toMatchObject([{ path: 'node_modules' }])
+})
 
 test('site-packages is covered outside a Python environment', async () => {
   const files = { 'site-packages/a': 'a', '.venv/pyvenv.cfg': '', '.venv/site-packages/b': '' }

@@ -1,6 +1,7 @@
 // UNDO_SEQUENCES=1000 runs the long version; UNDO_SEED picks other sequences.
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { GitFolder, OWN_WORK, TWO_BRANCHES } from './git-harness.ts'
 
 const numRuns = Number(process.env.UNDO_SEQUENCES ?? 6)
@@ -54,9 +55,12 @@ const STAGED = `git ls-files -s | cut -d' ' -f2 | grep -v ^e69de29`
 /** The stash is a reflog too, and the only one that people rely on. */
 const COLLECT = `rm -rf .git/logs/HEAD .git/logs/refs/heads .git/ORIG_HEAD; git gc -q --prune=now`
 
-test.skipIf(process.platform === 'win32')(
+test(
   'random git commands are undone and redone, and gc then finds nothing to destroy',
-  { timeout: 60_000 + numRuns * 5000 },
+  {
+    ...needs({ wine: 'it starts thousands of programs, which takes Wine too long' }),
+    timeout: 60_000 + numRuns * 5000,
+  },
   async () => {
     const folder = new GitFolder('')
     let inGit = 0

@@ -144,7 +144,7 @@ class App {
   }
 }
 
-test.skipIf(process.platform === 'win32')(
+test(
   'a default undo never leaves the person with less, and redo returns the very state',
   { timeout: 60_000 + numRuns * 3000 },
   async () => {

@@ -10,6 +10,7 @@ import { UndoService } from '../../../src/main/undo/service.ts'
 import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { bash, FLIP_THROUGH_MMAP, treeOf } from './harness.ts'
 
@@ -57,9 +58,9 @@ function overflow(root) {
   for (let n = 0; n <= capacity; n++) utimesSync(join(root, `noise/${n % 2}`), n, n)
 }
 
-test.skipIf(process.platform === 'win32')(
+test(
   'random commands are undone, and redone, to the very tree',
-  { timeout: 60_000 + numRuns * 2000 },
+  { ...needs('links', 'modes', 'anyName'), timeout: 60_000 + numRuns * 2000 },
   async () => {
     const [root, appData] = [tempFolder(), tempFolder()]
     const dataDir = join(appData, 'folders', 'hash')

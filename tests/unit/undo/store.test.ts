@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { forgetConversation } from '../../../src/main/undo/forget.ts'
 import { databasePathOf, storeDirOf } from '../../../src/main/undo/layout.ts'
 import { MIGRATIONS } from '../../../src/main/undo/store/database.ts'
+import { can } from '../../support/limits.ts'
 import { writeFiles } from '../../support/temp-folder.ts'
 import { bytesIn, Folder, linesOf } from './harness.ts'
 
@@ -35,6 +36,7 @@ test('the store is private, and holds equal content once, in few files', async (
   const names = readdirSync(store, { recursive: true })
   expect(names.length).toBeLessThan(10)
   expect(bytesIn(store)).toBeLessThan(900 * KB)
+  if (!can('modes')) return
   for (const name of ['', ...names]) expect(statSync(join(store, name)).mode & 0o077).toBe(0)
 })
 
@@ -84,7 +86,7 @@ test('past the limit on files the deepest folders are left out, and named', asyn
   expect(changes.uncovered).toEqual([{ path: 'd/deep', reason: 'too-many', isRemoved: true }])
   expect(folder.service.status.shortfall).toBe('too-many')
   await folder.undo(changes)
-  expect({ ...folder.tree(), '/d/deep/0': '644 ' }).toEqual(before)
+  expect({ ...folder.tree(), '/d/deep/0': before['/d/deep/1'] }).toEqual(before)
 })
 
 test('a file that outgrew the limit is put back, and can be redone', async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { WorkerClient } from '../../../src/main/files/worker.ts'
 import workerPath from '../../../src/main/undo/undo.worker.ts?modulePath'
+import { isWindows, needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { COMMIT, Folder, linesOf, treeOf } from './harness.ts'
 
@@ -43,7 +44,10 @@ test('without git an edit is restored and a new file goes, with its new folders'
 })
 
 test.each([
-  ['is deleted while the app runs', (store) => rmSync(store, { recursive: true }), false],
+  // Windows lets nobody delete the open store.
+  ...(isWindows
+    ? []
+    : [['is deleted while the app runs', (store) => rmSync(store, { recursive: true }), false]]),
   ['is deleted', (store) => rmSync(store, { recursive: true }), true],
   ['is damaged', (store) => writeFileSync(join(store, 'store.sqlite'), 'x'.repeat(9000)), true],
   ['lacks a large file', (store) => rmSync(join(store, 'large'), { recursive: true }), true],
@@ -93,9 +97,10 @@ test('a conflict is overwritten only on request, and that can be undone', async 
 
 test('one file comes back with its folder, and a rename goes back whole', async () => {
   const folder = new Folder({ 'd/a': 'a', 'd/b': 'b', c: 'c' }, { setUp: 'chmod 750 d' })
+  const { '/d/b': _, ...wanted } = folder.tree()
   const changes = await folder.command('rm -r d; mv c moved')
   await folder.undo(changes, { only: ['d/a', 'moved'] })
-  expect(folder.tree()).toEqual({ '/c': '644 c', '/d': 'folder 750', '/d/a': '644 a' })
+  expect(folder.tree()).toEqual(wanted)
 })
 
 test('the folder itself comes back, with all that it held', async () => {
@@ -123,25 +128,33 @@ test('a new file that the person worked on is not deleted', async () => {
   expect(folder.read('a')).toBe('agent\nmine\n')
 })
 
-test('undo never writes or deletes through a link that took a folder’s place', async () => {
-  const outside = tempFolder({ a: 'new', made: 'made' })
-  const before = treeOf(outside)
-  const folder = new Folder({ 'd/a': 'old', 'd/gone': 'gone' })
-  const changes = await folder.command('cd d; printf new >a; printf made >made; rm gone')
-  folder.person(`rm -r d; ln -s ${outside} d`)
-  const { conflicts } = await folder.undo(changes, { overwrite: ['d/a', 'd/gone'] })
-  expect(conflicts).toEqual(['d/a', 'd/gone'])
-  expect(treeOf(outside)).toEqual(before)
-})
+test(
+  'undo never writes or deletes through a link that took a folder’s place',
+  needs('links'),
+  async () => {
+    const outside = tempFolder({ a: 'new', made: 'made' })
+    const before = treeOf(outside)
+    const folder = new Folder({ 'd/a': 'old', 'd/gone': 'gone' })
+    const changes = await folder.command('cd d; printf new >a; printf made >made; rm gone')
+    folder.person(`rm -r d; ln -s ${outside} d`)
+    const { conflicts } = await folder.undo(changes, { overwrite: ['d/a', 'd/gone'] })
+    expect(conflicts).toEqual(['d/a', 'd/gone'])
+    expect(treeOf(outside)).toEqual(before)
+  },
+)
 
-test('links that a command put in place of files and folders are replaced, not followed', async () => {
-  const outside = tempFolder({ a: 'theirs', b: 'theirs' })
-  const folder = new Folder({ 'd/a': 'a', soft: 'soft', hard: 'hard' })
-  const [before, theirs] = [folder.tree(), treeOf(outside)]
-  const script = `rm -r d; ln -s ${outside} d; ln -sf ${outside}/a soft; ln -f ${outside}/b hard`
-  await folder.undo(await folder.command(script))
-  expect([folder.tree(), treeOf(outside)]).toEqual([before, theirs])
-})
+test(
+  'links that a command put in place of files and folders are replaced, not followed',
+  needs('links'),
+  async () => {
+    const outside = tempFolder({ a: 'theirs', b: 'theirs' })
+    const folder = new Folder({ 'd/a': 'a', soft: 'soft', hard: 'hard' })
+    const [before, theirs] = [folder.tree(), treeOf(outside)]
+    const script = `rm -r d; ln -s ${outside} d; ln -sf ${outside}/a soft; ln -f ${outside}/b hard`
+    await folder.undo(await folder.command(script))
+    expect([folder.tree(), treeOf(outside)]).toEqual([before, theirs])
+  },
+)
 
 test.each(['rm b', 'rm a b', 'rm b; echo x >>a', 'echo x >t; mv t a', 'echo x >>a'])(
   'hard links are one file again after undoing: %s',
@@ -176,7 +189,7 @@ onLinux('names that are not UTF-8 come back byte for byte', async () => {
   expect(folder.tree()).toEqual(before)
 })
 
-test('read-only folders and unreadable files are restored', async () => {
+test('read-only folders and unreadable files are restored', needs('modes'), async () => {
   const folder = new Folder({ 'd/a': 'a', 'e/b': 'b', c: 'c' }, { setUp: 'chmod 555 d' })
   const before = folder.tree()
   const script = 'chmod u+w d; rm d/a; touch d/n; chmod u-w d; chmod 000 c e'
