@@ -10,6 +10,7 @@ import type { Layout } from './sandbox/layout.ts'
 import { CLOCK_LAG_MS } from './sandbox/new-repositories.ts'
 import { isCovered, isPrivate, isWritable, mountAt, privatePath } from './sandbox/planner.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
+import type { Silence } from './silence.ts'
 
 export interface FileEvidence {
   layout: Layout
@@ -22,6 +23,7 @@ export interface FileEvidence {
   directories: string[]
   /** When the last report was made, or else when the command began. */
   since: number
+  silence?: Silence
 }
 
 const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
@@ -58,6 +60,19 @@ const linesWith = (lines: string[], pattern: RegExp): number[] =>
   lines
     .flatMap((line, at) => (pattern.test(line) && !QUOTED_LINE.test(line) ? at : []))
     .slice(0, MAX_LINES)
+
+/** The first path that its words would write, and that cannot be written. */
+function silentlyBlocked({ layout, silence }: FileEvidence): string | undefined {
+  return silence?.uses.find(({ action, path }) => {
+    if (action === 'reads' || /^\/(dev|proc|sys)\//.test(path)) return false
+    const mount = mountAt(layout.mounts, path)
+    if (isWritable(mount) || isPrivate(mount) || isCovered(mount)) return false
+    // As with `mkdir -p` of a folder that is there, or `rm -f` of a file that is not.
+    const stats = statsOf(path)
+    if (action === 'creates') return !stats?.isDirectory()
+    return stats !== undefined || (action !== 'deletes' && action !== 'moves')
+  })?.path
+}
 
 function blockedPath({ layout, output, directories }: FileEvidence): string | undefined {
   const isBlocked = (path: string) => {
@@ -101,8 +116,8 @@ function writeAdvice(evidence: FileEvidence): string | undefined {
   if (BRANCH_NOTES_BLOCKED.test(output)) {
     return 'The branch was changed. Only its upstream setting in .git/config is as it was.'
   }
-  if (!READ_ONLY.test(output) && !OTHER_REFUSAL.test(output)) return undefined
-  const path = blockedPath(evidence)
+  const isSaid = READ_ONLY.test(output) || OTHER_REFUSAL.test(output)
+  const path = (isSaid ? blockedPath(evidence) : undefined) ?? silentlyBlocked(evidence)
   if (!path && !(hasFailed && linesWith(output.split('\n'), READ_ONLY).length > 0)) return undefined
   if (isReadOnly) return 'Plan mode: the sandbox keeps the project read-only.'
   if (!path) return `${ONLY_HERE}. ${ASK_OUTSIDE}`
@@ -118,11 +133,13 @@ function readAdvice({
   command,
   output,
   directories,
+  silence,
 }: FileEvidence): string | undefined {
-  if (!MISSING.test(output)) return undefined
   const lines = output.split('\n')
   const said = linesWith(lines, MISSING).map((at) => lines[at])
-  for (const path of pathsIn([...said, command].join('\n'), directories)) {
+  const unsaid = silence?.uses.flatMap(({ action, path }) => (action === 'reads' ? path : [])) ?? []
+  const named = MISSING.test(output) ? pathsIn([...said, command].join('\n'), directories) : []
+  for (const path of [...named, ...unsaid]) {
     // A worktree lies in the app's data, and what is hidden there is hidden by a rule.
     const isStored =
       !isWithin(root, path) && layout.credentials.some((store) => isWithin(store, path))
@@ -133,7 +150,7 @@ function readAdvice({
     }
     const mount = mountAt(layout.mounts, path)
     const isReplaced = mount?.source && isPrivate(mount) && !statsOf(privatePath(mount, path))
-    if (isReplaced && said.join().includes(path) && existsSync(path)) {
+    if (isReplaced && (said.join().includes(path) || unsaid.includes(path)) && existsSync(path)) {
       return `The sandbox has a ${mount.path} of its own. The user's ${path} can be read with read_file, or with outside: true.`
     }
   }

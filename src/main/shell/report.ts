@@ -4,6 +4,7 @@ import type { BackgroundCommand } from './background-command.ts'
 import { fileAdvice, revertedAdvice } from './file-advice.ts'
 import type { CommandRun, RunningCommand } from './running-command.ts'
 import type { Completion } from './shell.ts'
+import { ERRORS_WERE_DISCARDED, type Silence } from './silence.ts'
 import { withheldAdvice } from './withheld.ts'
 
 export interface Report {
@@ -29,6 +30,7 @@ export interface Ending {
 
 /** Kept free in a result for the notes after the output. */
 const NOTES_LENGTH = 2000
+const NOT_FOUND = 127
 const MISSED_VARIABLES =
   'Variables from earlier commands were not set, because it ran outside the sandbox.'
 
@@ -58,6 +60,7 @@ async function fileNotes(
   output: string,
   hasFailed: boolean,
   completion?: Completion,
+  silence?: Silence,
 ) {
   const { sandboxed, confinement, gitTrace } = running.pooled
   if (!sandboxed) return []
@@ -69,6 +72,7 @@ async function fileNotes(
     output,
     hasFailed,
     since,
+    silence,
     root: session.root,
     isReadOnly: confinement === 'read-only',
     command: [job.command].flat().join(' '),
@@ -81,17 +85,23 @@ async function fileNotes(
 
 export async function reportOnCommand(
   running: RunningCommand,
-  { effect, timeoutSeconds, limit }: CommandRun,
+  { effect, timeoutSeconds, limit, silence }: CommandRun,
   ending: Ending,
 ): Promise<Report> {
   const { completion, interruption, leftover, missedVariables, otherProcesses } = ending
   const output = await running.output.read(limit - NOTES_LENGTH, !leftover)
   const exitCode = interruption ? undefined : (completion.exitCode ?? undefined)
   const hasFailed = exitCode !== 0
-  const notes = [
-    ...(await fileNotes(running, output, hasFailed, completion)),
-    ...backgroundAdvice(effect.command, otherProcesses),
+  const isMute = hasFailed && !interruption && output.trim() === ''
+  const blocks = [
+    ...(await fileNotes(running, output, hasFailed, completion, silence)),
     ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
+  ]
+  const hasRunCode = silence?.hasUnreadCode && exitCode !== NOT_FOUND
+  const mayHideBlock = isMute && hasRunCode && running.pooled.sandboxed
+  const notes = [
+    ...(blocks.length === 0 && mayHideBlock ? [ERRORS_WERE_DISCARDED] : blocks),
+    ...backgroundAdvice(effect.command, otherProcesses),
     ...withheldAdvice(ending.withheld, effect.command, output),
     ...(missedVariables ? [MISSED_VARIABLES] : []),
     ...(ending.directory ? [`Directory: ${ending.directory}`] : []),

@@ -6,6 +6,7 @@ import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Output } from './output.ts'
 import type { PooledShell } from './shell-pool.ts'
 import type { Completion, Job } from './shell.ts'
+import type { Silence } from './silence.ts'
 import type { StatusWatch } from './status-watch.ts'
 
 export type AskHost = (host: string, port: number, signal: AbortSignal) => Promise<boolean>
@@ -19,6 +20,7 @@ export interface CommandRun {
   /** Runs it in the sandbox with the project read-only and no network. */
   onlyReads?: boolean
   watch?: StatusWatch
+  silence?: Silence
   timeoutSeconds: number
   /** The most characters that the report may have. */
   limit: number

@@ -5,6 +5,7 @@ import { quoteForBash } from '../shell/bash-script.ts'
 import { quoteForPowerShell } from '../shell/powershell-script.ts'
 import { watchChecks } from './bash-checks.ts'
 import { addSetting } from './bash-setting.ts'
+import { silenceOf } from './bash-silence.ts'
 import { defineTool, RESULT_CAP, type PreparedCall, type ToolContext } from './tool.ts'
 
 const DEFAULT_TIMEOUT_SECONDS = 120
@@ -65,6 +66,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
       const isByPerson = !run.isByRule && mode !== 'auto'
       if (isByPerson) approveSetting()
       const checks = await watchChecks(effect)
+      const silence = await silenceOf(effect)
       const { text, isError, exitCode } = await shell
         .run({
           effect,
@@ -72,6 +74,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
           isByPerson,
           onlyReads: run.onlyReads,
           watch: checks?.watch,
+          silence,
           timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
           limit: RESULT_CAP - reset.length,
           signal: run.signal,

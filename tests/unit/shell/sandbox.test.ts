@@ -28,6 +28,23 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(await text(`cat ${hostTemp}/host.txt`)).toContain('No such file')
   })
 
+  test('explains a block whose error was discarded, as far as the words show', async () => {
+    const home = useHome({ 'notes/a': 'a', '.ssh/id_test': 'key' })
+    const { text } = openShell({ home, files: { 'build.sh': 'touch ../notes/b' } })
+    for (const command of [
+      'touch ../notes/b 2>/dev/null; true',
+      'cd ..; rm notes/a &>/dev/null',
+      '{ echo x >>~/notes/a; } >/dev/null 2>&1',
+    ]) {
+      expect(await text(`(${command})`), command).toContain(`writable: "${join(home, 'notes')}"`)
+    }
+    expect(await text('cat ~/.ssh/id_test 2>/dev/null')).toContain('hides the user')
+    expect(await text('sh build.sh 2>/dev/null')).toContain('errors were discarded')
+    const harmless = 'mkdir -p ../notes; rm -f ../notes/none; cp ../notes/a . ; touch /tmp/a'
+    expect(await text(`{ ${harmless}; } 2>/dev/null`)).toBe('[exit status 0]')
+    expect(await text('grep -q x absent 2>/dev/null')).toBe('[exit status 2]')
+  })
+
   test('explains a block whatever the exit status, and nothing that only reads like one', async () => {
     const said = "EROFS: read-only file system, open 'src/a.ts'\nEBUSY: resource busy\n"
     const home = useHome({ 'space/package.json': '{}', 'space/lib/a': '', '.ssh/id_test': '' })
