@@ -11,7 +11,7 @@ export type Confinement = 'sandboxed' | 'read-only' | 'unconfined' | 'outside'
 
 /** Something that earlier commands left in the shell, and that may change what a command's words mean. */
 export interface Inherited {
-  kind: 'program' | 'function' | 'variable'
+  kind: 'program' | 'function' | 'alias' | 'variable'
   name: string
   path?: string
 }

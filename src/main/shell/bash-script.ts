@@ -1,6 +1,7 @@
 // Everything here must work in bash 3.2, which macOS ships.
 import type { Environment } from './environment.ts'
 import { parseFunctions, stubsOf } from './shell-functions.ts'
+import { NAMES_A_SETTING, parseSettings, PRINT_SETTINGS, settingsSetup } from './shell-settings.ts'
 import { changesBetween, type Completion, type Job, type Variables } from './shell.ts'
 
 export const quoteForBash = (word: string): string =>
@@ -16,7 +17,8 @@ const SAVE_STATE = `__save() {
   { builtin pwd \${__pwd:--P} || builtin echo; builtin printf '\\0'; builtin export -p; builtin printf '\\0\\n';
     [ -z "\${__all-}" ] || { IFS=$'\\n'; __plain=($(builtin compgen -v -X '__*')); };
     [ -z "\${__plain-}" ] || builtin declare -p "\${__plain[@]}"; builtin printf '\\0';
-    builtin declare -F; builtin declare -f; builtin printf '\\0'; } 1<>"$__folder/state";
+    builtin declare -F; builtin declare -f; builtin printf '\\0';
+    [ -z "\${__settings-}" ] || { ${PRINT_SETTINGS} }; } 1<>"$__folder/state";
   __unsaved=; builtin return "$1";
 };`
 
@@ -89,15 +91,28 @@ const ASSIGNMENT = /(?<![\w$-])[A-Za-z_]\w{0,63}(?=\+?=)/g
 const MAX_PLAIN = 200
 const RUNS_OTHER_CODE = /(^|[;&|({\n]|\b(then|else|do))[ \t]{0,20}(source|\\?\.|eval)\s/
 
+const runsOtherCode = (command: string, { functions, settings }: Job): boolean =>
+  RUNS_OTHER_CODE.test(command) ||
+  Object.keys({ ...functions, ...settings?.aliases }).some((name) => command.includes(name))
+
+/** Most commands neither have nor make any, and need not print them. */
+function savesSettings(job: Job): boolean {
+  const { command, settings } = job
+  if (!settings || typeof command !== 'string') return false
+  const hasSome = Object.keys(settings).length > 0
+  return hasSome || NAMES_A_SETTING.test(command) || runsOtherCode(command, job)
+}
+
 /** Sets the unexported variables, and names those to save. Listing them all would cost every command. */
-function plainSetup({ command, plain, functions = {} }: Job): string[] {
+function plainSetup(job: Job): string[] {
+  const { command, plain } = job
   if (!plain || typeof command !== 'string') return []
-  const maySetAny =
-    RUNS_OTHER_CODE.test(command) || Object.keys(functions).some((name) => command.includes(name))
   const names = new Set([...Object.keys(plain), ...(command.match(ASSIGNMENT) ?? [])])
   return [
     ...Object.entries(plain).map(([name, value]) => `${name}=${quoteForBash(value)}`),
-    maySetAny ? '__all=1' : `__plain=(${[...names].slice(0, MAX_PLAIN).join(' ')})`,
+    runsOtherCode(command, job)
+      ? '__all=1'
+      : `__plain=(${[...names].slice(0, MAX_PLAIN).join(' ')})`,
   ]
 }
 
@@ -117,6 +132,7 @@ export function bashJob(job: Job): Buffer {
     ),
     ...stubsOf(job.functions ?? {}, quoteForBash),
     ...(job.watchSetup ?? []),
+    ...(savesSettings(job) ? ['__settings=1', ...settingsSetup(job.settings!, quoteForBash)] : []),
   ]
   const line =
     typeof command === 'string' ? command : `exec -- ${command.map(quoteForBash).join(' ')}`
@@ -173,5 +189,9 @@ export function readState(bytes: Buffer, before: Variables, job: Job): Completio
     changes: changesBetween(before, exported),
     plain,
     functions: printed === undefined ? undefined : parseFunctions(printed, job.functions ?? {}),
+    settings:
+      fourth >= 0 && savesSettings(job)
+        ? parseSettings(bytes.toString('utf8', fourth + 1), job.settings)
+        : undefined,
   }
 }

@@ -46,6 +46,37 @@ const isProgram = (path: string): boolean =>
 
 const variableKey = (name: string, value: string | null) => JSON.stringify([name, value])
 
+/** The commands whose words an option can turn to other files. The other options change no word. */
+const OPTION_MATTERS: [option: RegExp, command: RegExp][] = [
+  [/glob/, /[*?[]|[+@!]\(/],
+  [/physical/, /\.\./],
+  [/allexport/, /=/],
+]
+const USES_STACK = /\bpushd\b(?![ \t]+[\w./])|~[+-]?\d/
+
+/** Each with the key under which it is approved. */
+function settingsBehind(
+  command: string,
+  { settings, functions }: ShellState,
+): [string, Inherited][] {
+  const { aliases = {}, options = [], directories = [], umask = '' } = settings
+  const words = new Set(command.replaceAll('\\\n', '').split(/[\s;&|()<>`]+/))
+  const matters = (name: string) =>
+    OPTION_MATTERS.some(([option, uses]) => option.test(name) && uses.test(command))
+  const found: [unknown, Inherited][] = []
+  // An alias may lead to any other, or to a function.
+  for (const name of Object.keys(aliases)) {
+    if (words.has(name)) found.push([[aliases, functions], { kind: 'alias', name }])
+  }
+  for (const name of options.filter(matters)) found.push([true, { kind: 'variable', name }])
+  if (directories.length > 0 && USES_STACK.test(command)) {
+    found.push([directories, { kind: 'variable', name: 'DIRSTACK' }])
+  }
+  // Everybody could write the files that the command makes.
+  if (/[0145]$/.test(umask)) found.push([umask, { kind: 'variable', name: 'umask' }])
+  return found.map(([value, each]) => [hash('sha256', JSON.stringify([each, value])), each])
+}
+
 /** What the person has approved of one conversation's shell state. */
 export class StateApprovals {
   readonly #approved = new Set<string>()
@@ -60,7 +91,7 @@ export class StateApprovals {
 
   meaningOf(command: string, words: Word[], state: ShellState, around: Surroundings): Meaning {
     const { login } = around
-    const found = new Map<string, Inherited>()
+    const found = new Map(settingsBehind(command, state))
     const env = filterVariables({ ...login, ...state.variables })
     const path = new SearchPath(env, around)
 
@@ -75,7 +106,10 @@ export class StateApprovals {
     for (const { name, runsProject } of words) {
       if (Object.hasOwn(state.functions, name)) {
         // A function may call any other.
-        const key = hash('sha256', JSON.stringify([name, state.functions]))
+        const key = hash(
+          'sha256',
+          JSON.stringify([name, state.functions, state.settings.aliases ?? {}]),
+        )
         found.set(key, { kind: 'function', name })
         continue
       }

@@ -6,20 +6,32 @@ const MAX_FUNCTIONS = 1000
 const NAME = /^[\w:.][\w:.+-]{0,99}$/
 /** Our script's own, those that it needs, and the one that bash calls by itself. */
 const RESERVED = new Set(
-  `__save __alive __mark command_not_found_handle . : [ builtin cd command declare echo eval exec exit
+  `__save __define __alive __mark command_not_found_handle . : [ builtin cd command declare echo eval exec exit
   export hash printf pwd read return set source test trap unset`.split(/\s+/),
 )
+const KEYWORD =
+  /^(case|coproc|do|done|elif|else|esac|fi|for|function|if|in|select|then|time|until|while)$/
 const IN_STUB = '${__bodies['
 const CONDA_SCRIPT = 'etc/profile.d/conda.sh'
+
+/** Whether a function or an alias of this name carries over. */
+export const isCarriedName = (name: string): boolean =>
+  NAME.test(name) && !RESERVED.has(name) && !KEYWORD.test(name)
+
+/** A body was printed with its aliases expanded, which must not happen to it again. */
+const DEFINE = `__define() {
+  builtin shopt -q expand_aliases || { builtin eval "$1"; return; };
+  builtin shopt -u expand_aliases; builtin eval "$1"; builtin shopt -s expand_aliases; }`
 
 export function stubsOf(functions: Environment, quote: (word: string) => string): string[] {
   const entries = Object.entries(functions)
   if (entries.length === 0) return []
   return [
+    DEFINE.replace(/\n\s*/g, ' '),
     `__bodies=(${entries.map(([, body]) => quote(body)).join(' ')})`,
     ...entries.map(
       ([name], at) =>
-        `function ${name} { unset -f ${name}; builtin eval "${IN_STUB}${at}]}"; '${name}' "$@"; }`,
+        `function ${name} { unset -f ${name}; __define "${IN_STUB}${at}]}"; '${name}' "$@"; }`,
     ),
   ]
 }
@@ -36,7 +48,7 @@ export function parseFunctions(text: string, given: Environment): Environment {
     if (end === 0) break
     const printed = text.slice(start, end)
     const body = printed.includes(IN_STUB) && Object.hasOwn(given, name) ? given[name] : printed
-    if (body && NAME.test(name) && !RESERVED.has(name)) functions.set(name, body)
+    if (body && isCarriedName(name)) functions.set(name, body)
     start = end
   }
   return Object.fromEntries(functions)

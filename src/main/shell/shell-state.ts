@@ -4,6 +4,7 @@ import { orUndefined, realOrSame } from '../files/stat.ts'
 import { type Environment, filterVariables } from './environment.ts'
 import { quoteForBash } from './bash-script.ts'
 import { managerFunctions } from './shell-functions.ts'
+import type { ShellSettings } from './shell-settings.ts'
 import { type Completion, isCarried, type Job, type Variables } from './shell.ts'
 
 /** Bash sets these itself, unexported. */
@@ -15,6 +16,7 @@ export interface SavedShell {
   variables?: Variables
   plain?: Environment
   functions?: Environment
+  settings?: ShellSettings
 }
 
 /** What carries over from one command to the next. It lives here, so no shell's death loses it. */
@@ -23,6 +25,7 @@ export class ShellState {
   plain: Environment = {}
   /** Those that commands defined, each as the text that does so. */
   functions: Environment = {}
+  settings: ShellSettings = {}
   readonly #root: string
   #cwd: string
 
@@ -38,16 +41,24 @@ export class ShellState {
 
   save(): SavedShell {
     const cwd = this.#cwd === this.#root ? undefined : this.#cwd
-    return { cwd, variables: this.variables, plain: this.plain, functions: this.functions }
+    const { variables, plain, functions, settings } = this
+    return { cwd, variables, plain, functions, settings }
   }
 
   /** What a command starts with, given the person's own variables. */
-  forJob(login: Environment): Pick<Job, 'variables' | 'plain' | 'functions'> {
+  forJob(login: Environment): Pick<Job, 'variables' | 'plain' | 'functions' | 'settings'> {
     const functions = { ...managerFunctions(login, quoteForBash), ...this.functions }
-    return { variables: this.variables, plain: this.plain, functions }
+    return { variables: this.variables, plain: this.plain, functions, settings: this.settings }
   }
 
-  restore({ cwd = this.#root, variables = {}, plain = {}, functions = {} }: SavedShell): void {
+  restore({
+    cwd = this.#root,
+    variables = {},
+    plain = {},
+    functions = {},
+    settings = {},
+  }: SavedShell): void {
+    this.settings = settings
     this.functions = functions
     this.#cwd = cwd
     this.variables = variables
@@ -70,6 +81,7 @@ export class ShellState {
     if (couldNotEnter) this.#cwd = this.#root
     else this.#cwd = state && isAbsolute(state.cwd) ? state.cwd : ranIn
     this.variables = { ...this.variables, ...state?.changes }
+    this.settings = state?.settings ?? this.settings
     if (state?.plain) {
       this.plain = filterVariables(state.plain, (name) => isCarried(name) && !BASHS_OWN.test(name))
     }

@@ -1,4 +1,5 @@
 import type { Environment } from './environment.ts'
+import type { ShellSettings } from './shell-settings.ts'
 
 /** Exported variables that differ from those of a new shell. Null is one that was unset. */
 export type Variables = Record<string, string | null>
@@ -12,6 +13,8 @@ export interface Job {
   plain?: Environment
   /** The text that defines each function. Left out, none is defined. */
   functions?: Environment
+  /** Left out, none is set and none is saved. */
+  settings?: ShellSettings
   /** Programs that these names stand for, whatever PATH says. */
   programs?: Record<string, string>
   /** The lines of a `StatusWatch`. */
@@ -22,7 +25,13 @@ export interface Completion {
   /** Null if the shell died before the command ended. */
   exitCode: number | null
   /** Left out if the command did not save its state, as after `exec`. */
-  state?: { cwd: string; changes: Variables; plain?: Environment; functions?: Environment }
+  state?: {
+    cwd: string
+    changes: Variables
+    plain?: Environment
+    functions?: Environment
+    settings?: ShellSettings
+  }
   hasLeftovers: boolean
 }
 

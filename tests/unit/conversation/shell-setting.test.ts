@@ -52,6 +52,20 @@ describe.runIf(hasBubblewrap)('a command that a rule allows', () => {
     await session.finished()
   })
 
+  test('asks about an alias, and about an option where it changes the words', async () => {
+    const session = await start('ls', 'id')
+    session.model.will(bash(`alias id='echo other'; shopt -s dotglob`), bash('ls env'))
+    session.model.will(bash('ls *'), bash('i\\\nd'))
+    await session.send('Go')
+    await session.approve()
+    expect(cautionsOf(await session.approve())).toEqual([{ names: 'dotglob' }])
+    expect((await session.approve()).cautions).toContainEqual(
+      expect.objectContaining({ key: 'environment:inherited.alias' }),
+    )
+    await session.finished()
+    expect(lastResult(session)).toContain('other')
+  })
+
   test('asks about a function or a steering variable, and not about one that the person read', async () => {
     const session = await start('whoami')
     session.model.will(bash('export STAGE=test'), bash('whoami'))
