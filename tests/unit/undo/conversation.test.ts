@@ -43,22 +43,49 @@ inAuto('a repository that a script has emptied comes back with its history and i
   expect(state()).toBe(before)
 })
 
+inAuto.each([
+  'echo x >huge',
+  'truncate -s 0 huge',
+  'dd if=/dev/zero of=huge count=1 conv=notrunc',
+  'cp small huge',
+  'echo x | tee huge',
+  'echo x 1<>huge',
+  'echo x >>huge',
+  'ln huge other; echo x >other',
+  'mv huge other; echo x >other',
+  'sort -o huge small',
+  'node -e 0',
+])('after another command was approved, `%s` asks about a huge file', async (command) => {
+  const session = await Session.start({ files: { huge: '', small: 'a' }, mode: 'auto' })
+  truncateSync(join(session.root, 'huge'), UNDO_LIMITS.fileBytes + 1)
+  for (const each of ['./absent', command]) session.model.willCall('bash', { command: each })
+  await session.send('Go')
+  await session.approve()
+  await session.until(() => session.entries('result').length > 0)
+  expect(JSON.stringify((await session.deny()).cautions)).toContain('huge')
+})
+
 inAuto(
-  'a huge file makes the first script ask, and every command if it cannot be held',
+  'a huge file makes each new script ask, and every command if it cannot be held',
   async () => {
     const session = await Session.start({
       files: { huge: '', 'clean.sh': 'rm huge' },
       mode: 'auto',
     })
     truncateSync(join(session.root, 'huge'), UNDO_LIMITS.fileBytes + 1)
-    const commands = ['ls -l | wc -l >count', 'sh -n clean.sh; ./absent', 'sh clean.sh']
+    const commands = ['ls -l | wc -l >count', './absent', './absent', 'sh clean.sh']
     for (const command of commands) session.model.willCall('bash', { command })
     await session.send('Go')
-    expect((await session.approve()).cautions).toEqual([
-      { key: 'undo:onlyHeld', params: { paths: 'huge' } },
-    ])
+    const onlyHeld = [{ key: 'undo:onlyHeld', params: { paths: 'huge' } }]
+    expect((await session.approve()).cautions).toEqual(onlyHeld)
+    expect((await session.approve()).cautions).toEqual(onlyHeld)
     await session.finished()
-    expect(session.entries('decision').map(({ by }) => by)).toEqual(['mode', 'user', 'mode'])
+    expect(session.entries('decision').map(({ by }) => by)).toEqual([
+      'mode',
+      'user',
+      'mode',
+      'user',
+    ])
     expect(existsSync(join(session.root, 'huge'))).toBe(false)
     await undoAll(session)
     expect(existsSync(join(session.root, 'huge'))).toBe(true)

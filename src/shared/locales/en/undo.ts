@@ -43,7 +43,7 @@ export const undo = {
   exposed:
     'Undo could not restore {{paths}} if a command deleted it. If you approve, this conversation will not ask about it again.',
   onlyHeld:
-    'Undo has no copy of {{paths}}. It can bring it back if this program deletes it, but not if it writes into it. If you approve, this conversation will not ask about it again.',
+    'Undo has no copy of {{paths}}. It can bring it back if this program deletes it, but not if it writes into it. If you approve, this same command will not ask again in this conversation.',
   unprotected:
     'Undo is unavailable, so nothing that this changes can be taken back. If you approve, this conversation will not ask about it again.',
   overwritesUncopied: 'This destroys {{paths}}, of which undo has no copy.',
