@@ -1,9 +1,17 @@
 # Runs its arguments under Wine. Meanwhile it stands in for Git Bash, which hangs there: it runs the
 # scripts with which tests change files behind the app's back. See tests/support/bash.ts.
+# Output goes through files, since Windows programs cannot write to a Linux pipe.
 wine=/usr/lib/wine/wine64
 
 mkdir /tmp/scripts /tmp/bin
-printf '#!/bin/sh\nexec %s git.exe "$@"\n' $wine >/tmp/bin/git
+cat >/tmp/bin/git <<END
+#!/bin/sh
+output=\$(mktemp)
+env -u LD_PRELOAD $wine git.exe "\$@" >"\$output"
+status=\$?
+cat "\$output"
+exit \$status
+END
 printf '#!/bin/sh\nexec %s python.exe "$@"\n' $wine >/tmp/bin/python3
 chmod +x /tmp/bin/*
 : >/tmp/scripts/queue
@@ -16,7 +24,6 @@ tail -n +1 -f /tmp/scripts/queue | while read -r name; do
   ) &
 done &
 
-# Windows' Node cannot write to a Linux pipe.
 : >/tmp/output
 $wine "$@" </dev/null >>/tmp/output 2>&1 &
 program=$!

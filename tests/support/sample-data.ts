@@ -43,11 +43,13 @@ function withUsualModes(session, files) {
 
 /** A session on a copy of the sample in `source`. `change` may alter the copy first. */
 export async function openSample(source, change?) {
+  // Made first, so that it is removed last: Windows deletes no open store.
+  const dataDir = tempFolder()
   const session = await Session.start({ files: AFTER })
   withUsualModes(session, AFTER)
   await session.restart({
     meanwhile() {
-      session.dataDir = tempFolder()
+      session.dataDir = dataDir
       cpSync(source, session.dataDir, { recursive: true })
       relocate(session.dataDir, PLACEHOLDERS, placesOf(session))
       change?.(session)

@@ -15,6 +15,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { decodeName, rawName } from '../../../src/main/files/raw-names.ts'
 import { WatchBarrier } from '../../../src/main/folder/watch-barrier.ts'
 import { FolderWatcher } from '../../../src/main/folder/watcher.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
 function watching(files, directories) {
@@ -31,14 +32,18 @@ function watching(files, directories) {
   return { root, watcher, releases, changes, write: (path) => writeFileSync(join(root, path), 'x') }
 }
 
-test('the barrier delivers every earlier change and leaves nothing in the folder', async () => {
-  const { root, changes, write } = watching({ 'd/a': '' }, ['', 'd'])
-  for (let round = 0; round < 20; round++) {
-    write(`d/${round}`)
-    expect(await changes()).toContain(`d/${round}`)
-  }
-  expect(readdirSync(root)).toEqual(['d'])
-})
+test(
+  'the barrier delivers every earlier change and leaves nothing in the folder',
+  needs('deepWatch'),
+  async () => {
+    const { root, changes, write } = watching({ 'd/a': '' }, ['', 'd'])
+    for (let round = 0; round < 20; round++) {
+      write(`d/${round}`)
+      expect(await changes()).toContain(`d/${round}`)
+    }
+    expect(readdirSync(root)).toEqual(['d'])
+  },
+)
 
 test('it does so wherever in a turn of the event loop it is called', async () => {
   const { root, changes, write } = watching({}, [''])
@@ -65,7 +70,7 @@ test('the cookie that macOS and Windows use comes back after every earlier event
   expect(readdirSync(cookies)).toEqual([])
 })
 
-test('a directory stays watched until its last user lets go', async () => {
+test('a directory stays watched until its last user lets go', needs('deepWatch'), async () => {
   const { releases, changes, write } = watching({ 'd/a': '' }, ['d', 'd'])
   releases[0]()
   releases[0]()
