@@ -14,7 +14,7 @@ import { literal } from './command/words.ts'
 import { reachesOf } from './denied-paths.ts'
 import { ask, denyBy, type PolicyContext, type Verdict } from './verdict.ts'
 
-const ONLY_PRINTS = new Set(['echo', 'printf'])
+const ONLY_PRINTS = new Set(['echo', 'printf', 'write-output', 'write-host'])
 
 /** Returns a function that finds the rule, if any, that forbids reading a real path. */
 export function readDenials({ rules, root, home = root }: PolicyContext) {
@@ -54,7 +54,11 @@ function pathsInWords({ words, cwd }: Invocation, isConfined: boolean, budget: B
 }
 
 /** Whether it may read files that it does not name. */
-const readsWidely = ({ words, cwd, behaviour }: Invocation, budget: Budget): boolean =>
+const readsWidely = (
+  { words, cwd, behaviour, readsPipedFiles }: Invocation,
+  budget: Budget,
+): boolean =>
+  readsPipedFiles ||
   programName(words[0]) === 'git' ||
   behaviour.files.some(
     ({ action, target }) =>
@@ -75,7 +79,11 @@ export async function withDeniedReads(
   const { withInner } = await parseCommandLine(effect)
   const isConfined = effect.confinement !== 'outside' && effect.confinement !== 'unconfined'
   const budget = judgingBudget()
-  const denial = withInner
+  // A `cd` may be skipped, so where nothing is hidden a word counts from each folder of the line.
+  const folders = isConfined ? [] : [...new Set(withInner.map(({ cwd }) => cwd))]
+  const elsewhere = (each: Invocation) =>
+    folders.filter((cwd) => cwd !== each.cwd).map((cwd) => ({ ...each, cwd }))
+  const denial = [...withInner, ...withInner.flatMap(elsewhere)]
     .flatMap((each) => [...pathsInRevisions(each), ...pathsInWords(each, isConfined, budget)])
     .map(readDenials(context))
     .find(Boolean)

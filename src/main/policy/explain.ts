@@ -54,6 +54,7 @@ class Explainer {
   }
 
   consequences(invocation: Invocation): Consequence[] {
+    if (invocation.isGuessed) return this.#guessed(invocation)
     const { activities, files } = invocation.behaviour
     const byAction = Map.groupBy(this.#inEffect(invocation), ({ action }) => action)
     const doesMore = files.length > 0 || activities.includes('unknown')
@@ -72,6 +73,12 @@ class Explainer {
         this.#describeFiles(action, uses, invocation.cwd),
       ),
     ]
+  }
+
+  /** No explanation is better than a false one. Undo still looks after what it may destroy. */
+  #guessed(invocation: Invocation): Consequence[] {
+    this.consequences({ ...invocation, isGuessed: false })
+    return [describeActivity('unknown', invocation)]
   }
 
   /** Its uses of files as they will turn out, as far as the disk shows that now. */

@@ -1,13 +1,14 @@
 import type { CommandEffect } from '../../shared/effects.ts'
 import { phrase } from '../../shared/phrase.ts'
 import type { RuleGroup, RuleMatch } from '../../shared/rules.ts'
+import { shorten } from '../../shared/text.ts'
 import { refusalOf } from './command/refusals.ts'
 import { type CommandLine, parseCommandLine, type Invocation } from './command/command-line.ts'
 import { judgingBudget } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import { hazardsOf, type Touch } from './hazards.ts'
 import { denies, matchesPath } from './matching.ts'
-import { type Need, needsOf } from './needs.ts'
+import { MAX_PART_LENGTH, type Need, needsOf } from './needs.ts'
 import {
   allowBy,
   ask,
@@ -36,11 +37,14 @@ function isDeniedBy(match: RuleMatch, invocation: Located, root: string): boolea
   )
 }
 
-const askWithout = (reason: 'outside' | 'syntax'): Verdict => ({
+const askWithout = (reason: 'outside' | 'syntax' | 'doubt', part?: string): Verdict => ({
   action: 'ask',
   cautions: [],
   suggestions: [],
-  whyNoRule: phrase(`permissions:noRule.${reason}`),
+  whyNoRule: phrase(
+    `permissions:noRule.${reason}`,
+    part ? { part: shorten(part, MAX_PART_LENGTH) } : undefined,
+  ),
 })
 
 function offerFor({ group, narrow, whyNoRule }: Need): RuleOffer {
@@ -62,7 +66,7 @@ function byRules(line: CommandLine, effect: CommandEffect, context: PolicyContex
   }
   const found = line.isTraced ? needsOf(line, effect, context) : []
   const all = effect.wasBlocked ? found.map(beyondReading) : found
-  if (all.length === 0) return askWithout('syntax')
+  if (all.length === 0) return askWithout(line.doubt ? 'doubt' : 'syntax', line.doubt)
   const ruleFor = (name: RuleGroup | undefined) =>
     findRule(context, 'allow', (match) => match.kind === 'group' && match.name === name)
   const onlyReads = all.every(({ mayRead }) => mayRead)

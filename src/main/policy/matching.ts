@@ -7,6 +7,7 @@ import { isDeniedPath } from './denied-paths.ts'
 import { behaviourOf } from './command/behaviour.ts'
 import { isOption, programName, spellsOption } from './command/options.ts'
 import type { Invocation } from './command/command-line.ts'
+import { cmdletNamed } from './command/powershell/cmdlets.ts'
 import { weightySettings } from './command/variables.ts'
 import { expandHome, literal, textsOf } from './command/words.ts'
 
@@ -42,6 +43,7 @@ export function allows(match: CommandMatch, invocation: Invocation): boolean {
   const words = match.words.slice(settings.length)
   if (words.length === 0) return invocation.words.length === 0
   if (match.isExact && runsItsInput(invocation)) return false
+  if (invocation.isCmdlet) words[0] = cmdletNamed(words[0]!) ?? words[0]!
   return allowsWords({ ...match, words }, invocation)
 }
 
@@ -100,8 +102,36 @@ function deniesWhole(pattern: string, { words }: Invocation): boolean {
   })
 }
 
+const folded = (text: string) => text.toLowerCase().replaceAll('\\', '/').replace(/^\.\//, '')
+
+/** By any alias and in any case. `-rf` stands for `-Recurse -Force`. */
+function deniesCmdlet(
+  { words: [program = '', ...wanted], isExact }: CommandMatch,
+  { words }: Invocation,
+): boolean {
+  const [name = '', ...args] = textsOf(words).map(folded)
+  if (folded(cmdletNamed(program) ?? program) !== folded(cmdletNamed(name) ?? name)) return false
+  const begins = (start: string) => args.some((arg) => arg.startsWith(start))
+  const isThere = (text: string) =>
+    isOption(text)
+      ? begins(text) ||
+        /^-(literal|file)?path$/.test(text) ||
+        Array.from(text.slice(1)).every((letter) => begins(`-${letter}`))
+      : args.some((arg) => arg === text || arg.endsWith(`:${text}`))
+  return wanted.map(folded).every(isThere) && (!isExact || args.length <= wanted.length)
+}
+
 /** A deny rule matches loosely: the program by any path, and options in any place. */
-export function denies({ words, isExact }: CommandMatch, invocation: Invocation): boolean {
+export function denies(match: CommandMatch, invocation: Invocation): boolean {
+  const { written, isCmdlet, isGuessed } = invocation
+  return (
+    deniesWords(match, invocation) ||
+    (written !== undefined && deniesWords(match, { ...invocation, words: written })) ||
+    (Boolean(isCmdlet || isGuessed) && deniesCmdlet(match, invocation))
+  )
+}
+
+function deniesWords({ words, isExact }: CommandMatch, invocation: Invocation): boolean {
   const [program = '', ...wanted] = words
   if (wanted.length === 0 && program.includes('*')) return deniesWhole(program, invocation)
   if (programName(literal(program)) !== programName(invocation.words[0])) return false
@@ -149,10 +179,12 @@ export function matchesHost(pattern: string, host: string, port: number): boolea
 }
 
 /** Only programs that are known to stay within bounds get a prefix; all others, the exact words. */
-export function suggestForInvocation(invocation: Invocation): CommandMatch | undefined {
+export function suggestForInvocation(
+  invocation: Invocation,
+  prefix = invocation.behaviour.prefix,
+): CommandMatch | undefined {
   const words = textsOf(invocation.words)
   const settings = weightySettings(invocation)
-  const { prefix } = invocation.behaviour
   const kept = words.slice(0, prefix)
   const general: CommandMatch = { kind: 'command', words: [...settings, ...kept], isExact: false }
   if (kept.length === prefix && !isOption(kept.at(-1)!) && allows(general, invocation))

@@ -6,10 +6,10 @@ import { statsOf } from '../files/stat.ts'
 import type { FileUse } from './command/behaviour.ts'
 import type { CommandLine, Invocation } from './command/command-line.ts'
 import { hasOption, operandsOf, programName, skipOptions, valuesOf } from './command/options.ts'
-import { GLOBAL_OPTIONS } from './command/programs.ts'
+import { GLOBAL_OPTIONS, PROGRAMS } from './command/programs.ts'
 import { pathOf } from './command/targets.ts'
 import { weightySettings } from './command/variables.ts'
-import { literal, type Word } from './command/words.ts'
+import { literal, textsOf, type Word } from './command/words.ts'
 import { type Work, workOf } from './command/work.ts'
 import { foundBy } from './command/wrappers.ts'
 import { allows, runsItsInput, suggestForInvocation } from './matching.ts'
@@ -32,7 +32,7 @@ export interface Need {
   whyNoRule?: Phrase
 }
 
-const MAX_PART_LENGTH = 60
+export const MAX_PART_LENGTH = 60
 const NO_FILE =
   process.platform === 'win32' ? /^(\/dev\/null|nul)$/i : /^\/dev\/(null|stdout|stderr)$/
 const EXIT_STATUS = /\$\?|\$\{PIPESTATUS\[[\d@]\]\}/g
@@ -92,7 +92,7 @@ class NeedFinder {
     if (target.isKnown && NO_FILE.test(target.text)) return []
     const beyond = [{ whyNoRule: why('redirect', target.text) }]
     if (action === 'reads') {
-      const isNear = !this.#reach.leadsAway(target, cwd) && (target.isKnown || this.#isConfined)
+      const isNear = !this.#leadsAway(target, cwd) && (target.isKnown || this.#isConfined)
       return isNear && !target.text.startsWith('/dev/') ? [] : beyond
     }
     const zone = this.#reach.written(use)
@@ -114,7 +114,7 @@ class NeedFinder {
       'allow',
       (match) => match.kind === 'command' && allows(match, invocation),
     )
-    const narrow = suggestForInvocation(invocation)
+    const narrow = suggestForInvocation(invocation, this.#launchedPrefix(invocation))
     const reason = runsItsInput(invocation)
       ? 'input'
       : isOpaque || !invocation.cwd
@@ -147,14 +147,32 @@ class NeedFinder {
     return [{ ...named, group, mayRead, isIncidental }, ...teed, ...within]
   }
 
+  /** `npx vitest …` is proposed as `vitest …` is, where the project has that tool. */
+  #launchedPrefix({ words, cwd, isGuessed }: Invocation): number | undefined {
+    const texts = textsOf(words)
+    const at = /^(pnpm|yarn)$/.test(texts[0] ?? '') && texts[1] === 'exec' ? 2 : 1
+    const tool = texts[at] ?? ''
+    const isLaunched =
+      !isGuessed &&
+      /^(npx|bunx|pnpm|yarn)$/.test(texts[0] ?? '') &&
+      PROGRAMS.get(tool)?.prefix === 1 &&
+      PROGRAMS.get(tool)?.does?.includes('runsProject')
+    return isLaunched && this.#reach.hasProgram(tool, cwd) ? at + 1 : undefined
+  }
+
   /** A filter, a `cd` within the project, a heading for the output or a switch such as `set -e`. */
-  #isIncidental({ behaviour, words, isPiped, inner }: Invocation, feedsNext: boolean): boolean {
+  #isIncidental(
+    { behaviour, words, isPiped, inner, isCmdlet }: Invocation,
+    feedsNext: boolean,
+  ): boolean {
     const { activities, files } = behaviour
     if (inner.length > 0) return false
     if (activities.includes('changesDirectory')) return this.#destinationOf(words) !== undefined
     if (isPiped && activities.every((name) => name === 'filters' || name === 'searches')) {
       const searchesFolder =
-        activities.includes('searches') && hasOption(words, '-r -R --recursive --files')
+        activities.includes('searches') &&
+        !isCmdlet &&
+        hasOption(words, '-r -R --recursive --files')
       return !searchesFolder && !files.some(({ action }) => action === 'reads')
     }
     // Text that is only put into a file of the project is an edit, and no more.
@@ -174,7 +192,7 @@ class NeedFinder {
     const { cwd, words, behaviour } = invocation
     const work = workOf(invocation, (name) => this.#reach.hasProgram(name, cwd))
     if (!work) return undefined
-    const isAway = (word: Word) => this.#reach.leadsAway(word, cwd)
+    const isAway = (word: Word) => this.#leadsAway(word, cwd)
     if (!this.#isConfined && !this.#isSafeUnconfined(invocation, work)) return undefined
     if (behaviour.activities.includes('changesDirectory')) {
       const [target] = operandsOf(words.slice(1))
@@ -188,6 +206,11 @@ class NeedFinder {
     // A program or script in the temporary folder is the model's, not the project's.
     const isOwn = words.slice(0, 2).some((word) => this.#zoneOf(word, cwd) === 'temporary')
     return work === 'tools' && isOwn ? 'snippets' : work
+  }
+
+  /** A `cd` may be skipped, and without a sandbox nothing would catch the wrong guess. */
+  #leadsAway(word: Word, cwd: string | null): boolean {
+    return this.#isConfined ? this.#reach.leadsAway(word, cwd) : this.#reach.mayLeadAway(word)
   }
 
   #zoneOf({ text }: Word, cwd: string | null) {

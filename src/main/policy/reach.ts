@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { homedir, tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { isWithin } from '../files/paths.ts'
 import { realOrSame } from '../files/stat.ts'
 import { addedFolders } from './added-folders.ts'
 import type { FileUse } from './command/behaviour.ts'
 import type { CommandLine } from './command/command-line.ts'
-import { judgingBudget, pathOf, realPathOf } from './command/targets.ts'
+import { isOnOtherShare, judgingBudget, pathOf, realPathOf } from './command/targets.ts'
 import { touchedBy } from './command/touched.ts'
 import type { Word } from './command/words.ts'
 import { powerTest } from './places.ts'
@@ -38,7 +38,11 @@ export class Reach {
   zoneOf(path: string): Zone {
     const real = realPathOf(path, true)
     if (this.#roots.some((root) => isWithin(root, real))) return 'project'
-    const isTemporary = ['/tmp', tmpdir()].some((folder) => isWithin(realOrSame(folder), real))
+    const home = realOrSame(homedir())
+    // Either may lie within the other, and the nearer one counts.
+    const isTemporary = ['/tmp', tmpdir()]
+      .map((folder) => realOrSame(folder))
+      .some((folder) => isWithin(folder, real) && !(isWithin(folder, home) && isWithin(home, real)))
     return isTemporary ? 'temporary' : 'elsewhere'
   }
 
@@ -62,6 +66,7 @@ export class Reach {
 
   /** Whether a word visibly leads to the person's other files, which a file tool would ask to read. */
   leadsAway(target: Word, cwd: string | null): boolean {
+    if (isOnOtherShare(target.text, cwd)) return true
     const spelt = pathOf(target.text, cwd)
     const matched = target.glob ? touchedBy({ action: 'reads', target }, cwd, this.#budget) : null
     return [...(spelt ? [spelt] : []), ...(matched ?? [])].some(
@@ -70,6 +75,11 @@ export class Reach {
         !INSTALLED.test(realPathOf(path, true).replaceAll('\\', '/')) &&
         !this.#places.readableRoots.some((folder) => isWithin(folder, path)),
     )
+  }
+
+  /** The same, from every folder that the line is in. */
+  mayLeadAway(target: Word): boolean {
+    return this.#directories.some((cwd) => this.leadsAway(target, cwd))
   }
 
   /** Whether a package that the project has installed provides this program. */

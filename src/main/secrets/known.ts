@@ -49,7 +49,8 @@ function isGivenAway(
   }
   if (!exposure) return false
   const { command, readsEnvFile } = exposure
-  if (['$', '${', '$env:'].some((sign) => command.includes(sign + label))) return true
+  if (['$', '${'].some((sign) => command.includes(sign + label))) return true
+  if (command.toLowerCase().includes(`env:${label.toLowerCase()}`)) return true
   if (readsEnvFile && isPassword && command.includes(label)) return true
   if (readsEnvFile && before.trimEnd().endsWith(label)) return true
   const isAlone = /(^|\n)["']?$/.test(before) && /^["']?\r?(\n|$)/.test(text.slice(end, end + 3))

@@ -20,11 +20,13 @@ import { fileNameOf } from './shown-files.ts'
 const MAX_FILE_BYTES = 1024 * 1024
 const COMMAND_WORD = /[^\s'"`<>|&;()=,]+/g
 const QUOTED = /(['"])(.{1,4096}?)\1/g
-const DIRECTORY_CHANGE = /(?:\bcd|\bpushd| -C)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))/g
+const DIRECTORY_CHANGE =
+  /(?:\bcd|\bpushd| -C|\b(?i:sl|chdir|(?:set|push)-location)(?: -\w+)?)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))/g
 /** How programs spell their variables, which a search for them repeats. */
 const IN_CODE = /\b(process|meta|Deno|Bun)\\?\.env/
 /** These reach files of a name in other places than the one that the name leads to. */
-const LOOKS_ELSEWHERE = /\b(find|fd|xargs|docker|podman|kubectl|ssh|tar|unzip)\b|--include|--glob/
+const LOOKS_ELSEWHERE =
+  /\b(find|fd|xargs|docker|podman|kubectl|ssh|tar|unzip)\b|--include|--glob|(?i:\b(gci|get-childitem|ls|dir)\b[^|;]* -(r|dep))/
 
 /** The text of a small regular file. One that passes for binary still shows its ASCII when printed. */
 export async function readSmallText(path: string, maxBytes: number): Promise<string> {
@@ -114,7 +116,7 @@ export class SecretFiles {
   #resolve(path: string, cwd: string): string | undefined {
     const absolute = resolve(
       cwd,
-      path.replace(/^(~|\$HOME)(?=[\\/]|$)/, () => homedir()),
+      path.replace(/^(~|\$HOME|\$env:USERPROFILE)(?=[\\/]|$)/i, () => homedir()),
     )
     // On Windows, even a stat of such a path connects to the host that it names.
     return absolute.startsWith('\\\\') && !isWithin(this.#folder.root, absolute)

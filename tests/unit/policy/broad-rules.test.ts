@@ -231,6 +231,17 @@ test.each([
   expect(verdict.action).toBe(isBroad ? 'allow' : 'ask')
 })
 
+test('without a sandbox, a cd that is skipped leads no read astray', async () => {
+  const { command } = policyFor({ 'key.txt': '', 'src/a.ts': '' })
+  const rules = [rule('allow', group('reading'))]
+  const actionOf = async (line) =>
+    (await command(line, { rules }, { confinement: 'unconfined' })).action
+  const [down, up] = ['a/'.repeat(20), '../'.repeat(20)]
+  expect(await actionOf(`cd ${down} && ls; cat ${up}notes.txt`)).toBe('ask')
+  rules.push(rule('deny', { kind: 'read', pattern: '/key.txt' }))
+  expect(await actionOf('false && cd src; cat key.txt')).toBe('refuse')
+})
+
 test('edits in this project stop at what grants power, and at links that lead out', async () => {
   const { command, path, root } = policyFor(FILES)
   const context = allowing([group('edits')])

@@ -371,21 +371,6 @@ test.each(NOT_COVERED)('rules do not answer: %j', async (line) => {
   expect(await policyFor().command(line, { rules: RULES })).toMatchObject({ action: 'ask' })
 })
 
-test.each([
-  ['git status', 'allow'],
-  ['git status --short src\\main', 'allow'],
-  ['git status; ni p', 'ask'],
-  ['git status (ni p)', 'ask'],
-  ['git status $(ni p)', 'ask'],
-  ['git status\rni p', 'ask'],
-  ['git status > p', 'ask'],
-  ['Write-Output Stop-Computer', 'ask'],
-  ['Remove-Item -Recurse build', 'ask'],
-])('PowerShell is covered only when it is plainly simple: %j', async (line, action) => {
-  const verdict = await policyFor().command(line, { rules: RULES }, { syntax: 'powershell' })
-  expect(verdict.action).toBe(action)
-})
-
 test.each(lines`
   git push
   git status && git push origin main

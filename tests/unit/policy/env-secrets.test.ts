@@ -144,10 +144,12 @@ describe('every version that git shows', () => {
   })
 })
 
-test.each(['docker exec web cat /app/.env', 'cat ../*/.env*', 'find / -name .env | xargs cat'])(
-  'a file that only %s can reach is judged by what it prints',
-  async (command) => {
-    const { starred, root } = open(tempFolder({ '.env': '' }))
-    expect(await starred('PORT=80\nWIFI=bluebird', ran(command, root))).toBe('PORT=80\nWIFI=*')
-  },
-)
+test.each([
+  'docker exec web cat /app/.env',
+  'cat ../*/.env*',
+  'find / -name .env | xargs cat',
+  'Get-ChildItem .. -Recurse -Filter .env | Get-Content',
+])('a file that only %s can reach is judged by what it prints', async (command) => {
+  const { starred, root } = open(tempFolder({ '.env': '' }))
+  expect(await starred('PORT=80\nWIFI=bluebird', ran(command, root))).toBe('PORT=80\nWIFI=*')
+})

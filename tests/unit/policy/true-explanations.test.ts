@@ -116,9 +116,9 @@ const COMMANDS = lines`
   git stash push -m list
 `
 
-/** Not on every machine that runs this test. */
+/** Not on every machine that runs this test. Cmdlets are tried in powershell-truth.test.ts. */
 const ELSEWHERE =
-  /^(get-|set-|write-)|^(tree|fd|fdfind|rg|jq|xxd|file|strings|hexdump|column|shasum|[gm]awk)$/
+  /^[a-z]+-[a-z]+$|^(tree|fd|fdfind|rg|jq|xxd|file|strings|hexdump|column|shasum|[gm]awk)$/
 
 const bash = (script, cwd) =>
   spawnSync('bash', ['--norc', '-c', script], {

@@ -56,7 +56,7 @@ const EVALUATES = /\$\(\(|\$\[|\$\{[^}]*[[@!:]/
 /** Arithmetic on numbers alone reads no variable. */
 const PLAIN_ARITHMETIC = /\$\(\([\d\s+*/%-]*\)\)|\$\{PIPESTATUS\[[\d@]\]\}|\$\{\w+:[-+][\w./ -]*\}/g
 /** Wrappers that do nothing but run their command. */
-const TRANSPARENT =
+export const TRANSPARENT =
   /^(!|builtin|command|env|eval|exec|nice|setsid|stdbuf|time|timeout|xargs|(ba|da|z)?sh)$/
 /** With other options, a wrapper may write a file, or run another word than the one that we take. */
 const WRAPPER_OPTION =
@@ -133,6 +133,11 @@ const evaluates = ({ text, isKnown }: Word): boolean =>
 function sparedBy(name: string, args: Word[]): FileUse['spares'] {
   if (args.some(({ isKnown, glob }) => !isKnown || /^[-*?[]/.test(glob ?? ''))) return undefined
   if (name === 'rmdir' || (name === 'rm' && !hasOption(args, '-r -R --recursive'))) return 'folders'
+  const has = (pattern: RegExp) => args.some(({ text }) => pattern.test(text))
+  if (name === 'remove-item') return has(/^-r/i) ? undefined : 'folders'
+  if (/^(new|move|rename)-item$/.test(name)) {
+    return has(/^-f/i) && !has(/^-ItemType:directory$/) ? undefined : 'existing'
+  }
   const forces = hasOption(args, '-f -i -b --force --interactive --backup --update')
   const keeps = name === 'ln' || (/^(cp|mv)$/.test(name) && hasOption(args, '-n --no-clobber'))
   return name === 'mkdir' || (keeps && !forces) ? 'existing' : undefined
@@ -215,8 +220,13 @@ function programBehaviour(command: Command): OwnBehaviour {
   return behaviour
 }
 
+function guessedBehaviour(command: Command): OwnBehaviour {
+  const { activities, files, riskyOptions } = programBehaviour(command)
+  return { activities: [...activities, 'unknown'], files, riskyOptions }
+}
+
 export function behaviourOf(command: Command): Behaviour {
-  const behaviour = programBehaviour(command)
+  const behaviour = command.isGuessed ? guessedBehaviour(command) : programBehaviour(command)
   const redirected = command.redirects.map(({ kind, target }) => ({ action: kind, target }))
   const files = [...behaviour.files, ...redirected]
   const isSocket = ({ target }: FileUse) => /^\/dev\/(tcp|udp)\//.test(target.text)

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import type { Parser } from 'web-tree-sitter'
 import type { CommandEffect } from '../../../shared/effects.ts'
+import { realOrSame, statsOf } from '../../files/stat.ts'
 import { loadBashParser, parseBash } from './bash.ts'
 import { type Behaviour, behaviourOf } from './behaviour.ts'
 import { operandsOf, programName } from './options.ts'
-import { parsePowerShell } from './powershell.ts'
+import { readRoughly } from './powershell/rough.ts'
 import { type Script, type SimpleCommand, type Statement, UNREADABLE } from './script.ts'
 import { pathOf } from './targets.ts'
 import { literal, textsOf, type Word } from './words.ts'
@@ -24,7 +24,7 @@ export interface Invocation extends SimpleCommand {
   behaviour: Behaviour
 }
 
-export interface CommandLine extends Pick<Script, 'isTraced' | 'isParsed'> {
+export interface CommandLine extends Pick<Script, 'isTraced' | 'isParsed' | 'doubt'> {
   /** The programs that the line itself starts. */
   invocations: Invocation[]
   /** Those, each followed by the ones that it runs in turn. */
@@ -37,6 +37,8 @@ interface Place {
   cwd: string | null
 }
 
+const isFolder = (path: string) => statsOf(realOrSame(path))?.isDirectory() === true
+
 const parsed = new WeakMap<Command, { line: CommandLine; cdTargets: Map<string, boolean> }>()
 
 /**
@@ -45,16 +47,32 @@ const parsed = new WeakMap<Command, { line: CommandLine; cdTargets: Map<string, 
  */
 export async function parseCommandLine(effect: Command): Promise<CommandLine> {
   const known = parsed.get(effect)
-  if (known?.cdTargets.entries().every(([path, existed]) => existsSync(path) === existed)) {
+  if (known?.cdTargets.entries().every(([path, existed]) => isFolder(path) === existed)) {
     return known.line
   }
   const reader = new InvocationReader(await loadBashParser())
-  const invocations = reader.script(effect.command, effect.syntax, { cwd: effect.cwd }, 0)
+  const script =
+    effect.syntax === 'bash'
+      ? reader.parse(effect.command, 'bash')
+      : await powerShell(effect.command)
+  const invocations = reader.script(script, { cwd: effect.cwd }, 0)
   const { isParsed, isTraced } = reader
   const withInner = flatten(invocations)
-  const line = { invocations, withInner, isParsed, isTraced: isParsed && isTraced }
+  const line = {
+    invocations,
+    withInner,
+    isParsed,
+    isTraced: isParsed && isTraced,
+    doubt: script.doubt,
+  }
   parsed.set(effect, { line, cdTargets: reader.cdTargets })
   return line
+}
+
+async function powerShell(source: string): Promise<Script> {
+  if (source.length > MAX_COMMAND_LENGTH) return UNREADABLE
+  const { readPowerShell } = await import('./powershell/reader.ts')
+  return (await readPowerShell(source)) ?? { ...readRoughly(source), isParsed: false }
 }
 
 const flatten = (invocations: Invocation[]): Invocation[] =>
@@ -87,10 +105,12 @@ class InvocationReader {
     this.#parser = parser
   }
 
-  script(source: string, syntax: CommandEffect['syntax'], place: Place, depth: number) {
-    const parse = () =>
-      syntax === 'bash' ? parseBash(this.#parser, source) : parsePowerShell(source)
-    const script = source.length > MAX_COMMAND_LENGTH ? UNREADABLE : parse()
+  parse(source: string, syntax: CommandEffect['syntax']): Script {
+    if (source.length > MAX_COMMAND_LENGTH) return UNREADABLE
+    return syntax === 'bash' ? parseBash(this.#parser, source) : readRoughly(source)
+  }
+
+  script(script: Script, place: Place, depth: number) {
     this.isParsed &&= script.isParsed
     this.isTraced &&= script.isTraced
     return this.#statements(script.statements, place, depth)
@@ -121,15 +141,19 @@ class InvocationReader {
     return { ...command, cwd, inner, behaviour: behaviourOf({ ...command, cwd, inner }) }
   }
 
-  #followCd({ words, isGuard }: SimpleCommand, place: Place): void {
+  #followCd({ words, isGuard, isCmdlet }: SimpleCommand, place: Place): void {
     const name = programName(words[0])
-    if (name === 'popd') place.cwd = null
-    if (!/^(cd|pushd|chdir|set-location)$/.test(name)) return
+    if (name === 'popd' || name === 'pop-location') place.cwd = null
+    if (!/^(cd|pushd|chdir|(set|push)-location)$/.test(name)) return
     const next = directoryAfter(place.cwd, operandsOf(words.slice(1))[0] ?? literal(homedir()))
     if (next !== null && !isGuard) {
-      this.cdTargets.set(next, existsSync(next))
+      this.cdTargets.set(next, isFolder(next))
       // After a `cd` that fails, the rest of the line runs where it was.
-      if (!this.cdTargets.get(next)) return
+      if (!this.cdTargets.get(next)) {
+        // The line may have made the folder by then, and no sandbox would catch a wrong guess.
+        if (isCmdlet) place.cwd = null
+        return
+      }
     }
     place.cwd = next
   }
@@ -140,14 +164,24 @@ class InvocationReader {
     return innerCommands(command.words, input).flatMap((inner) => {
       if ('script' in inner) {
         const where = inner.isSameShell ? place : { ...place }
-        return this.script(inner.script.text, inner.syntax, where, depth)
+        return this.script(this.parse(inner.script.text, inner.syntax), where, depth)
       }
       const { words, directory, settings = [] } = inner
       const assigns = settings.map((setting) => setting.split('=', 1)[0]!)
       const isOpaque = command.isOpaque || words.some(({ isKnown }) => !isKnown)
       const source = textsOf(words).join(' ')
       const where = directory ? { cwd: directoryAfter(place.cwd, directory) } : place
-      const wrapped = { ...command, source, words, assigns, settings, isOpaque, redirects: [] }
+      const wrapped = {
+        ...command,
+        source,
+        words,
+        assigns,
+        settings,
+        isOpaque,
+        redirects: [],
+        written: undefined,
+        isCmdlet: false,
+      }
       return [this.#invocation(wrapped, where, depth)]
     })
   }

@@ -60,7 +60,8 @@ export interface Program {
   when?: Record<OptionNames, Program>
 }
 
-const reader: Program = { does: ['filters'], operands: 'reads', prefix: 1 }
+const filter: Program = { does: ['filters'], prefix: 1 }
+const reader: Program = { ...filter, operands: 'reads' }
 const search: Program = {
   ...reader,
   does: ['searches'],
@@ -93,14 +94,17 @@ const TABLE: Record<string, Program> = {
     prefix: 1,
   },
   printf: { does: ['prints'], risky: '-v', prefix: 1 },
-  'sleep, wait': { does: ['waits'], risky: '-p', prefix: 1 },
-  'cd, pushd, popd, set-location': { does: ['changesDirectory'] },
+  'sleep, wait, start-sleep': { does: ['waits'], risky: '-p', prefix: 1 },
+  'cd, pushd, popd, set-location, push-location, pop-location': { does: ['changesDirectory'] },
   'whoami, id, uname, which, type, ps, df, free, nproc, uptime, printenv, realpath, readlink': {
     does: ['inspects'],
     prefix: 1,
   },
   date: { does: ['inspects'], risky: '-s --set', prefix: 1 },
-  'ls, dir, du, stat, get-childitem': { does: ['lists'], prefix: 1 },
+  'ls, dir, du, stat, get-childitem, get-item, test-path, resolve-path': {
+    does: ['lists'],
+    prefix: 1,
+  },
   tree: { does: ['lists'], outputs: '-o', risky: '-o -R', prefix: 1 },
   find: {
     does: ['lists'],
@@ -111,6 +115,12 @@ const TABLE: Record<string, Program> = {
   'fd, fdfind': { does: ['lists'], risky: '-x -X --exec --exec-batch', prefix: 1 },
   'cat, tac, wc, comm, rev, zcat, cksum, md5sum, sha1sum, sha256sum, sha512sum, get-content':
     reader,
+  'get-filehash': reader,
+  'select-string': { ...reader, does: ['searches'] },
+  'where-object, foreach-object, select-object, sort-object, group-object, measure-object': filter,
+  'format-table, format-list, out-string, out-null, out-host, convertfrom-json, convertto-json':
+    filter,
+  'get-date, get-command': { does: ['inspects'], prefix: 1 },
   'diff, cmp': { ...reader, valued: '-U -C -x -I -n --exclude --label' },
   'od, hexdump, strings, shasum': { ...reader, valued: '-A -t -N -j -n -s -a' },
   'nl, fold, expand, column': { ...reader, valued: '-b -w -s -v -c' },
@@ -126,7 +136,7 @@ const TABLE: Record<string, Program> = {
   xxd: { does: ['filters'], operands: 'overwrites', leading: 1, valued: '-l -s -c -g' },
   'head, tail': { ...reader, valued: '-n -c' },
   cut: { ...reader, valued: '-d -f -c -b' },
-  tr: { does: ['filters'], prefix: 1 },
+  tr: filter,
   jq: { ...reader, leading: 1 },
   sort: {
     ...reader,
@@ -160,7 +170,7 @@ const TABLE: Record<string, Program> = {
   'rm, rmdir, unlink, shred, rimraf, remove-item, ri, del, erase, rd': { operands: 'deletes' },
   'cp, copy, copy-item': { operands: 'copies', valued: '-t -S' },
   'ln, install': { operands: 'copies', valued: '-t -S -m -o -g' },
-  'mv, move, move-item': { operands: 'moves', valued: '-t -S' },
+  'mv, move, move-item, rename-item': { operands: 'moves', valued: '-t -S' },
   'chmod, chown, chgrp': {
     operands: 'changes',
     leading: 1,
@@ -168,9 +178,14 @@ const TABLE: Record<string, Program> = {
   },
   tee: { operands: 'overwrites', when: { '-a --append': { operands: 'changes' } } },
   truncate: { operands: 'overwrites', valued: '-s -r --size' },
-  'set-content, add-content, clear-content, out-file, new-item': {
+  'set-content, clear-content, out-file, tee-object': {
     operands: 'overwrites',
-    valued: '-Value -Encoding -ItemType',
+    when: { '-Append': { operands: 'changes' } },
+  },
+  'add-content': { operands: 'changes' },
+  'new-item': {
+    operands: 'creates',
+    when: { '-ItemType:directory': { operands: 'creates' }, '-Force': { operands: 'overwrites' } },
   },
   dd: { does: ['filters'], outputs: 'of=' },
   'mkfs, mke2fs, mkswap, wipefs, blkdiscard, fdisk, sfdisk, sgdisk, gdisk, parted, diskutil': {
@@ -199,8 +214,9 @@ const TABLE: Record<string, Program> = {
     risky: '-K --config -O --remote-name',
   },
   wget: { does: ['connects', 'unpacks'], outputs: '-O --output-document', risky: '-e --execute' },
+  'invoke-webrequest, invoke-restmethod, iwr, irm': { does: ['connects'], outputs: '-OutFile' },
   'ping, dig, nslookup, host': { does: ['connects'] },
-  'ssh, sftp, ftp, telnet, nc, ncat, socat, gh, invoke-webrequest, invoke-restmethod, iwr, irm': {
+  'ssh, sftp, ftp, telnet, nc, ncat, socat, gh': {
     does: ['connects', 'unknown'],
   },
   'scp, rsync': { does: ['connects', 'unknown'], operands: 'copies', valued: '-e -i --exclude' },

@@ -21,6 +21,16 @@ export interface SimpleCommand {
   isPiped?: boolean
   /** What follows runs only if this succeeds. */
   isGuard?: boolean
+  /** What its words seem to do is enough to refuse it or warn of it, but not to explain or allow it. */
+  isGuessed?: boolean
+  /** It is PowerShell's, and `words` are in the form that powershell/binding.ts gives them. */
+  isCmdlet?: boolean
+  /** Its words before they were given such a form. Deny rules match these too. */
+  written?: Word[]
+  /** It reads files that an earlier command lists, at any depth under its operands. */
+  readsPipedFiles?: boolean
+  /** In PowerShell: the line's status is its own, or at least the line succeeds only if it does. */
+  decides?: 'status' | 'success'
 }
 
 /** A nested list is a subshell: a `cd` in it ends with it. */
@@ -32,6 +42,8 @@ export interface Script {
   isTraced: boolean
   /** False when some of it could not be read, so that `statements` may lack commands. */
   isParsed: boolean
+  /** The part that keeps it from being traced, where one can be named. */
+  doubt?: string
 }
 
 export const UNREADABLE: Script = { statements: [], isTraced: false, isParsed: false }

@@ -29,9 +29,15 @@ export class Budget {
 /** A count, not a time, so that a verdict does not depend on how busy the machine is. */
 export const judgingBudget = (): Budget => new Budget(0, 3000)
 
-/** Null for a relative path in a directory that is not known. */
+/** Even to look at a path on another computer makes Windows connect and log in there. */
+export const isOnOtherShare = (text: string, cwd: string | null): boolean =>
+  process.platform === 'win32' &&
+  /^[\\/]{2}(?![?.][\\/][a-z]:)[^\\/]+[\\/]+[^\\/]/i.test(text) &&
+  parse(resolve(text)).root.toLowerCase() !== parse(cwd ?? '').root.toLowerCase()
+
+/** Null for a relative path in a directory that is not known, and for one on another share. */
 export function pathOf(text: string, cwd: string | null): string | null {
-  if (cwd === null && !isAbsolute(text)) return null
+  if ((cwd === null && !isAbsolute(text)) || isOnOtherShare(text, cwd)) return null
   const isGitBashDrive = process.platform === 'win32' && /^\/[a-z](\/|$)/i.test(text)
   return resolve(cwd ?? '', isGitBashDrive ? `${text[1]}:/${text.slice(3)}` : text)
 }
@@ -56,16 +62,16 @@ export function* entriesOf(directory: string, budget: Budget): Generator<Dirent>
 }
 
 /** Matches one name as bash does: a leading dot must be spelt out. */
-export function nameMatcher(pattern: string): (name: string) => boolean {
+export function nameMatcher(pattern: string, isLoose = false): (name: string) => boolean {
   const options = { nobrace: true, noextglob: true, nonegate: true, posix: true, windows: false }
   const matches = picomatch(
     pattern.replace(/\\[^]|[()|+]/g, (s) => s.padStart(2, '\\')),
-    options,
+    { ...options, dot: isLoose, nocase: isLoose },
   )
   return (name) => matches(name)
 }
 
-function matchGlob(pattern: string, cwd: string, budget: Budget): string[] {
+function matchGlob(pattern: string, cwd: string, budget: Budget, isLoose?: boolean): string[] {
   const { root } = parse(pattern)
   let paths = [resolve(cwd, root)]
   for (const segment of pattern.slice(root.length).split('/').filter(Boolean)) {
@@ -73,7 +79,7 @@ function matchGlob(pattern: string, cwd: string, budget: Budget): string[] {
       paths = paths.map((path) => join(path, unquote(segment)))
       continue
     }
-    const matches = nameMatcher(segment)
+    const matches = nameMatcher(segment, isLoose)
     paths = paths.flatMap((path) =>
       Array.from(entriesOf(path, budget), ({ name }) => name)
         .filter(matches)
@@ -89,7 +95,7 @@ export function pathsOf(word: Word, cwd: string | null, budget: Budget): string[
   if (path === null) return null
   if (!word.glob) return [path]
   if (word.glob.split('*').length > MAX_STARS) return null
-  const matches = matchGlob(word.glob, cwd ?? path, budget)
+  const matches = matchGlob(word.glob, cwd ?? path, budget, word.isLoose)
   if (!word.glob.endsWith('/')) return matches
   return matches.filter((match) => !statsOf(match)?.isFile())
 }

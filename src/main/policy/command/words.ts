@@ -9,6 +9,8 @@ export interface Word {
   isKnown: boolean
   /** Set when the shell would match it against files. Quoted characters are escaped. */
   glob?: string
+  /** The glob matches as on Windows: in any case, and names that begin with a dot too. */
+  isLoose?: boolean
 }
 
 /** A word before splitting and brace expansion, with its quoted characters escaped. */

@@ -161,6 +161,7 @@ export function workOf(
   invocation: Invocation,
   isInstalled: (name: string) => boolean,
 ): Work | undefined {
+  if (invocation.isGuessed) return undefined
   const fetched = fetchedProgram(invocation)
   const work = fetched && isInstalled(fetched) ? otherProgram(invocation) : plainWork(invocation)
   const settings = weightySettings(invocation)

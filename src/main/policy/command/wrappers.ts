@@ -97,12 +97,22 @@ function runByShell(args: Word[], input: Word | undefined): Inner[] {
   return script ? [{ script, syntax: 'bash' }] : []
 }
 
-function runByPowerShell(args: Word[]): Inner[] {
+function runByPowerShell(args: Word[], input: Word | undefined): Inner[] {
+  if (input && args.every(({ text }) => text.startsWith('-'))) {
+    return [{ script: input, syntax: 'powershell' }]
+  }
   const flag = args.findIndex(({ text }) => /^(-c(ommand)?|\/+[ck]|-e(c|nc\w*)?)$/i.test(text))
   const script = joined(args.slice(flag < 0 ? skipOptions(args, 0) : flag + 1))
   if (/^-e/i.test(args[flag]?.text ?? '')) {
     script.text = Buffer.from(script.text, 'base64').toString('utf16le')
   }
+  return [{ script, syntax: 'powershell' }]
+}
+
+/** It joins its list of arguments with spaces, and the program cuts them up again. */
+function runByStartProcess(args: Word[]): Inner[] {
+  const own = /^-(FilePath|ArgumentList|Args|Wait|NoNewWindow|PassThru)$/i
+  const script = joined(args.filter(({ text }) => !own.test(text)))
   return [{ script, syntax: 'powershell' }]
 }
 
@@ -163,7 +173,9 @@ export function innerCommands([program, ...args]: Word[], input: Word | undefine
     case 'invoke-expression':
     case 'powershell':
     case 'pwsh':
-      return runByPowerShell(args)
+      return runByPowerShell(args, input)
+    case 'start-process':
+      return runByStartProcess(args)
     default:
       return runByWrapper(name, args, input)
   }

@@ -83,6 +83,8 @@ export const permissions = {
     caution: 'Always is not offered: no rule may answer for what the warning above describes.',
     outside: 'Always is not offered: leaving the sandbox asks every time.',
     syntax: 'Always is not offered: this command holds syntax that rules cannot follow.',
+    doubt:
+      'Always is not offered: rules cannot tell for certain what PowerShell makes of {{part}}.',
     undecided: 'Always is not offered: what {{part}} acts on is decided only as it runs.',
     input: 'Always is not offered: {{part}} runs whatever it is given as input.',
     long: 'Always is not offered: {{part}} is too long to make a rule of.',

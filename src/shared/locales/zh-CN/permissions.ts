@@ -82,6 +82,7 @@ export const permissions: typeof english = {
     caution: '无法“始终允许”：上方警告所述的操作不能由规则代为批准。',
     outside: '无法“始终允许”：在沙箱之外运行，每次都要询问。',
     syntax: '无法“始终允许”：这条命令含有规则无法分析的语法。',
+    doubt: '无法“始终允许”：规则无法确定 PowerShell 会如何处理 {{part}}。',
     undecided: '无法“始终允许”：{{part}} 的操作对象要到运行时才能确定。',
     input: '无法“始终允许”：{{part}} 会运行传给它的任何输入。',
     long: '无法“始终允许”：{{part}} 太长，不适合作为规则。',

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
-import type { Script, SimpleCommand } from './script.ts'
-import type { Word } from './words.ts'
+import type { Script, SimpleCommand } from '../script.ts'
+import type { Word } from '../words.ts'
 
 const TOKEN = /(?:\$\{[^{}]*\}|'[^']*'|"[^"]*"|`[^]|[^\s;|&(){}'"<>,`])+|>>?|[;|&(){}\r\n]/g
 const PLAIN = /^[a-z][\p{L}\p{N} ./\\:=_-]*$/iu
@@ -16,10 +16,10 @@ function wordOf(token: string): Word {
 }
 
 /**
- * There is no grammar for PowerShell here. Cutting at its separators is enough to find what is
- * refused, and only one command of bare words counts as understood.
+ * For text that PowerShell's parser has not read, such as what `cmd /c` is given. Cutting at the
+ * separators is enough to find what is refused. Only one command of bare words counts as traced.
  */
-export function parsePowerShell(source: string): Script {
+export function readRoughly(source: string): Script {
   const commands: SimpleCommand[] = []
   let command: SimpleCommand | undefined
   let start = 0
@@ -28,7 +28,7 @@ export function parsePowerShell(source: string): Script {
     if (/^[;|&(){}\r\n]$/.test(token) || token === '=') command = undefined
     else {
       if (!command) {
-        command = { source: '', words: [], redirects: [], assigns: [] }
+        command = { source: '', words: [], redirects: [], assigns: [], isGuessed: true }
         commands.push(command)
         start = index
       }
