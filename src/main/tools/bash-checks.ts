@@ -27,6 +27,7 @@ interface Planned {
   cwd: string | null
   /** The words that the shell starts, wrappers included. Left out for a check within a script. */
   words?: Word[]
+  decides?: Invocation['decides']
   mayPrecedeChanges: boolean
   /** As in `git stash; npm test; git stash pop`, which says nothing of the present files. */
   isOnOtherFiles: boolean
@@ -87,6 +88,7 @@ function plan(invocations: Invocation[]): Planned[] {
     const between = previous ? earlier.slice(previous.at).flatMap(lastingSettings) : []
     return {
       ...(check as Planned),
+      decides: invocations[at]!.inner.length === 0 ? invocations[at]!.decides : undefined,
       settings: [...between, ...check.settings!],
       mayPrecedeChanges: later.some(mayChangeFiles),
       isOnOtherFiles: earlier.some(bringsOtherFiles) && later.some(swapsFiles),
@@ -111,7 +113,7 @@ export async function watchChecks(effect: CommandEffect): Promise<CheckWatch | u
   const { invocations } = await parseCommandLine(effect)
   const planned = plan(invocations)
   if (planned.length === 0) return undefined
-  const isPlain = !HIDES_STATUS.test(effect.command.trim())
+  const isPlain = effect.syntax === 'bash' && !HIDES_STATUS.test(effect.command.trim())
   const isAlone = isPlain && invocations.length === 1
   const setsVariables = invocations.some(({ assigns }) => assigns.length > 0)
   const names = planned.flatMap(({ words }) => words?.[0]?.text ?? [])
@@ -132,8 +134,11 @@ export async function watchChecks(effect: CommandEffect): Promise<CheckWatch | u
     const last = alike.at(-1)!
     const codes = endingsOf(last)
     if (!codes) {
-      const status = isAlone || (isPlain && lineStatus === 0) ? lineStatus : undefined
-      return alike.map((check) => ({ ...check, status }))
+      const isOwn = ({ decides, cwd }: Planned) =>
+        isAlone ||
+        (decides === 'status' && cwd !== null) ||
+        ((isPlain || decides !== undefined) && lineStatus === 0)
+      return alike.map((check) => ({ ...check, status: isOwn(check) ? lineStatus : undefined }))
     }
     if (codes.length === 0) return lineStatus === undefined ? [last] : []
     if (codes.length === alike.length || (isPlain && codes.length < alike.length))

@@ -1,6 +1,7 @@
 // Commands are only judged here, never run.
 import { describe, expect, test } from 'vitest'
 import { explainCommand } from '../../../src/main/policy/explain.ts'
+import { watchChecks } from '../../../src/main/tools/bash-checks.ts'
 import { AS_ON_WINDOWS, pwsh } from './powershell-support.ts'
 import { commandIn, exact, group, lines, policyFor, prefix, rule } from './support.ts'
 
@@ -226,6 +227,21 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     ['cat a.txt "unclosed', 'unknown; unparsed'],
   ])('%j is explained as: %s', async (line, expected) => {
     expect(await said(line)).toBe(expected)
+  })
+
+  test.each([
+    ['cd src; $env:CI=1; npm.cmd test 2>&1 | Select-Object -Last 25', [0, 3]],
+    ['git status; npm test | Out-Null', [0, undefined]],
+    ['npm test && git status', [0, undefined]],
+    ['npm test | Select-Object -First 5', [undefined, undefined]],
+    ['npm test; git status', [undefined, undefined]],
+    ['git status || npm test', [undefined, undefined]],
+    ['if ($false) { npm test }', [undefined, undefined]],
+  ])('when %j ends with 0 or 3, the receipt says of its test: %j', async (line, statuses) => {
+    const checks = await watchChecks(commandIn(policyFor(FILES).root, line, AS_ON_WINDOWS))
+    expect([0, 3].flatMap((status) => checks.results(status))).toMatchObject(
+      statuses.map((exitCode) => ({ kind: 'test', command: 'npm test', exitCode })),
+    )
   })
 
   test('undo is told what a pipeline destroys, hidden files and all', async () => {
