@@ -21,12 +21,12 @@ const MAX_FILE_BYTES = 1024 * 1024
 const COMMAND_WORD = /[^\s'"`<>|&;()=,]+/g
 const QUOTED = /(['"])(.{1,4096}?)\1/g
 const DIRECTORY_CHANGE =
-  /(?:\bcd|\bpushd| -C|\b(?i:sl|chdir|(?:set|push)-location)(?: -\w+)?)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))/g
+  /(?:\bcd|\bpushd| -C|\b(?:sl|chdir|(?:[Ss]et|[Pp]ush)-[Ll]ocation)(?: -\w+)?)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))/g
 /** How programs spell their variables, which a search for them repeats. */
 const IN_CODE = /\b(process|meta|Deno|Bun)\\?\.env/
 /** These reach files of a name in other places than the one that the name leads to. */
 const LOOKS_ELSEWHERE =
-  /\b(find|fd|xargs|docker|podman|kubectl|ssh|tar|unzip)\b|--include|--glob|(?i:\b(gci|get-childitem|ls|dir)\b[^|;]* -(r|dep))/
+  /\b(find|fd|xargs|docker|podman|kubectl|ssh|tar|unzip)\b|--include|--glob|\b(gci|get-childitem|ls|dir)\b[^|;&\n]* -(r|dep)/i
 
 /** The text of a small regular file. One that passes for binary still shows its ASCII when printed. */
 export async function readSmallText(path: string, maxBytes: number): Promise<string> {

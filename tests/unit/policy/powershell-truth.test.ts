@@ -148,7 +148,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     )
     const runs = []
     for (const text of sample(joined(piece, 5), 220)) {
-      const line = `$v = 'p q'; node words.cjs ${text}`
+      const line = `$v = 'p q'; node words.cjs ${String(text)}`
       const { isTraced, invocations } = await parseCommandLine(commandIn(root, line, AS_ON_WINDOWS))
       if (!isTraced || invocations.length > 1 || invocations[0].isOpaque) continue
       runs.push({ line, words: invocations[0].words.slice(2).map((word) => word.text) })
