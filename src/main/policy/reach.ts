@@ -40,7 +40,7 @@ export class Reach {
     if (this.#roots.some((root) => isWithin(root, real))) return 'project'
     const home = realOrSame(homedir())
     // Either may lie within the other, and the nearer one counts.
-    const isTemporary = ['/tmp', tmpdir()]
+    const isTemporary = [pathOf('/tmp', null)!, tmpdir()]
       .map((folder) => realOrSame(folder))
       .some((folder) => isWithin(folder, real) && !(isWithin(folder, home) && isWithin(home, real)))
     return isTemporary ? 'temporary' : 'elsewhere'

@@ -17,8 +17,8 @@ const CMD_SYNTAX = /["%&|<>^\r\n]/
 /** Passed without escaping, these move the borders between arguments. */
 const BREAKS_QUOTING = /^$|"|\s[^]*\\$/
 const SHARE = /(^|=|^-\w)[\\/]{2}[^\s\\/]+[\\/]/
-/** The start of a path that Git Bash, and so `pathOf`, takes for a drive. */
-const LIKE_DRIVE = /^\/[a-z]\//i
+/** The start of a path that Git Bash, and so `pathOf`, takes for another. */
+const GIT_BASH_PATH = /^\/([a-z]\/|tmp\b)/i
 
 /** `NPM.cmd` is `npm`, to a rule. */
 export function nativeName(word: Word): Word {
@@ -45,7 +45,7 @@ function wordsOf(node: Node, variables: Variables): Word[] {
   const { text, isKnown } = valueOf(node, variables)
   // Only newer versions put the home folder in for `~`.
   if (/^~([\\/]|$)/.test(text)) return [unknown(homedir() + text.slice(1))]
-  const isPlain = !SHARE.test(text) && !LIKE_DRIVE.test(text) && !/^[a-z]:(?![\\/])/i.test(text)
+  const isPlain = !SHARE.test(text) && !GIT_BASH_PATH.test(text) && !/^[a-z]:(?![\\/])/i.test(text)
   // Programs on Windows match wildcards themselves, quoted or not.
   return [isKnown && isPlain ? withWildcards(text) : unknown(text)]
 }
