@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import * as programs from '../../../src/main/folder/git.ts'
@@ -119,7 +119,10 @@ describe('undo in git', () => {
       printf '#!/bin/sh\\ntouch ran' >.git/hooks/$hook; chmod +x .git/hooks/$hook; done`)
     const undone = await folder.undo(changes)
     await folder.close()
+    expect(folder.person('git log --all --format=%s | sort')).toBe('base\nmain\nrelease')
     folder.person(`ls ran && touch hooked; rm -r .git/hooks; ${COLLECT}`)
+    // As after a week, or where the app's data lies on another disk.
+    rmSync(join(folder.dataDir, 'git-objects'), { recursive: true })
     await folder.undo(undone.changes)
     expect(folder.state()).toEqual(after)
     expect(folder.person('git show :b; git fsck --no-dangling')).toBe('1')
@@ -238,6 +241,28 @@ describe('undo in git', () => {
     expect(folder.person(listing)).toBe(before)
     await folder.command('git add a')
     expect(opened).toHaveBeenCalled()
+  })
+
+  test('what an undo keeps goes with its conversation, and no sooner', async () => {
+    const folder = new GitFolder()
+    await folder.command('git tag v1', 'other')
+    await folder.undo(await folder.command(EDIT_AND_COMMIT))
+    await folder.service.share('one', 'fork')
+    const packs = ['one', 'fork'].map((id) => {
+      new GitRecords(folder.dataDir).forget(id)
+      return folder.person('find git-kept -name "*.pack" | wc -l', folder.dataDir).trim()
+    })
+    expect(packs).toEqual(['1', '0'])
+  })
+
+  test('a commit whose parent the person has destroyed is not brought back broken', async () => {
+    const folder = new GitFolder()
+    const made = 'git branch side $(git commit-tree -m side -p release release^{tree})'
+    const undone = await folder.undo(await folder.command(made))
+    await folder.close()
+    folder.person(`git branch -D release; ${COLLECT}`)
+    rmSync(join(folder.dataDir, 'git-objects'), { recursive: true })
+    expect((await folder.plan(undone.changes)).git[0].obstacle.key).toBe('git:obstacle.pruned')
   })
 
   test('a record goes with the last conversation that shares it', async () => {

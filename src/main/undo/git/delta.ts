@@ -22,6 +22,8 @@ export interface Delta {
   dropped: Commit[]
   /** The paths beyond the folder that a switch of branch rewrote. */
   outside?: string[]
+  /** For an undo: the id of the pack that keeps what it took away. */
+  pack?: string
 }
 
 const MAX_COMMITS = 10_000

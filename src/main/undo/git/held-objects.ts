@@ -9,6 +9,7 @@ import { stampOf } from '../../files/stamp.ts'
 import { entriesIn, isRacy, namesIn, orUndefined, statsOf } from '../../files/stat.ts'
 import { type Git, openGit } from '../../folder/git.ts'
 import { Pacer } from '../../folder/pacer.ts'
+import { alternatesOf, keepPack, keptPacksFolder } from './kept-packs.ts'
 
 const KEPT_MS = 7 * 24 * 60 * 60 * 1000
 const KEPT_BYTES = 1024 ** 3
@@ -22,6 +23,7 @@ export const heldObjectsFolder = (folderDataDir: string): string =>
 export class HeldObjects {
   readonly #source: string
   readonly #folder: string
+  readonly #kept: string
   readonly #updates = new Queue()
   readonly #stamps = new Map<string, string>()
   /** The files that git has deleted, and that take space only here. */
@@ -31,6 +33,7 @@ export class HeldObjects {
     const name = hash('sha256', commonGitFolder).slice(0, 16)
     this.#source = join(commonGitFolder, 'objects')
     this.#folder = join(heldObjectsFolder(folderDataDir), name)
+    this.#kept = join(keptPacksFolder(folderDataDir), name)
   }
 
   get exists(): boolean {
@@ -50,10 +53,15 @@ export class HeldObjects {
     })
   }
 
-  /** A git that also finds the held objects. It is for reading: a ref must not point at them. */
+  /** A git that also finds the held and the kept objects. It is for reading: a ref must not point at them. */
   reader(worktree: string): Promise<Git> {
-    const quoted = `"${this.#folder.replace(/["\\]/g, '\\$&')}"`
-    return openGit(worktree, this.exists ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted } : {})
+    return openGit(worktree, alternatesOf([this.#folder, this.#kept]))
+  }
+
+  /** Keeps what the revisions reach until the pack `id` is dropped. */
+  keep(worktree: string, id: string, revisions: string[]): Promise<void> {
+    const sources = [this.#source, this.#folder]
+    return keepPack({ worktree, folder: this.#kept, sources }, id, revisions)
   }
 
   async #updateFolder(name: string, pacer: Pacer): Promise<void> {

@@ -5,7 +5,7 @@ import type { Git } from '../../folder/git.ts'
 import { type Delta, isSameCheckout } from './delta.ts'
 import { gitLines, reachedOnlyBy } from './lines.ts'
 import { commitsOf, isSameOperation, type OperationFiles } from './operation.ts'
-import { BRANCHES, hashOfStash } from './refs.ts'
+import { BRANCHES, hashOfStash, tipsOf } from './refs.ts'
 import type { Snapshot } from './repository.ts'
 import { blobsOf, entriesOf } from './staging.ts'
 import { type Step, takeBack } from './steps.ts'
@@ -82,6 +82,15 @@ export async function missingOf(git: Git, hashes: string[]): Promise<string[]> {
   return hashes.filter((_, index) => answers[index]?.endsWith(' missing'))
 }
 
+/** Whether git has these objects, and all of the history behind them. */
+function isWhole(git: Git, hashes: string[], now: Snapshot): Promise<boolean> {
+  const walk = ['rev-list', '--objects', '--quiet', '--missing=allow-promisor', '--stdin']
+  return gitLines(git, walk, reachedOnlyBy(hashes, tipsOf(now))).then(
+    () => true,
+    () => false,
+  )
+}
+
 export const objectsOf = ({
   refs,
   index,
@@ -142,7 +151,7 @@ export async function planRepository(
     if (isHomeKept && now.refs.get(home) !== moves.checkout?.hash) {
       return phrase('git:obstacle.changed', { name: nameOf(home) })
     }
-    if ((await missingOf(git, objectsOf(moves))).length > 0) return phrase('git:obstacle.pruned')
+    if (!(await isWhole(git, objectsOf(moves), now))) return phrase('git:obstacle.pruned')
     return pushedObstacle(git, deltas, now)
   }
   return { moves, obstacle: await findObstacle() }

@@ -6,6 +6,7 @@ import { JsonFile } from '../../files/json-file.ts'
 import { namesIn, orUndefined } from '../../files/stat.ts'
 import type { Delta } from './delta.ts'
 import { heldObjectsFolder } from './held-objects.ts'
+import { dropPacks, keptPacksFolder } from './kept-packs.ts'
 
 const FORMAT_VERSION = 1
 
@@ -28,12 +29,12 @@ export type GitRecord = z.infer<typeof record>
 export class GitRecords {
   readonly lastStartPath: string
   readonly #folder: string
-  readonly #heldObjects: string
+  readonly #dataDir: string
 
   constructor(folderDataDir: string) {
     this.#folder = join(folderDataDir, 'git-undo')
     this.lastStartPath = join(folderDataDir, 'git-start.json')
-    this.#heldObjects = heldObjectsFolder(folderDataDir)
+    this.#dataDir = folderDataDir
   }
 
   get(id: string): GitRecord | undefined {
@@ -55,9 +56,17 @@ export class GitRecords {
     for (const [id, owned] of this.#ownedBy(conversationId)) {
       const owners = owned.owners.filter((owner) => owner !== conversationId)
       if (owners.length > 0) this.set(id, { ...owned, owners })
-      else removeFile(this.#fileOf(id).path)
+      else this.#remove(id, owned)
     }
-    if (namesIn(this.#folder).length === 0) removePath(this.#heldObjects)
+    if (namesIn(this.#folder).length > 0) return
+    for (const folderOf of [heldObjectsFolder, keptPacksFolder]) {
+      removePath(folderOf(this.#dataDir))
+    }
+  }
+
+  #remove(id: string, { deltas }: GitRecord): void {
+    removeFile(this.#fileOf(id).path)
+    for (const { pack } of deltas) if (pack) dropPacks(this.#dataDir, pack)
   }
 
   *#ownedBy(conversationId: string): Iterable<[string, GitRecord]> {

@@ -1,4 +1,4 @@
-// Carries out the moves through git. Whatever they would leave unreachable first gets a ref.
+// Carries out the moves through git. Whatever they would leave unreachable is first kept elsewhere.
 import { existsSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { UserError } from '../../../shared/phrase.ts'
@@ -8,11 +8,10 @@ import type { Git } from '../../folder/git.ts'
 import { gitLines, reachedOnlyBy } from './lines.ts'
 import { commitsOf, writeOperation } from './operation.ts'
 import { missingOf, type Moves, objectsOf } from './plan.ts'
-import { BRANCHES, hashOfStash, messageOfStash, STASH, TAGS, tipsOf } from './refs.ts'
+import { BRANCHES, hashOfStash, messageOfStash, STASH, tipsOf } from './refs.ts'
 import type { Snapshot } from './repository.ts'
 import { blobsOf, itemsIn, moveIndex } from './staging.ts'
 
-const KEPT = 'refs/countersign/kept/'
 const REASON = ['-m', 'Countersign: undo or redo']
 
 async function updateRefs(git: Git, commands: string[]): Promise<void> {
@@ -22,7 +21,7 @@ async function updateRefs(git: Git, commands: string[]): Promise<void> {
 
 /** Throws while another git is at work, or if a command has left a link for git to write through. */
 export function checkWritable({ folders, checkout }: Snapshot, moves: Moves): void {
-  const refs = [STASH, KEPT, BRANCHES + checkout.branch, ...moves.refs.map(({ key }) => key)]
+  const refs = [STASH, BRANCHES + checkout.branch, ...moves.refs.map(({ key }) => key)]
   const names = ['HEAD', 'index', 'packed-refs', 'objects/pack', ...refs]
   for (const folder of new Set([folders.own, folders.common])) {
     const lock = names.map((name) => join(folder, `${name}.lock`)).find(existsSync)
@@ -50,16 +49,14 @@ export async function returnPruned(
   await gitLines(reader, pack, reachedOnlyBy(pruned, tipsOf(now)))
 }
 
-/** A tree of the staged contents that are about to leave the index and are in no commit. */
-async function stagedTree(git: Git, now: Snapshot, { index }: Moves): Promise<string[]> {
+/** The staged contents that are about to leave the index and are in no commit. */
+async function stagedBlobs(git: Git, now: Snapshot, { index }: Moves): Promise<string[]> {
   const { hash } = now.checkout
   if (index.length === 0) return []
   const list = ['diff-index', '--cached', '--ignore-submodules=all', '--name-only', '-z']
   const staged = hash && new Set(itemsIn(await git([...list, hash, '--'])))
   const leaving = index.filter(({ key }) => !staged || staged.has(key))
-  const blobs = new Set(leaving.flatMap(({ before }) => blobsOf(before)))
-  const entries = Array.from(blobs, (blob) => `100644 blob ${blob}\t${blob}`)
-  return entries.length > 0 ? gitLines(git, ['mktree'], entries) : []
+  return leaving.flatMap(({ before }) => blobsOf(before))
 }
 
 function tipsAfter(now: Snapshot, { refs, checkout }: Moves): string[] {
@@ -72,37 +69,18 @@ function tipsAfter(now: Snapshot, { refs, checkout }: Moves): string[] {
   return tipsOf({ refs: staying, checkout: branch ? {} : { hash } })
 }
 
-/** Keeps from gc all that the moves would leave to a reflog, or to nothing. */
-export async function keepWhatLeaves(git: Git, now: Snapshot, moves: Moves): Promise<void> {
-  const replaced = moves.refs.filter(({ before }) => before)
-  // A tag may be an object of its own, which no list of commits would show.
-  const tags = replaced.filter(({ key }) => key.startsWith(TAGS)).map(({ before }) => before!)
-  const commits = [
-    ...replaced.map(({ before }) => before!),
+/** Revisions for all that the moves would leave to a reflog, or to nothing. Empty if that is none. */
+export async function whatLeaves(git: Git, now: Snapshot, moves: Moves): Promise<string[]> {
+  const leaving = new Set([
+    ...moves.refs.flatMap(({ before }) => before ?? []),
     ...(moves.checkout && now.checkout.hash ? [now.checkout.hash] : []),
     ...(moves.operation ? commitsOf(now.operation) : []),
     ...(moves.stash ? now.stash.map(hashOfStash) : []),
-  ]
-  const staying = tipsAfter(now, moves)
-  const list = ['rev-list', '--ignore-missing', '--stdin']
-  const revisions = reachedOnlyBy(commits, staying)
-  const lost = new Set(commits.length > 0 ? await gitLines(git, list, revisions) : [])
-  const kept = new Set([
-    ...commits.filter((hash) => lost.has(hash)),
-    ...tags.filter((hash) => !staying.includes(hash)),
-    ...(await stagedTree(git, now, moves)),
+    ...(await stagedBlobs(git, now, moves)),
   ])
-  for (const hash of await missingOf(git, [...kept])) kept.delete(hash)
-  const commands = Array.from(kept, (hash) => `update ${KEPT}${hash} ${hash}`)
-  await updateRefs(git, commands)
-}
-
-/** Drops our refs to what has a name of its own again. */
-export async function releaseWhatReturned(git: Git, now: Snapshot): Promise<void> {
-  const named = new Set([...tipsOf(now), ...now.stash.map(hashOfStash)])
-  const kept = await gitLines(git, ['for-each-ref', '--format=%(objectname)', KEPT])
-  const commands = kept.filter((hash) => named.has(hash)).map((hash) => `delete ${KEPT}${hash}`)
-  await updateRefs(git, commands)
+  const staying = new Set(tipsAfter(now, moves))
+  for (const hash of await missingOf(git, [...leaving])) leaving.delete(hash)
+  return leaving.isSubsetOf(staying) ? [] : reachedOnlyBy(leaving.difference(staying), staying)
 }
 
 /** All but the stash. Git refuses to move a ref that is no longer where the plan found it. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { type Phrase, phrase, phraseOf } from '../../../shared/phrase.ts'
 import { type Git, openGit } from '../../folder/git.ts'
 import { type Delta, deltaBetween, isEmpty } from './delta.ts'
@@ -5,14 +6,7 @@ import { checkOutOutside, replaceableOutside, stashesOutside, type Subfolder } f
 import { hasMoves, type Moves, planRepository } from './plan.ts'
 import { isAround } from './repositories.ts'
 import type { Repository, Snapshot } from './repository.ts'
-import {
-  checkWritable,
-  keepWhatLeaves,
-  moveRepository,
-  moveStash,
-  releaseWhatReturned,
-  returnPruned,
-} from './restore.ts'
+import { checkWritable, moveRepository, moveStash, returnPruned, whatLeaves } from './restore.ts'
 import { settleIndex } from './staging.ts'
 
 interface Planned {
@@ -29,6 +23,7 @@ export class Reversal {
   obstacle: Phrase | undefined
   readonly #repository: Repository
   readonly #place: Subfolder
+  readonly #pack = randomUUID()
   #planned: Planned | undefined
   #outside: string[] = []
 
@@ -63,7 +58,8 @@ export class Reversal {
     const rewritten = new Set(this.deltas.flatMap(({ outside }) => outside ?? []))
     const candidates = moves.index.filter(({ key }) => rewritten.has(key))
     const outside = await replaceableOutside(git, this.#place, candidates)
-    await keepWhatLeaves(git, now, moves)
+    const leaving = await whatLeaves(git, now, moves)
+    if (leaving.length > 0) await now.held.keep(this.#place.worktree, this.#pack, leaving)
     await moveRepository(git, now, moves)
     this.#outside = outside.map(({ key }) => key)
     await checkOutOutside(git, this.#place, outside)
@@ -83,8 +79,6 @@ export class Reversal {
       await moveStash(git, now.stash, target)
     }
     if (moves.index.length > 0) await settleIndex(git, moves.index)
-    const after = await this.#repository.snapshot()
-    if (after) await releaseWhatReturned(git, after)
   }
 
   /** What has really changed since the plan, so that even half an undo can be taken back. */
@@ -92,7 +86,7 @@ export class Reversal {
     const after = await this.#repository.snapshot()
     const place = { ...this.#place, repository: this.path }
     const delta = after && (await deltaBetween(place, this.#planned!.now, after))
-    return delta && !isEmpty(delta) ? { ...delta, outside: this.#outside } : []
+    return delta && !isEmpty(delta) ? { ...delta, outside: this.#outside, pack: this.#pack } : []
   }
 
   async #plan(): Promise<Phrase | undefined> {
