@@ -67,7 +67,7 @@ export interface PlannedFile extends ChangedFile {
   during: 'file-tool' | 'command' | Unsure
   /** Why undoing it might leave the person with less. `path` is the file that this has to do with. */
   doubt?: {
-    reason: Unsure | 'last-copy' | 'moved-in' | 'in-use' | 'together' | 'namesake'
+    reason: Unsure | 'last-copy' | 'moved-in' | 'in-use' | 'together' | 'namesake' | 'with-git'
     path?: string
   }
   /** Files of one group, such as a database and its journal, are undone together or not at all. */

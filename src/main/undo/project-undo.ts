@@ -1,6 +1,8 @@
 import type { UndoChoice, UndoLimits, UndoOutcome, UndoPlan } from '../../shared/changes.ts'
+import type { PlannedGitChange } from '../../shared/git-changes.ts'
 import type { Folder } from '../folder/folder.ts'
 import { GitUndo } from './git/git-undo.ts'
+import { holdsFilesBack, tieFiles, withoutTied } from './git/tied-files.ts'
 import { type CapturedCall, Undo } from './undo.ts'
 
 /** Undo for a folder's files and its repositories together. One id stands for a change of both. */
@@ -39,7 +41,7 @@ export class ProjectUndo extends Undo {
 
   override async plan(ids: string[]): Promise<UndoPlan> {
     const [plan, git] = await Promise.all([super.plan(this.git.withFiles(ids)), this.git.plan(ids)])
-    return git.length > 0 ? { ...plan, git } : plan
+    return git.length > 0 ? tieFiles({ ...plan, git }) : plan
   }
 
   override async plannedDiff(ids: string[], path: string) {
@@ -52,7 +54,12 @@ export class ProjectUndo extends Undo {
     choice: UndoChoice = {},
   ): Promise<UndoOutcome> {
     const fileIds = this.git.withFiles(ids)
-    const undoFiles = () => super.undo(conversationId, fileIds, choice)
+    const undoFiles = async (git: PlannedGitChange[]) => {
+      if (!git.some(holdsFilesBack)) return super.undo(conversationId, fileIds, choice)
+      const rest = withoutTied(tieFiles({ ...(await super.plan(fileIds)), git }), choice)
+      const outcome = await super.undo(conversationId, fileIds, rest.choice)
+      return { ...outcome, conflicts: [...outcome.conflicts, ...rest.staying] }
+    }
     const areFilesBack = async () => (await super.plan(fileIds)).files.length === 0
     return this.git.undo(conversationId, ids, choice, undoFiles, areFilesBack)
   }

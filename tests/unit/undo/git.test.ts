@@ -230,6 +230,27 @@ describe('undo in git', () => {
     expect(folder.gitState()).toBe(before)
   })
 
+  test('after a crash, the files stay or go with their commit', async () => {
+    const folder = new GitFolder()
+    const before = folder.state()
+    const edit = await folder.command('echo agent >a; mv b moved')
+    const died = Promise.withResolvers()
+    const neverEnd = () => (died.resolve(folder.close()), new Promise(() => {}))
+    void folder.command('git add -A; git commit -qm cut', 'one', neverEnd)
+    await died.promise
+    const turn = [edit, await folder.service.recover('one', 'call')]
+    const after = folder.state()
+    const { files } = await folder.plan(...turn)
+    expect(files.map(({ doubt }) => doubt.reason)).toEqual(['with-git', 'with-git'])
+    const paths = ['a', 'moved']
+    for (const choice of [undefined, { only: paths }]) {
+      expect(await folder.undo(turn, choice)).toMatchObject({ changes: null, conflicts: paths })
+      expect(folder.state()).toEqual(after)
+    }
+    await folder.undo(turn, { only: ['.git', ...paths], overwrite: paths })
+    expect(folder.state()).toEqual(before)
+  })
+
   test('a command that leaves git alone starts no git, and nothing is written in it', async () => {
     const folder = new GitFolder()
     const listing = 'find .git -printf "%p %T@\\n"'

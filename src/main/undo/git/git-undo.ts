@@ -40,7 +40,7 @@ export class GitUndo {
     conversationId: string,
     ids: string[],
     { only }: UndoChoice,
-    undoFiles: () => Promise<UndoOutcome>,
+    undoFiles: (planned: PlannedGitChange[]) => Promise<UndoOutcome>,
     areFilesBack: () => Promise<boolean>,
   ): Promise<UndoOutcome> {
     const carryOut = async (): Promise<UndoOutcome> => {
@@ -48,7 +48,8 @@ export class GitUndo {
       const chosen = planned
         .filter(({ change }) => (only ? only.includes(choiceKeyOf(change)) : isSafeInGit(change)))
         .map(({ reversal }) => reversal)
-      if (chosen.length === 0) return undoFiles()
+      const described = planned.map(({ change }) => change)
+      if (chosen.length === 0) return undoFiles(described)
       for (const reversal of chosen) {
         if (reversal.obstacle) throw new UserError(reversal.obstacle.key, reversal.obstacle.params)
         reversal.check()
@@ -56,7 +57,7 @@ export class GitUndo {
       let outcome: UndoOutcome = { changes: null, conflicts: [] }
       try {
         for (const reversal of chosen) await reversal.begin()
-        outcome = await undoFiles()
+        outcome = await undoFiles(described)
         for (const reversal of chosen) await reversal.finish(areFilesBack)
       } catch (error) {
         outcome = { ...outcome, problem: phraseOf(error) }

@@ -42,13 +42,14 @@ export function PlanList({ target, plan, selected, onSelect }: PlanListProps) {
   const select = (paths: string[], isOn: boolean) =>
     onSelect(isOn ? selected.union(new Set(paths)) : selected.difference(new Set(paths)))
   const plain = files.filter((file) => !isConflict(file)).map(({ path }) => path)
+  const tied = files.filter(({ doubt }) => doubt?.reason === 'with-git').map(({ path }) => path)
   return (
     <div className="undo-stack">
       <GitPlan
         planned={plan.git}
         hasFiles={files.length > 0}
         selected={selected}
-        onSelect={select}
+        onSelect={(keys, isOn) => select([...keys, ...tied], isOn)}
       />
       {files.some(({ during }) => during !== 'file-tool') && <p>{t('plan.whoWrote')}</p>}
       {files.some(isConflict) && <p>{t('plan.conflicts')}</p>}

@@ -52,6 +52,7 @@ export const undo = {
     'moved-in': 'It was moved here from where undo cannot put it back.',
     'in-use': 'A program has it open. Stop that program first.',
     together: 'It belongs with {{path}}, which stays as it is.',
+    'with-git': 'It goes with the commits and branches above.',
     namesake: 'On this disk {{path}} has the same name. Rename that first.',
     'several-commands': 'Another conversation’s command was running too.',
     background: 'It changed between commands, so it may be your own work.',

@@ -50,6 +50,7 @@ export const undo: typeof english = {
     'moved-in': '它是从别处移来的，撤销无法把它放回原处。',
     'in-use': '有程序正打开着它，请先停止该程序。',
     together: '它与 {{path}} 是一体的，而后者将保持原样。',
+    'with-git': '它与上面的提交和分支是一体的。',
     namesake: '在此磁盘上，{{path}} 与它同名，请先为其改名。',
     'several-commands': '当时另一个对话也在运行命令。',
     background: '它是在两条命令之间改动的，可能是你自己的工作。',
