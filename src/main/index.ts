@@ -2,6 +2,7 @@ import { app, dialog } from 'electron'
 import { phrase, phraseOf } from '../shared/phrase.ts'
 import { checkFromCommandLine } from './desktop/check-command.ts'
 import { type CommandLine, parseCommandLine } from './desktop/command-line.ts'
+import { usualDataFolder } from './desktop/data-folder.ts'
 import { createTranslate, matchLanguage } from './desktop/language.ts'
 import { print } from './desktop/print.ts'
 import { claimInstance } from './desktop/single-instance.ts'
@@ -35,7 +36,7 @@ function run(commandLine: CommandLine): void {
     const isHelp = commandLine.print === 'help'
     return exitWith(EXIT.done, isHelp ? translate(phrase('desktop:cli.help')) : app.getVersion())
   }
-  if (commandLine.dataDir) app.setPath('userData', commandLine.dataDir)
+  app.setPath('userData', commandLine.dataDir || usualDataFolder(app.getPath('userData')))
   if ('check' in commandLine) return check()
   const { launch } = commandLine
   if (claimInstance(launch)) start(launch).catch(failToStart)

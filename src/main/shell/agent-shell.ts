@@ -5,6 +5,7 @@ import type { BackgroundProcess } from '../../shared/conversation.ts'
 import type { CommandEffect, Confinement, Mode } from '../../shared/effects.ts'
 import { isWithin } from '../files/paths.ts'
 import { BackgroundCommand, type Wait } from './background-command.ts'
+import { askForPorts, exceptOpened, portsNamedBy } from './closed-ports.ts'
 import { CommandSetting, hasState } from './command-setting.ts'
 import { Deadline } from './deadline.ts'
 import { findShell, type ShellProgram } from './environment.ts'
@@ -170,7 +171,7 @@ export class AgentShell {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
     this.#pool.granted = this.#options.writableFolders?.([effect]) ?? []
-    const pooled = await this.#pool.take(request.onlyReads ? 'offline' : effect.confinement, signal)
+    const pooled = await this.#take(request)
     if (!pooled) return { text: 'Stopped before it started.', isError: true }
     const running = this.#start(pooled, request)
     if (!effect.isBackground) return this.#runInForeground(running, request)
@@ -183,10 +184,21 @@ export class AgentShell {
     return reportOnBackground(background, { limit: request.limit, withheld })
   }
 
+  async #take({ effect, onlyReads, signal }: CommandRun): Promise<PooledShell | null> {
+    const pooled = await this.#pool.take(onlyReads ? 'offline' : effect.confinement, signal)
+    const closed = pooled?.sandboxed?.closedPorts ?? []
+    const ports = portsNamedBy(effect.command).filter((port) => closed.includes(port))
+    if (!pooled || ports.length === 0) return pooled
+    await this.#pool.giveBack(pooled)
+    await askForPorts(ports, this.#options.askHost, signal)
+    return this.#pool.take(effect.confinement, signal, ports)
+  }
+
   #start(pooled: PooledShell, request: CommandRun): RunningCommand {
     const job = this.setting.jobFor(pooled, request)
     const output = new Output(this.#outputs)
-    const running = new RunningCommand(pooled, job, output, this.#options.askHost, request.watch)
+    const askHost = exceptOpened(pooled.sandboxed?.openedPorts ?? [], this.#options.askHost)
+    const running = new RunningCommand(pooled, job, output, askHost, request.watch)
     const tail = () => output.live()
     running.onOutput = () => request.showOutput(tail)
     return running

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join, win32 } from 'node:path'
 import { isCredential } from './credential-variables.ts'
@@ -113,8 +114,25 @@ export function findWindowsShell(
   return { path, name: 'Windows PowerShell 5.1', syntax: 'powershell' }
 }
 
+export const OLD_BASH = 'bash 3.2'
+/** Homebrew's, MacPorts' and Nix's. Not any on PATH, where a command could have put one. */
+const NEWER_BASHES = ['/opt/homebrew', '/usr/local', '/opt/local', '/run/current-system/sw']
+
+export function findMacShell(exists: (path: string) => boolean): ShellProgram {
+  const path = NEWER_BASHES.map((prefix) => `${prefix}/bin/bash`).find(exists)
+  return { path: path ?? '/bin/bash', name: path ? 'bash' : OLD_BASH, syntax: 'bash' }
+}
+
+/** One that came over from an Intel Mac may be there and not start. */
+const canRun = (path: string) =>
+  existsSync(path) && spawnSync(path, ['--norc', '-c', ':'], { env: {} }).status === 0
+
+let macShell: ShellProgram | undefined
+
 export function findShell(): ShellProgram {
+  // Found once, so that the bash that runs a command is the one for which it was judged.
+  if (process.platform === 'darwin') return (macShell ??= findMacShell(canRun))
   if (process.platform === 'win32') return findWindowsShell(process.env, existsSync)
   const path = existsSync('/bin/bash') ? '/bin/bash' : (findProgram('bash', process.env) ?? 'bash')
-  return { path, name: process.platform === 'darwin' ? 'bash 3.2' : 'bash', syntax: 'bash' }
+  return { path, name: 'bash', syntax: 'bash' }
 }

@@ -1,4 +1,5 @@
 import { statsOf } from '../files/stat.ts'
+import { closedPortAdvice } from './closed-ports.ts'
 import type { RunningCommand } from './running-command.ts'
 import { NAMED_PORTS } from './sandbox/network/names.ts'
 
@@ -26,10 +27,12 @@ const hiddenSockets = (output: string): string[] =>
     .filter((path) => statsOf(path)?.isSocket())
 
 /** Where commands have a network of their own, the kernel's counters tell a block from talk of one. */
-function routeAdvice(running: RunningCommand, output: string): string | undefined {
+function routeAdvice(running: RunningCommand, command: string, output: string): string | undefined {
   const failures = running.takeNetworkFailures()
   const ports = NAMED_PORTS.join(', ')
   if (!failures) {
+    const closed = closedPortAdvice(running.pooled.sandboxed?.closedPorts ?? [], command, output)
+    if (closed) return closed
     const isBlocked = NO_NAME.test(output) || NOT_PERMITTED.test(output)
     return isBlocked ? 'The sandbox reaches the network only through $https_proxy.' : undefined
   }
@@ -66,7 +69,7 @@ function takenPortAdvice({ pooled }: RunningCommand, command: string, output: st
 /** What the sandbox's network kept from a command, whatever its exit status. */
 export function networkAdvice(running: RunningCommand, command: string, output: string): string[] {
   const denied = running.deniedHosts.splice(0, 10)
-  const route = routeAdvice(running, output)
+  const route = routeAdvice(running, command, output)
   const [socket] = hiddenSockets(output)
   const advice = [...running.unreachable.splice(0, 3), ...takenPortAdvice(running, command, output)]
   if (denied.length > 0) {

@@ -27,10 +27,22 @@ export function confinedBelow(pid: number): number[] {
   return first < 0 ? [] : all.slice(first)
 }
 
+/**
+ * Reads rows of pid, parent, terminal and command with variables. macOS may keep the variables of
+ * its own programs from ps, so what has the terminal of `$1`, and every child, counts too.
+ */
+export const OWNED_ROWS = `MARK=$2 awk -v top="$1" -v app="$3" '
+  !/__reaper/ { parent[$1] = $2; terminal[$1] = $3; if (index($0, ENVIRON["MARK"])) owned[$1] }
+  END {
+    if (parent[top] == app) for (pid in terminal) if (pid == top || terminal[top] ~ /^tty/ && terminal[pid] == terminal[top] && terminal[pid] != terminal[parent[top]]) owned[pid]
+    do { more = 0; for (pid in parent) if (!(pid in owned) && parent[pid] in owned) { owned[pid]; more = 1 } } while (more)
+    for (pid in owned) print pid
+  }'`
+
 const FIND_PROCESSES =
   process.platform === 'linux'
     ? `pgrep -s "$1"; grep -lszxF "$2" /proc/[0-9]*/environ | cut -d/ -f3`
-    : `pgrep -g "$1"; ps -axEww -o pid=,command= | MARK=$2 awk 'index($0, ENVIRON["MARK"]) && !/__reaper/ { print $1 }'`
+    : `pgrep -g "$1"; ps -axEww -o pid= -o ppid= -o tty= -o command= | ${OWNED_ROWS}`
 
 const REAPER = `: __reaper; read -r _
 for signal in TERM 0 0 KILL KILL; do
@@ -49,6 +61,7 @@ const helperArguments = (script: string, pid: number, owner: string) => [
   'reaper',
   String(pid),
   `${OWNER_VARIABLE}=${owner}`,
+  String(process.pid),
 ]
 
 /** The processes that `guardProcesses` would end. Not on Windows. */

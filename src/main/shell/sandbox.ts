@@ -14,6 +14,7 @@ import { findBubblewrap } from './sandbox/bubblewrap.ts'
 import { probeGuards } from './sandbox/guard-trial.ts'
 import { LeakRecord } from './sandbox/leak-record.ts'
 import type { Launch } from './sandbox/launch.ts'
+import { macTemporaryFolder, withPairedCache } from './sandbox/macos/own-folders.ts'
 import type { Mount } from './sandbox/planner.ts'
 import { SandboxSession } from './sandbox/sandbox-session.ts'
 import { findSeatbelt } from './sandbox/seatbelt.ts'
@@ -52,16 +53,15 @@ async function findBackend(scratch: string): Promise<Backend> {
   throw new UserError('shell:sandboxUnsupported')
 }
 
-/** On macOS a socket's path must be short, and tools split the app's data at its space. */
-const SHORT_TEMPORARY = process.platform === 'darwin' ? '/private/tmp/countersign-' : undefined
+const isMac = process.platform === 'darwin'
 
 /** The temporary folder of the shell whose files lie in `scratch`. */
 export const temporaryFolderOf = (scratch: string): string =>
-  SHORT_TEMPORARY ? SHORT_TEMPORARY + basename(scratch) : join(scratch, 'tmp')
+  isMac ? macTemporaryFolder(basename(scratch).slice(-8)) : join(scratch, 'tmp')
 
 export async function removeScratch(scratch: string): Promise<void> {
   await removeFolder(scratch)
-  if (SHORT_TEMPORARY) await removeFolder(temporaryFolderOf(scratch))
+  if (isMac) await Promise.all(withPairedCache(temporaryFolderOf(scratch)).map(removeFolder))
 }
 
 /** A program that the person configured may lie in their /tmp, with its libraries around it. */

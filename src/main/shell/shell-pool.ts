@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Confinement } from '../../shared/effects.ts'
 import { unlessAborted } from '../files/abort.ts'
 import { orUndefined } from '../files/stat.ts'
@@ -27,7 +28,15 @@ export interface PooledShell {
   confinement: ShellKind
   /** Restores the person's whole PATH. The shell's own lacks the folders that commands can write. */
   fullPath: Variables
-  sandboxed?: { session: SandboxSession; layout: Layout; network: Network; launch: Launch }
+  sandboxed?: {
+    session: SandboxSession
+    layout: Layout
+    network: Network
+    launch: Launch
+    /** The person's ports that it cannot reach, and those that its command was allowed. */
+    closedPorts: number[]
+    openedPorts: number[]
+  }
   /** Set where commands are held to reading. */
   gitTrace?: GitTrace
   /** The command that has it now, which the proxy asks about hosts. */
@@ -47,6 +56,9 @@ const MAX_ATTEMPTS = 3
 
 const isConfined = (confinement: ShellKind) =>
   confinement !== 'unconfined' && confinement !== 'outside'
+
+const closedIn = (network: Network, confinement: ShellKind, opened: number[]) =>
+  confinement === 'offline' ? [] : network.closedPorts.filter((port) => !opened.includes(port))
 
 /** Keeps one conversation's shell for each confinement, and replaces one that is out of date. */
 export class ShellPool {
@@ -81,9 +93,13 @@ export class ShellPool {
   }
 
   /** Null if the signal aborts first, as it may while a huge folder is searched for repositories. */
-  async take(confinement: ShellKind, signal: AbortSignal): Promise<PooledShell | null> {
+  async take(
+    confinement: ShellKind,
+    signal: AbortSignal,
+    opened: number[] = [],
+  ): Promise<PooledShell | null> {
     if (signal.aborted) return null
-    const taking = this.#take(confinement)
+    const taking = this.#take(confinement, opened)
     await unlessAborted(taking, signal).catch(() => {})
     if (!signal.aborted) return taking
     taking.then((late) => this.giveBack(late)).catch(() => {})
@@ -127,16 +143,18 @@ export class ShellPool {
     else idlePools.add(this)
   }
 
-  async #take(confinement: ShellKind): Promise<PooledShell> {
+  async #take(confinement: ShellKind, opened: number[]): Promise<PooledShell> {
     const idle = this.#idle.get(confinement)
     this.#idle.delete(confinement)
     this.#pendingTakes++
     this.#noteActivity()
     try {
       let pooled = await idle?.catch(() => undefined)
-      if (!pooled || !(await this.#isUpToDate(pooled))) {
+      if (isConfined(confinement) && confinement !== 'offline')
+        await this.session?.network?.update?.()
+      if (!pooled || !(await this.#isUpToDate(pooled, opened))) {
         void pooled?.shell.end()
-        pooled = await this.#start(confinement)
+        pooled = await this.#start(confinement, opened)
       }
       await pooled.sandboxed?.network.hostPorts?.beforeCommand()
       pooled.isTaken = true
@@ -147,16 +165,21 @@ export class ShellPool {
     }
   }
 
-  async #isUpToDate({ shell, confinement, sandboxed }: PooledShell): Promise<boolean> {
+  async #isUpToDate(
+    { shell, confinement, sandboxed }: PooledShell,
+    opened: number[],
+  ): Promise<boolean> {
     if (!sandboxed) return shell.isReusable
-    const { session, layout, network, launch } = sandboxed
+    const { session, layout, network, launch, closedPorts, openedPorts } = sandboxed
+    const ports = [closedIn(network, confinement, opened), opened]
+    if (!isDeepStrictEqual(ports, [closedPorts, openedPorts])) return false
     const current = await session.layout(confinement !== 'sandboxed', this.granted)
     return shell.isReusable && current === layout && network.isOpen && session.refresh(launch)
   }
 
-  async #start(confinement: ShellKind): Promise<PooledShell> {
+  async #start(confinement: ShellKind, opened: number[] = []): Promise<PooledShell> {
     if (this.#isDisposed) throw new Error('The conversation has been closed.')
-    const starting = this.#launch(confinement).then((pooled) => {
+    const starting = this.#launch(confinement, opened).then((pooled) => {
       this.#shells.add(pooled)
       void pooled.shell.ended.then(() => {
         this.#shells.delete(pooled)
@@ -168,11 +191,11 @@ export class ShellPool {
     return starting.finally(() => this.#starting.delete(starting))
   }
 
-  async #launch(confinement: ShellKind): Promise<PooledShell> {
+  async #launch(confinement: ShellKind, opened: number[]): Promise<PooledShell> {
     const { program, outputDir } = this.#options
     mkdirSync(outputDir, { recursive: true, mode: 0o700 })
     const inherited = { ...(await commandEnvironment()), ...UNATTENDED }
-    if (isConfined(confinement)) return this.#launchConfined(confinement, inherited)
+    if (isConfined(confinement)) return this.#launchConfined(confinement, inherited, opened)
 
     const { env, fullPath } = this.#splitPath(inherited, [])
     this.knownPrograms ??= new KnownPrograms(env)
@@ -186,13 +209,17 @@ export class ShellPool {
 
   #nextFolder = () => join(this.#options.folder, `shell-${++this.#count}`)
 
-  async #launchConfined(confinement: ShellKind, inherited: Environment): Promise<PooledShell> {
+  async #launchConfined(
+    confinement: ShellKind,
+    inherited: Environment,
+    opened: number[],
+  ): Promise<PooledShell> {
     const { root, sandbox, folder, outputDir } = this.#options
     this.#openingSession ??= sandbox.openSession(root, folder, [outputDir])
     const session = (this.session = await this.#openingSession)
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const layout = await session.layout(confinement !== 'sandboxed', this.granted)
-      const pooled = await this.#launchIn(session, layout, confinement, inherited).catch(
+      const pooled = await this.#launchIn(session, layout, confinement, inherited, opened).catch(
         // A file or a socket that it was to cover may have gone meanwhile.
         (error: unknown) => (layout.isCurrent() ? Promise.reject(error) : undefined),
       )
@@ -210,6 +237,7 @@ export class ShellPool {
     layout: Layout,
     confinement: ShellKind,
     inherited: Environment,
+    openedPorts: number[],
   ) {
     const { program, outputDir } = this.#options
     const folder = this.#nextFolder()
@@ -228,6 +256,7 @@ export class ShellPool {
       { ...session.environment(inherited), ...launch.variables, ...gitTrace?.variables },
       layout.mounts,
     )
+    const closedPorts = closedIn(network, confinement, openedPorts)
     const isInit = session.backend.hasNamespaces
     const shell = await TerminalShell.start({
       bash: program.path,
@@ -239,10 +268,12 @@ export class ShellPool {
           argv,
           mounts,
           network: confinement === 'offline' ? undefined : network,
+          closedPorts,
           isInit,
           scratch: launch.scratch,
         }),
     }).catch((error: unknown) => launch.dispose().then(() => Promise.reject(error)))
+    network.adopt?.(shell)
     void shell.ended.then(() => {
       proxy.dismiss()
       void launch.dispose()
@@ -252,7 +283,7 @@ export class ShellPool {
       confinement,
       fullPath,
       gitTrace,
-      sandboxed: { session, layout, network, launch },
+      sandboxed: { session, layout, network, launch, closedPorts, openedPorts },
     })
   }
 

@@ -5,6 +5,7 @@ import { messageOf } from '../../../shared/phrase.ts'
 import { entriesIn, namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
 import { removeFolder } from '../remove-folder.ts'
 import type { Backend } from './backend.ts'
+import { settingsVariables } from './git-settings-script.ts'
 import { hooksBeside, readSmallFile, SettingsCopy } from './git-settings.ts'
 import { isToolName } from './home-layers.ts'
 import type { Layout } from './layout.ts'
@@ -83,6 +84,7 @@ export class Launch {
   readonly #guard: TamperGuard
   readonly #settings: SettingsCopy[]
   readonly #hooks: { path: string; copy: string; content: string }[]
+  readonly #gitVariables: Record<string, string>
   #settling: Promise<unknown> = Promise.resolve()
 
   constructor(
@@ -110,11 +112,22 @@ export class Launch {
       const view = this.#settings.find(({ hooks }) => hooks?.path === mount.path)?.hooks
       return source ? { path: mount.path, access: 'write', source } : (view ?? { ...mount, link })
     })
-    this.mounts = [...replaced, ...this.#settings.map(({ mount }) => mount)]
+    this.mounts = backend.canLink
+      ? [...replaced, ...this.#settings.map(({ mount }) => mount)]
+      : [
+          ...layout.mounts,
+          ...this.#settings.map(({ folder }): Mount => ({ path: folder, access: 'write' })),
+        ]
+    // Seatbelt, unlike a mount, can protect a link or a name that is not there yet.
+    if (!backend.hasNamespaces) {
+      for (const path of layout.fixed.keys()) this.mounts.push({ path, access: 'read' })
+    }
+    const hasHusky = layout.generatedHooks.length > 0
+    this.#gitVariables = backend.canLink ? {} : settingsVariables(this.#settings, hasHusky)
     this.#guard = new TamperGuard(layout, quarantine)
   }
 
-  /** Tells the script before git what it cannot write in a working tree. */
+  /** Tells the scripts before git what it cannot write in a working tree. */
   get variables(): Record<string, string> {
     const { mounts, fixed, outerTree } = this.#layout
     const isInTree = (path: string) => isWritable(mountAt(mounts, dirname(path)))
@@ -122,10 +135,10 @@ export class Launch {
     const readOnly = [...kept.map(({ path }) => path), ...fixed.keys(), outerTree ?? []]
       .flat()
       .filter((path) => !path.includes('/.git/'))
-    if (readOnly.length === 0) return {}
+    if (readOnly.length === 0) return this.#gitVariables
     const writable = mounts.filter((mount) => mount.access === 'write' && isWritable(mount))
     const rules = [...readOnly.map((path) => `-${path}`), ...writable.map(({ path }) => `+${path}`)]
-    return { [READ_ONLY_VARIABLE]: rules.join('\n') }
+    return { ...this.#gitVariables, [READ_ONLY_VARIABLE]: rules.join('\n') }
   }
 
   /**

@@ -115,9 +115,9 @@ function protectPower(plan: Planner, folders: string[], worktrees: string[], can
     .filter((path) => isWritable(plan.at(path)) && disk.stat(path)?.isFile())
   for (const path of paths) plan.protect(path)
   const isMounted = (path: string) => plan.has(path) && plan.at(path)?.access === 'read'
-  const copied = settings.filter(
-    (path) => canLink && isMounted(path) && isWritable(plan.at(dirname(path))),
-  )
+  const copied = settings.filter((path) => isMounted(path) && isWritable(plan.at(dirname(path))))
+  const generatedHooks = generated.filter(isMounted)
+  if (!canLink) return { settings: copied, viewedHooks: [], generatedHooks }
   const isOwnFolder = (path: string) =>
     isMounted(path) && !plan.at(path)?.source && disk.stat(path)?.isDirectory()
   const viewedHooks = copied.map(hooksBeside).filter(isOwnFolder)
@@ -129,11 +129,7 @@ function protectPower(plan: Planner, folders: string[], worktrees: string[], can
     if (disk.stat(room)?.isDirectory()) plan.protect(room)
     return isOwnFolder(room)
   }
-  return {
-    settings: copied.filter(hasRoom),
-    viewedHooks,
-    generatedHooks: generated.filter(isMounted),
-  }
+  return { settings: copied.filter(hasRoom), viewedHooks, generatedHooks }
 }
 
 function hideSocket(plan: Planner, socket: string): void {
@@ -162,7 +158,7 @@ export function planLayout(request: LayoutRequest): Layout {
   plan.disk.stat(root)
   for (const path of folders) plan.add({ path, access })
   const links = layers ? layerHome(plan, layers, home, credentialTest(dataDir)) : []
-  if (process.platform === 'linux') coverSharedFolders(plan, [home, ...request.revealed])
+  if (layers) coverSharedFolders(plan, [home, ...request.revealed])
   const outer = openRepository(plan, request, access)
 
   for (const mount of request.standIns) {

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { StatCache } from '../../files/stat-cache.ts'
 import { realOrSame, statsOf } from '../../files/stat.ts'
-import { filterVariables, findProgram, withoutCredentials } from '../environment.ts'
+import { filterVariables, withoutCredentials } from '../environment.ts'
 import type { Environment } from '../environment.ts'
 import type { Network } from './network/network.ts'
 import { NetworkProxy, type ProxyClient } from './network/proxy.ts'
@@ -17,9 +17,8 @@ import { planLayout, type Layout, type Mount } from './layout.ts'
 import { temporaryVariables, withPairedCache } from './macos/own-folders.ts'
 import { isWorktree, outsideNewTrees, powerPathsAt } from './new-power-paths.ts'
 import { pnpmSettingsPath, pnpmStore, publicNpmrc } from './package-settings.ts'
-import { PNPM_SCRIPT, pnpmVariables } from './pnpm-script.ts'
-import { installScript } from './program-scripts.ts'
-import { installWholeGit } from './whole-git.ts'
+import { pnpmVariables } from './pnpm-script.ts'
+import { installScripts } from './program-scripts.ts'
 
 export interface SandboxSessionOptions {
   backend: Backend
@@ -60,6 +59,7 @@ export class SandboxSession {
   readonly #options: SandboxSessionOptions
   readonly #caches: string
   readonly #programs: string
+  readonly #scripts: string[]
   readonly #sweeper = new LayerSweeper()
   readonly #sought = new WeakMap<Layout, Pick<LaunchOptions, 'gitFolders' | 'powerPaths'>>()
   #filling: Promise<void> | undefined
@@ -79,9 +79,7 @@ export class SandboxSession {
     for (const path of [...withPairedCache(options.temporary), this.#own('var-tmp')]) {
       mkdirSync(path, { recursive: true, mode: 0o700 })
     }
-    installWholeGit(this.#programs)
-    if (!this.backend.hasNamespaces)
-      installScript(join(this.#programs, 'stores'), 'pnpm', PNPM_SCRIPT)
+    this.#scripts = installScripts(this.#programs, this.backend, options.inherited)
   }
 
   /** The layout of the latest command. */
@@ -165,10 +163,6 @@ export class SandboxSession {
   environment(inherited: Environment): Environment {
     const { root } = this.#options
     const { hasNamespaces } = this.backend
-    const scripts = [
-      ...(findProgram('git', inherited) ? [this.#programs] : []),
-      ...(!hasNamespaces && findProgram('pnpm', inherited) ? [join(this.#programs, 'stores')] : []),
-    ]
     return {
       // Of a cache that is another mount, uv can make no hard links, and it warns unless told.
       UV_LINK_MODE: 'copy',
@@ -187,7 +181,7 @@ export class SandboxSession {
             JAVA_TOOL_OPTIONS: `${inherited.JAVA_TOOL_OPTIONS ?? ''} ${PLAIN_LOOPBACK}`.trim(),
             npm_config_userconfig: this.#own('npmrc'),
           }),
-      PATH: [...scripts, inherited.PATH].join(delimiter),
+      PATH: [...this.#scripts, inherited.PATH].join(delimiter),
       // The blank that hides a denied file matches it in size and age only.
       ...(this.lastLayout?.hasDenied && {
         GIT_CONFIG_PARAMETERS: `${inherited.GIT_CONFIG_PARAMETERS ?? ''} ${BY_SIZE_AND_AGE}`.trim(),

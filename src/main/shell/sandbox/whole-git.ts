@@ -1,22 +1,11 @@
 // Git takes a file that it cannot write for a warning, and leaves its work half done. So a script
 // stands before it in the sandbox, and refuses such a command before it starts. The script protects
 // nothing: the mounts do that. It must work in bash 3.2.
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { findShell } from '../environment.ts'
-import { readSmallFile } from './git-settings.ts'
 
 /** One path on a line, after `-` if it is read-only and `+` if it is writable. */
 export const READ_ONLY_VARIABLE = 'COUNTERSIGN_READ_ONLY'
 
-const SCRIPT = `
-IFS=:
-for folder in $PATH; do
-  [ -f "$folder/git" ] && [ -x "$folder/git" ] && ! [ "$folder/git" -ef "$0" ] && real=$folder/git && break
-done
-unset IFS
-[ -n "$real" ] || { echo 'git: command not found' >&2; exit 127; }
-
+export const WHOLE_GIT_SCRIPT = `
 all=("$@") global=()
 while [[ $1 == -* ]]; do
   case $1 in -C | -c | --git-dir | --work-tree | --namespace) global+=("$1"); shift ;; esac
@@ -169,14 +158,3 @@ blocked=$(read_only <<<"$names")
   ask diff --no-ext-diff HEAD "\${operands[0]}" -- ":/\${blocked%%$'\\n'*}" | head -40 >&2
 refuse "it would change \${blocked//$'\\n'/, }, which the sandbox keeps read-only"
 `
-
-/** Puts the script into `folder`, which belongs at the head of PATH. */
-export function installWholeGit(folder: string): void {
-  const path = join(folder, 'git')
-  const text = `#!${findShell().path} --norc${SCRIPT}`
-  if (readSmallFile(path)?.toString() === text) return
-  mkdirSync(folder, { recursive: true })
-  const draft = `${path}.${process.pid}`
-  writeFileSync(draft, text, { mode: 0o755 })
-  renameSync(draft, path)
-}
