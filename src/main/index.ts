@@ -3,14 +3,15 @@ import { phrase, phraseOf } from '../shared/phrase.ts'
 import { checkFromCommandLine } from './desktop/check-command.ts'
 import { type CommandLine, parseCommandLine } from './desktop/command-line.ts'
 import { usualDataFolder } from './desktop/data-folder.ts'
-import { createTranslate, matchLanguage } from './desktop/language.ts'
+import { systemLanguage } from './desktop/desktop.ts'
+import { createTranslate } from './desktop/language.ts'
 import { print } from './desktop/print.ts'
 import { claimInstance } from './desktop/single-instance.ts'
 import { start } from './desktop/start.ts'
 
 const EXIT = { done: 0, failed: 1, badUsage: 2 }
 
-const translate = createTranslate(() => matchLanguage(app.getPreferredSystemLanguages()))
+const translate = createTranslate(systemLanguage)
 
 function exitWith(code: number, text: string): void {
   print(code === EXIT.done ? process.stdout : process.stderr, text)

@@ -12,6 +12,7 @@ test('--help, --version and a bad mode answer on the command line', async ({ run
     code: 2,
     stderr: expect.stringContaining('没有“yolo”这种模式'),
   })
+  expect((await run(['--lang=zh-CN', '--help'])).stdout).toContain('用法')
 })
 
 test('--prompt is sent at once, and a launch without a folder comes back to it', async ({

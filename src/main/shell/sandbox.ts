@@ -10,14 +10,14 @@ import { commandEnvironment, findShell, UNATTENDED, type Environment } from './e
 import { IdlePools, type IdleLimits } from './idle-pools.ts'
 import { removeFolder } from './remove-folder.ts'
 import type { Backend, Overlay } from './sandbox/backend.ts'
-import { findBubblewrap } from './sandbox/bubblewrap.ts'
+import { bareBubblewrap, findBubblewrap } from './sandbox/bubblewrap.ts'
 import { probeGuards } from './sandbox/guard-trial.ts'
 import { LeakRecord } from './sandbox/leak-record.ts'
 import type { Launch } from './sandbox/launch.ts'
 import { macTemporaryFolder, withPairedCache } from './sandbox/macos/own-folders.ts'
 import type { Mount } from './sandbox/planner.ts'
 import { SandboxSession } from './sandbox/sandbox-session.ts'
-import { findSeatbelt } from './sandbox/seatbelt.ts'
+import { bareSeatbelt, findSeatbelt } from './sandbox/seatbelt.ts'
 
 interface SandboxOptions {
   dataDir: string
@@ -51,6 +51,13 @@ async function findBackend(scratch: string): Promise<Backend> {
   if (process.platform === 'linux') return findBubblewrap(findShell().path, scratch)
   if (process.platform === 'darwin') return findSeatbelt(findShell().path)
   throw new UserError('shell:sandboxUnsupported')
+}
+
+/** A probe that cannot run has found nothing. A command that cannot be confined fails by itself. */
+async function findLeaks(scratch: string): Promise<Guard[]> {
+  if (process.platform === 'win32') return []
+  const confine = process.platform === 'darwin' ? bareSeatbelt : bareBubblewrap
+  return probeGuards(confine, findShell().path, scratch).catch(() => [])
 }
 
 const isMac = process.platform === 'darwin'
@@ -183,13 +190,9 @@ export class Sandbox {
   }
 
   async #probe(): Promise<Backend> {
-    const backend = await findBackend(this.scratchFolder())
-    const confine: Backend['confine'] = (request) => backend.confine(request)
-    // A probe that cannot run has found nothing. A command that cannot be confined fails by itself.
-    this.leaks.add(
-      await probeGuards(confine, findShell().path, this.scratchFolder()).catch(() => []),
-    )
-    return backend
+    // Side by side, so that the first command does not wait for one more sandbox.
+    const leaks = findLeaks(this.scratchFolder())
+    return findBackend(this.scratchFolder()).finally(async () => this.leaks.add(await leaks))
   }
 
   async #removeStaleFolders(): Promise<void> {

@@ -133,6 +133,10 @@ async function probe({ bwrap, bash }: NetworkPrograms, folder: string) {
     .finally(() => removeFolder(folder))
 }
 
+/** Confines without layers or links, which needs no probe first. */
+export const bareBubblewrap = (bash: string, request: Confined): string[] =>
+  confine({ bwrap: findPrograms(bash).bwrap }, request)
+
 /** Throws a UserError that says how to get a sandbox if none can start here. */
 export async function findBubblewrap(bash: string, scratch: string): Promise<Backend> {
   const programs = findPrograms(bash)

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path'
 import type { Guard } from '../../../shared/sandbox.ts'
 import { quoteForBash } from '../bash-script.ts'
 import { removeFolder } from '../remove-folder.ts'
-import type { Backend } from './backend.ts'
+import type { Confined } from './backend.ts'
 import type { Mount } from './planner.ts'
 
 const TIMEOUT_MS = 10_000
@@ -77,7 +77,7 @@ export class GuardTrial {
 
 /** The trial in one bare sandbox, which is quick enough for every start of the app. */
 export async function probeGuards(
-  confine: Backend['confine'],
+  confine: (bash: string, request: Confined) => string[],
   bash: string,
   folder: string,
 ): Promise<Guard[]> {
@@ -96,7 +96,7 @@ export async function probeGuards(
       { path: kept, access: 'read' },
     ]
     const argv = [bash, '--norc', '-c', trial.command]
-    const [program = '', ...words] = await confine({ argv, mounts, scratch: folder })
+    const [program = '', ...words] = confine(bash, { argv, mounts, scratch: folder })
     const options = { timeout: TIMEOUT_MS, cwd: '/', env: {} }
     return trial.leaks(
       await new Promise((done) => execFile(program, words, options, (_, output) => done(output))),

@@ -50,3 +50,7 @@ export async function findSeatbelt(bash: string, program = SANDBOX_EXEC): Promis
     openNetwork: (proxy) => SharedNetwork.open(proxy),
   }
 }
+
+/** Confines before the probe has ended. */
+export const bareSeatbelt = (bash: string, request: Confined): string[] =>
+  confine(bash, SANDBOX_EXEC, request)
