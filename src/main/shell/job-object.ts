@@ -1,6 +1,6 @@
 // Windows forgets whose child a process is once its parent has exited. A Job Object does not.
 import { setTimeout as delay } from 'node:timers/promises'
-import { kernel, programOf, withProcess } from './windows-api.ts'
+import { kernel, programOf, windowsDescendantsOf, withProcess } from './windows-api.ts'
 
 const PROCESS_LIST = 3
 const EXTENDED_LIMITS = 9
@@ -31,6 +31,8 @@ export class JobObject {
     const assign = (each: number) =>
       withProcess(each, MAY_ASSIGN, (handle) => kernel().assign(this.#handle, handle))
     assign(pid)
+    // Node cannot start a process suspended, so on a busy machine it may have children already.
+    for (const child of windowsDescendantsOf(pid)) assign(child)
   }
 
   /** The host of a hidden console does not count: it leaves by itself after its last program. */

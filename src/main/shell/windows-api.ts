@@ -1,9 +1,9 @@
 // The few calls into 64-bit Windows that Node lacks.
 import { createRequire } from 'node:module'
 
-const PROCESS_INFORMATION = 5
-/** Offsets in SYSTEM_PROCESS_INFORMATION. */
-const AT = { next: 0, startedAt: 32, pid: 80, parent: 88 }
+const ALL_PROCESSES = 2
+/** Of PROCESSENTRY32W. */
+const ENTRY = { size: 568, pidAt: 8, parentAt: 32 }
 const MAY_QUERY = 0x1000
 const MAX_PATH = 32_768
 
@@ -21,9 +21,10 @@ function bindKernel() {
     open: bind('void *OpenProcess(uint32_t, int, uint32_t)'),
     imageOf: bind('int QueryFullProcessImageNameW(void *, uint32_t, void *, void *)'),
     close: bind('int CloseHandle(void *)'),
-    describe: koffi
-      .load('ntdll.dll')
-      .func('int NtQuerySystemInformation(int, void *, uint32_t, void *)'),
+    snapshot: bind('void *CreateToolhelp32Snapshot(uint32_t, uint32_t)'),
+    first: bind('int Process32FirstW(void *, void *)'),
+    next: bind('int Process32NextW(void *, void *)'),
+    times: bind('int GetProcessTimes(void *, void *, void *, void *, void *)'),
   }
 }
 
@@ -54,33 +55,36 @@ export function programOf(pid: number): string | undefined {
   })
 }
 
-function processTable(): Buffer | undefined {
-  const needed = new Uint32Array([1 << 20])
-  for (let tries = 0; tries < 3; tries++) {
-    const table = Buffer.alloc(needed[0]! * 2)
-    if (kernel().describe(PROCESS_INFORMATION, table, table.length, needed) === 0) return table
+function startOf(pid: number): bigint | undefined {
+  const [start, unused] = [Buffer.alloc(8), Buffer.alloc(8)]
+  const isKnown = withProcess(pid, MAY_QUERY, (handle) =>
+    kernel().times(handle, start, unused, unused, unused),
+  )
+  return isKnown ? start.readBigUInt64LE() : undefined
+}
+
+function allProcesses(): { pid: number; parent: number }[] {
+  const { snapshot, first, next, close } = kernel()
+  const handle: unknown = snapshot(ALL_PROCESSES, 0)
+  const entry = Buffer.alloc(ENTRY.size)
+  entry.writeUInt32LE(ENTRY.size)
+  const all = []
+  for (let hasOne = first(handle, entry); hasOne; hasOne = next(handle, entry)) {
+    all.push({ pid: entry.readUInt32LE(ENTRY.pidAt), parent: entry.readUInt32LE(ENTRY.parentAt) })
   }
-  return undefined
+  close(handle)
+  return all
 }
 
 /** Those whose parents still run. */
-export function windowsDescendantsOf(pid: number): number[] {
-  const table = processTable()
-  const all: { pid: number; parent: number; startedAt: bigint }[] = []
-  for (let at = 0, step = 1; table && step > 0; at += step) {
-    all.push({
-      pid: table.readUInt32LE(at + AT.pid),
-      parent: table.readUInt32LE(at + AT.parent),
-      startedAt: table.readBigUInt64LE(at + AT.startedAt),
-    })
-    step = table.readUInt32LE(at + AT.next)
-  }
-  const family = new Set(all.filter((each) => each.pid === pid))
+export function windowsDescendantsOf(root: number): number[] {
+  const all = allProcesses()
+  const family = new Set([root])
   for (const elder of family) {
-    // An older process is the child of an earlier one that had the same number.
-    for (const each of all) {
-      if (each.parent === elder.pid && each.startedAt >= elder.startedAt) family.add(each)
+    for (const { pid } of all.filter(({ parent }) => parent === elder)) {
+      // An older process is the child of an earlier one that had the same number.
+      if ((startOf(pid) ?? -1) >= (startOf(elder) ?? Infinity)) family.add(pid)
     }
   }
-  return [...family].slice(1).map((each) => each.pid)
+  return [...family].slice(1)
 }
