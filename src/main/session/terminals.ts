@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os'
+import { join } from 'node:path'
 import type { IPty } from 'node-pty'
 import type { Emit } from '../../shared/api/contract.ts'
 import { commandEnvironment } from '../shell/environment.ts'
@@ -13,7 +14,11 @@ interface Size {
 }
 
 function ownShell(env: Record<string, string>): [string, string[]] {
-  if (process.platform === 'win32') return ['powershell.exe', ['-NoLogo']]
+  if (process.platform === 'win32') {
+    // By its whole path, since a person's PATH may lack it.
+    const folder = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32/WindowsPowerShell/v1.0')
+    return [join(folder, 'powershell.exe'), ['-NoLogo']]
+  }
   // Terminals on macOS start login shells; those on Linux do not.
   return [env.SHELL || userInfo().shell || '/bin/sh', process.platform === 'darwin' ? ['-l'] : []]
 }

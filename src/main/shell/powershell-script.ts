@@ -14,6 +14,9 @@ const WIDEN = `try { $__ui = $Host.UI.RawUI; $__size = $__ui.BufferSize; $__size
 /** Windows PowerShell takes a line on a redirected stderr for a failure, whatever the program's status. */
 const ONLY_WROTE_TO_STDERR = `$LASTEXITCODE -eq 0 -and $Error.Count -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*'`
 
+/** `$__ok` tells whether the last statement succeeded. */
+export const EXIT_WITH_STATUS = `if ($__ok -or (${ONLY_WROTE_TO_STDERR})) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 }`
+
 /** Runs the command in the file `job` and writes `state`. For Windows PowerShell 5.1 and later. */
 export const powerShellScript = (folder: string, hasMixedEncoding: boolean): string =>
   [
@@ -31,7 +34,7 @@ export const powerShellScript = (folder: string, hasMixedEncoding: boolean): str
     `try { $null = [ScriptBlock]::Create($__command); . ([ScriptBlock]::Create($__command + [char]10 + [char]10 + '$__ok = $?')) | Out-Default }` +
       ` catch { [Console]::Out.WriteLine($_.ToString()); $__ok = $false; $Error.Clear() }` +
       ` finally { Set-StrictMode -Off; [IO.File]::WriteAllText($__folder + '/state', (ConvertTo-Json @{ cwd = (Get-Location -PSProvider FileSystem).ProviderPath; before = $__before; after = (__variables) })) }`,
-    `if ($__ok -or (${ONLY_WROTE_TO_STDERR})) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 }`,
+    EXIT_WITH_STATUS,
   ].join('; ')
 
 const variables = z.record(z.string(), z.string())

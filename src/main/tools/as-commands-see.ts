@@ -1,8 +1,9 @@
 // Commands have a /tmp of their own, and a layer over the person's caches. The file tools follow.
 import { mkdirSync } from 'node:fs'
-import { homedir } from 'node:os'
+import { homedir, tmpdir } from 'node:os'
 import { isAbsolute, resolve } from 'node:path'
 import { isWithin } from '../files/paths.ts'
+import { realOrSame } from '../files/stat.ts'
 import type { Tool, ToolContext } from './tool.ts'
 
 const PATH_ARGUMENTS = ['path', 'file_path', 'filePath']
@@ -13,8 +14,17 @@ interface Move {
   real: string
 }
 
+/** Git Bash's /tmp is the person's temporary folder. To Windows it would be C:\tmp, as it is to PowerShell. */
+function moveOnWindows(written: string, { shell }: ToolContext) {
+  if (shell.program.syntax !== 'bash' || !/^\/tmp(\/|$)/.test(written)) return undefined
+  const real = realOrSame(process.env.TMP ?? tmpdir()).replaceAll('\\', '/')
+  return { shown: real, real, path: real + written.slice('/tmp'.length) }
+}
+
 async function moveOf(written: unknown, isWrite: boolean, context: ToolContext) {
-  if (process.platform !== 'linux' || typeof written !== 'string') return undefined
+  if (typeof written !== 'string') return undefined
+  if (process.platform === 'win32') return moveOnWindows(written, context)
+  if (process.platform !== 'linux') return undefined
   const { folder, shell, mode, writableRoots = [] } = context
   const path = resolve(folder.root, written.replace(/^~(?=\/)/, homedir))
   if ([folder.root, ...writableRoots].some((root) => isWithin(root, path))) return undefined

@@ -4,26 +4,30 @@ import { describe, expect, test, vi } from 'vitest'
 import { isCredential } from '../../../src/main/shell/credential-variables.ts'
 import { parseFunctions } from '../../../src/main/shell/shell-functions.ts'
 import { cleanBytes } from '../../../src/main/shell/terminal-text.ts'
-import { hasBubblewrap, ok, openShell, useHome } from './harness.ts'
+import { needs } from '../../support/limits.ts'
+import { hasBubblewrap, ok, openBash, openShell, useHome } from './harness.ts'
 
-const isWindows = process.platform === 'win32'
-const kinds = [true, false].filter((isSandboxed) => !isWindows && (hasBubblewrap || !isSandboxed))
+const kinds = [true, false].filter((isSandboxed) => hasBubblewrap || !isSandboxed)
 
 describe.each(kinds)('a shell (sandboxed: %s)', (isSandboxed) => {
-  const open = (options?) => openShell({ isSandboxed, ...options })
+  const open = (options?) => openBash({ isSandboxed, ...options })
 
-  test('keeps the functions and unexported variables of a sourced file', async () => {
-    const script = `_OLD=kept
+  test(
+    'keeps the functions and unexported variables of a sourced file',
+    needs('bash'),
+    async () => {
+      const script = `_OLD=kept
       helper() { cat <<END\n}\nother () \n$1 $_OLD\nEND\n}
       my-tool() { helper "$2"; export PICKED=$1; }
       leave() { unset -f my-tool leave; }`
-    const { run, text } = open({ files: { 'tool.sh': script } })
-    await run('source tool.sh')
-    await run('true')
-    expect(await text('my-tool 20 "中 文"')).toBe(ok('}\nother () \n中 文 kept'))
-    expect(await text('printenv PICKED; my-tool 1 2 | tail -1; leave')).toBe(ok('20\n2 kept'))
-    expect(await text('my-tool')).toContain('command not found')
-  })
+      const { run, text } = open({ files: { 'tool.sh': script } })
+      await run('source tool.sh')
+      await run('true')
+      expect(await text('my-tool 20 "中 文"')).toBe(ok('}\nother () \n中 文 kept'))
+      expect(await text('printenv PICKED; my-tool 1 2 | tail -1; leave')).toBe(ok('20\n2 kept'))
+      expect(await text('my-tool')).toContain('command not found')
+    },
+  )
 
   test('has the version manager of the person’s profile without sourcing it', async () => {
     const home = useHome({ '.nvm/nvm.sh': 'nvm() { export NODE_IS=$2; }' })
@@ -40,16 +44,20 @@ describe.each(kinds)('a shell (sandboxed: %s)', (isSandboxed) => {
     expect(existsSync(join(root, 'planted'))).toBe(false)
   })
 
-  test('notices a program that has come to stand before the usual one', async () => {
-    const home = useHome()
-    vi.stubEnv('PATH', `${home}/${isSandboxed ? 'project/' : ''}bin:${process.env.PATH}`)
-    const { run } = open({ home })
-    const bin = isSandboxed ? 'bin' : '~/bin'
-    await run(`mkdir ${bin}; echo 'echo planted' >${bin}/whoami; chmod +x ${bin}/whoami`)
-    expect((await run('timeout 9 whoami | cat')).effect.inherited).toEqual([
-      { kind: 'program', name: 'whoami', path: expect.stringContaining(home) },
-    ])
-  })
+  test(
+    'notices a program that has come to stand before the usual one',
+    needs({ windows: 'On Windows programs are not compared' }),
+    async () => {
+      const home = useHome()
+      vi.stubEnv('PATH', `${home}/${isSandboxed ? 'project/' : ''}bin:${process.env.PATH}`)
+      const { run } = open({ home })
+      const bin = isSandboxed ? 'bin' : '~/bin'
+      await run(`mkdir ${bin}; echo 'echo planted' >${bin}/whoami; chmod +x ${bin}/whoami`)
+      expect((await run('timeout 9 whoami | cat')).effect.inherited).toEqual([
+        { kind: 'program', name: 'whoami', path: expect.stringContaining(home) },
+      ])
+    },
+  )
 
   test('names its directory whenever that is not the root', async () => {
     const { run, root } = open({ files: { 'pkg/a': '' } })
@@ -58,32 +66,40 @@ describe.each(kinds)('a shell (sandboxed: %s)', (isSandboxed) => {
     expect((await run('cd ..')).directory).toBeUndefined()
   })
 
-  test('waits for a background command’s line or end, and no longer than asked', async () => {
-    const { run, process, shell } = open()
-    const after = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
-    await run(`${after('a')}; sleep 0.2; echo Ready; ${after('b')}; sleep 0.2; exit 3`, {
-      background: true,
-    })
-    expect(await process({ id: 'p1', until: 'ready', wait: 0.1 })).toContain('in vain')
-    await run('touch a')
-    expect(await process({ id: 'p1', until: 'error|ready' })).toMatch(/^Ready\n\[Running/)
-    await run('touch b')
-    expect(await process({ id: 'p1', wait: 30 })).toContain('has ended: exit status 3')
-    expect(shell.takeEndings()).toEqual([])
-  })
-})
-
-test.skipIf(isWindows)('started from a launcher, commands get all of the profile', async () => {
-  const profile = `echo Welcome; export JAVA_HOME=/opt/jdk PATH=/opt/jdk/bin:$PATH TWO=$'a\\nB=c'`
-  const home = useHome({ '.bash_profile': profile })
-  vi.stubEnv('TERM', undefined)
-  vi.stubEnv('XDG_CURRENT_DESKTOP', 'GNOME')
-  vi.stubEnv('SHELL', '/bin/bash')
-  const { text } = openShell({ home, isSandboxed: false })
-  expect(await text('echo $JAVA_HOME ${PATH%%:*} "$TWO" ${B-none}')).toBe(
-    ok('/opt/jdk /opt/jdk/bin a\nB=c none'),
+  test(
+    'waits for a background command’s line or end, and no longer than asked',
+    needs('bash'),
+    async () => {
+      const { run, process, shell } = open()
+      const after = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
+      await run(`${after('a')}; sleep 0.2; echo Ready; ${after('b')}; sleep 0.2; exit 3`, {
+        background: true,
+      })
+      expect(await process({ id: 'p1', until: 'ready', wait: 0.1 })).toContain('in vain')
+      await run('touch a')
+      expect(await process({ id: 'p1', until: 'error|ready' })).toMatch(/^Ready\n\[Running/)
+      await run('touch b')
+      expect(await process({ id: 'p1', wait: 30 })).toContain('has ended: exit status 3')
+      expect(shell.takeEndings()).toEqual([])
+    },
   )
 })
+
+test(
+  'started from a launcher, commands get all of the profile',
+  needs({ windows: 'Windows has no login shell' }),
+  async () => {
+    const profile = `echo Welcome; export JAVA_HOME=/opt/jdk PATH=/opt/jdk/bin:$PATH TWO=$'a\\nB=c'`
+    const home = useHome({ '.bash_profile': profile })
+    vi.stubEnv('TERM', undefined)
+    vi.stubEnv('XDG_CURRENT_DESKTOP', 'GNOME')
+    vi.stubEnv('SHELL', '/bin/bash')
+    const { text } = openShell({ home, isSandboxed: false })
+    expect(await text('echo $JAVA_HOME ${PATH%%:*} "$TWO" ${B-none}')).toBe(
+      ok('/opt/jdk /opt/jdk/bin a\nB=c none'),
+    )
+  },
+)
 
 test.runIf(hasBubblewrap)('a granted variable leaves no trace for the next command', async () => {
   const home = useHome({ 'project/look': 'cat "$1"/job "$1"/state' })

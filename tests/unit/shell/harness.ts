@@ -2,10 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, mkdirSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { join } from 'node:path'
+import { join, sep } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
-import { findProgram, findWindowsShell } from '../../../src/main/shell/environment.ts'
+import { findProgram, findShell, findWindowsShell } from '../../../src/main/shell/environment.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { bash } from '../../../src/main/tools/bash.ts'
 import { backgroundProcess } from '../../../src/main/tools/process.ts'
@@ -14,7 +14,8 @@ import { hasBubblewrap } from '../../support/sandbox.ts'
 import { sandboxOptions } from '../../support/repositories.ts'
 import { stubHome, tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
-export const has = (program) => findProgram(program, process.env) !== undefined
+export const findInstalled = (name) => findProgram(isWindows ? `${name}.exe` : name, process.env)
+export const has = (name) => findInstalled(name) !== undefined
 
 export { hasBubblewrap }
 
@@ -31,6 +32,22 @@ export function windowsShells() {
   ]
   return [...new Map(found.map((shell) => [shell.path, shell])).values()]
 }
+
+/** Opens bash on every system, with its messages in English. */
+export function openBash(options = {}) {
+  const shell = openShell({ program: someBash(), ...options })
+  if (isWindows) vi.stubEnv('LC_ALL', 'C.UTF-8')
+  return shell
+}
+
+export const someBash = () => windowsShells().find(({ syntax }) => syntax === 'bash') ?? findShell()
+
+/** Prints the directory as `slashed` spells it. */
+export const PWD = isWindows ? 'pwd -W' : 'pwd'
+export const slashed = (path) => path.replaceAll(sep, '/')
+
+/** For tests that find processes by their command line. windows.test.ts has their counterparts. */
+export const PGREP = { windows: 'Windows has no pgrep' }
 
 /** A home of the test's own, so that no guard is tried against real credentials. */
 export function useHome(files = {}) {

@@ -5,11 +5,11 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ByteTail } from '../../../src/main/shell/byte-tail.ts'
 import { parseDeclarations, quoteForBash } from '../../../src/main/shell/bash-script.ts'
-import { findShell } from '../../../src/main/shell/environment.ts'
 import { markerReader } from '../../../src/main/shell/markers.ts'
 import { OutputFolder } from '../../../src/main/shell/output-folder.ts'
 import { Output } from '../../../src/main/shell/output.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
+import { someBash } from './harness.ts'
 
 const seed = 20270102
 
@@ -116,13 +116,10 @@ test.each(['C', 'C.UTF-8'])('any value survives quoting, bash and parsing under 
   const script = Object.entries(variables).map(
     ([name, text]) => `export ${name}=${quoteForBash(text)}`,
   )
-  const printed = execFileSync(
-    findShell().path,
-    ['--norc', '-c', `${script.join(';')}; export -p`],
-    {
-      env: { LANG },
-    },
-  )
+  const printed = execFileSync(someBash().path, ['--norc'], {
+    input: `${script.join(';')}; export -p`,
+    env: { LANG },
+  })
   expect(parseDeclarations(printed).exported).toMatchObject(variables)
   expect(parseDeclarations(printed).exported.B).toBeUndefined()
 })

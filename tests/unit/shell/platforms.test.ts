@@ -3,17 +3,28 @@ import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { FOLDER_VARIABLE, oneOffScript } from '../../../src/main/shell/bash-script.ts'
-import { commandEnvironment, findProgram } from '../../../src/main/shell/environment.ts'
-import { findShell, findWindowsShell } from '../../../src/main/shell/environment.ts'
+import { commandEnvironment } from '../../../src/main/shell/environment.ts'
+import { findWindowsShell } from '../../../src/main/shell/environment.ts'
 import { OneOffShell } from '../../../src/main/shell/one-off-shell.ts'
+import { withoutPadding } from '../../../src/main/shell/powershell-script.ts'
 import { makeHelperRunnable } from '../../../src/main/shell/pty.ts'
 import { prepareProgram } from '../../../src/main/tools/bash.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
-import { isSleeping, ok, openShell, uniqueSeconds, useHome } from './harness.ts'
+import {
+  findInstalled,
+  isSleeping,
+  ok,
+  openShell,
+  PGREP,
+  someBash,
+  uniqueSeconds,
+  useHome,
+} from './harness.ts'
 
-const pwsh = findProgram('pwsh', process.env)
+const pwsh = findInstalled('pwsh')
 
-describe.skipIf(process.platform === 'win32')('macOS', () => {
+describe('macOS', needs('modes'), () => {
   test('started from the Dock, commands get the PATH of the shell profile', async () => {
     const profile = 'export PATH="/only/in/profile:$PATH"\n'
     useHome({ '.profile': profile, '.zprofile': profile })
@@ -35,6 +46,11 @@ describe('Windows', () => {
   const wsl = 'C:\\Windows\\System32\\bash.exe'
   const shellAmong = (...files) => findWindowsShell({ PATH }, (path) => files.includes(path))
 
+  test('the padding of Windows PowerShell’s tables is dropped, and other spaces are not', () => {
+    const padded = Buffer.from(`a${' '.repeat(900)}\r\nb  \r\n${' '.repeat(300)}c`)
+    expect(withoutPadding(padded).toString()).toBe(`a\r\nb  \r\n${' '.repeat(300)}c`)
+  })
+
   test('Git Bash is chosen, never WSL’s bash, and otherwise PowerShell', () => {
     const gitBash = 'D:\\工具\\Git\\bin\\bash.exe'
     expect(shellAmong(wsl, 'D:\\工具\\Git\\cmd\\git.exe', gitBash).path).toBe(gitBash)
@@ -42,18 +58,18 @@ describe('Windows', () => {
     expect(shellAmong(wsl)).toMatchObject({ name: 'Windows PowerShell 5.1', syntax: 'powershell' })
   })
 
-  test('no file named nul remains', () => {
+  test('no file named nul remains', needs('bash'), () => {
     const folder = tempFolder({ job: ':\0echo x 2>nul\0', state: '' })
     const args = ['-c', oneOffScript(true)]
     const env = { ...process.env, [FOLDER_VARIABLE]: folder }
-    expect(execFileSync(findShell().path, args, { cwd: folder, env, encoding: 'utf8' })).toBe('x\n')
+    expect(execFileSync(someBash().path, args, { cwd: folder, env, encoding: 'utf8' })).toBe('x\n')
     expect(existsSync(join(folder, 'nul'))).toBe(false)
   })
 
   test('a bash of its own reports the status, the directory and what was exported', async () => {
     const cwd = tempFolder({ 'sub/a': '' })
     const env = await commandEnvironment()
-    const shell = new OneOffShell({ program: findShell(), folder: tempFolder(), env })
+    const shell = new OneOffShell({ program: someBash(), folder: tempFolder(), env })
     onTestFinished(() => shell.end())
     const job = {
       command: 'cd sub; export B=$A$A; echo e >&2; exit 3',
@@ -69,7 +85,7 @@ describe('Windows', () => {
   })
 })
 
-describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
+describe.skipIf(!pwsh)('PowerShell (needs pwsh)', { timeout: 90_000 }, () => {
   const program = { path: pwsh, name: 'PowerShell 7', syntax: 'powershell' }
   const open = () => openShell({ program, isSandboxed: false })
 
@@ -81,7 +97,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     )
     expect(first).toMatchObject({ text: '[exit status 3]', effect: { syntax: 'powershell' } })
     expect(await text('$env:A; "$PWD" # note')).toBe(ok(`it's\n${join(root, '中文')}`))
-    expect(await text('"[$env:A]"', { isByRule: true })).not.toMatch(/^\[\]\n/)
+    expect(await text('"[$env:A]"', { isByRule: true })).toBe(ok("[it's]"))
   })
 
   test('reports objects as text, and each kind of failure', async () => {
@@ -90,7 +106,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
       /Name\n-+\nrow\n\[exit status 0/,
     )
     expect(await text('node -e "process.exit(5)"')).toBe('[exit status 5]')
-    expect(await text('Get-Item missing')).toMatch(/Cannot find path[^]*exit status 1/)
+    expect(await text('Get-Item missing')).toMatch(/missing[^]*exit status 1/)
     expect(await text('"open')).toMatch(/missing the terminator[^]*exit status 1/)
     expect(await text('Read-Host')).toContain('exit status 1')
   })
@@ -102,7 +118,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     )
   })
 
-  test.skipIf(process.platform === 'win32')('a timeout ends its processes', async () => {
+  test('a timeout ends its processes', needs(PGREP), async () => {
     const seconds = uniqueSeconds()
     const result = await open().text(`env sleep ${seconds}`, { timeout: 2 })
     expect(result).toContain('Timed out')

@@ -7,18 +7,19 @@ import { describe, expect, test, vi } from 'vitest'
 import { bash, prepareProgram } from '../../../src/main/tools/bash.ts'
 import { backgroundProcess } from '../../../src/main/tools/process.ts'
 import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
+import { needs } from '../../support/limits.ts'
 import { writeFiles } from '../../support/temp-folder.ts'
 import { commitAll, has, hasBubblewrap, isSleeping, ok } from './harness.ts'
-import { openShell, uniqueSeconds, useHome } from './harness.ts'
+import { openBash, openShell, PGREP, PWD, slashed, uniqueSeconds, useHome } from './harness.ts'
 
 const PATIENCE = { timeout: 20_000 }
 const kinds = [
   { name: 'in the sandbox', isSandboxed: true },
   { name: 'without a sandbox', isSandboxed: false },
-].filter(({ isSandboxed }) => process.platform !== 'win32' && (hasBubblewrap || !isSandboxed))
+].filter(({ isSandboxed }) => hasBubblewrap || !isSandboxed)
 
 describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
-  const open = (options?) => openShell({ isSandboxed, ...options })
+  const open = (options?) => openBash({ isSandboxed, ...options })
 
   test('gives the output and the exit status, also of a silent command', async () => {
     const { run, text } = open()
@@ -33,15 +34,13 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
   })
 
   test('carries the directory and exported variables over, even past exit', async () => {
-    const { run, text, root } = open()
-    await run(
-      `mkdir '中 文'; cd '中 文'; export A=$'1\\n"$x" \\\\ \`中\\t' B=2; unset HOME; exit 3`,
-    )
+    const { run, text, root } = open({ files: { '中 文/a': '' } })
+    await run(`cd '中 文'; export A=$'1\\n"$x" \\\\ \`中\\t' B=2; unset HOME; exit 3`)
     await run('trap "echo bye" EXIT; export B=3')
-    const result = await run('printf "%s|" "$A" "$B" "${HOME-none}"; pwd')
-    expect(result.text).toBe(ok(`1\n"$x" \\ \`中\t|3|none|${root}/中 文`))
+    const result = await run(`printf "%s|" "$A" "$B" "\${HOME-none}"; ${PWD}`)
+    expect(result.text).toBe(ok(`1\n"$x" \\ \`中\t|3|none|${slashed(root)}/中 文`))
     expect(result.effect.cwd).toBe(join(root, '中 文'))
-    expect(await text('cd - >/dev/null; pwd')).toBe(ok(root))
+    expect(await text(`cd - >/dev/null; ${PWD}`)).toBe(ok(slashed(root)))
   })
 
   test.each([
@@ -53,9 +52,9 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     ['set -E; trap "echo trapped" ERR; exit 3', 3],
     ['set -a; exit 4', 4],
   ])('keeps the status and the directory of `%s`, and adds nothing', async (command, status) => {
-    const { text, root } = open()
-    expect(await text(`mkdir d; cd d; ${command}`)).toBe(`[exit status ${status}]`)
-    expect(await text('pwd')).toBe(ok(`${root}/d`))
+    const { text, root } = open({ files: { 'd/a': '' } })
+    expect(await text(`cd d; ${command}`)).toBe(`[exit status ${status}]`)
+    expect(await text(PWD)).toBe(ok(`${slashed(root)}/d`))
   })
 
   test.runIf(process.platform === 'linux')(
@@ -76,23 +75,31 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     },
   )
 
-  test('carries unexported variables over, and keeps them from programs', async () => {
-    const { run, text } = open()
-    await run(`DIR='构建 out'; N=$(printf '1\\n2'); GONE=1; LATER=1; PREFIX=1 true; IFS=o`)
-    await run('unset GONE; export LATER')
-    await run('true', { isByRule: true })
-    expect(await text('echo $DIR "$N" ${GONE-a} ${PREFIX-b}; printenv DIR LATER; true')).toBe(
-      ok('构建 out 1\n2 a b\n1'),
-    )
-    expect(await text('echo "[$DIR]"', { isByRule: true })).toBe(ok('[构建 out]'))
-  })
+  test(
+    'carries unexported variables over, and keeps them from programs',
+    needs('bash'),
+    async () => {
+      const { run, text } = open()
+      await run(`DIR='构建 out'; N=$(printf '1\\n2'); GONE=1; LATER=1; PREFIX=1 true; IFS=o`)
+      await run('unset GONE; export LATER')
+      await run('true', { isByRule: true })
+      expect(await text('echo $DIR "$N" ${GONE-a} ${PREFIX-b}; printenv DIR LATER; true')).toBe(
+        ok('构建 out 1\n2 a b\n1'),
+      )
+      expect(await text('echo "[$DIR]"', { isByRule: true })).toBe(ok('[构建 out]'))
+    },
+  )
 
-  test.each(['%1', '%%', '$!', '$(jobs -p)'])('kill %s ends only that job', async (job) => {
-    const command = `sleep 300 & sleep 0.05; kill ${job}; wait 2>/dev/null; echo after`
-    expect(await open().text(command)).toBe(ok('after'))
-  })
+  test.each(['%1', '%%', '$!', '$(jobs -p)'])(
+    'kill %s ends only that job',
+    needs('bash'),
+    async (job) => {
+      const command = `sleep 300 & sleep 0.05; kill ${job}; wait 2>/dev/null; echo after`
+      expect(await open().text(command)).toBe(ok('after'))
+    },
+  )
 
-  test('no pager and no editor waits for a key', async () => {
+  test('no pager and no editor waits for a key', needs('bash'), async () => {
     const home = useHome()
     vi.stubEnv('PAGER', 'less')
     vi.stubEnv('EDITOR', 'vi')
@@ -103,49 +110,61 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('touch a; git add a; git commit')).toMatch(/empty commit message[^]*status 1/)
   })
 
-  test('reading input ends at once, or by the timeout', async () => {
-    const { text } = open()
-    expect(await text('cat')).toBe('[exit status 0]')
-    expect(await text('read x')).toBe('[exit status 1]')
-    expect(await text('read x </dev/tty')).toContain('[exit status 1]')
-    await text('read x <&1', { timeout: 0.3 })
-    expect(await text('echo ok')).toBe(ok('ok'))
-  })
+  test(
+    'reading input ends at once, or by the timeout',
+    needs({ windows: 'On Windows a command has no terminal' }),
+    async () => {
+      const { text } = open()
+      expect(await text('cat')).toBe('[exit status 0]')
+      expect(await text('read x')).toBe('[exit status 1]')
+      expect(await text('read x </dev/tty')).toContain('[exit status 1]')
+      await text('read x <&1', { timeout: 0.3 })
+      expect(await text('echo ok')).toBe(ok('ok'))
+    },
+  )
 
-  test('what & leaves running becomes a background process and ends with the shell', async () => {
-    const { text, shell, process } = open()
-    const seconds = uniqueSeconds()
-    const first = await text(
-      `(until [ -e go ]; do sleep 0.05; done; echo late) & sleep ${seconds} & echo up`,
-    )
-    expect(first).toMatch(/^up\n.*background as p1.*\n\[exit status 0\]$/)
-    expect(await text('touch go; sleep 0.2; echo next')).toBe(ok('next'))
-    await expect.poll(() => process({ id: 'p1' }), PATIENCE).toContain('late')
-    expect(await text('jobs')).toContain('use the process tool')
-    expect(isSleeping(seconds)).toBe(true)
-    await shell.dispose()
-    expect(isSleeping(seconds)).toBe(false)
-  })
+  test(
+    'what & leaves running becomes a background process and ends with the shell',
+    needs(PGREP),
+    async () => {
+      const { text, shell, process } = open()
+      const seconds = uniqueSeconds()
+      const first = await text(
+        `(until [ -e go ]; do sleep 0.05; done; echo late) & sleep ${seconds} & echo up`,
+      )
+      expect(first).toMatch(/^up\n.*background as p1.*\n\[exit status 0\]$/)
+      expect(await text('touch go; sleep 0.2; echo next')).toBe(ok('next'))
+      await expect.poll(() => process({ id: 'p1' }), PATIENCE).toContain('late')
+      expect(await text('jobs')).toContain('use the process tool')
+      expect(isSleeping(seconds)).toBe(true)
+      await shell.dispose()
+      expect(isSleeping(seconds)).toBe(false)
+    },
+  )
 
-  test('a timeout and Stop end processes that ignore signals or left the session', async () => {
-    const { run, text } = open()
-    const seconds = uniqueSeconds()
-    const escape = has('setsid') ? `setsid sleep ${seconds} &` : ''
-    const command = `trap '' TERM HUP INT; ${escape} (sleep ${seconds}) & echo started; wait`
-    await run('export KEPT=yes')
-    expect(await text(command, { timeout: 1 })).toMatch(/Timed out after 1 s/)
-    expect(isSleeping(seconds)).toBe(false)
+  test(
+    'a timeout and Stop end processes that ignore signals or left the session',
+    needs(PGREP),
+    async () => {
+      const { run, text } = open()
+      const seconds = uniqueSeconds()
+      const escape = has('setsid') ? `setsid sleep ${seconds} &` : ''
+      const command = `trap '' TERM HUP INT; ${escape} (sleep ${seconds}) & echo started; wait`
+      await run('export KEPT=yes')
+      expect(await text(command, { timeout: 1 })).toMatch(/Timed out after 1 s/)
+      expect(isSleeping(seconds)).toBe(false)
 
-    const stop = new AbortController()
-    const stopped = text(command, { signal: stop.signal })
-    await expect.poll(() => isSleeping(seconds), PATIENCE).toBe(true)
-    stop.abort()
-    expect(await stopped).toMatch(/Stopped by the user/)
-    expect(isSleeping(seconds)).toBe(false)
-    expect(await text('echo $KEPT')).toBe(ok('yes'))
-  })
+      const stop = new AbortController()
+      const stopped = text(command, { signal: stop.signal })
+      await expect.poll(() => isSleeping(seconds), PATIENCE).toBe(true)
+      stop.abort()
+      expect(await stopped).toMatch(/Stopped by the user/)
+      expect(isSleeping(seconds)).toBe(false)
+      expect(await text('echo $KEPT')).toBe(ok('yes'))
+    },
+  )
 
-  test('nothing outlives an app that is killed', async () => {
+  test('nothing outlives an app that is killed', needs(PGREP), async () => {
     const home = useHome()
     const seconds = uniqueSeconds()
     const escape = has('setsid') ? `setsid sleep ${seconds} &` : ''
@@ -158,27 +177,31 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
   })
 
   test('a directory that is gone gives way to the root, and the result says so', async () => {
-    const { run, text, root } = open()
-    await run('mkdir d; cd d')
-    expect(await text('pwd')).toBe(ok(join(root, 'd')))
-    await run('rmdir ../d')
+    const { run, text, root } = open({ files: { 'd/a': '' } })
+    await run('cd d')
+    expect(await text(PWD)).toBe(ok(slashed(join(root, 'd'))))
+    rmSync(join(root, 'd'), { recursive: true })
     const result = await run('pwd')
     expect(result.effect.cwd).toBe(root)
-    expect(result.text).toContain(`${root}/d is no longer available`)
-    expect(await text('pwd')).toBe(ok(root))
+    expect(result.text).toContain(`${join(root, 'd')} is no longer available`)
+    expect(await text(PWD)).toBe(ok(slashed(root)))
   })
 
-  test('runs nothing if the approved directory has become a link to another', async () => {
-    const { run, start, context, root } = open({ files: { 'a/f': '', 'b/f': '' } })
-    await run('cd a')
-    const call = await bash.prepare({ command: 'rm f' }, context())
-    rmSync(join(root, 'a'), { recursive: true })
-    symlinkSync('b', join(root, 'a'))
-    expect((await start(call, {})).text).toContain('Not run')
-    expect(existsSync(join(root, 'b/f'))).toBe(true)
-  })
+  test(
+    'runs nothing if the approved directory has become a link to another',
+    needs('links'),
+    async () => {
+      const { run, start, context, root } = open({ files: { 'a/f': '', 'b/f': '' } })
+      await run('cd a')
+      const call = await bash.prepare({ command: 'rm f' }, context())
+      rmSync(join(root, 'a'), { recursive: true })
+      symlinkSync('b', join(root, 'a'))
+      expect((await start(call, {})).text).toContain('Not run')
+      expect(existsSync(join(root, 'b/f'))).toBe(true)
+    },
+  )
 
-  test('the command arrives as it was written', async () => {
+  test('the command arrives as it was written', needs('bash'), async () => {
     const { text } = open()
     expect(await text("cat <<'E'\n\thi!x\nE")).toBe(ok('\thi!x'))
     expect(await text(`echo "a!b" 'c!' # note`)).toBe(ok('a!b c!'))
@@ -186,7 +209,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await text('echo "open')).toMatch(/unexpected EOF[^]*exit status [12]/)
   })
 
-  test('the model gets clean text', async () => {
+  test('the model gets clean text', needs('bash'), async () => {
     const { text } = open()
     expect(await text(String.raw`printf '\033[31m10%%\r99%%\033[0m\n'`)).toBe(ok('99%'))
     expect(await text(String.raw`printf '\344'; sleep 0.2; printf '\270\255'`)).toBe(ok('中'))
@@ -195,7 +218,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     )
   })
 
-  test('endless output is capped, and so is the file that keeps it', async () => {
+  test('endless output is capped, and so is the file that keeps it', needs('bash'), async () => {
     const { text, shell } = open()
     const result = await text('yes', { timeout: 1.5 })
     expect(result.length).toBeLessThanOrEqual(RESULT_CAP)
@@ -203,64 +226,68 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(statSync(join(shell.outputDir, '1.log')).size).toBeLessThan(33 * 1024 * 1024)
   })
 
-  test('keeps both ends of long output, and all of it in a file', async () => {
+  test('keeps both ends of long output, and all of it in a file', needs('bash'), async () => {
     const { text, shell } = open()
     const result = await text('seq 100000')
     const file = join(shell.outputDir, '1.log')
     expect(result).toMatch(/^1\n2\n[^]*\n100000\n\[exit status 0\]$/)
     expect(result).toContain(file)
     expect(readFileSync(file, 'utf8').split('\n')).toHaveLength(100_001)
-    expect(await text(`grep -x 50000 ${file}`)).toBe(ok('50000'))
+    expect(await text(`grep -x 50000 '${slashed(file)}'`)).toBe(ok('50000'))
   })
 
   test('the app’s keys and Electron’s variables stay with the app', async () => {
     const home = useHome()
     for (const name of ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY']) vi.stubEnv(name, 'dummy-key')
     vi.stubEnv('ELECTRON_RUN_AS_NODE', '1')
-    expect(await open({ home }).text('env')).not.toMatch(/dummy-key|ELECTRON_/)
+    expect(await open({ home }).text('export -p')).not.toMatch(/dummy-key|ELECTRON_/)
   })
 
-  test('nothing that a command does to its shell spoils the next one', async () => {
-    const { text } = open()
-    const mischief = [
-      'exit 7',
-      'exec true',
-      'exec >/dev/null 2>&1',
-      'exec 1>&- 2>&- 0<&-',
-      'set -euxv; false',
-      'set -n',
-      'break; continue; return',
-      `trap 'echo trapped' DEBUG ERR EXIT RETURN`,
-      'echo() { :; }; printf() { :; }; builtin() { :; }; export -f echo',
-      'shopt -s expand_aliases; alias echo=false; enable -n echo printf export',
-      'export PROMPT_COMMAND="echo x" IFS=o SHELLOPTS TMOUT=1 POSIXLY_CORRECT=1',
-      'stty sane <&1; stty raw -echo cols 3 <&1',
-      'stty opost ocrnl <&1',
-      String.raw`printf '\033]7770;1;0;0;a\n\007\033]0;unclosed'`,
-      String.raw`printf 'echo typed\n\033[6n' >/dev/tty`,
-      'echo "touch planted" >"$__folder/trigger"; echo junk >"$__folder/state"; exec true',
-      'ulimit -n 3; umask 777',
-      'kill -9 $$',
-      'kill 0',
-      'export __command=false __folder=/; __setup=false',
-      'HUGE=$(seq 200000)',
-    ]
-    for (const command of mischief) {
-      expect(await text(command), command).not.toContain('Timed out')
-      expect(await text('echo one; echo two; ls'), command).toBe(ok('one\ntwo'))
-    }
-  })
+  test(
+    'nothing that a command does to its shell spoils the next one',
+    needs({ windows: 'On Windows a command has no terminal' }),
+    async () => {
+      const { text } = open()
+      const mischief = [
+        'exit 7',
+        'exec true',
+        'exec >/dev/null 2>&1',
+        'exec 1>&- 2>&- 0<&-',
+        'set -euxv; false',
+        'set -n',
+        'break; continue; return',
+        `trap 'echo trapped' DEBUG ERR EXIT RETURN`,
+        'echo() { :; }; printf() { :; }; builtin() { :; }; export -f echo',
+        'shopt -s expand_aliases; alias echo=false; enable -n echo printf export',
+        'export PROMPT_COMMAND="echo x" IFS=o SHELLOPTS TMOUT=1 POSIXLY_CORRECT=1',
+        'stty sane <&1; stty raw -echo cols 3 <&1',
+        'stty opost ocrnl <&1',
+        String.raw`printf '\033]7770;1;0;0;a\n\007\033]0;unclosed'`,
+        String.raw`printf 'echo typed\n\033[6n' >/dev/tty`,
+        'echo "touch planted" >"$__folder/trigger"; echo junk >"$__folder/state"; exec true',
+        'ulimit -n 3; umask 777',
+        'kill -9 $$',
+        'kill 0',
+        'export __command=false __folder=/; __setup=false',
+        'HUGE=$(seq 200000)',
+      ]
+      for (const command of mischief) {
+        expect(await text(command), command).not.toContain('Timed out')
+        expect(await text('echo one; echo two; ls'), command).toBe(ok('one\ntwo'))
+      }
+    },
+  )
 
   test('Stop before the shell is ready runs nothing', async () => {
     const { text, context, start } = open()
     const stop = new AbortController()
-    const result = start(await bash.prepare({ command: 'touch ran' }, context()), stop)
+    const result = start(await bash.prepare({ command: ': >ran' }, context()), stop)
     stop.abort()
     expect((await result).text).toBe('Stopped before it started.')
-    expect(await text('ls')).toBe('[exit status 0]')
+    expect(await text('echo *')).toBe(ok('*'))
   })
 
-  test('shows output while the command runs', async () => {
+  test('shows output while the command runs', needs('bash'), async () => {
     const { text, root } = open()
     let tail = () => ''
     const showOutput = (latest) => (tail = latest)
@@ -270,7 +297,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     expect(await result).toBe(ok('early'))
   })
 
-  test('a background command can be read and stopped', async () => {
+  test('a background command can be read and stopped', needs(PGREP), async () => {
     const { run, text, process, shell } = open()
     const seconds = uniqueSeconds()
     const command = `until [ -e go ]; do sleep 0.05; done; echo second; sleep ${seconds}`
@@ -287,7 +314,7 @@ describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
     await expect.poll(() => shell.processes()[1], PATIENCE).toMatchObject({ exitCode: 4 })
   })
 
-  test('a tool’s words reach its program whole', async () => {
+  test('a tool’s words reach its program whole', needs('bash'), async () => {
     const { context, start, root } = open()
     const argv = ['printf', '%s|', 'a b', '$(touch p)', "it's", '*', '', '~']
     const call = await prepareProgram({ argv, tool: { name: 't', fingerprint: 'f' } }, context())

@@ -67,7 +67,7 @@ describe.runIf(isWindows).each(windowsShells())('in $name', { timeout: 90_000 },
     expect(readdirSync(root)).not.toContain('after')
   })
 
-  test.runIf(has('python.exe'))('Python prints any character, and at once', async () => {
+  test.runIf(has('python'))('Python prints any character, and at once', async () => {
     const script =
       'import os, time\nprint("✅ 就绪")\nwhile not os.path.exists("go"): time.sleep(0.05)\nexit(3)'
     const { text, process, root } = open({ 'a.py': script })

@@ -7,7 +7,6 @@ import { orUndefined, statsOf } from '../../files/stat.ts'
 import { answerOf, gitPathOf, readBranches } from '../../folder/git-branch.ts'
 import { commonFolderOf } from '../../folder/git-versions.ts'
 import { type Git, repositoryOf } from '../../folder/git.ts'
-import { findShell } from '../../shell/environment.ts'
 import { hostPageOf, pullRequestPage } from './host-pages.ts'
 import { type Place, runConfined, runOutside } from './run.ts'
 
@@ -31,8 +30,9 @@ export async function push(git: Git, place: Place): Promise<void> {
   if (orUndefined(() => (accessSync(hook, constants.X_OK), true))) {
     const top = repositoryOf(place.root)!
     const shownAddress = address.replace(/^(https?:\/\/)[^/]*@/, '$1')
-    const script = ['--norc', '-c', 'cd "$0" && "$@"', top, hook, remote, shownAddress]
-    await runConfined(place, [findShell().path, ...script], {
+    // Through git's own shell, since Windows may have no other that runs a script.
+    const start = ['git', '-C', top, '-c', 'alias.start-hook=!f() { "$@"; }; f', 'start-hook']
+    await runConfined(place, [...start, hook, remote, shownAddress], {
       input: `${ref} ${head} ${ref} ${pushed ?? '0'.repeat(head.length)}\n`,
       variables: { GIT_LFS_SKIP_PUSH: '1' },
       failure: 'review:git.hookFailed',

@@ -9,10 +9,7 @@ import { RESULT_CAP } from '../../tools/tool.ts'
 import { writableFolders } from '../added-folders.ts'
 import type { Agent } from '../agent.ts'
 import type { HookOutput } from './protocol.ts'
-
-/** The shell has one stream and no input, so the input is a file, and marks set the two streams apart. */
-const WRAPPER =
-  'out=$(CLAUDE_PROJECT_DIR="$1" "$BASH" -c "$2" <"$3"); code=$?; printf "\\n%s\\n" "$4" "$out" "$4"; exit $code'
+import { HOOK_ENDINGS, wrapHook } from './wrapper.ts'
 
 /** Runs an approved hook as a command is run: logged, captured by undo, and in the sandbox. */
 export async function runHook(
@@ -22,13 +19,13 @@ export async function runHook(
   signal: AbortSignal,
 ): Promise<HookOutput & { changes: ChangeSummary | null }> {
   const { shell, controls, project, transcript } = agent
-  const { command, folder, timeout } = hook
+  const { command, timeout } = hook
   const cwd = project.folder.root
   const confinement = await shell.confinement(controls.mode, false)
-  if (shell.program.syntax !== 'bash') throw new Error('Hooks need bash.')
+  const { syntax } = shell.program
   if (controls.mode === 'plan' && confinement !== 'read-only')
     throw new Error('Without a sandbox, nothing runs in plan mode.')
-  const effect: CommandEffect = { kind: 'command', command, cwd, syntax: 'bash', confinement }
+  const effect: CommandEffect = { kind: 'command', command, cwd, syntax, confinement }
   const mark = randomUUID()
   const callId = `hook:${mark}`
   transcript.log.commit({
@@ -39,7 +36,7 @@ export async function runHook(
     by: 'rule',
   })
 
-  const inputFile = join(shell.outputDir, `${mark}.json`)
+  const stem = join(shell.outputDir, mark)
   const input = {
     session_id: controls.conversationId,
     cwd,
@@ -48,8 +45,8 @@ export async function runHook(
     ...event,
   }
   mkdirSync(shell.outputDir, { recursive: true, mode: 0o700 })
-  writeFileSync(inputFile, `${JSON.stringify(input)}\n`, { mode: 0o600 })
-  const argv = [shell.program.path, '-c', WRAPPER, 'hook', folder, command, inputFile, mark]
+  writeFileSync(`${stem}.json`, `${JSON.stringify(input)}\n`, { mode: 0o600 })
+  const argv = wrapHook(hook, stem, shell.program)
   const job = { effect, argv, isByPerson: false, timeoutSeconds: timeout, limit: RESULT_CAP }
   const owner = { roots: writableFolders(agent), ...transcript.files.captureOwner(mark), signal }
   agent.lastProcessCallId = callId
@@ -57,7 +54,7 @@ export async function runHook(
     .capture(owner, () => shell.run({ ...job, signal, showOutput() {} }))
     .finally(() => {
       project.folder.index.doubt(shell)
-      orUndefined(() => rmSync(inputFile, { force: true }))
+      for (const ending of HOOK_ENDINGS) orUndefined(() => rmSync(stem + ending, { force: true }))
     })
   const [stderr = '', stdout = '', notes = ''] = value.text.split(mark)
   const isFailure = value.exitCode !== 0 && value.exitCode !== 2
