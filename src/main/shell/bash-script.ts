@@ -78,14 +78,11 @@ export const supervisorScript = (isInit: boolean): string =>
 /** Names the job's folder. As an argument, Git Bash would take the quote out of `O'Brien`. */
 export const FOLDER_VARIABLE = 'COUNTERSIGN_JOB'
 
-/** One job in a bash of its own. In Git Bash `2>nul` makes a file that Windows cannot delete. */
+/** One job in a bash of its own. It does not fork for that, which is slow on Windows. */
 export const oneOffScript = (isGitBash: boolean): string =>
   oneLine(`__folder=$${FOLDER_VARIABLE}; unset ${FOLDER_VARIABLE}; ${isGitBash ? '__pwd=-W;' : ''}
   ${SAVE_STATE} ${READ_JOB}
-  ( eval "$__setup"; export -p >"$__folder/before"; __setup=; ${SAVE_AT_EXIT} ${RUN_JOB} ) 2>&1;
-  __status=$?;
-  ${isGitBash ? `{ __tidy() { [ ! -e ./nul ] || rm -f ./nul; }; __tidy; IFS= read -r __end <"$__folder/state" && cd "$__end" && __tidy; } 2>/dev/null;` : ''}
-  exit "$__status"`)
+  exec 2>&1; eval "$__setup"; export -p >"$__folder/before"; __setup=; ${SAVE_AT_EXIT} ${RUN_JOB}`)
 
 const ASSIGNMENT = /(?<![\w$-])[A-Za-z_]\w{0,63}(?=\+?=)/g
 const MAX_PLAIN = 200

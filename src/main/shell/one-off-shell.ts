@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { delimiter, join, normalize, sep } from 'node:path'
+import { mkdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs'
+import { delimiter, join, normalize, sep, toNamespacedPath } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import spawn from 'cross-spawn'
+import { whenFree } from '../files/held.ts'
+import { orUndefined } from '../files/stat.ts'
 import {
   bashJob,
   FOLDER_VARIABLE,
@@ -37,6 +39,11 @@ const isWindows = process.platform === 'win32'
 interface Start {
   argv: string[]
   variables: Variables
+}
+
+/** In Git Bash `2>nul` makes a file that Explorer cannot delete. Only this form of path reaches it. */
+function removeNul(folder: string): void {
+  orUndefined(() => unlinkSync(`${toNamespacedPath(folder).replace(/\\$/, '')}\\nul`))
 }
 
 /**
@@ -101,8 +108,10 @@ export class OneOffShell implements Shell {
       ])
       const state =
         typeof job.command === 'string'
-          ? await this.#readState(job).catch(() => undefined)
+          ? await whenFree(() => this.#readState(job)).catch(() => undefined)
           : undefined
+      if (isWindows && this.#program.syntax === 'bash')
+        [job.cwd, state?.cwd ?? job.cwd].forEach(removeNul)
       return { exitCode, hasLeftovers, state }
     } finally {
       // A virus scanner may still hold its files, so nothing waits for this.
@@ -157,7 +166,7 @@ export class OneOffShell implements Shell {
     writeFileSync(join(this.#folder, name), content)
   }
 
-  async #readState(job: Job): Promise<Completion['state']> {
+  #readState(job: Job): Completion['state'] {
     const read = (name: string) => readFileSync(join(this.#folder, name))
     if (this.#program.syntax === 'powershell') {
       const { cwd, before, after } = parsePowerShellState(read('state').toString())

@@ -1,8 +1,6 @@
-import { execFileSync } from 'node:child_process'
-import { existsSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { FOLDER_VARIABLE, oneOffScript } from '../../../src/main/shell/bash-script.ts'
 import { commandEnvironment } from '../../../src/main/shell/environment.ts'
 import { findWindowsShell } from '../../../src/main/shell/environment.ts'
 import { OneOffShell } from '../../../src/main/shell/one-off-shell.ts'
@@ -56,14 +54,6 @@ describe('Windows', () => {
     expect(shellAmong(wsl, 'D:\\工具\\Git\\cmd\\git.exe', gitBash).path).toBe(gitBash)
     expect(shellAmong(wsl, 'C:\\PowerShell\\pwsh.exe').name).toBe('PowerShell 7')
     expect(shellAmong(wsl)).toMatchObject({ name: 'Windows PowerShell 5.1', syntax: 'powershell' })
-  })
-
-  test('no file named nul remains', needs('bash'), () => {
-    const folder = tempFolder({ job: ':\0echo x 2>nul\0', state: '' })
-    const args = ['-c', oneOffScript(true)]
-    const env = { ...process.env, [FOLDER_VARIABLE]: folder }
-    expect(execFileSync(someBash().path, args, { cwd: folder, env, encoding: 'utf8' })).toBe('x\n')
-    expect(existsSync(join(folder, 'nul'))).toBe(false)
   })
 
   test('a bash of its own reports the status, the directory and what was exported', async () => {

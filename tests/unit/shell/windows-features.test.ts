@@ -26,7 +26,7 @@ const isHere = process.env.CLAUDE_PROJECT_DIR === process.cwd()
 if (tool_input.file_path.includes('密')) { console.error('不行', isHere); process.exitCode = 2 }
 else console.log(JSON.stringify({ systemMessage: '好' }))`
 
-describe.runIf(isWindows).each(windowsShells())('with $name', { timeout: 90_000 }, (program) => {
+describe.runIf(isWindows).each(windowsShells())('with $name', { timeout: 45_000 }, (program) => {
   test('a hook reads the call, and blocks it or answers', async () => {
     offerOnly(program)
     const hooks = [{ type: 'command', command: 'node "$CLAUDE_PROJECT_DIR/guard.cjs"' }]
@@ -73,7 +73,7 @@ describe.runIf(isWindows).each(windowsShells())('with $name', { timeout: 90_000 
 
 test.runIf(isWindows)(
   'a server starts from a batch file on PATH, and ends with all that it started',
-  { timeout: 90_000 },
+  { timeout: 45_000 },
   async () => {
     const { args } = cannedServer([{ name: 'tell' }])
     const detach = `const { pid } = require('child_process').spawn(process.execPath, ['-e', 'setTimeout(() => {}, 90000)'], { detached: true, stdio: 'ignore' })

@@ -26,7 +26,7 @@ const isAlive = (pid) => orUndefined(() => process.kill(pid, 0)) === true
 const serverIn = (folder) =>
   vi.waitUntil(() => Number(orUndefined(() => readFileSync(join(folder, 'pid'), 'utf8'))), PATIENCE)
 
-describe.runIf(isWindows).each(windowsShells())('in $name', { timeout: 90_000 }, (program) => {
+describe.runIf(isWindows).each(windowsShells())('in $name', { timeout: 45_000 }, (program) => {
   function open(files = {}, options = {}) {
     const shell = openShell({ program, files: { ...FILES, ...files }, ...options })
     const tool = { name: 't', fingerprint: 'f' }
@@ -49,7 +49,9 @@ describe.runIf(isWindows).each(windowsShells())('in $name', { timeout: 90_000 },
 
   test('a process whose parent has exited is shown, and ends when it is stopped', async () => {
     const { text, process, root } = open()
-    expect(await text('node detach.cjs')).toContain('in the background as p1')
+    const command =
+      program.syntax === 'bash' ? 'node server.cjs >/dev/null 2>&1 &' : 'node detach.cjs'
+    expect(await text(command)).toContain('in the background as p1')
     const pid = await serverIn(root)
     expect(isAlive(pid)).toBe(true)
     expect(await process({ id: 'p1', stop: true })).toContain('p1 has ended')
@@ -101,6 +103,12 @@ describe.runIf(isWindows).each(windowsShells())('in $name', { timeout: 90_000 },
     expect(await runTool('no-such-program').catch(String)).toContain('no-such-program')
   })
 
+  test.runIf(program.syntax === 'bash')('no file named nul remains', async () => {
+    const { text, root } = open({ 'sub/a': '' })
+    expect(await text('echo x 2>nul; cd sub; echo * 2>nul >nul; echo *')).toBe(ok('x\na nul'))
+    expect(readdirSync(root, { recursive: true }).join()).not.toContain('nul')
+  })
+
   test('a tool runs a script of that shell', async () => {
     const scripts = {
       's.sh': '#!/bin/bash\nexec node words.cjs "$@"',
@@ -129,7 +137,7 @@ describe.runIf(isWindows).each(windowsShells())('in $name', { timeout: 90_000 },
   })
 })
 
-describe.runIf(isWindows)('on Windows', { timeout: 90_000 }, () => {
+describe.runIf(isWindows)('on Windows', { timeout: 45_000 }, () => {
   test('a child that started before its parent joined the job ends with it', async () => {
     const cwd = tempFolder(FILES)
     const script = `require('./detach.cjs'); require('./gate.cjs')`
@@ -159,7 +167,7 @@ describe.runIf(isWindows)('on Windows', { timeout: 90_000 }, () => {
 
 const powerShells = windowsShells().filter(({ syntax }) => syntax === 'powershell')
 
-describe.runIf(isWindows).each(powerShells)('$name', { timeout: 90_000 }, (program) => {
+describe.runIf(isWindows).each(powerShells)('$name', { timeout: 45_000 }, (program) => {
   test('keeps every column of a wide table, without padding', async () => {
     const name = `${'a'.repeat(130)}.txt`
     const { text, root } = openShell({ program, files: { [name]: '1234567' } })
