@@ -2,6 +2,7 @@ import { statsOf } from '../files/stat.ts'
 import { closedPortAdvice } from './closed-ports.ts'
 import type { RunningCommand } from './running-command.ts'
 import { NAMED_PORTS } from './sandbox/network/names.ts'
+import { discardsErrors } from './silence.ts'
 
 const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
 
@@ -36,11 +37,12 @@ function routeAdvice(running: RunningCommand, command: string, output: string): 
     const isBlocked = NO_NAME.test(output) || NOT_PERMITTED.test(output)
     return isBlocked ? 'The sandbox reaches the network only through $https_proxy.' : undefined
   }
+  const isSilenced = discardsErrors(command) || output.trim() === ''
   const { hadNoRoute, wasRefused, names } = failures
-  if (wasRefused && names.length > 0 && REFUSED.test(output)) {
+  if (wasRefused && names.length > 0 && (isSilenced || REFUSED.test(output))) {
     return `Without $https_proxy the sandbox reaches ${names.slice(0, 3).join(', ')} only on ports ${ports}.`
   }
-  if (hadNoRoute && NO_ROUTE.test(output)) {
+  if (hadNoRoute && (isSilenced || NO_ROUTE.test(output))) {
     return `Without $https_proxy the sandbox reaches other machines only by name, on TCP ports ${ports}.`
   }
   return undefined

@@ -5,5 +5,9 @@ export interface Silence {
   hasUnreadCode: boolean
 }
 
+const DISCARDS_ERRORS = /(?:[2&]>>?|>&)\s*\/dev\/null|2>&-|>\s*\/dev\/null\s+2>&1/
+
+export const discardsErrors = (command: string): boolean => DISCARDS_ERRORS.test(command)
+
 export const ERRORS_WERE_DISCARDED =
   'Its errors were discarded, so a block by the sandbox would not show. Run it with them to see why it failed.'

@@ -4,14 +4,13 @@ import { parseCommandLine } from '../policy/command/command-line.ts'
 import { runsUnreadCode } from '../policy/command/unread-code.ts'
 import { judgingBudget } from '../policy/command/targets.ts'
 import { touchedBy } from '../policy/command/touched.ts'
-import type { Silence } from '../shell/silence.ts'
+import { discardsErrors, type Silence } from '../shell/silence.ts'
 
-const DISCARDS_ERRORS = /(?:[2&]>>?|>&)\s*\/dev\/null|2>&-|>\s*\/dev\/null\s+2>&1/
 const MAX_USES = 200
 
 /** Call it before the command runs. Undefined if its errors can be seen. */
 export async function silenceOf(effect: CommandEffect): Promise<Silence | undefined> {
-  if (!DISCARDS_ERRORS.test(effect.command)) return undefined
+  if (!discardsErrors(effect.command)) return undefined
   const { withInner } = await parseCommandLine(effect)
   const budget = judgingBudget()
   const uses = withInner.flatMap(({ behaviour, cwd }) =>

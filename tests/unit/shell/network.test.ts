@@ -69,6 +69,8 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     expect(await text('(: <>/dev/tcp/site.test/5432) 2>&1 | tail -1')).toMatch(
       /reaches site.test only on ports[^]*status 0/,
     )
+    expect(await text('(: <>/dev/tcp/site.test/5432) 2>/dev/null; true')).toContain('only on ports')
+    expect(await text('cat log 2>/dev/null')).not.toContain('sandbox')
     expect(await text('cat log; false')).not.toContain('sandbox')
   })
 
