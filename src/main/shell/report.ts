@@ -79,6 +79,7 @@ async function fileNotes(
     directories: [completion?.state?.cwd ?? job.cwd, job.cwd],
   })
   const reverted = revertedAdvice(await launch.settle(!completion))
+  running.pooled.onSettled?.()
   // A command that was held to reading and is blocked gets decided again, so it needs no advice.
   return [...reverted, ...(gitTrace?.takeNotes() ?? advice)]
 }

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { Confinement } from '../../shared/effects.ts'
 import { unlessAborted } from '../files/abort.ts'
@@ -42,6 +43,8 @@ export interface PooledShell {
   /** The command that has it now, which the proxy asks about hosts. */
   client?: ProxyClient
   isTaken?: boolean
+  /** Call it once the sandbox has taken in what a command changed. */
+  onSettled?: () => void
 }
 
 interface PoolOptions {
@@ -53,6 +56,8 @@ interface PoolOptions {
 }
 
 const MAX_ATTEMPTS = 3
+/** Long enough for a command's result to reach the model first. */
+const RENEW_AFTER_MS = 100
 
 const isConfined = (confinement: ShellKind) =>
   confinement !== 'unconfined' && confinement !== 'outside'
@@ -81,15 +86,15 @@ export class ShellPool {
     this.#options = options
   }
 
-  /** Starts a shell ahead of the command that will need it. */
+  /** Starts a shell, or replaces one that is out of date, ahead of the command that will need it. */
   warm(confinement: ShellKind): void {
     if (this.#isDisposed) return
     this.#noteActivity()
-    if (this.#idle.has(confinement)) return
-    const starting = this.#start(confinement)
+    const starting = this.#renew(this.#idle.get(confinement), confinement)
     this.#idle.set(confinement, starting)
+    this.#starting.add(starting)
     // The command that needs this shell tries again, and reports why it fails.
-    starting.catch(() => {})
+    starting.finally(() => this.#starting.delete(starting)).catch(() => {})
   }
 
   /** Null if the signal aborts first, as it may while a huge folder is searched for repositories. */
@@ -111,8 +116,10 @@ export class ShellPool {
     pooled.client = undefined
     pooled.isTaken = false
     this.#noteActivity()
-    if (!shell.isReusable || this.#idle.has(confinement)) await shell.end()
-    else this.#idle.set(confinement, Promise.resolve(pooled))
+    if (!shell.isReusable || this.#idle.has(confinement)) return shell.end()
+    const idle = Promise.resolve(pooled)
+    this.#idle.set(confinement, idle)
+    pooled.onSettled = () => void this.#renewIfOutdated(idle)
   }
 
   /** Ends the shells and the sandbox's network. The next command starts them again. */
@@ -149,13 +156,10 @@ export class ShellPool {
     this.#pendingTakes++
     this.#noteActivity()
     try {
-      let pooled = await idle?.catch(() => undefined)
+      await idle?.catch(() => undefined)
       if (isConfined(confinement) && confinement !== 'offline')
         await this.session?.network?.update?.()
-      if (!pooled || !(await this.#isUpToDate(pooled, opened))) {
-        void pooled?.shell.end()
-        pooled = await this.#start(confinement, opened)
-      }
+      const pooled = await this.#renew(idle, confinement, opened)
       await pooled.sandboxed?.network.hostPorts?.beforeCommand()
       pooled.isTaken = true
       return pooled
@@ -163,6 +167,25 @@ export class ShellPool {
       this.#pendingTakes--
       this.#noteActivity()
     }
+  }
+
+  /** After a change of git's settings, say, the new sandbox starts while the model replies. */
+  async #renewIfOutdated(idle: Promise<PooledShell>): Promise<void> {
+    const { sandboxed, confinement } = await idle
+    await delay(RENEW_AFTER_MS, undefined, { ref: false })
+    if (!sandboxed || confinement !== 'sandboxed' || this.#idle.get(confinement) !== idle) return
+    if (sandboxed.launch.isSpent || !sandboxed.layout.isCurrent()) this.warm(confinement)
+  }
+
+  async #renew(
+    idle: Promise<PooledShell> | undefined,
+    confinement: ShellKind,
+    opened: number[] = [],
+  ) {
+    const pooled = await idle?.catch(() => undefined)
+    if (pooled && (await this.#isUpToDate(pooled, opened))) return pooled
+    void pooled?.shell.end()
+    return this.#start(confinement, opened)
   }
 
   async #isUpToDate(
