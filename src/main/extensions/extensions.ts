@@ -7,7 +7,7 @@ import { ConfigFiles, type Loaded, type Place, placesIn } from './config-files.t
 import { Instructions } from './instructions.ts'
 import { McpServers } from './mcp/servers.ts'
 import type { Surroundings } from './mcp/surroundings.ts'
-import { FoundSettings } from './settings/found-settings.ts'
+import { FoundSettings, type Subfolders } from './settings/found-settings.ts'
 import { Skills } from './skills.ts'
 import { parseYamlTool, type YamlTool } from './yaml-tool.ts'
 
@@ -29,7 +29,7 @@ export class Extensions {
 
   /** `folder.dataDir` keeps what the person has approved, which a project shares with its worktrees. */
   constructor(
-    folder: Pick<Folder, 'root' | 'dataDir'> & { home?: string },
+    folder: Pick<Folder, 'root' | 'dataDir'> & { home?: string; subfolders?: Subfolders },
     dataDir: string,
     surroundings: Omit<Surroundings, 'root'>,
   ) {
@@ -37,7 +37,7 @@ export class Extensions {
     this.instructions = new Instructions(root, dataDir)
     this.skills = new Skills(root, dataDir)
     this.agents = new Agents(root)
-    this.settings = new FoundSettings(root, folder.home ?? root)
+    this.settings = new FoundSettings(root, folder.home ?? root, folder.subfolders)
     this.servers = new McpServers(folder, dataDir, { ...surroundings, root })
     // The person's own come first, so that a project cannot take their names.
     this.#toolFolders = [

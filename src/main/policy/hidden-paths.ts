@@ -1,61 +1,40 @@
-// Finds what the sandbox must hide so that no command can read what the person's rules deny.
-import { basename, join } from 'node:path'
-import { UserError } from '../../shared/phrase.ts'
-import { entriesIn } from '../files/stat.ts'
+// Plans what the sandbox must hide or keep read-only, so that no command gets past a deny rule.
+import { join } from 'node:path'
+import { isWithin } from '../files/paths.ts'
 import { StatCache } from '../files/stat-cache.ts'
 import { Queue } from '../files/queue.ts'
 import type { Folder } from '../folder/folder.ts'
 import { worktreeAround } from '../shell/sandbox/git-paths.ts'
-import { isDependencyName } from '../folder/kinds.ts'
-import { Pacer } from '../folder/pacer.ts'
-import { walkDirectories } from '../folder/walk.ts'
+import type { Denied } from '../shell/sandbox/denied.ts'
 import type { Mount } from '../shell/sandbox/layout.ts'
-import { type Reach, reachesOf } from './denied-paths.ts'
+import { reachesOf } from './denied-paths.ts'
+import { type Denial, DeniedSearch, keyOf, MAX_PATHS, tooMany } from './denied-search.ts'
 import { GitCopies } from './git-copies.ts'
 
-/** Bubblewrap takes 9,000 arguments, and each path needs a few. */
-const MAX_HIDDEN = 1000
-const MAX_FOLDERS = 200_000
-
-/** The outermost paths that a pattern covers. */
-async function find(pattern: string, reach: Reach, disk: StatCache): Promise<string[]> {
-  if (reach.covers(reach.base)) return disk.stat(reach.base) ? [reach.base] : []
-  const found: string[] = []
-  let visited = 0
-  // Installed packages are public, and stop working without a file such as their `cacert.pem`.
-  const isSkipped = (name: string) =>
-    (name === '.git' || isDependencyName(name)) && !pattern.includes(name)
-  await walkDirectories([reach.base], {
-    pacer: new Pacer(),
-    visit(folder) {
-      if (isSkipped(basename(folder)) && folder !== reach.base) return []
-      if (!reach.mayEnter(folder) || !disk.stat(folder, true)) return []
-      if (++visited > MAX_FOLDERS || found.length > MAX_HIDDEN) {
-        throw new UserError('project:tooManyDenied', { pattern })
-      }
-      return entriesIn(folder).flatMap((entry) => {
-        const path = join(folder, entry.name)
-        if (entry.isSymbolicLink()) return []
-        if (!reach.covers(path)) return entry.isDirectory() ? path : []
-        found.push(path)
-        return []
-      })
-    },
-  })
-  return found
+/** The patterns of deny rules. */
+export interface Denials {
+  read: string[]
+  write: string[]
+  /** Builds need these files, so only a search is kept from reading them. */
+  search: string[]
 }
 
 const worktreesOf = async ({ root, inventory }: Folder): Promise<string[]> =>
   (await inventory.repositories()).concat(worktreeAround(root, new StatCache()) ?? [])
 
-/** One open folder's denied paths. They are looked for again only when a folder on the way has changed. */
+const denialsOf = (patterns: string[], roots: string[]): Denial[] =>
+  patterns.flatMap((pattern) => reachesOf(pattern, roots).map((reach) => ({ pattern, reach })))
+
+/** One open folder's denied paths. */
 export class HiddenPaths {
   readonly #folder: Folder
   readonly #home: string
   readonly #added: () => Folder[]
   readonly #copies: GitCopies
   readonly #queue = new Queue()
-  #found: { key: string; disk: StatCache; paths: string[] } | undefined
+  readonly #unreadable = new DeniedSearch({ entersPackages: false })
+  readonly #unwritable = new DeniedSearch({ entersPackages: false })
+  readonly #unsearchable = new DeniedSearch({ entersPackages: true })
 
   /** `home` is the project's own folder, which commands in a worktree can read too. */
   constructor(folder: Folder, home: string, added: () => Folder[]) {
@@ -65,33 +44,50 @@ export class HiddenPaths {
     this.#copies = new GitCopies(join(folder.dataDir, 'packs'))
   }
 
-  mounts(patterns: string[]): Promise<Mount[]> {
+  plan({ read, write, search }: Denials, isSearch: boolean): Promise<Denied> {
     return this.#queue.run(async () => {
       const folders = [this.#folder, ...this.#added()]
-      const roots = [...new Set([...folders.map(({ root }) => root), this.#home])]
-      const worktrees = new Set((await Promise.all(folders.map(worktreesOf))).flat())
-      const reaches = patterns.flatMap((pattern) =>
-        reachesOf(pattern, roots).map((reach) => ({ pattern, reach })),
-      )
-      const key = JSON.stringify(reaches.map(({ pattern, reach }) => [pattern, reach.base]))
-      if (this.#found?.key !== key || !this.#found.disk.isCurrent()) {
-        const disk = new StatCache()
-        const paths: string[] = []
-        for (const { pattern, reach } of reaches) paths.push(...(await find(pattern, reach, disk)))
-        this.#found = { key, disk, paths: [...new Set(paths)].sort() }
+      const open = folders.map(({ root }) => root)
+      const roots = [...new Set([...open, this.#home])]
+      const mounts = await this.#hidden(denialsOf(read, roots), folders, roots)
+      if (!isSearch) return { mounts, locked: await this.#locked(write, open) }
+
+      const denials = denialsOf([...read, ...search], roots)
+      const known = new Set(mounts.map(({ path }) => path))
+      for (const path of await this.#unsearchable.paths(denials, roots)) {
+        if (!known.has(path)) mounts.push({ path, access: 'hidden', isClosed: false })
       }
-      const isDenied = (path: string) => reaches.some(({ reach }) => reach.covers(path))
-      const mounts: Mount[] = []
-      for (const worktree of worktrees) {
-        mounts.push(...(await this.#copies.mounts(worktree, key, isDenied)))
-      }
-      // Blanks are made anew when a file changes, so they are kept for projects in which git needs them.
-      const isInGit = mounts.length > 0
-      for (const path of this.#found.paths) {
-        mounts.push(isInGit ? this.#copies.blankFor(path) : { path, access: 'hidden' })
-      }
-      if (mounts.length <= 2 * MAX_HIDDEN) return mounts
-      throw new UserError('project:tooManyDenied', { pattern: patterns.join(', ') })
+      if (mounts.length > 2 * MAX_PATHS) throw tooMany(denials)
+      return { mounts, locked: [] }
     })
+  }
+
+  async #hidden(denials: Denial[], folders: Folder[], roots: string[]): Promise<Mount[]> {
+    if (denials.length === 0) return []
+    const worktrees = new Set((await Promise.all(folders.map(worktreesOf))).flat())
+    const paths = await this.#unreadable.paths(denials, roots)
+    const isDenied = (path: string) => denials.some(({ reach }) => reach.covers(path))
+    const mounts: Mount[] = []
+    for (const worktree of worktrees) {
+      mounts.push(...(await this.#copies.mounts(worktree, keyOf(denials), isDenied)))
+    }
+    // Blanks are made anew when a file changes, so they are kept for projects in which git needs them.
+    const isInGit = mounts.length > 0
+    for (const path of paths) {
+      mounts.push(isInGit ? this.#copies.blankFor(path) : { path, access: 'hidden' })
+    }
+    if (mounts.length > 2 * MAX_PATHS) throw tooMany(denials)
+    return mounts
+  }
+
+  /** Only the open folders are searched, since all else is read-only anyway. */
+  async #locked(patterns: string[], open: string[]): Promise<string[]> {
+    const denials = denialsOf(patterns, open).flatMap(({ pattern, reach }) => {
+      const bases = open.some((root) => isWithin(root, reach.base))
+        ? [reach.base]
+        : open.filter((root) => isWithin(reach.base, root))
+      return bases.map((base) => ({ pattern, reach: { ...reach, base } }))
+    })
+    return this.#unwritable.paths(denials, open)
   }
 }

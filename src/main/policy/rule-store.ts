@@ -38,11 +38,11 @@ export class RuleStore {
     )
   }
 
-  /** The patterns that may not be read in a folder, in any of its conversations. */
-  deniedReads(folder: string): string[] {
+  /** The patterns that may not be read, or written, in a folder, in any of its conversations. */
+  denied(kind: 'read' | 'write', folder: string): string[] {
     const folders = [folder, this.#projectOf(folder)]
     return this.all().flatMap((rule) =>
-      folders.includes(rule.folder) && rule.decision === 'deny' && rule.match.kind === 'read'
+      folders.includes(rule.folder) && rule.decision === 'deny' && rule.match.kind === kind
         ? rule.match.pattern
         : [],
     )

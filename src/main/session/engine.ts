@@ -70,11 +70,15 @@ export class Engine {
       powerFoldersIn: async (root) => inventoryOf(root).powerFolders(),
       deniedIn: async (root) => {
         const project = this.#projects.get(root)
-        const found = (await project?.extensions.settings.deniedReads()) ?? []
-        const patterns = [...this.rules.deniedReads(root), ...found]
-        if (patterns.length === 0) return []
+        const found = await project?.extensions.settings.denials()
+        const read = [...this.rules.denied('read', root), ...(found?.read ?? [])]
+        const write = [...this.rules.denied('write', root), ...(found?.write ?? [])]
+        const search = found?.search ?? []
+        if (read.length + write.length + search.length === 0) return []
         if (!project) throw new UserError('undo:folderClosed')
-        return project.hiddenPaths.mounts(patterns)
+        const { mounts, locked } = await project.hiddenPaths.plan({ read, write, search }, false)
+        // After the hidden ones, so that none of those is shown again.
+        return [...mounts, ...locked.map((path) => ({ path, access: 'read' as const }))]
       },
     })
     this.store = new ConversationStore(dataDir)

@@ -66,8 +66,15 @@ export class Project {
       () => openHome && orUndefined(openHome)?.secrets,
       added,
     )
+    const subfolders = async () => {
+      const folders = [this.folder, (openHome && orUndefined(openHome)?.folder) ?? []].flat()
+      const found = folders.map(async ({ root: top, inventory }) =>
+        (await inventory.powerFolders()).sort().map((folder) => ({ top, folder })),
+      )
+      return (await Promise.all(found)).flat()
+    }
     this.extensions = new Extensions(
-      { root, home: home.root, dataDir: home.dataDir },
+      { root, home: home.root, dataDir: home.dataDir, subfolders },
       dataDir,
       surroundings,
     )

@@ -1,9 +1,10 @@
-import { dirname, join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { phrase } from '../../../shared/phrase.ts'
 import type { FoundRule } from '../../../shared/setup.ts'
+import type { Denials } from '../../policy/hidden-paths.ts'
 import { ConfigFiles, exists } from '../config-files.ts'
 import { inProject, personalFolders } from '../locations.ts'
-import { baseOf } from './permissions.ts'
+import { baseBelow, baseOf } from './permissions.ts'
 import { type Origin, parseSettings, type SettingsFile } from './settings-file.ts'
 
 const OPENCODE = ['opencode.json', 'opencode.jsonc']
@@ -14,6 +15,10 @@ const IN_PROJECT = [
   '.cursor/cli.json',
   ...OPENCODE,
 ]
+const CODEX = 'config.toml'
+
+/** The subfolders that may hold settings, each with the open folder that it lies in. */
+export type Subfolders = () => Promise<{ top: string; folder: string }[]>
 
 const areHooksOff = (files: SettingsFile[]): boolean =>
   files.find((file) => file.disablesHooks !== undefined)?.disablesHooks ?? false
@@ -28,13 +33,15 @@ export class FoundSettings {
   readsPersonal = true
   readonly #root: string
   readonly #home: string
+  readonly #subfolders: Subfolders
   readonly #origins = new Map<string, Origin>()
   readonly #files = new ConfigFiles((text, path) =>
     parseSettings(text, path, this.#origins.get(path)!),
   )
 
   /** `home` is the project's own folder, if `root` is a worktree of it. */
-  constructor(root: string, home: string) {
+  constructor(root: string, home: string, subfolders: Subfolders = async () => []) {
+    this.#subfolders = subfolders
     this.#root = root
     this.#home = home
   }
@@ -42,7 +49,7 @@ export class FoundSettings {
   async load(): Promise<SettingsFile> {
     const places = this.#places()
     const own = await this.#files.load(this.readsPersonal ? places.personal : [])
-    const project = await this.#files.load(places.project)
+    const project = await this.#files.load([...places.project, ...(await this.#placesBelow())])
     const values = [...project.values, ...own.values]
     const problems = [...project.problems, ...own.problems]
     const unused = values.flatMap((file) => file.unused)
@@ -56,28 +63,49 @@ export class FoundSettings {
     return { rules: this.rules, hooks, problems, unused }
   }
 
-  /** The patterns that the sandbox must hide. */
-  async deniedReads(): Promise<string[]> {
+  /** The patterns that the sandbox must hold commands to. */
+  async denials(): Promise<Denials> {
     const { rules } = await this.load()
-    return rules.flatMap(({ decision, match, sparesCommands }) =>
-      decision === 'deny' && match?.kind === 'read' && !sparesCommands
-        ? // A whole disk or home cannot be searched before each command.
-          match.pattern.replace(/^~?\/(?=\*\*\/.)/, '')
-        : [],
-    )
+    const patterns = (kind: 'read' | 'write', isSpared: boolean) =>
+      rules.flatMap(({ decision, match, sparesCommands = false }) =>
+        decision === 'deny' && match?.kind === kind && sparesCommands === isSpared
+          ? // A whole disk or home cannot be searched before each command.
+            match.pattern.replace(/^~?\/(?=\*\*\/.)/, '')
+          : [],
+      )
+    return {
+      read: patterns('read', false),
+      write: patterns('write', false),
+      search: patterns('read', true),
+    }
+  }
+
+  async #placesBelow() {
+    const root = this.#root
+    const isOwn = (path: string) => exists({ path: join(root, path) })
+    return (await this.#subfolders()).flatMap(({ top, folder }) => {
+      const way = relative(top, folder)
+      const base = baseBelow(way)
+      return IN_PROJECT.filter((name) => top === root || !isOwn(join(way, name))).map((name) => {
+        const path = join(folder, name)
+        this.#origins.set(path, { folder, relative: base, slash: base, isBelow: true })
+        return { path, within: top }
+      })
+    })
   }
 
   /** The strongest comes first. */
   #places() {
     const root = this.#root
-    const { claude, cursor, opencode } = personalFolders()
+    const { claude, codex, cursor, opencode } = personalFolders()
     // A worktree lacks the files that git does not track.
     const untracked = (root === this.#home ? [] : IN_PROJECT)
       .filter((name) => !exists({ path: join(root, name) }))
       .map((name) => ({ path: join(this.#home, name), within: this.#home, folder: root }))
-    const project = [...untracked, ...inProject(root, IN_PROJECT)]
+    const project = [...untracked, ...inProject(root, [...IN_PROJECT, `.codex/${CODEX}`])]
     const personal = [
       join(claude, 'settings.json'),
+      join(codex, CODEX),
       join(cursor, 'cli-config.json'),
       ...OPENCODE.map((name) => join(opencode, name)),
     ].filter((path) => !project.some((place) => place.path === path))

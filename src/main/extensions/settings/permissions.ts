@@ -24,6 +24,9 @@ const BULKY_FILE =
 export const baseOf = (folder: string, root: string): string =>
   folder === root ? '.' : escapeGlob(folder.replaceAll(sep, '/'))
 
+/** For a subfolder of the open one. It holds in the project's worktrees too. */
+export const baseBelow = (way: string): string => `./${escapeGlob(way.replaceAll(sep, '/'))}`
+
 /** A line of a .gitignore that lies in `base`, as a pattern of ours. */
 export function patternIn(base: string, line: string): string {
   const isAnchored = /\/./.test(line)
@@ -89,8 +92,8 @@ export function foundRule(
 ): FoundRule {
   // `scans/*.png` is about that folder, and no longer about a bulky kind of file.
   const isOfOneFolder = /[\p{L}\d].*\/\*\.\w/u.test(rule.text.replace(/^\w+(\(|: )/, ''))
-  const sparesCommands =
-    match?.kind === 'read' && !isOfOneFolder && isBulk(match.pattern.split('\n', 1)[0]!)
+  const isOfFiles = match?.kind === 'read' || match?.kind === 'write'
+  const sparesCommands = isOfFiles && !isOfOneFolder && isBulk(match.pattern.split('\n', 1)[0]!)
   return { ...rule, ...(match && { match }), ...(sparesCommands && { sparesCommands }) }
 }
 

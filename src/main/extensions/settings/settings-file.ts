@@ -4,6 +4,7 @@ import { type Phrase, phrase } from '../../../shared/phrase.ts'
 import type { FoundRule, Hook } from '../../../shared/setup.ts'
 import { problemIn } from '../config-files.ts'
 import { parseJson, withoutComments } from '../json.ts'
+import { unusedInCodex } from './codex.ts'
 import { hooksIn } from './hooks.ts'
 import { opencodeEntries, rulesFromOpencode } from './opencode.ts'
 import { type Bases, ruleFrom, rulesFromIgnoreFile } from './permissions.ts'
@@ -19,6 +20,8 @@ export interface SettingsFile {
 /** Where a file lies: its patterns' bases, and the folder that its hooks take for the project. */
 export interface Origin extends Bases {
   folder: string
+  /** It lies in a subfolder of the open one. */
+  isBelow?: boolean
 }
 
 const DECISIONS = ['deny', 'ask', 'allow'] as const
@@ -66,8 +69,23 @@ async function readInto(file: SettingsFile, text: string, path: string, origin: 
     file.unused.push(phrase('setup:unused.settings', { path, what: others.join(', ') }))
 }
 
+/** A subfolder's file protects the files around it. The rest is for whoever opens that folder. */
+function heldToItsFolder(file: SettingsFile, path: string, base: string): SettingsFile {
+  const rules = file.rules.filter(
+    ({ decision, match, tools }) =>
+      decision === 'deny' &&
+      !tools &&
+      (match?.kind === 'read' || match?.kind === 'write') &&
+      match.pattern.startsWith(`${base}/`),
+  )
+  const hasMore = rules.length < file.rules.length + file.hooks.length + file.unused.length
+  const unused = hasMore ? [phrase('setup:unused.below', { path })] : []
+  return { rules, hooks: [], problems: file.problems, unused }
+}
+
 export async function parseSettings(text: string, path: string, origin: Origin) {
   const file: SettingsFile = { rules: [], hooks: [], problems: [], unused: [] }
+  if (path.endsWith('.toml')) return { ...file, unused: await unusedInCodex(text, path) }
   try {
     if (path.endsWith('ignore')) file.rules = rulesFromIgnoreFile(text, path, origin.relative)
     else await readInto(file, text, path, origin)
@@ -75,6 +93,7 @@ export async function parseSettings(text: string, path: string, origin: Origin) 
     file.problems.push(problemIn(path, error))
     file.rules = denialsIn(text).map((rule) => ruleFrom(rule, 'deny', path, origin))
   }
+  if (origin.isBelow) return heldToItsFolder(file, path, origin.relative)
   const lost = file.rules.filter(({ match, tools }) => !match && !tools)
   for (const [decision, rules] of Map.groupBy(lost, (rule) => rule.decision)) {
     const what = rules.map((rule) => rule.text).join(', ')

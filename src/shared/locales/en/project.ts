@@ -19,7 +19,7 @@ export const project = {
   },
   processesRun: 'Commands are running that could write. End them before plan mode.',
   tooManyDenied:
-    'The rule that denies reading {{pattern}} covers more than the sandbox can hide, so no command runs. Deny their folder instead, in Settings.',
+    'The rules that deny {{pattern}} cover more separate files than the sandbox can protect, so the command did not run. Deny their folder instead, in Settings.',
   deniedNotHidden:
     'No sandbox hides the files that your rules deny reading, so this could read them.',
 }

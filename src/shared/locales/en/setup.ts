@@ -37,6 +37,8 @@ export const setup = {
   askAgain: 'Ask about hooks again',
   unusedTitle: 'Found and not used',
   unused: {
+    below:
+      '{{path}}: only what it denies of its own folder’s files applies. Open that folder to use the rest.',
     builtIn: '{{path}}: /{{what}} is one of the app’s own commands. Give it another name.',
     fields: '{{path}} is used, but these have no effect here: {{what}}',
     format: '{{path}}: this format is not supported.',

@@ -35,6 +35,7 @@ export const setup = {
   askAgain: '重新询问钩子',
   unusedTitle: '已发现但未使用',
   unused: {
+    below: '{{path}}：只有针对其所在文件夹内文件的禁止规则生效。要使用其余设置，请打开该文件夹。',
     builtIn: '{{path}}：/{{what}} 是应用自带的命令，请换一个名称。',
     fields: '{{path}} 已使用，但以下内容在这里不生效：{{what}}',
     format: '{{path}}：不支持这种格式。',
