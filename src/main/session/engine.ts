@@ -68,17 +68,15 @@ export class Engine {
       onChange: (status) => this.#onSandboxChange(status),
       repositoriesIn: async (root) => inventoryOf(root).repositories(),
       powerFoldersIn: async (root) => inventoryOf(root).powerFolders(),
-      deniedIn: async (root) => {
+      deniedIn: async (root, isSearch) => {
         const project = this.#projects.get(root)
         const found = await project?.extensions.settings.denials()
         const read = [...this.rules.denied('read', root), ...(found?.read ?? [])]
         const write = [...this.rules.denied('write', root), ...(found?.write ?? [])]
         const search = found?.search ?? []
-        if (read.length + write.length + search.length === 0) return []
+        if (read.length + write.length + search.length === 0) return undefined
         if (!project) throw new UserError('undo:folderClosed')
-        const { mounts, locked } = await project.hiddenPaths.plan({ read, write, search }, false)
-        // After the hidden ones, so that none of those is shown again.
-        return [...mounts, ...locked.map((path) => ({ path, access: 'read' as const }))]
+        return project.hiddenPaths.plan({ read, write, search }, isSearch)
       },
     })
     this.store = new ConversationStore(dataDir)

@@ -15,7 +15,7 @@ import { probeGuards } from './sandbox/guard-trial.ts'
 import { LeakRecord } from './sandbox/leak-record.ts'
 import type { Launch } from './sandbox/launch.ts'
 import { macTemporaryFolder, withPairedCache } from './sandbox/macos/own-folders.ts'
-import type { Mount } from './sandbox/planner.ts'
+import type { Denied } from './sandbox/denied.ts'
 import { SandboxSession } from './sandbox/sandbox-session.ts'
 import { bareSeatbelt, findSeatbelt } from './sandbox/seatbelt.ts'
 
@@ -25,8 +25,8 @@ interface SandboxOptions {
   repositoriesIn: (root: string) => Promise<string[]>
   /** Its subfolders in which something may grant power, as of now. */
   powerFoldersIn?: (root: string) => Promise<string[]>
-  /** The mounts that keep from commands what the person's rules deny reading, as of now. */
-  deniedIn?: (root: string) => Promise<Mount[]>
+  /** What the person's rules keep from a command, as of now. A search is kept from more. */
+  deniedIn?: (root: string, isSearch: boolean) => Promise<Denied | undefined>
   idleLimits?: IdleLimits
   /** Hears when the sandbox comes or goes, before anything is decided by that. */
   onChange?: (status: SandboxStatus) => void
@@ -139,10 +139,10 @@ export class Sandbox {
       readable,
       temporary: more.temporary ?? temporaryFolderOf(folder),
       revealed: more.revealed,
-      denied: async () => {
+      denied: async (isSearch) => {
         // This is asked before every command, and one that was approved as confined must be.
         this.leaks.throwIfAny()
-        return (await this.#deniedIn?.(root)) ?? []
+        return (await this.#deniedIn?.(root, isSearch)) ?? { mounts: [], locked: [] }
       },
       inherited: await commandEnvironment(),
       repositoriesIn: (each) => this.#repositoriesIn(each),

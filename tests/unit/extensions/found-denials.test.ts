@@ -43,10 +43,12 @@ onLinux('no program writes what a rule denies writing, and builds keep their out
   const deny = ['Edit(/locked/**)', 'Write(*.sql)', 'Edit(dist/**)']
   const script = `for f in locked/a locked/new db/old.sql db/new.sql db/b dist/a; do echo x >$f; done`
   const files = { 'locked/a': 'A', 'db/old.sql': 'A', 'dist/a': 'A', 'w.sh': script }
-  const { session } = await outputs({ ...settings({ deny }), ...files }, 'sh w.sh')
+  const { session, texts } = await outputs({ ...settings({ deny }), ...files }, 'sh w.sh')
   const after = ['locked/a', 'db/old.sql', 'db/b', 'dist/a'].map((path) => textOf(session, path))
   expect(after).toEqual(['A', 'A', 'x\n', 'x\n'])
-  expect(existsSync(join(session.root, 'locked/new'))).toBe(false)
+  for (const path of ['locked/new', 'db/new.sql'])
+    expect(existsSync(join(session.root, path))).toBe(false)
+  expect(texts[0]).toContain('new.sql.blocked-')
 })
 
 onLinux('a pattern that matches thousands of files in a few folders hides them all', async () => {

@@ -272,6 +272,17 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       expect(all).toBe(ok('by the personmineminemine'))
     })
 
+    test('keeps what grants power in a subfolder as it is', async () => {
+      const files = { 'sub/.mcp.json': 'mine', 'sub/.husky/pre-commit': 'mine', 'sub/a': '' }
+      const { run, text, root } = openShell({ files })
+      commitAll(root)
+      await expectBlocked(run, ['echo x >sub/.mcp.json', 'echo x >sub/.husky/pre-push'])
+      expect(await text('git mv sub/a b')).toBe('[exit status 0]')
+      expect(await text('mv sub old; mkdir sub; echo x >sub/.mcp.json')).toContain('took back')
+      expect(existsSync(join(root, 'sub/.mcp.json'))).toBe(false)
+      expect(read(root, 'old/.mcp.json')).toBe('mine')
+    })
+
     test('puts back a hooks folder that is a link', async () => {
       const { run, root } = openShell({ files: { 'hooks/a': '' } })
       commitAll(root)

@@ -66,6 +66,8 @@ export interface LaunchOptions {
   gitFolders: { known: string[]; find: () => Promise<string[]> }
   /** The same for what grants power in subfolders. */
   powerPaths: { known: PowerPaths; find: () => Promise<PowerPaths> }
+  /** And for what the person's rules deny writing. */
+  lockedPaths: LaunchOptions['powerPaths']
 }
 
 /** One sandbox's own files, from its start to its end, and the care that each command needs. */
@@ -80,6 +82,7 @@ export class Launch {
   takenAt = Date.now()
   readonly #gitFolders: LaunchOptions['gitFolders']
   readonly #powerPaths: LaunchOptions['powerPaths']
+  readonly #lockedPaths: LaunchOptions['lockedPaths']
   readonly #layout: Layout
   readonly #guard: TamperGuard
   readonly #settings: SettingsCopy[]
@@ -89,9 +92,10 @@ export class Launch {
 
   constructor(
     layout: Layout,
-    { backend, scratch, quarantine, gitFolders, powerPaths }: LaunchOptions,
+    { backend, scratch, quarantine, gitFolders, powerPaths, lockedPaths }: LaunchOptions,
   ) {
     this.#powerPaths = powerPaths
+    this.#lockedPaths = lockedPaths
     this.#gitFolders = gitFolders
     this.#layout = layout
     this.scratch = scratch
@@ -174,14 +178,19 @@ export class Launch {
   async #disarmNew(): Promise<Reverted[]> {
     const { known: before, find } = this.#gitFolders
     // It fails once the project is closed.
-    const [after, power] = await Promise.all([
+    const [after, power, locked] = await Promise.all([
       find().catch(() => []),
       this.#powerPaths.find().catch(() => []),
+      this.#lockedPaths.find().catch(() => []),
     ])
     const { mounts } = this.#layout
     const repositories = { mounts, before, after, since: this.takenAt }
     return [
       ...setAsideNew(this.#powerPaths.known, power, mounts),
+      ...setAsideNew(this.#lockedPaths.known, locked, mounts).map((one) => ({
+        ...one,
+        isDenied: true,
+      })),
       ...(await disarmNew(repositories, join(this.scratch, 'draft'))),
     ]
   }

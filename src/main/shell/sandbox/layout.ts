@@ -6,6 +6,7 @@ import { orUndefined, realOrSame } from '../../files/stat.ts'
 import { pathFolders } from '../environment.ts'
 import { powerPaths } from '../power-paths.ts'
 import { browserProfiles, credentialPaths, credentialTest } from '../protected-paths.ts'
+import type { Denied } from './denied.ts'
 import { gitFoldersAt, outerRepository } from './git-paths.ts'
 import { hooksBeside, roomBeside } from './git-settings.ts'
 import { layerHome, type LayerRequest } from './home-layers.ts'
@@ -35,6 +36,8 @@ export interface Layout {
   outerTree?: string
   /** Whether the person's rules hide anything. */
   hasDenied: boolean
+  /** What they deny writing. */
+  locked: string[]
   /** False once a planned path has changed. Replacing a file, as editors do, drops the mount on it. */
   isCurrent(): boolean
 }
@@ -57,8 +60,9 @@ export interface LayoutRequest {
   canLink?: boolean
   repositories: string[]
   sockets: string[]
-  /** What the person's rules deny reading: hidden, or shown from a source that lacks it. */
-  denied?: Mount[]
+  /** What grants power in subfolders. */
+  power?: string[]
+  denied?: Denied
 }
 
 function coverSharedFolders(plan: Planner, revealed: string[]): void {
@@ -144,7 +148,20 @@ function hideDenied(plan: Planner, denied: Mount[] = []): void {
     const { path, source } = mount
     if (isCovered(plan.at(path)) || !plan.hide(path) || !plan.has(path)) continue
     const isClosed = !source && !others.some((other) => isWithin(path, other.path))
-    plan.add({ ...mount, isClosed })
+    plan.add({ isClosed, ...mount })
+  }
+}
+
+function makeReadOnly(plan: Planner, path: string): void {
+  const isThere = plan.disk.resolve(path) === path
+  if (isThere && isWritable(plan.at(path))) plan.add({ path, access: 'read' })
+}
+
+/** The folders above are not pinned: no file could be renamed out of one, as `git mv` does. */
+function protectBelow(plan: Planner, paths: string[] = []): void {
+  for (const path of paths) {
+    if (plan.disk.stat(path)?.isSymbolicLink()) plan.protect(path)
+    else makeReadOnly(plan, path)
   }
 }
 
@@ -171,11 +188,17 @@ export function planLayout(request: LayoutRequest): Layout {
     if (isHidden) plan.add({ path, access: 'hidden', isScratch: true })
   }
   for (const socket of sockets) hideSocket(plan, socket)
-  hideDenied(plan, request.denied)
+  hideDenied(plan, request.denied?.mounts)
+  const locked = request.denied?.locked ?? []
+  for (const path of locked) {
+    plan.protect(path)
+    makeReadOnly(plan, path)
+  }
   const worktrees = [...new Set([...repositories, ...(outer ? [outer] : [])])]
   const { settings, viewedHooks, generatedHooks } = isReadOnly
     ? { settings: [], viewedHooks: [], generatedHooks: [] }
     : protectPower(plan, folders, worktrees, request.canLink)
+  protectBelow(plan, request.power)
 
   const { mounts, fixed, disk } = plan
   const copied: string[] = [
@@ -196,6 +219,6 @@ export function planLayout(request: LayoutRequest): Layout {
   const outerTree = outer && !isWritable(plan.at(outer)) ? outer : undefined
   const isCurrent = () => disk.isCurrent()
   const git = { settings, viewedHooks, generatedHooks, outerTree }
-  const hasDenied = Boolean(request.denied?.length)
-  return { mounts, fixed, credentials, movable, links, ...git, hasDenied, isCurrent }
+  const hasDenied = Boolean(request.denied?.mounts.length)
+  return { mounts, fixed, credentials, movable, links, ...git, hasDenied, locked, isCurrent }
 }

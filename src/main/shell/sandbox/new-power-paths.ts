@@ -1,5 +1,5 @@
 // A name that grants power may appear in any subfolder, where no mount can wait for it.
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { isWithin } from '../../files/paths.ts'
 import { identityOf } from '../../files/stamp.ts'
 import { realOrSame, statsOf } from '../../files/stat.ts'
@@ -8,21 +8,29 @@ import { setAside } from './new-repositories.ts'
 import { isWritable, mountAt, type Mount } from './planner.ts'
 import type { Reverted } from './tamper-guard.ts'
 
-/** Each path with the identity of its file, by which one that was only moved is known. */
-export type PowerPaths = [path: string, identity: string][]
+/**
+ * A file that was only moved is known by its identity. One that the person's editor replaced is
+ * known by its place: its name in that very folder, and not in a new one of the same name.
+ */
+export type PowerPaths = [path: string, identity: string, place: string][]
+
+export const identified = (paths: string[]): PowerPaths =>
+  paths.flatMap((path): PowerPaths => {
+    const [stats, folder] = [statsOf(path), statsOf(dirname(path))]
+    if (!stats || !folder) return []
+    return [[path, identityOf(stats), `${identityOf(folder)} ${basename(path)}`]]
+  })
 
 /** What grants power directly in these folders. A link on the way stands for all behind it. */
 export function powerPathsAt(folders: string[]): PowerPaths {
-  const found = new Map<string, string>()
+  const found = new Set<string>()
   for (const folder of folders.filter((each) => realOrSame(each) === each)) {
     for (const name of POWER_NAMES) {
       const whole = join(folder, name)
-      const path = statsOf(dirname(whole))?.isSymbolicLink() ? dirname(whole) : whole
-      const stats = statsOf(path)
-      if (stats) found.set(path, identityOf(stats))
+      found.add(statsOf(dirname(whole))?.isSymbolicLink() ? dirname(whole) : whole)
     }
   }
-  return [...found]
+  return identified([...found])
 }
 
 export const isWorktree = (folder: string): boolean => statsOf(join(folder, '.git')) !== undefined
@@ -36,7 +44,7 @@ export function outsideNewTrees(paths: PowerPaths, before: string[], after: stri
 export function setAsideNew(known: PowerPaths, now: PowerPaths, mounts: Mount[]): Reverted[] {
   const seen = new Set(known.flat())
   return now
-    .filter(([path, identity]) => !seen.has(path) && !seen.has(identity))
-    .filter(([path]) => isWritable(mountAt(mounts, path)))
+    .filter(([, identity, place]) => !seen.has(place) && !seen.has(identity))
+    .filter(([path]) => isWritable(mountAt(mounts, dirname(path))))
     .map(([path]) => setAside(path))
 }

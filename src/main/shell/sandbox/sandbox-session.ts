@@ -9,13 +9,14 @@ import type { Network } from './network/network.ts'
 import { NetworkProxy, type ProxyClient } from './network/proxy.ts'
 import type { Backend } from './backend.ts'
 import { cachesRoot, cacheVariables, ensureCaches, fillCopies, knownCaches } from './caches.ts'
+import type { Denied } from './denied.ts'
 import { gitFoldersAt } from './git-paths.ts'
 import { hostSockets } from './host-sockets.ts'
 import { Launch, type LaunchOptions } from './launch.ts'
 import { LayerSweeper } from './layer-sweeper.ts'
 import { planLayout, type Layout, type Mount } from './layout.ts'
 import { temporaryVariables, withPairedCache } from './macos/own-folders.ts'
-import { isWorktree, outsideNewTrees, powerPathsAt } from './new-power-paths.ts'
+import { identified, isWorktree, outsideNewTrees, powerPathsAt } from './new-power-paths.ts'
 import { pnpmSettingsPath, pnpmStore, publicNpmrc } from './package-settings.ts'
 import { pnpmVariables } from './pnpm-script.ts'
 import { installScripts } from './program-scripts.ts'
@@ -36,7 +37,7 @@ export interface SandboxSessionOptions {
   inherited: Environment
   repositoriesIn: (folder: string) => Promise<string[]>
   powerFoldersIn: (folder: string) => Promise<string[]>
-  denied: () => Promise<Mount[]>
+  denied: (isSearch: boolean) => Promise<Denied>
 }
 
 /** Variables that point at the host's proxies, sockets and screens, which a sandbox cannot reach. */
@@ -61,14 +62,17 @@ export class SandboxSession {
   readonly #programs: string
   readonly #scripts: string[]
   readonly #sweeper = new LayerSweeper()
-  readonly #sought = new WeakMap<Layout, Pick<LaunchOptions, 'gitFolders' | 'powerPaths'>>()
+  readonly #sought = new WeakMap<
+    Layout,
+    Pick<LaunchOptions, 'gitFolders' | 'powerPaths' | 'lockedPaths'>
+  >()
   #filling: Promise<void> | undefined
   readonly #proxy = new NetworkProxy(() => this.network)
   #opening: Promise<Network> | undefined
   #closing: Promise<void> = Promise.resolve()
   #planned: { key: string; layout: Layout } | undefined
-  /** By `isReadOnly`. Commands that only read come between the others, and keep their own shell. */
-  readonly #plans = new Map<boolean, { key: string; layout: Layout }>()
+  /** By the kind of command. Commands that only read come between the others, and keep their own shell. */
+  readonly #plans = new Map<string, { key: string; layout: Layout }>()
 
   constructor(options: SandboxSessionOptions) {
     this.#options = options
@@ -88,7 +92,7 @@ export class SandboxSession {
   }
 
   /** Returns the same object until something that the layout depends on has changed. */
-  async layout(isReadOnly: boolean, granted: string[] = []): Promise<Layout> {
+  async layout(isReadOnly: boolean, granted: string[] = [], isSearch = false): Promise<Layout> {
     const {
       root,
       dataDir,
@@ -107,9 +111,10 @@ export class SandboxSession {
       isReadOnly ? [] : powerPathsAt((await Promise.all(folders.map(powerFoldersIn))).flat())
     const [repositories, power] = await Promise.all([findRepositories(), findPower()])
     const sockets = hostSockets([...folders, homedir(), ...revealed])
-    const denied = await this.#options.denied()
+    const denied = await this.#options.denied(isSearch)
     const key = JSON.stringify([denied, isReadOnly, granted, repositories, power, sockets])
-    this.#planned = this.#plans.get(isReadOnly)
+    const kind = `${isReadOnly} ${isSearch}`
+    this.#planned = this.#plans.get(kind)
     if (this.#planned?.key !== key || !this.#planned.layout.isCurrent()) {
       const store = this.#caches
       const layers = { store, canOverlay, environment: inherited, caches: findCaches() }
@@ -122,6 +127,7 @@ export class SandboxSession {
         repositories,
         sockets,
         denied,
+        power: power.map(([path]) => path),
         own: this.#ownMounts(),
         standIns: this.#writeStandIns(),
         layers: hasNamespaces ? layers : undefined,
@@ -131,11 +137,17 @@ export class SandboxSession {
       const trees = [...folders, ...repositories.filter(isWorktree)]
       const findInOldTrees = async () =>
         outsideNewTrees(await findPower(), trees, await findRepositories())
+      const findLocked = async () => {
+        const { locked } = isReadOnly ? denied : await this.#options.denied(false)
+        if (locked.length === 0) return []
+        return outsideNewTrees(identified(locked), trees, await findRepositories())
+      }
       this.#sought.set(layout, {
         gitFolders: { known: gitFoldersOf(repositories), find },
         powerPaths: { known: power, find: findInOldTrees },
+        lockedPaths: { known: identified(denied.locked), find: findLocked },
       })
-      this.#plans.set(isReadOnly, (this.#planned = { key, layout }))
+      this.#plans.set(kind, (this.#planned = { key, layout }))
     }
     return this.#planned.layout
   }

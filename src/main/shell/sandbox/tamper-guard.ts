@@ -7,6 +7,8 @@ import type { Layout } from './layout.ts'
 export interface Reverted {
   path: string
   movedTo?: string
+  /** A rule denies writing it. */
+  isDenied?: boolean
   /** For a repository's config: the settings that were not kept, or why none was. */
   settings?: string[]
   problem?: string
