@@ -184,8 +184,9 @@ export class AgentShell {
     return reportOnBackground(background, { limit: request.limit, withheld })
   }
 
-  async #take({ effect, onlyReads, signal }: CommandRun): Promise<PooledShell | null> {
-    const pooled = await this.#pool.take(onlyReads ? 'offline' : effect.confinement, signal)
+  async #take({ effect, onlyReads, isSearch, signal }: CommandRun): Promise<PooledShell | null> {
+    const kind = onlyReads ? 'offline' : effect.confinement
+    const pooled = await this.#pool.take(isSearch ? 'search' : kind, signal)
     const closed = pooled?.sandboxed?.closedPorts ?? []
     const ports = portsNamedBy(effect.command).filter((port) => closed.includes(port))
     if (!pooled || ports.length === 0) return pooled

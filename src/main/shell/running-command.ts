@@ -19,6 +19,8 @@ export interface CommandRun {
   isByPerson: boolean
   /** Runs it in the sandbox with the project read-only and no network. */
   onlyReads?: boolean
+  /** It only reads through files, so it needs none of the denied ones that builds do. */
+  isSearch?: boolean
   watch?: StatusWatch
   silence?: Silence
   timeoutSeconds: number

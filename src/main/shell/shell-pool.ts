@@ -20,8 +20,11 @@ import type { Launch } from './sandbox/launch.ts'
 import type { Shell, Variables } from './shell.ts'
 import { TerminalShell } from './terminal-shell.ts'
 
-/** `offline` is `read-only` without any network, not even the sandbox's own. */
-type ShellKind = Confinement | 'offline'
+/**
+ * `offline` is `read-only` without any network, not even the sandbox's own. `search` is `offline`
+ * without the denied files that only builds may use.
+ */
+type ShellKind = Confinement | 'offline' | 'search'
 
 /** A shell with what it was started in. One command at a time takes it from the pool. */
 export interface PooledShell {
@@ -59,11 +62,13 @@ const MAX_ATTEMPTS = 3
 /** Long enough for a command's result to reach the model first. */
 const RENEW_AFTER_MS = 100
 
+const isOffline = (kind: ShellKind) => kind === 'offline' || kind === 'search'
+
 const isConfined = (confinement: ShellKind) =>
   confinement !== 'unconfined' && confinement !== 'outside'
 
 const closedIn = (network: Network, confinement: ShellKind, opened: number[]) =>
-  confinement === 'offline' ? [] : network.closedPorts.filter((port) => !opened.includes(port))
+  isOffline(confinement) ? [] : network.closedPorts.filter((port) => !opened.includes(port))
 
 /** Keeps one conversation's shell for each confinement, and replaces one that is out of date. */
 export class ShellPool {
@@ -157,7 +162,7 @@ export class ShellPool {
     this.#noteActivity()
     try {
       await idle?.catch(() => undefined)
-      if (isConfined(confinement) && confinement !== 'offline')
+      if (isConfined(confinement) && !isOffline(confinement))
         await this.session?.network?.update?.()
       const pooled = await this.#renew(idle, confinement, opened)
       await pooled.sandboxed?.network.hostPorts?.beforeCommand()
@@ -196,7 +201,7 @@ export class ShellPool {
     const { session, layout, network, launch, closedPorts, openedPorts } = sandboxed
     const ports = [closedIn(network, confinement, opened), opened]
     if (!isDeepStrictEqual(ports, [closedPorts, openedPorts])) return false
-    const current = await session.layout(confinement !== 'sandboxed', this.granted)
+    const current = await this.#layoutFor(session, confinement)
     return shell.isReusable && current === layout && network.isOpen && session.refresh(launch)
   }
 
@@ -230,6 +235,9 @@ export class ShellPool {
     return { shell, confinement, fullPath }
   }
 
+  #layoutFor = (session: SandboxSession, kind: ShellKind) =>
+    session.layout(kind !== 'sandboxed', this.granted, kind === 'search')
+
   #nextFolder = () => join(this.#options.folder, `shell-${++this.#count}`)
 
   async #launchConfined(
@@ -241,7 +249,7 @@ export class ShellPool {
     this.#openingSession ??= sandbox.openSession(root, folder, [outputDir])
     const session = (this.session = await this.#openingSession)
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const layout = await session.layout(confinement !== 'sandboxed', this.granted)
+      const layout = await this.#layoutFor(session, confinement)
       const pooled = await this.#launchIn(session, layout, confinement, inherited, opened).catch(
         // A file or a socket that it was to cover may have gone meanwhile.
         (error: unknown) => (layout.isCurrent() ? Promise.reject(error) : undefined),
@@ -290,7 +298,7 @@ export class ShellPool {
         session.backend.confine({
           argv,
           mounts,
-          network: confinement === 'offline' ? undefined : network,
+          network: isOffline(confinement) ? undefined : network,
           closedPorts,
           isInit,
           scratch: launch.scratch,

@@ -73,6 +73,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
           argv: program?.argv,
           isByPerson,
           onlyReads: run.onlyReads,
+          isSearch: run.isSearch,
           watch: checks?.watch,
           silence,
           timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),

@@ -47,6 +47,8 @@ export interface RunContext {
   isByRule: boolean
   /** A command must run with the project read-only and no network. */
   onlyReads?: boolean
+  /** It only searches, and the sandbox must hide every denied file from it. */
+  isSearch?: boolean
   /** Shows the end of the output so far on the call's card. Cheap to call often. */
   showOutput(tail: () => string): void
 }

@@ -11,7 +11,7 @@ import { isScratch, writableFolders } from './added-folders.ts'
 import type { Agent } from './agent.ts'
 import { type Decision, decide } from './decide.ts'
 import { leavesTheApp, prepareCall } from './prepare.ts'
-import { againUnheld, isHeldToReading } from './reading-run.ts'
+import { againUnheld, isHeldToReading, isKeptFromDenied } from './reading-run.ts'
 import { scanResult } from './scan.ts'
 import { WriteReview } from './write-review.ts'
 
@@ -130,12 +130,14 @@ async function decideAndRun(
 }
 
 async function run(
-  { feed, transcript }: Agent,
+  agent: Agent,
   callId: string,
   decision: Decision,
   signal: AbortSignal,
 ): Promise<Unscanned> {
+  const { feed, transcript } = agent
   const { prepared, record, revision } = decision
+  const isSearch = await isKeptFromDenied(agent, decision)
   const showOutput = (tail: () => string): void => feed.showOutput(callId, tail)
   const { isError, images, text, ...output } = await prepared
     .run({
@@ -143,6 +145,7 @@ async function run(
       signal,
       isByRule: record.by === 'rule',
       onlyReads: isHeldToReading(decision),
+      isSearch,
       showOutput,
     })
     .catch((error): ToolOutput => ({

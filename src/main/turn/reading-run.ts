@@ -3,6 +3,7 @@ import type { CommandEffect, Effect } from '../../shared/effects.ts'
 import type { RuleMatch } from '../../shared/rules.ts'
 import { unlessAborted } from '../files/abort.ts'
 import { judge, type Verdict } from '../policy/policy.ts'
+import { isSearch } from '../policy/command/search.ts'
 import { GIT_WAS_HELD } from '../shell/sandbox/git-trace.ts'
 import type { PreparedCall } from '../tools/tool.ts'
 import type { Agent } from './agent.ts'
@@ -42,6 +43,17 @@ export function isHeldToReading({ record, prepared, isAheadOfCopy }: Decision): 
   const confinement = commandOf(prepared)?.confinement
   const isConfined = confinement === 'sandboxed' || confinement === 'read-only'
   return isConfined && (isAheadOfCopy || isOnlyReadingRule(record.rules))
+}
+
+/** Whether the call must also do without the denied files that builds may use. */
+export async function isKeptFromDenied(agent: Agent, { prepared }: Decision): Promise<boolean> {
+  const command = commandOf(prepared)
+  if (!command) return false
+  const { rules } = agent.policy()
+  const hasDenial = rules.some(
+    ({ decision, match }) => decision === 'deny' && match.kind === 'read',
+  )
+  return hasDenial && isSearch(command)
 }
 
 /**

@@ -70,3 +70,24 @@ test('Codex’s settings that have no effect are listed', async () => {
     'notify',
   ])
 })
+
+onLinux('a search finds no denied file, though builds can use the bulky ones', async () => {
+  const files = {
+    '.cursorignore': '*.log\ndist/\n*.pem\n*.map\n',
+    'logs/app.log': 'TOP-PLAN',
+    'dist/a.js': 'TOP-PLAN',
+    'node_modules/p/ca.pem': 'TOP-PLAN',
+    ...many(1100, (at) => `web/node_modules/p/${at}.map`),
+    'open.txt': 'OPEN-PLAN',
+    'build.sh': 'cat dist/a.js node_modules/p/ca.pem | wc -c',
+  }
+  const { texts } = await outputs(
+    files,
+    'grep -r PLAN .',
+    'find . -type f | xargs grep PLAN | sort',
+    'find . -type f -exec grep -H PLAN {} +',
+    'sh build.sh',
+  )
+  expect(texts.pop()).toMatch(/^16\n/)
+  for (const text of texts) expect(text.match(/\w+-PLAN/g)).toEqual(['OPEN-PLAN'])
+})
