@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { ruleGroup } from '../../../src/shared/rules.ts'
+import { needs } from '../../support/limits.ts'
 import { exact, group, lines, policyFor, prefix, rule } from './support.ts'
 
 const FILES = { 'src/a.ts': '', 'a.txt': '', 'node_modules/.bin/vitest': '', '.git/HEAD': '' }
@@ -29,7 +30,6 @@ const PROPOSALS = {
     git ls-files | while IFS= read -r f; do wc -c "$f"; done
     diff <(sort a.txt) <(sort src/a.ts)
     command -v cargo; which go
-    grep -n a /usr/include/stdio.h
     cd src
   `,
   tools: lines`
@@ -231,6 +231,11 @@ test.each([
   expect(verdict.action).toBe(isBroad ? 'allow' : 'ask')
 })
 
+test('installed headers may be read', needs({ windows: 'Windows has no /usr' }), async () => {
+  const { suggestions } = await policyFor().command('grep -n a /usr/include/stdio.h')
+  expect(suggestions).toEqual([group('reading')])
+})
+
 test('without a sandbox, a cd that is skipped leads no read astray', async () => {
   const { command } = policyFor({ 'key.txt': '', 'src/a.ts': '' })
   const rules = [rule('allow', group('reading'))]
@@ -242,12 +247,16 @@ test('without a sandbox, a cd that is skipped leads no read astray', async () =>
   expect(await actionOf('false && cd src; cat key.txt')).toBe('refuse')
 })
 
-test('edits in this project stop at what grants power, and at links that lead out', async () => {
-  const { command, path, root } = policyFor(FILES)
-  const context = allowing([group('edits')])
-  expect((await path('write', 'b/c.ts')).suggestions).toEqual([group('edits')])
-  expect(await path('write', 'b/c.ts', context)).toMatchObject({ by: 'rule' })
-  expect(await path('write', '.mcp.json', context)).toMatchObject({ action: 'ask' })
-  symlinkSync(import.meta.dirname, join(root, 'out'), 'junction')
-  expect(await command('touch out/a', context)).toMatchObject({ action: 'ask' })
-})
+test(
+  'edits in this project stop at what grants power, and at links that lead out',
+  needs('links'),
+  async () => {
+    const { command, path, root } = policyFor(FILES)
+    const context = allowing([group('edits')])
+    expect((await path('write', 'b/c.ts')).suggestions).toEqual([group('edits')])
+    expect(await path('write', 'b/c.ts', context)).toMatchObject({ by: 'rule' })
+    expect(await path('write', '.mcp.json', context)).toMatchObject({ action: 'ask' })
+    symlinkSync(import.meta.dirname, join(root, 'out'), 'junction')
+    expect(await command('touch out/a', context)).toMatchObject({ action: 'ask' })
+  },
+)

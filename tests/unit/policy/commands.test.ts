@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { exact, lines, policyFor, prefix, rule } from './support.ts'
 
 const FILES = {
@@ -103,7 +104,6 @@ const REFUSED = lines`
   echo a > /dev/sda1
   cat a >> /dev/nvme0n1
   { cat a; } > /dev/vda
-  cd /dev && cat a > sdb
   tee /dev/mmcblk0
   cp a.img /dev/disk2
   mkfs.ext4 /dev/sdb1
@@ -336,6 +336,11 @@ describe('refused in every mode', () => {
     for (const mode of ['ask', 'auto', 'plan']) {
       expect(await command(line, { mode, rules })).toMatchObject({ action: 'refuse', by: 'policy' })
     }
+  })
+
+  test('a disk, by a relative name', needs('specialFiles'), async () => {
+    const verdict = await policyFor().command('cd /dev && cat a > sdb', { mode: 'auto' })
+    expect(verdict).toMatchObject({ action: 'refuse', by: 'policy' })
   })
 
   test.each(POWERSHELL_REFUSED)('PowerShell: %j', async (line) => {

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { isDeniedPath } from '../../../src/main/policy/denied-paths.ts'
 import { Session } from '../../support/engine.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { lines, policyFor, prefix, rule } from './support.ts'
 
@@ -92,7 +93,7 @@ test('without a sandbox, no rule lets a command read a whole folder unasked', as
   expect((await verdict(`node -e "read('api/notes.secret')"`)).action).toBe('refuse')
 })
 
-test('a denied folder that is a link covers its target', async () => {
+test('a denied folder that is a link covers its target', needs('links'), async () => {
   const policy = policyFor({ 'data/pay.csv': '' })
   symlinkSync('data', join(policy.root, 'private'), 'junction')
   expect((await policy.path('read', 'data/pay.csv', { rules: RULES })).action).toBe('refuse')

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest'
 import { UNDO_LIMITS } from '../../../src/shared/changes.ts'
 import { withPattern } from '../../../src/shared/rule-text.ts'
 import { RuleStore } from '../../../src/main/policy/rule-store.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { commandIn, policyFor, prefix, rule } from './support.ts'
 
@@ -68,7 +69,7 @@ test.each([
   })
 })
 
-test('a link does not hide what grants power', async () => {
+test('a link does not hide what grants power', needs('links'), async () => {
   const { root, path, command } = policyFor({ 'servers.json': '', '.git/config': '' })
   symlinkSync('servers.json', join(root, '.mcp.json'))
   symlinkSync('.git', join(root, 'plain'))
@@ -200,7 +201,7 @@ test('auto mode asks before a command changes the git folder above a subfolder',
   for (const line of [
     'rm -rf ../.git',
     'rm -r ../.git/HEAD',
-    `rm -rf ${top}`,
+    `rm -rf '${top}'`,
     'echo >../.git/HEAD',
   ]) {
     expect(await action(line), line).toBe('ask')

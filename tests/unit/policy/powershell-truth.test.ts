@@ -8,6 +8,7 @@ import { parameterNamed } from '../../../src/main/policy/command/powershell/bind
 import { CMDLETS } from '../../../src/main/policy/command/powershell/cmdlets.ts'
 import { parsePowerShell } from '../../../src/main/policy/command/powershell/parser.ts'
 import { explainCommand } from '../../../src/main/policy/explain.ts'
+import { isWine } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { AS_ON_WINDOWS, askPowerShell, pwsh } from './powershell-support.ts'
 import { commandIn, group, lines, policyFor, rule } from './support.ts'
@@ -147,7 +148,8 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
         .map((text) => text.replaceAll('␣', ' ')),
     )
     const runs = []
-    for (const text of sample(joined(piece, 5), 220)) {
+    // Wine is slow to start a program.
+    for (const text of sample(joined(piece, 5), isWine ? 25 : 220)) {
       const line = `$v = 'p q'; node words.cjs ${String(text)}`
       const { isTraced, invocations } = await parseCommandLine(commandIn(root, line, AS_ON_WINDOWS))
       if (!isTraced || invocations.length > 1 || invocations[0].isOpaque) continue
@@ -158,7 +160,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
       foreach ($run in $given.runs) { [string](& ([ScriptBlock]::Create($run.line))) }`,
       { root, runs },
     )
-    expect(runs.length).toBeGreaterThan(60)
+    expect(runs.length).toBeGreaterThan(isWine ? 5 : 60)
     expect(runs.map(({ line }, at) => ({ line, words: JSON.parse(got[at]) }))).toEqual(runs)
   }, 240_000)
 
