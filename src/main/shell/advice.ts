@@ -1,3 +1,4 @@
+import { findShell, OLD_BASH } from './environment.ts'
 import { networkAdvice } from './network-advice.ts'
 import type { RunningCommand } from './running-command.ts'
 
@@ -9,6 +10,19 @@ const MET_DENIED =
   /Permission denied|Operation not permitted|EACCES|unable to read [\da-f]{40}|object file .* is empty/
 const ABOUT_PROCESSES = /\b(p?kill|killall|pgrep|ps|jobs|fg|fuser|lsof)\b/
 
+const UNPARSED = /unexpected EOF while looking|syntax error|bad substitution/
+const NEWER_BASH =
+  /bad substitution|declare: -[Agn]: invalid|(mapfile|readarray): command not|globstar: invalid/
+
+export function oldBashAdvice(command: string, output: string): string[] {
+  if (/\$\([^]*<</.test(command) && UNPARSED.test(output)) {
+    return [
+      `${OLD_BASH} misreads quotes and brackets in a here-document inside $(…). Give it on stdin, as in: git commit -F - <<'EOF'`,
+    ]
+  }
+  return NEWER_BASH.test(output) ? [`This is ${OLD_BASH}, without the features of bash 4.`] : []
+}
+
 /** Why the sandbox may have got in a command's way, for the model. */
 export function sandboxAdvice(
   running: RunningCommand,
@@ -19,6 +33,7 @@ export function sandboxAdvice(
   if (hasFailed && HAS_OTHER_LINK.test(output)) {
     advice.push('Undo holds a hard link to each very large file. Add -f.')
   }
+  if (findShell().name === OLD_BASH) advice.push(...oldBashAdvice(command, output))
   if (!sandboxed) return advice
 
   advice.push(...networkAdvice(running, command, output))

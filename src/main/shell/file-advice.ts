@@ -31,7 +31,7 @@ const ONLY_HERE = 'The sandbox allows writes only in the project and $TMPDIR'
 
 const READ_ONLY =
   process.platform === 'darwin'
-    ? /Operation not permitted|EPERM/i
+    ? /^(?!.*\b(connect|dial)\b).*(Operation not permitted|EPERM)/im
     : /Read-only file ?system|EROFS|只读文件系统/i
 /** Node reports a refused `mkdir -p` as ENOENT, and some tools ask first whether they may write. */
 const OTHER_REFUSAL =

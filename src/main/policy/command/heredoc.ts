@@ -1,5 +1,6 @@
 // Where a here-document ends decides what is text and what runs, so it is worked out here as bash
 // does it, and the grammar is believed only where it agrees.
+import { findShell, OLD_BASH } from '../../shell/environment.ts'
 
 const CAT = /^\$\( *cat <<(-?) ?(['"]?)(\w+)\2\n([^]*)\n[ \t]*\)$/
 const PAIRED = /\\[^]|'[^']*'|"[^"`$]*"|`[^`]*`|\([^()'"`]*\)/g
@@ -26,9 +27,9 @@ export function readHeredoc(
   return { body: strip(lines.slice(0, last.index)), end: last.index + last[0].length }
 }
 
-/** The bash of macOS finds the end of `$(…)` by pairing quotes and brackets, even in such a text. */
+/** Apple's bash finds the end of `$(…)` by pairing quotes and brackets, even in such a text. */
 export const misleadsOldBash = (body: string): boolean =>
-  process.platform === 'darwin' && /['"`()]/.test(body.replace(PAIRED, '').replace(PAIRED, ''))
+  /['"`()]/.test(body.replace(PAIRED, '').replace(PAIRED, '')) && findShell().name === OLD_BASH
 
 /** The text of `$(cat <<'EOF' … EOF)`, which is how a long message is usually passed. */
 export function literalOutput(substitution: string): string | undefined {
