@@ -83,10 +83,10 @@ test('an unseen write stays the turn’s when a file tool meets it first', async
 test('a file tool’s write during another conversation’s command is the tool’s alone', async () => {
   const folder = new Folder({ a: '1\n2\n3\n4\n5\n' })
   const end = await folder.begin()
-  folder.person('sed -i s/1/one/ a')
+  folder.person('perl -pi -e s/1/one/ a')
   await folder.write('a', 'one\n2\nthree\n4\n5\n', { conversationId: 'two' })
   await folder.write('new/b', 'b', { conversationId: 'two' })
-  folder.person('sed -i s/5/five/ a')
+  folder.person('perl -pi -e s/5/five/ a')
   const changes = await end()
   expect(linesOf(changes)).toEqual(['modified a'])
   await folder.undo(changes)

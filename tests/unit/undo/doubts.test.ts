@@ -23,7 +23,7 @@ describe('a file that is too large to copy', () => {
     'git clean -fdxq',
     "find . -name 'bi*' -delete",
     'echo small >t; mv t big',
-    'sed -i s/row/line/ big',
+    'perl -pi -e s/row/line/ big',
   ])('is back after undoing, and gone after redoing: %s', async (script) => {
     const folder = new Folder({ big: BIG }, { ...SMALL, setUp: 'git init -q' })
     const before = folder.tree()
@@ -81,7 +81,7 @@ describe('what may be the last copy is not selected', () => {
   test('unlike a file that was only edited or reset while a build folder was cleaned', async () => {
     const files = { 'dist/a': 'a', edited: '1\n2\n3\n', reset: '1\nmine\n' }
     const folder = new Folder(files, IGNORING_DIST)
-    const changes = await folder.command('rm -r dist; sed -i s/2/two/ edited; echo 1 >reset')
+    const changes = await folder.command('rm -r dist; perl -pi -e s/2/two/ edited; echo 1 >reset')
     expect((await folder.undo(changes)).conflicts).toEqual([])
     expect(folder.person('cat edited reset')).toBe(files.edited + files.reset)
   })

@@ -65,7 +65,7 @@ test.each([
 test('a later edit elsewhere in the file is merged, and redo keeps it too', async () => {
   const folder = new Folder({ a: '1\r\n2\r\n3\r\n' })
   const edit = await folder.write('a', 'one\r\n2\r\n3\r\n')
-  folder.person('sed -i s/3/three/ a')
+  folder.person('perl -pi -e s/3/three/ a')
   expect((await folder.plan(edit)).files[0].outcome).toBe('merge')
   const { changes: undo } = await folder.undo(edit)
   expect(folder.read('a')).toBe('1\r\n2\r\nthree\r\n')
@@ -77,9 +77,9 @@ test('a later edit elsewhere in the file is merged, and redo keeps it too', asyn
 
 test('the net change leaves out what the person did between two calls', async () => {
   const folder = new Folder({ a: '1\n2\n3\n4\n5\n' })
-  const first = await folder.command('sed -i s/1/one/ a')
-  folder.person('sed -i s/3/three/ a')
-  const second = await folder.command('sed -i s/5/five/ a')
+  const first = await folder.command('perl -pi -e s/1/one/ a')
+  folder.person('perl -pi -e s/3/three/ a')
+  const second = await folder.command('perl -pi -e s/5/five/ a')
   const { hunks } = await folder.service.diff([first.id, second.id], 'a')
   expect(hunks[0].lines).toEqual(['-1', '+one', ' 2', ' three', ' 4', '-5', '+five'])
 })
