@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Args, Reply, RequestName } from '../../src/shared/api/contract.ts'
 import { type App, expect, launchApp } from '../support/app.ts'
 import { ScriptedModel, type Turn } from '../support/scripted-model.ts'
@@ -65,7 +66,8 @@ export class BenchApp {
       this.model.will(...turns, () => (resolve(null), { text: 'Done.' })),
     )
     await this.request('turn:send', { conversationId: this.conversationId, text: 'Go' })
-    await over
+    const isStuck = await Promise.race([over, sleep(PATIENCE.timeout, true, { ref: false })])
+    if (isStuck) throw new Error('The turn did not end. It may be waiting for an approval.')
     await this.untilActivity('idle')
     const failed = this.model
       .toolResults()

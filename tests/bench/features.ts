@@ -19,6 +19,17 @@ async function openAndCopyMs(bench: BenchApp, folder: string): Promise<number> {
   return timed(() => expect.poll(isCopying, { ...PATIENCE, intervals: [50] }).toBe(false))
 }
 
+async function grepAfterScriptMs(bench: BenchApp, pattern: string): Promise<number> {
+  const steps = bench.stepsMs([
+    ...calls(1, () => ['bash', { command: 'awk "BEGIN {}"' }]),
+    ...calls(1, () => ['grep', { pattern }]),
+  ])
+  // A script asks first in a folder with files that are too large for undo.
+  const asked = bench.app.approval.waitFor(PATIENCE).then(() => bench.app.approve())
+  await Promise.race([steps, asked])
+  return (await steps)[1]
+}
+
 async function folderFigures(bench: BenchApp, folder: string, words: string[]) {
   const firstMs = await openAndCopyMs(bench, folder)
   const secondMs = await openAndCopyMs(bench, folder)
@@ -27,24 +38,18 @@ async function folderFigures(bench: BenchApp, folder: string, words: string[]) {
     execFileSync('du', ['-sm', join(bench.dataDir, 'folders')], { encoding: 'utf8' }),
   )
   const firstGrepMs = await bench.stepMs('grep', { pattern: 'never_written_anywhere' })
-  await sleep(firstGrepMs * 3 + 2000)
+  // Within the turn, since the index is checked again when one begins.
+  const [first, ...rest] = calls(words.length, (n) => ['grep', { pattern: words[n] }])
   return {
     'undo: first copy (ms)': firstMs,
     'undo: its store (MB)': storeMb,
     'undo: second opening (ms)': secondMs,
     'grep, before its index is built (ms)': firstGrepMs,
-    'grep (ms)': median(
-      await bench.stepsMs(calls(words.length, (n) => ['grep', { pattern: words[n] }])),
-    ),
+    'grep (ms)': median(await bench.stepsMs([() => sleep(firstGrepMs * 3 + 2000, first), ...rest])),
     'glob (ms)': median(
       await bench.stepsMs(calls(words.length, (n) => ['glob', { pattern: `**/*${words[n]}*` }])),
     ),
-    'grep right after a script (ms)': (
-      await bench.stepsMs([
-        ...calls(1, () => ['bash', { command: 'awk "BEGIN {}"' }]),
-        ...calls(1, () => ['grep', { pattern: words[0] }]),
-      ])
-    )[1],
+    'grep right after a script (ms)': await grepAfterScriptMs(bench, words[0]),
     'grep without a literal (ms)': await bench.stepMs('grep', { pattern: '\\d{7}-\\d' }),
     '@ mention (ms)': await bench.requestMs('files:find', { folder, query: 'indx' }),
     'git status (ms)': await bench.requestMs('files:git-status', { folder }),
