@@ -1,7 +1,6 @@
 import { safeStorage } from 'electron'
 import type { Keyring } from '../model/keys.ts'
 import { Providers } from '../model/providers.ts'
-import { systemFetch } from './system-fetch.ts'
 
 // Electron 45 deprecates these three for asynchronous ones, which Electron 41 lacks.
 /* oxlint-disable typescript/no-deprecated */
@@ -15,5 +14,5 @@ export const keyring: Keyring = {
 }
 /* oxlint-enable typescript/no-deprecated */
 
-export const createProviders = (dataDir: string): Providers =>
-  new Providers({ dataDir, env: process.env, keyring, fetch: systemFetch })
+export const createProviders = (dataDir: string, send: typeof fetch): Providers =>
+  new Providers({ dataDir, env: process.env, keyring, fetch: send })

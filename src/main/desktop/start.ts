@@ -18,13 +18,19 @@ import { Settings } from './settings.ts'
 import { resolveProxy, systemFetch } from './system-fetch.ts'
 import { handedOver } from './single-instance.ts'
 
-/** Making the window holds the main thread for longer than a prompt needs to leave. */
-const PROMPT_HEAD_START_MS = 40
+/** Making the window holds the main thread, so a prompt leaves first, if it can within this time. */
+const PROMPT_HEAD_START_MS = 120
+/** For the connection to open and take the request. */
+const SENDING_MS = 10
 
 async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
   const dataDir = app.getPath('userData')
   const { emit } = page
-  const providers = createProviders(dataDir)
+  const firstRequest = Promise.withResolvers<void>()
+  const providers = createProviders(dataDir, (...request) => {
+    firstRequest.resolve()
+    return systemFetch(...request)
+  })
   const settings = new Settings(dataDir, page.report)
   const translate = createTranslate(() => chosenLanguage(settings.preferences))
   const browser: Browser = {
@@ -48,7 +54,8 @@ async function wire(page: PageLink, launch: LaunchRequest): Promise<Desktop> {
 
   await app.whenReady()
   await navigation.launch(launch).catch(page.report)
-  if (launch.prompt) await delay(PROMPT_HEAD_START_MS)
+  const sent = firstRequest.promise.then(() => delay(SENDING_MS))
+  if (launch.prompt) await Promise.race([sent, delay(PROMPT_HEAD_START_MS)])
 
   const desktop = new Desktop({ engine, navigation, settings, page })
   serve(desktop, engine)

@@ -23,7 +23,6 @@ export async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> 
   if (!agent.isSubAgent) undo.beginTurn()
   agent.backgroundChanges.beginTurn()
   await agent.context.beginTurn(signal)
-  agent.warmUp()
   try {
     await takeSteps(agent, signal)
   } finally {
@@ -43,6 +42,7 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<void> {
     const isSent = await beginStep(agent, signal)
     // The person took back the message that began this turn.
     if (!isSent && step === 0) return
+    if (step === 0) agent.warmUp()
     const reply = await nextReply(agent, compactor, signal)
     if (reply.stop === 'stopped') return
     if ('problem' in reply) throw new UserError(reply.problem.key, reply.problem.params)

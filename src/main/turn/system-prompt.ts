@@ -21,6 +21,13 @@ export const modeLine = (mode: Surroundings['mode']): string =>
     ? 'Mode: auto. Sandboxed commands and writes in the folder run unasked.'
     : 'Mode: ask. The user approves commands and writes.'
 
+/** By the local clock. `toLocaleDateString` would first load its tables, and the request would wait. */
+function today(): string {
+  const now = new Date()
+  const day = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate())
+  return new Date(day).toISOString().slice(0, 10)
+}
+
 export function systemPrompt(surroundings: Surroundings): string {
   const { folder, shell, isSubAgent, mode, repository, withheld } = surroundings
   const names = withheld.slice(0, MAX_WITHHELD).join(' ')
@@ -31,7 +38,7 @@ export function systemPrompt(surroundings: Surroundings): string {
 Folder: ${folder}
 System: ${SYSTEMS[process.platform] ?? process.platform}
 Shell: ${shell}${names && `\nWithheld variables: ${names}`}
-Started: ${new Date().toLocaleDateString('sv')}
+Started: ${today()}
 Git at the start: ${repository}
 
 Read before you change. Prefer the file tools to shell commands for reading, searching and editing, and make independent calls together. Check the result of your work, and say what you could not check.
