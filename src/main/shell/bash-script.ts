@@ -1,15 +1,11 @@
 // Everything here must work in bash 3.2, which macOS ships.
+import { CLOSE_INHERITED, quoteForBash } from '../files/bash-words.ts'
 import type { Environment } from './environment.ts'
 import { parseFunctions, stubsOf } from './shell-functions.ts'
 import { NAMES_A_SETTING, parseSettings, PRINT_SETTINGS, settingsSetup } from './shell-settings.ts'
 import { changesBetween, type Completion, type Job, type Variables } from './shell.ts'
 
-export const quoteForBash = (word: string): string =>
-  /^[\w./:@+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
-
-/** Closes the descriptors inherited from the app, such as its other terminals. */
-export const CLOSE_INHERITED =
-  'for __fd in /dev/fd/*; do __fd=${__fd##*/}; [ "$__fd" -gt 2 ] && eval "exec $__fd>&-"; done; unset __fd;'
+export { CLOSE_INHERITED, quoteForBash }
 
 /** Writes over the file without truncating it, which would make some file systems flush. */
 const SAVE_STATE = `__save() {

@@ -3,6 +3,7 @@ import type { Image } from '../../shared/models.ts'
 import type { Extensions } from '../extensions/extensions.ts'
 import { SeenFiles } from '../files/write/seen-files.ts'
 import type { Folder } from '../folder/folder.ts'
+import { launcher } from '../folder/search/launcher.ts'
 import type { SettingsStore } from '../folder/settings-store.ts'
 import type { Feed } from '../log/feed.ts'
 import type { Transcript } from '../log/transcript.ts'
@@ -142,12 +143,13 @@ export class Agent {
     return this.controls.ask({ ...prompt, asker: parent && title }, signal)
   }
 
-  /** Starts the shell and undo, and loads the parsers while the model answers. A failure recurs at their use. */
+  /** Starts what calls need, and loads the parsers, while the model answers. A failure recurs at their use. */
   warmUp(): void {
     clearTimeout(this.#warmUp)
     this.#warmUp = setTimeout(() => {
       this.shell.warm(this.controls.mode)
       this.project.undo.warmUp()
+      launcher.warm()
       const sample = parseCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
       void Promise.allSettled([sample, loadSecretlint()])
     }, WARM_UP_AFTER_MS)

@@ -64,7 +64,7 @@ export class Undo {
   constructor(folder: Folder, limits: UndoLimits = UNDO_LIMITS) {
     const { root, dataDir } = folder
     this.#folder = folder
-    this.#options = { root, dataDir, limits, readerPath }
+    this.#options = { root, dataDir, limits, readerPath, searches: folder.index.searches }
     this.#databasePath = databasePathOf(dataDir)
     this.#startTimer = setTimeout(() => this.#connect(), START_DELAY_MS)
   }

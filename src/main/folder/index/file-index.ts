@@ -17,6 +17,8 @@ const TRUSTED_MS = 30_000
 
 /** The folder's files and the filters of their text. They live in a worker; this is the way to it. */
 export class FileIndex {
+  /** How many searches of a whole folder are under way. Other threads read it, to give way. */
+  readonly searches = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))
   readonly #root: string
   readonly #watcher: FolderWatcher
   readonly #subscription: Subscription
@@ -67,12 +69,16 @@ export class FileIndex {
     return candidates
   }
 
-  /** The index does no work of its own meanwhile. */
+  /** The index does no work of its own meanwhile, and undo's first copy waits. */
   async restDuring(work: () => Promise<void>): Promise<void> {
     const over = new AbortController()
     if (this.#worker) this.#tell('rest', over.signal)
     else this.#quiet.refresh()
-    await work().finally(() => over.abort())
+    Atomics.add(this.searches, 0, 1)
+    await work().finally(() => {
+      Atomics.sub(this.searches, 0, 1)
+      over.abort()
+    })
   }
 
   /**

@@ -1,13 +1,12 @@
 import { isAscii } from 'node:buffer'
-import { execFile, spawn } from 'node:child_process'
-import { randomUUID } from 'node:crypto'
-import { once } from 'node:events'
-import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join, sep } from 'node:path'
+import { execFile } from 'node:child_process'
+import { addAbortListener, once } from 'node:events'
+import { closeSync, fstatSync, readSync } from 'node:fs'
+import { sep } from 'node:path'
 import { promisify } from 'node:util'
 import { rgPath } from '@vscode/ripgrep'
 import { cleanEnd, cleanStart } from '../../files/text/cut.ts'
+import { CANNOT_RUN, launcher } from './launcher.ts'
 
 /** A program cannot be started from inside the app's archive. */
 const PROGRAM = rgPath.replace(/\.asar(?=[\\/]node_modules[\\/]@vscode)/, '.asar.unpacked')
@@ -105,14 +104,6 @@ async function* recordsOf(output: AsyncIterable<Buffer>): AsyncGenerator<[string
 
 const withoutDot = (path: string): string => path.replace(/^\.[\\/]/, '')
 
-/** A file without a name. ripgrep logs a word at a time, and through a pipe each would wake us. */
-function openLog(): number {
-  const path = join(tmpdir(), `countersign-${randomUUID()}`)
-  const descriptor = openSync(path, 'wx+', 0o600)
-  unlinkSync(path)
-  return descriptor
-}
-
 function readLog(descriptor: number): string {
   const bytes = Buffer.allocUnsafe(fstatSync(descriptor).size)
   return bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, bytes.length, 0))
@@ -121,16 +112,9 @@ function readLog(descriptor: number): string {
 /** Runs ripgrep and gives what it finds, a file at a time. Leaving the loop ends it. */
 export async function* ripgrep({ cwd, args, signal, onSkip }: Run): AsyncGenerator<FileLines> {
   signal.throwIfAborted()
-  const log = openLog()
-  let child
+  const { child, log } = launcher.start(PROGRAM, [...ALWAYS, ...LINE_FORMAT, ...args], cwd)
+  const listener = addAbortListener(signal, () => child.kill())
   try {
-    child = spawn(PROGRAM, [...ALWAYS, ...LINE_FORMAT, ...args], {
-      cwd,
-      env: {},
-      signal,
-      stdio: ['ignore', 'pipe', log],
-      windowsHide: true,
-    })
     const closed = once(child, 'close')
     closed.catch(() => {})
     let file: FileLines | undefined
@@ -143,6 +127,7 @@ export async function* ripgrep({ cwd, args, signal, onSkip }: Run): AsyncGenerat
     }
     const [code] = await closed
     if (code === null) throw new Error('The search was ended by the system. Narrow it.')
+    if (code >= CANNOT_RUN) throw new Error(`The search could not start: ${readLog(log).trim()}`)
     if (file) yield file
     const complaint = code > 1 && !file && readLog(log).replaceAll(HARMLESS, '').trim()
     if (complaint) throw new RipgrepError(complaint.replace(/^rg: /, ''))
@@ -150,7 +135,8 @@ export async function* ripgrep({ cwd, args, signal, onSkip }: Run): AsyncGenerat
     signal.throwIfAborted()
     throw error
   } finally {
-    child?.kill()
+    listener[Symbol.dispose]()
+    child.kill()
     const text = readLog(log)
     closeSync(log)
     for (const [why, form] of SKIPS) {

@@ -5,10 +5,11 @@ import { childPath } from '../../../shared/files.ts'
 import { entriesIn, orUndefined } from '../../files/stat.ts'
 import { READ_FLAGS } from '../../files/regular-file.ts'
 import { serve } from '../../files/worker.ts'
+import { untilNone } from '../../folder/pacer.ts'
 import { Coverage } from './coverage.ts'
 import type { FolderOptions } from './tracker.ts'
 
-const { root, dataDir, limits } = workerData as FolderOptions
+const { root, dataDir, limits, searches } = workerData as FolderOptions
 const coverage = new Coverage(root, dataDir)
 /** The system reads ahead by itself in a file that is longer. */
 const scratch = Buffer.allocUnsafe(64 * 1024)
@@ -22,7 +23,8 @@ function touch(path: string): void {
   }
 }
 
-function read(folder: string): void {
+async function read(folder: string): Promise<void> {
+  await untilNone(searches)
   if (coverage.forbidsAlong(folder)) return
   for (const entry of entriesIn(join(root, folder))) {
     const path = childPath(folder, entry.name)

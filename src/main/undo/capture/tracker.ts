@@ -1,6 +1,6 @@
 import type { CaptureStatus, Uncovered, UndoLimits } from '../../../shared/changes.ts'
 import { ancestorsOf } from '../../../shared/files.ts'
-import { Pacer } from '../../folder/pacer.ts'
+import { Pacer, untilNone } from '../../folder/pacer.ts'
 import type { State, Step } from '../state.ts'
 import type { Store } from '../store/store.ts'
 import { Coverage } from './coverage.ts'
@@ -16,6 +16,8 @@ export interface FolderOptions {
   limits: UndoLimits
   /** The file of the worker that reads ahead. */
   readerPath: string
+  /** How many searches are under way. The model waits for those, so the first copy gives way. */
+  searches: Int32Array
 }
 
 type StepListener = (step: Step) => void
@@ -47,10 +49,11 @@ export class Tracker {
   }
 
   /** It commits now and then, so that a long scan is neither lost whole nor one huge transaction. */
-  pacer(): Pacer {
+  pacer(giveWay?: () => Promise<void>): Pacer {
     const { database, entries } = this.#store
     let committedAt = performance.now()
     return new Pacer(this.#closing.signal, async () => {
+      await giveWay?.()
       if (performance.now() - committedAt > COMMIT_EVERY_MS) {
         database.commit()
         database.makeRoomFor(entries.count)
@@ -70,6 +73,7 @@ export class Tracker {
       ...scan,
       deferFrom: isFirst ? BULKY_BYTES : undefined,
       isOpening: true,
+      pacer: this.pacer(() => untilNone(this.#options.searches)),
       onUpcoming: (folder) => readAhead?.offer(folder, status.files),
       onFolder(entries, skipped) {
         status.files += entries
