@@ -6,9 +6,12 @@ import { expect, test } from 'vitest'
 import { parseCommandLine } from '../../../src/main/policy/command/command-line.ts'
 import { explainCommand } from '../../../src/main/policy/explain.ts'
 import { patternOf, withPattern } from '../../../src/shared/rule-text.ts'
+import { isWine } from '../../support/limits.ts'
 import { commandIn, policyFor, prefix, rule } from './support.ts'
 
 const SEED = 20_270_102
+/** Each look at the disk is slow under Wine. */
+const runs = (count) => (isWine ? count / 10 : count)
 const rules = [rule('allow', prefix('git status')), rule('allow', prefix('okay'))]
 
 const blank = fc.constantFrom('', ' ', '\t', '  ', ' \\\n', ' \\\n ')
@@ -81,7 +84,7 @@ test('no command joined to an allowed one runs unasked', async () => {
         expect((await command(line, { rules })).action).toBe('ask')
       },
     ),
-    { seed: SEED, numRuns: 2000 },
+    { seed: SEED, numRuns: runs(2000) },
   )
 })
 
@@ -162,7 +165,7 @@ test('any text gets a verdict and an explanation', async () => {
         if (!(await parseCommandLine(effect)).isParsed) expect(parts).not.toEqual([])
       },
     ),
-    { seed: SEED, numRuns: 1500 },
+    { seed: SEED, numRuns: runs(1500) },
   )
 })
 
