@@ -27,6 +27,7 @@ export interface FileEvidence {
 }
 
 const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
+const STAY_OFF = 'Do not try it another way.'
 const ONLY_HERE = 'The sandbox allows writes only in the project and $TMPDIR'
 
 const READ_ONLY =
@@ -121,6 +122,8 @@ function writeAdvice(evidence: FileEvidence): string | undefined {
   if (!path && !(hasFailed && linesWith(output.split('\n'), READ_ONLY).length > 0)) return undefined
   if (isReadOnly) return 'Plan mode: the sandbox keeps the project read-only.'
   if (!path) return `${ONLY_HERE}. ${ASK_OUTSIDE}`
+  if (layout.locked.some((locked) => isWithin(locked, path)))
+    return `The user's rules deny writing ${path}. ${STAY_OFF}`
   const isKept = layout.mounts.some((mount) => isWritable(mount) && isWithin(mount.path, path))
   return isKept
     ? `The sandbox keeps ${path} as it is, since it decides what later runs outside. ${ASK_OUTSIDE}`
@@ -178,7 +181,9 @@ function layerAdvice({ layout, command, directories, root, since }: FileEvidence
 export const fileAdvice = (evidence: FileEvidence): string[] =>
   [writeAdvice(evidence), readAdvice(evidence), layerAdvice(evidence)].flatMap((note) => note ?? [])
 
-function describe({ path, movedTo, settings, problem }: Reverted): string {
+function describe({ path, movedTo, settings, problem, isDenied }: Reverted): string {
+  if (isDenied)
+    return `The user's rules deny writing ${path}, so it was moved to ${movedTo}. ${STAY_OFF}`
   if (problem) return `The change to ${path} was not kept: ${problem}.`
   if (settings) {
     return `The sandbox took back ${settings.slice(0, 5).join(', ')} in ${path}: such a setting could run something outside it. ${ASK_OUTSIDE}`

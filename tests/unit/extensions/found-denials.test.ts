@@ -48,7 +48,8 @@ onLinux('no program writes what a rule denies writing, and builds keep their out
   expect(after).toEqual(['A', 'A', 'x\n', 'x\n'])
   for (const path of ['locked/new', 'db/new.sql'])
     expect(existsSync(join(session.root, path))).toBe(false)
-  expect(texts[0]).toContain('new.sql.blocked-')
+  expect(texts[0].match(/rules deny writing/g)).toHaveLength(2)
+  expect(texts[0]).not.toContain('outside: true')
 })
 
 onLinux('a pattern that matches thousands of files in a few folders hides them all', async () => {
