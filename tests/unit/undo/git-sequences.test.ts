@@ -81,7 +81,9 @@ test(
         if (!later) expect(folder.state()).toEqual(before)
         folder.person(COLLECT)
         expect(folder.person('git fsck --connectivity-only --no-dangling | grep ^missing')).toBe('')
-        expect(folder.person(`for o in ${held}; do git cat-file -e $o || echo $o; done`)).toBe('')
+        const kept = `export GIT_ALTERNATE_OBJECT_DIRECTORIES=$(echo ${folder.dataDir}/git-kept/*)`
+        const lost = `${kept}; for o in ${held}; do git cat-file -e $o || echo $o; done`
+        expect(folder.person(lost)).toBe('')
 
         expect((await folder.undo(changes)).problem).toBeUndefined()
         expect(folder.state()).toEqual(after)
