@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { mkdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs'
-import { delimiter, join, normalize, sep, toNamespacedPath } from 'node:path'
+import { delimiter, dirname, join, normalize, sep, toNamespacedPath } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import spawn from 'cross-spawn'
 import { whenFree } from '../files/held.ts'
@@ -39,6 +39,7 @@ const isWindows = process.platform === 'win32'
 interface Start {
   argv: string[]
   variables: Variables
+  cwd?: string
 }
 
 /** In Git Bash `2>nul` makes a file that Explorer cannot delete. Only this form of path reaches it. */
@@ -70,12 +71,12 @@ export class OneOffShell implements Shell {
   async run(job: Job, onOutput: (bytes: Buffer) => void): Promise<Completion> {
     this.isReusable = false
     const owner = randomUUID()
-    const { argv, variables } = this.#writeJob(job)
+    const { argv, variables, cwd = job.cwd } = this.#writeJob(job)
     const [program = '', ...args] = argv
     const tree = newProcessTree(owner)
     this.#kill = () => tree.end().then(this.#ending.resolve)
     const child = spawn(program, args, {
-      cwd: job.cwd,
+      cwd,
       env: filterVariables({
         ...PYTHON_ON_PIPES,
         ...this.#env,
@@ -158,6 +159,8 @@ export class OneOffShell implements Shell {
     return {
       argv: [this.#program.path, '--noprofile', '--norc', '-c', oneOffScript(isWindows), 'bash'],
       variables: { [FOLDER_VARIABLE]: this.#folder.replaceAll(sep, '/') },
+      // It enters the job's directory itself. Started there, it would lose where `cd -` leads.
+      cwd: dirname(this.#program.path),
     }
   }
 

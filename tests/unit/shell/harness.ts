@@ -40,6 +40,9 @@ export function openBash(options = {}) {
   return shell
 }
 
+/** A suite's options. Under Wine, bash now and then misses the exit of a child and waits for good. */
+export const BASH_TRIES = isWine ? { timeout: 20_000, retry: 4 } : {}
+
 export const someBash = () => windowsShells().find(({ syntax }) => syntax === 'bash') ?? findShell()
 
 /** Prints the directory as `slashed` spells it. */

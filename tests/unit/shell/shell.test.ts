@@ -10,7 +10,16 @@ import { RESULT_CAP } from '../../../src/main/tools/tool.ts'
 import { needs } from '../../support/limits.ts'
 import { writeFiles } from '../../support/temp-folder.ts'
 import { commitAll, has, hasBubblewrap, isSleeping, ok } from './harness.ts'
-import { openBash, openShell, PGREP, PWD, slashed, uniqueSeconds, useHome } from './harness.ts'
+import {
+  BASH_TRIES,
+  openBash,
+  openShell,
+  PGREP,
+  PWD,
+  slashed,
+  uniqueSeconds,
+  useHome,
+} from './harness.ts'
 
 const PATIENCE = { timeout: 20_000 }
 const kinds = [
@@ -18,7 +27,7 @@ const kinds = [
   { name: 'without a sandbox', isSandboxed: false },
 ].filter(({ isSandboxed }) => hasBubblewrap || !isSandboxed)
 
-describe.each(kinds)('a shell $name', ({ isSandboxed }) => {
+describe.each(kinds)('a shell $name', BASH_TRIES, ({ isSandboxed }) => {
   const open = (options?) => openBash({ isSandboxed, ...options })
 
   test('gives the output and the exit status, also of a silent command', async () => {
