@@ -1,9 +1,13 @@
 import { accessSync, constants, statSync, type Stats } from 'node:fs'
+import { basename, dirname } from 'node:path'
 import { codeOf } from '../../shared/phrase.ts'
 import { resolvePath, type ResolvedPath } from './paths.ts'
+import { orUndefined } from './stat.ts'
 
 /** Should the name have become a link or a pipe since it was checked, neither follow nor hang. */
 export const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
+
+const MAX_NAME_LENGTH = 255
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission is denied',
@@ -28,6 +32,15 @@ function kindOf(stats: Stats): string {
   return stats.isSocket() ? 'a socket' : 'a device'
 }
 
+/** Windows calls a path missing even where nothing could ever lie. This gives POSIX's code for it. */
+function obstacleTo(missing: string): string | undefined {
+  if (basename(missing).length > MAX_NAME_LENGTH) return 'ENAMETOOLONG'
+  const folder = dirname(missing)
+  const stats = orUndefined(() => statSync(folder))
+  if (stats) return stats.isDirectory() ? undefined : 'ENOTDIR'
+  return folder === missing ? undefined : obstacleTo(folder)
+}
+
 /** Undefined if nothing is there. Throws for what is not a regular file, without opening it. */
 export function statRegular(path: ResolvedPath): Stats | undefined {
   try {
@@ -35,8 +48,10 @@ export function statRegular(path: ResolvedPath): Stats | undefined {
     if (stats.isFile()) return stats
     throw new Error(`${path.display} is ${kindOf(stats)}, not a regular file.`)
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined
-    throw explained(error, 'open', path)
+    if (codeOf(error) !== 'ENOENT') throw explained(error, 'open', path)
+    const code = process.platform === 'win32' && obstacleTo(path.real)
+    if (code) throw explained(Object.assign(new Error(code), { code }), 'open', path)
+    return undefined
   }
 }
 

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
 import { gitStatus } from '../../../src/main/folder/git-status.ts'
 import { addWorktree, git } from '../../../src/main/folder/git.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
 afterEach(() => vi.unstubAllEnvs())
@@ -32,7 +33,7 @@ function eagerRepository() {
   const root = tempFolder({ ...files, 'b.md': 'b\n' })
   writeFiles(join(root, 'sub'), files)
   const repositories = [commitAll(join(root, 'sub')), commitAll(root)]
-  const trace = (name) => `touch '${traces.replaceAll('\\', '/')}/${name}'; cat`
+  const trace = (name) => `: >'${traces.replaceAll('\\', '/')}/${name}'; cat`
   const settings = ['core.fsmonitor', 'core.pager', 'diff.external', 'diff.one.textconv']
   for (const repository of repositories) {
     for (const name of [...settings, 'filter.One.x.clean', 'filter.One.x.smudge']) {
@@ -57,18 +58,22 @@ const stamps = (directory) =>
     statSync(join(directory, name)).mtimeMs,
   ])
 
-test('status and diff run nothing that a repository configures, and write nothing', async () => {
-  const { root, traces } = eagerRepository()
-  writeFiles(root, { 'b.md': 'changed\n' })
-  const before = stamps(join(root, '.git'))
-  expect(await gitStatus(root)).toEqual([['b.md', 'modified']])
-  expect(await git(root, ['diff'])).toContain('+changed')
-  expect(traces()).toEqual([])
-  expect(stamps(join(root, '.git'))).toEqual(before)
+test(
+  'status and diff run nothing that a repository configures, and write nothing',
+  needs('bash'),
+  async () => {
+    const { root, traces } = eagerRepository()
+    writeFiles(root, { 'b.md': 'changed\n' })
+    const before = stamps(join(root, '.git'))
+    expect(await gitStatus(root)).toEqual([['b.md', 'modified']])
+    expect(await git(root, ['diff'])).toContain('+changed')
+    expect(traces()).toEqual([])
+    expect(stamps(join(root, '.git'))).toEqual(before)
 
-  plainGit(root, '-c', 'core.fsmonitor=', 'status')
-  expect(traces(), 'plain git does run them').toContain('filter.One.x.clean')
-})
+    plainGit(root, '-c', 'core.fsmonitor=', 'status')
+    expect(traces(), 'plain git does run them').toContain('filter.One.x.clean')
+  },
+)
 
 test('a new worktree is checked out without hooks or filters', async () => {
   const { root, traces } = eagerRepository()

@@ -139,6 +139,7 @@ test('Stop ends a search that is stuck', needs('specialFiles'), async () => {
 
 test.each(['.gitignore', 'sub/.gitignore'])(
   'a named pipe at %s holds no search up',
+  needs('specialFiles'),
   async (pipe) => {
     const folder = openFolder({ 'sub/f': 'x', 'other/.gitignore': 'g', 'other/g': 'x' })
     execFileSync('mkfifo', [folder.path(pipe)])

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import * as programs from '../../../src/main/folder/git.ts'
 import { GitRecords } from '../../../src/main/undo/git/records.ts'
+import { can } from '../../support/limits.ts'
 import { COLLECT, GitFolder, OWN_WORK, TWO_BRANCHES } from './git-harness.ts'
 
 const EDIT_AND_COMMIT = 'echo agent >a; git commit -qm "修复 it" a'
@@ -176,7 +177,9 @@ describe('undo in git', () => {
 
   test.each([
     ['git:locked', 'touch .git/index.lock'],
-    ['git:linked', 'mv .git/logs/HEAD log; ln -s ../../log .git/logs/HEAD'],
+    ...(can('links')
+      ? [['git:linked', 'mv .git/logs/HEAD log; ln -s ../../log .git/logs/HEAD']]
+      : []),
   ])('changes nothing when it must refuse (%s)', async (key, script) => {
     const folder = new GitFolder()
     const changes = await folder.command(EDIT_AND_COMMIT)
