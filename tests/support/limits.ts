@@ -17,6 +17,7 @@ const LIMITS = {
   caseRename: { wine: 'Wine ignores a rename that changes only case' },
   sandbox: { windows: 'Windows has no sandbox, and so no auto mode' },
   socketFiles: { windows: 'Node serves no socket files on Windows' },
+  manyPrograms: { wine: 'hundreds of programs take Wine too long to start' },
   modes: { windows: 'Windows has no permission bits' },
   anyName: { windows: 'Windows forbids some characters in names' },
   specialFiles: { windows: 'Windows has no devices or pipes among its files' },

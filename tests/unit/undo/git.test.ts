@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import * as programs from '../../../src/main/folder/git.ts'
 import { GitRecords } from '../../../src/main/undo/git/records.ts'
-import { can } from '../../support/limits.ts'
+import { can, needs } from '../../support/limits.ts'
 import { COLLECT, GitFolder, OWN_WORK, TWO_BRANCHES } from './git-harness.ts'
 
 const EDIT_AND_COMMIT = 'echo agent >a; git commit -qm "修复 it" a'
@@ -23,7 +23,14 @@ async function expectUndoAndRedo(folder, scripts, where?) {
   expect(folder.state(where)).toEqual(after)
 }
 
-describe('undo in git', () => {
+test('a switch of branch is taken back, with the files', { timeout: 180_000 }, async () => {
+  const folder = new GitFolder()
+  const before = folder.files()
+  await folder.undo(await folder.command('git switch -q release'))
+  expect([folder.person('git branch --show-current'), folder.files()]).toEqual(['main', before])
+})
+
+describe('undo in git', needs('manyPrograms'), () => {
   test.each([
     ['a commit of everything', OWN_WORK, ['echo agent >a', 'git add -A; git commit -qm all']],
     ['a switch of branch', OWN_WORK, ['git switch -q release']],

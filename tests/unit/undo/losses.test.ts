@@ -146,7 +146,7 @@ class App {
 
 test(
   'a default undo never leaves the person with less, and redo returns the very state',
-  { timeout: 60_000 + numRuns * 3000 },
+  { ...needs('manyPrograms'), timeout: 60_000 + numRuns * 3000 },
   async () => {
     const template = tempFolder()
     bash(template, TEMPLATE)
