@@ -5,6 +5,7 @@ import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { Session } from '../../support/engine.ts'
 import { FLIP_THROUGH_MMAP } from '../undo/harness.ts'
+import { needs } from '../../support/limits.ts'
 import { findings, openFolder } from './folder.ts'
 
 const MANY = Object.fromEntries(Array.from({ length: 20_001 }, (_, n) => [`d${n % 50}/${n}`, '']))
