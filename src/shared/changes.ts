@@ -10,6 +10,8 @@ export interface ChangedFile {
   renamedFrom?: string
   /** If asked for: differs once either side of the change does. */
   stamp?: string
+  /** It lies in a build folder that git ignores. Such files are listed last. */
+  isBuilt?: boolean
 }
 
 /** Something that undo cannot bring back. */

@@ -10,13 +10,22 @@ import type {
 import { ancestorsOf } from '../../shared/files.ts'
 import { codeOf, phraseOf, UserError } from '../../shared/phrase.ts'
 import { statAt } from '../folder/disk.ts'
+import { withBuiltLast } from './capture/build-folders.ts'
 import type { WatchSource } from './capture/folder-watches.ts'
 import { Recorder } from './capture/recorder.ts'
 import { type FolderOptions, Tracker } from './capture/tracker.ts'
 import { Queue } from '../files/queue.ts'
 import { isSame, MAX_DIFF_BYTES, type Side, type State, type Step } from './state.ts'
 import { Store } from './store/store.ts'
-import { chainsOf, describe, MAX_UNCOVERED, netOf, summarise, withStamps } from './summary.ts'
+import {
+  chainsOf,
+  describe,
+  FILES_IN_SUMMARY,
+  MAX_UNCOVERED,
+  netOf,
+  summarise,
+  withStamps,
+} from './summary.ts'
 import { Plan } from './restore/plan.ts'
 import { Restorer } from './restore/restorer.ts'
 import { revertAsFarAsPossible } from './restore/revert.ts'
@@ -36,6 +45,8 @@ export class UndoService {
   readonly #quota: Quota
   /** An undo holds merged content that nothing refers to yet, so collecting waits its turn. */
   readonly #undos = new Queue()
+  /** The open records that are commands'. What a file tool writes is never build output. */
+  readonly #commands = new Set<string>()
 
   constructor(options: FolderOptions, source: WatchSource) {
     this.#options = options
@@ -61,12 +72,14 @@ export class UndoService {
       ? this.#recorder.beginWrite(conversationId, callId, allowed)
       : this.#recorder.beginCommand(conversationId, callId))
     for (const { path, reason } of uncovered) record.touched.set(path, { path, reason })
+    if (!paths) this.#commands.add(record.id)
     return record.id
   }
 
   /** `outside` are the paths beyond the folder that the call wrote. */
   async end(id: string, outside: string[]): Promise<ChangeSummary | null> {
-    const changes = await this.#recorder.end(id, outside)
+    const ended = await this.#recorder.end(id, outside)
+    const changes = this.#commands.delete(id) ? await this.#withBuiltLast(ended) : ended
     await this.#tidy(this.#recorder.oldestInUse)
     return changes
   }
@@ -86,7 +99,7 @@ export class UndoService {
   }
 
   async backgroundNews(agentId: string): Promise<ChangeSummary | null> {
-    const news = await this.#recorder.backgroundNews(agentId)
+    const news = await this.#withBuiltLast(await this.#recorder.backgroundNews(agentId))
     await this.#tidy(this.#recorder.oldestInUse)
     return news
   }
@@ -127,11 +140,20 @@ export class UndoService {
   }
 
   /** The net change of these records. Those that are no longer kept are left out. */
-  changedFiles(ids: string[], isStamped = false): NetChanges {
+  async changedFiles(ids: string[], isStamped = false): Promise<NetChanges> {
     const kept = ids.filter((id) => this.#store.records.has(id))
     const steps = this.#netSteps(kept)
     const files = isStamped ? withStamps(describe(steps), steps) : describe(steps)
-    return { files, isComplete: kept.length === ids.length }
+    const isComplete = kept.length === ids.length
+    return { files: await withBuiltLast(this.#options.root, files), isComplete }
+  }
+
+  async #withBuiltLast(changes: ChangeSummary | null): Promise<ChangeSummary | null> {
+    if (!changes) return null
+    const { id, files, total } = changes
+    const all = total > files.length ? describe(this.#netSteps([id])) : files
+    const ordered = await withBuiltLast(this.#options.root, all)
+    return { ...changes, files: ordered.slice(0, FILES_IN_SUMMARY) }
   }
 
   /** Both sides of one file's net change. */

@@ -11,7 +11,7 @@ import { canBeHeld } from './store/held-files.ts'
 import type { History } from './store/records.ts'
 import { byPath, isSame, type Step } from './state.ts'
 
-const FILES_IN_SUMMARY = 50
+export const FILES_IN_SUMMARY = 50
 export const MAX_UNCOVERED = 20
 export const EMPTY_FILE = hashOf(Buffer.alloc(0))
 

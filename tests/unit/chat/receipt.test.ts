@@ -38,6 +38,12 @@ test('evidence counts the files that changed after each check', () => {
   expect(evidence(tests('all', 0, false, [summary('a')]))).toEqual([['all', 0, 0]])
 })
 
+test('build output outdates no check', () => {
+  const files = [{ path: 'a' }, { path: 'dist/a', isBuilt: true }]
+  const build = call({ changes: [{ ...summary(), files, total: 80 }] })
+  expect(evidence(tests('all', 0), build)).toEqual([['all', 0, 1]])
+})
+
 test('one test that passes does not hide that all of them failed', () => {
   expect(evidence(tests('all', 1), edit('a'), tests('one', 0))).toEqual([
     ['all', 1, 1],

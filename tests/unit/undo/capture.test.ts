@@ -168,6 +168,17 @@ test('a small build folder comes back after any program has deleted it', async (
   for (const [name, content] of Object.entries(files)) expect(folder.read(name)).toBe(content)
 })
 
+test('a command’s build output is marked, and does not crowd out the work', async () => {
+  const folder = new Folder({ 'build/kept': 'a' }, { setUp: 'git init -q; echo dist >.gitignore' })
+  const changes = await folder.command('mkdir dist; touch dist/{1..60} work; echo b >build/kept')
+  const ownOf = ({ files }) => files.filter(({ isBuilt }) => !isBuilt).map(({ path }) => path)
+  expect(changes.total).toBe(62)
+  expect(changes.files.slice(0, 2).map(({ path }) => path)).toEqual(['build/kept', 'work'])
+  expect(ownOf(changes)).toEqual(['build/kept', 'work'])
+  expect(ownOf(await folder.service.changedFiles([changes.id]))).toEqual(['build/kept', 'work'])
+  expect(ownOf(await folder.write('dist/1', 'edited'))).toEqual(['dist/1'])
+})
+
 test.each([{ buildEntries: 2 }, { buildBytes: 5 }])(
   'build output past %j is named as exposed, and building in it is no loss',
   async (limits) => {

@@ -1,7 +1,8 @@
-import type { UndoLimits } from '../../../shared/changes.ts'
+import { posix } from 'node:path'
+import type { ChangedFile, UndoLimits } from '../../../shared/changes.ts'
 import { ancestorsOf, childPath } from '../../../shared/files.ts'
 import { isFolder, listNames, statListed } from '../../folder/disk.ts'
-import type { IgnoredFolders } from '../../folder/ignored-folders.ts'
+import { IgnoredFolders } from '../../folder/ignored-folders.ts'
 import { isDependencyName, kindOfFolder, mayBeBuildFolder } from '../../folder/kinds.ts'
 import type { Pacer } from '../../folder/pacer.ts'
 
@@ -11,6 +12,22 @@ export async function isBuildOutput(root: string, folder: string, ignored: Ignor
     if ((await kindOfFolder(root, each, ignored)) === 'build') return true
   }
   return false
+}
+
+/** Marks build output and puts it last, so that it does not bury the work. */
+export async function withBuiltLast(root: string, files: ChangedFile[]): Promise<ChangedFile[]> {
+  const candidates = () => files.flatMap(({ path }) => ancestorsOf(path).filter(mayBeBuildFolder))
+  const ignored = new IgnoredFolders(root, () => [...new Set(candidates())])
+  const answers = new Map<string, boolean>()
+  const own: ChangedFile[] = []
+  const built: ChangedFile[] = []
+  for (const file of files) {
+    const folder = posix.dirname(file.path)
+    if (!answers.has(folder)) answers.set(folder, await isBuildOutput(root, folder, ignored))
+    if (answers.get(folder)) built.push({ ...file, isBuilt: true })
+    else own.push(file)
+  }
+  return [...own, ...built]
 }
 
 /** It stops at the limits, so a huge folder costs no more than a small one. */

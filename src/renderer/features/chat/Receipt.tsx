@@ -63,11 +63,14 @@ function Files({ changeIds }: { changeIds: string[] }) {
   const { conversationId } = useChat()
   const { value } = useFetch([conversationId, changeIds], async () => {
     const view = { conversationId, scope: 'turn' as const, changeIds }
-    const { files, gap } = await request('review:files', view)
+    const { files: all, gap } = await request('review:files', view)
+    const own = all.filter(({ isBuilt }) => !isBuilt)
+    const files = own.length > 0 ? own : all
     const counted = files.slice(0, files.length > COUNTED_FILES ? SHOWN : undefined)
-    return { files, gap, counts: await request('review:counts', { ...view, files: counted }) }
+    const counts = await request('review:counts', { ...view, files: counted })
+    return { files, gap, counts, built: all.length - files.length }
   })
-  const { files = [], counts = [], gap } = value ?? {}
+  const { files = [], counts = [], gap, built = 0 } = value ?? {}
   const sum = (side: keyof LineCounts) => counts.reduce((total, each) => total + each[side], 0)
   return (
     <>
@@ -98,6 +101,7 @@ function Files({ changeIds }: { changeIds: string[] }) {
       {files.length > SHOWN && (
         <li className="receipt-file">{t('more', { count: files.length - SHOWN })}</li>
       )}
+      {built > 0 && <li className="receipt-file">{t('built', { count: built })}</li>}
     </>
   )
 }

@@ -43,10 +43,15 @@ export const carriedOver = ({ evidence }: Facts): Facts => ({
     .map((each) => ({ ...each, isFromEarlierTurn: true })),
 })
 
+/** Build output is no edit. It comes last, so once it begins, the rest of a list is the same. */
 export function outdated(evidence: Evidence[], changes: ChangeSummary[]): Evidence[] {
-  const files = changes.flatMap((each) => each.files)
-  const paths = files.filter(({ type }) => type !== 'folder').map(({ path }) => path)
-  const unnamed = changes.reduce((sum, { total }) => sum + total, -files.length)
+  const paths = changes
+    .flatMap(({ files }) => files)
+    .filter(({ type, isBuilt }) => type !== 'folder' && !isBuilt)
+    .map(({ path }) => path)
+  const unnamed = changes
+    .filter(({ files }) => !files.at(-1)?.isBuilt)
+    .reduce((sum, { total, files }) => sum + total - files.length, 0)
   return evidence.map((each) => ({
     ...each,
     changedSince: [...new Set([...each.changedSince, ...paths])],

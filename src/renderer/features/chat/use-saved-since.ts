@@ -26,7 +26,8 @@ export function useSavedSince(isWanted: boolean): string[] {
     const { summary, entries } = peekConversation(conversationId)!
     const { at } = entries.findLast(({ type }) => type === 'assistant' || type === 'result')!
     const changed = entries.flatMap((entry) => ('changes' in entry && entry.changes) || [])
-    const paths = [...new Set(changed.flatMap(({ files }) => files.map(({ path }) => path)))]
+    const edited = changed.flatMap(({ files }) => files.filter(({ isBuilt }) => !isBuilt))
+    const paths = [...new Set(edited.map(({ path }) => path))]
     return request('files:modified-since', {
       folder: summary.folder,
       at,

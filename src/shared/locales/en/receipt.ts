@@ -21,6 +21,8 @@ export const receipt = {
   files_other: '{{count, number}} files changed',
   more_one: 'and {{count}} more',
   more_other: 'and {{count, number}} more',
+  built_one: 'and {{count}} file in an ignored build folder',
+  built_other: 'and {{count, number}} files in ignored build folders',
   review: 'Open in review',
   commit: 'Commit',
   earlierCommits_one: '{{count}} earlier commit',

@@ -23,6 +23,8 @@ export const receipt: typeof english = {
   files_other: '改动了 {{count, number}} 个文件',
   more_one: '另有 {{count}} 个',
   more_other: '另有 {{count, number}} 个',
+  built_one: '另有 {{count}} 个文件位于被忽略的构建目录',
+  built_other: '另有 {{count, number}} 个文件位于被忽略的构建目录',
   review: '在审阅中打开',
   commit: '提交',
   earlierCommits_one: '此前还有 {{count}} 个提交',
