@@ -9,6 +9,8 @@ import { expandHome } from './command/words.ts'
 /** One reading of a pattern: it covers some of what lies in `base`. */
 export interface Reach {
   base: string
+  /** From `base` on, without any exceptions. */
+  glob: string
   covers(realPath: string): boolean
   /** Whether something that it covers can lie in this folder, which is `base` or lies below it. */
   mayEnter(folder: string): boolean
@@ -33,6 +35,7 @@ function reachFrom(base: string, names: string[]): Reach {
   const deep = names.findIndex((name) => name.includes('**') || /^[^}]*\{[^}]*$/.test(name))
   return {
     base,
+    glob,
     mayEnter(folder) {
       const way = pathFrom(base, folder).normalize().split('/').filter(Boolean)
       if (deep < 0 && way.length >= names.length) return false

@@ -1,10 +1,12 @@
 // Finds on disk what deny rules cover, for the sandbox, which knows paths and no patterns.
 import { basename, dirname, join } from 'node:path'
+import { ancestorsOf, nameOf } from '../../shared/files.ts'
 import { UserError } from '../../shared/phrase.ts'
 import { isWithin, pathFrom } from '../files/paths.ts'
 import { entriesIn, namesIn } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
-import { isDependencyName, managedFolderOf } from '../folder/kinds.ts'
+import { IgnoredFolders } from '../folder/ignored-folders.ts'
+import { isDependencyName, managedFolderOf, mayBeBuildFolder } from '../folder/kinds.ts'
 import { Pacer } from '../folder/pacer.ts'
 import { walkDirectories } from '../folder/walk.ts'
 import type { Reach } from './denied-paths.ts'
@@ -35,8 +37,9 @@ async function find(denial: Denial, entersPackages: boolean, disk: StatCache): P
   const found: string[] = []
   let visited = 0
   // Installed packages stop working without a file such as their `cacert.pem`.
+  const holdsPackages = (name: string) => isDependencyName(name) || name === 'site-packages'
   const isSkipped = (name: string) =>
-    (name === '.git' || (isDependencyName(name) && !entersPackages)) && !pattern.includes(name)
+    (name === '.git' || (holdsPackages(name) && !entersPackages)) && !pattern.includes(name)
   await walkDirectories([reach.base], {
     pacer: new Pacer(),
     visit(folder) {
@@ -53,6 +56,22 @@ async function find(denial: Denial, entersPackages: boolean, disk: StatCache): P
     },
   })
   return found
+}
+
+/** A build must be able to write `dist/a.d.ts` under a rule for `*.d.ts`. */
+async function outsideBuilds({ pattern }: Denial, paths: string[], roots: string[]) {
+  const builds: string[] = []
+  for (const root of roots) {
+    const above = paths.flatMap((path) =>
+      isWithin(root, path) ? ancestorsOf(pathFrom(root, path)) : [],
+    )
+    const folders = [...new Set(above)].filter(
+      (folder) => mayBeBuildFolder(folder) && !pattern.includes(nameOf(folder)),
+    )
+    const ignored = new IgnoredFolders(root, () => folders)
+    for (const folder of folders) if (await ignored.has(folder)) builds.push(join(root, folder))
+  }
+  return paths.filter((path) => !builds.some((build) => isWithin(build, path)))
 }
 
 function outermost(paths: Iterable<string>): string[] {
@@ -79,30 +98,53 @@ function folded(paths: string[], roots: string[]): string[] {
   return fewer.some((path, at) => path !== paths[at]) ? folded(outermost(fewer), roots) : paths
 }
 
+interface Found {
+  paths: string[]
+  /** What is covered too, but would be more than a sandbox can take. */
+  leftOut: string[]
+}
+
 /** It looks again only when a folder on the way has changed. */
 export class DeniedSearch {
-  readonly #entersPackages: boolean
-  #found: { key: string; disk: StatCache; paths: string[] } | undefined
+  readonly #use: 'read' | 'write' | 'search'
+  #known: { key: string; disk: StatCache; found: Found } | undefined
 
-  constructor({ entersPackages }: { entersPackages: boolean }) {
-    this.#entersPackages = entersPackages
+  constructor(use: 'read' | 'write' | 'search') {
+    this.#use = use
   }
 
-  /** Throws if they are more than a sandbox can take. */
-  async paths(denials: Denial[], roots: string[]): Promise<string[]> {
-    const key = keyOf(denials)
-    if (this.#found?.key !== key || !this.#found.disk.isCurrent()) {
-      const disk = new StatCache()
-      const each: string[][] = []
-      for (const denial of denials) each.push(await find(denial, this.#entersPackages, disk))
-      let paths = outermost(each.flat())
-      if (paths.length > MAX_PATHS && this.#entersPackages)
-        paths = outermost(paths.map((path) => packagesAround(path, roots)))
-      paths = folded(paths, roots)
-      if (paths.length > 2 * MAX_PATHS)
-        throw tooMany(denials.filter((_, at) => each[at]!.length > 0))
-      this.#found = { key, disk, paths }
+  /** Leaves out the largest `optional` denials until the rest fits. Throws if it never does. */
+  async find(required: Denial[], optional: Denial[], roots: string[]): Promise<Found> {
+    const key = keyOf(required) + keyOf(optional)
+    if (this.#known?.key === key && this.#known.disk.isCurrent()) return this.#known.found
+    const disk = new StatCache()
+    const needed = await this.#each(required, roots, disk)
+    const wanted = (await this.#each(optional, roots, disk)).sort((a, b) => a.length - b.length)
+    const fewest = () => this.#fewest([...needed, ...wanted].flat(), roots)
+    const leftOut: string[][] = []
+    let paths = fewest()
+    while (paths.length > MAX_PATHS && wanted.length > 0) {
+      leftOut.push(wanted.pop()!)
+      paths = fewest()
     }
-    return this.#found.paths
+    if (paths.length > 2 * MAX_PATHS)
+      throw tooMany(required.filter((_, at) => needed[at]!.length > 0))
+    this.#known = { key, disk, found: { paths, leftOut: outermost(leftOut.flat()) } }
+    return this.#known.found
+  }
+
+  async #each(denials: Denial[], roots: string[], disk: StatCache): Promise<string[][]> {
+    const each: string[][] = []
+    for (const denial of denials) {
+      const paths = await find(denial, this.#use === 'search', disk)
+      each.push(this.#use === 'write' ? await outsideBuilds(denial, paths, roots) : paths)
+    }
+    return each
+  }
+
+  #fewest(all: string[], roots: string[]): string[] {
+    const paths = outermost(all)
+    if (paths.length <= MAX_PATHS || this.#use !== 'search') return folded(paths, roots)
+    return folded(outermost(paths.map((path) => packagesAround(path, roots))), roots)
   }
 }

@@ -5,7 +5,7 @@ import { StatCache } from '../files/stat-cache.ts'
 import { Queue } from '../files/queue.ts'
 import type { Folder } from '../folder/folder.ts'
 import { worktreeAround } from '../shell/sandbox/git-paths.ts'
-import type { Denied } from '../shell/sandbox/denied.ts'
+import type { Denied, Locked } from '../shell/sandbox/denied.ts'
 import type { Mount } from '../shell/sandbox/layout.ts'
 import { reachesOf } from './denied-paths.ts'
 import { type Denial, DeniedSearch, keyOf, MAX_PATHS, tooMany } from './denied-search.ts'
@@ -32,9 +32,9 @@ export class HiddenPaths {
   readonly #added: () => Folder[]
   readonly #copies: GitCopies
   readonly #queue = new Queue()
-  readonly #unreadable = new DeniedSearch({ entersPackages: false })
-  readonly #unwritable = new DeniedSearch({ entersPackages: false })
-  readonly #unsearchable = new DeniedSearch({ entersPackages: true })
+  readonly #unreadable = new DeniedSearch('read')
+  readonly #unwritable = new DeniedSearch('write')
+  readonly #unsearchable = new DeniedSearch('search')
 
   /** `home` is the project's own folder, which commands in a worktree can read too. */
   constructor(folder: Folder, home: string, added: () => Folder[]) {
@@ -52,20 +52,21 @@ export class HiddenPaths {
       const mounts = await this.#hidden(denialsOf(read, roots), folders, roots)
       if (!isSearch) return { mounts, locked: await this.#locked(write, open) }
 
-      const denials = denialsOf([...read, ...search], roots)
+      const [required, bulky] = [denialsOf(read, roots), denialsOf(search, roots)]
+      const { paths } = await this.#unsearchable.find(required, bulky, roots)
       const known = new Set(mounts.map(({ path }) => path))
-      for (const path of await this.#unsearchable.paths(denials, roots)) {
+      for (const path of paths) {
         if (!known.has(path)) mounts.push({ path, access: 'hidden', isClosed: false })
       }
-      if (mounts.length > 2 * MAX_PATHS) throw tooMany(denials)
-      return { mounts, locked: [] }
+      if (mounts.length > 2 * MAX_PATHS) throw tooMany([...required, ...bulky])
+      return { mounts }
     })
   }
 
   async #hidden(denials: Denial[], folders: Folder[], roots: string[]): Promise<Mount[]> {
     if (denials.length === 0) return []
     const worktrees = new Set((await Promise.all(folders.map(worktreesOf))).flat())
-    const paths = await this.#unreadable.paths(denials, roots)
+    const { paths } = await this.#unreadable.find(denials, [], roots)
     const isDenied = (path: string) => denials.some(({ reach }) => reach.covers(path))
     const mounts: Mount[] = []
     for (const worktree of worktrees) {
@@ -81,13 +82,17 @@ export class HiddenPaths {
   }
 
   /** Only the open folders are searched, since all else is read-only anyway. */
-  async #locked(patterns: string[], open: string[]): Promise<string[]> {
-    const denials = denialsOf(patterns, open).flatMap(({ pattern, reach }) => {
-      const bases = open.some((root) => isWithin(root, reach.base))
-        ? [reach.base]
-        : open.filter((root) => isWithin(reach.base, root))
-      return bases.map((base) => ({ pattern, reach: { ...reach, base } }))
-    })
-    return this.#unwritable.paths(denials, open)
+  async #locked(patterns: string[], open: string[]): Promise<Locked> {
+    const basesFor = (base: string) =>
+      open.some((root) => isWithin(root, base))
+        ? [base]
+        : open.filter((root) => isWithin(base, root))
+    const denials = denialsOf(patterns, open).filter(({ reach }) => basesFor(reach.base).length > 0)
+    const narrowed = denials.flatMap(({ pattern, reach }) =>
+      basesFor(reach.base).map((base) => ({ pattern, reach: { ...reach, base } })),
+    )
+    const { paths, leftOut } = await this.#unwritable.find([], narrowed, open)
+    const globs = denials.map(({ reach: { base, glob } }) => ({ base, glob }))
+    return { paths, watched: leftOut, globs }
   }
 }

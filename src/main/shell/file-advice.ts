@@ -39,6 +39,7 @@ const OTHER_REFUSAL =
   /resource busy|EBUSY|资源忙|ENOENT.*mkdir|could not write config|not writ[ae]+ble|Permission denied|EACCES|权限不够/i
 const MISSING =
   /No such file|ENOENT|not found|does not exist|Permission denied|EACCES|not permitted|没有那个|权限不够/i
+const OTHER_DISK = /renam.*(cross-device|跨设备)|EXDEV.*rename/i
 /** Git rewrites its config after renaming or deleting a branch, even with nothing to change. */
 const BRANCH_NOTES_BLOCKED = /^warning: .*update of config-file failed/im
 /** The line of a search result or a diff. */
@@ -178,10 +179,18 @@ function layerAdvice({ layout, command, directories, root, since }: FileEvidence
   return `Read-only place: ${path} changed only in the sandbox's private copy, which the user does not see. ${ONLY_HERE}. ${howToWrite(path, root)}`
 }
 
+/** A folder that holds a hidden file is a mount of its own. */
+const renameAdvice = ({ layout, output }: FileEvidence): string | undefined =>
+  layout.hasDenied && linesWith(output.split('\n'), OTHER_DISK).length > 0
+    ? 'The sandbox cannot rename into or out of a folder that holds a denied file. Plain mv works, followed by git add.'
+    : undefined
+
 export const fileAdvice = (evidence: FileEvidence): string[] =>
-  [writeAdvice(evidence), readAdvice(evidence), layerAdvice(evidence)].flatMap((note) => note ?? [])
+  [writeAdvice, readAdvice, layerAdvice, renameAdvice].flatMap((advice) => advice(evidence) ?? [])
 
 function describe({ path, movedTo, settings, problem, isDenied }: Reverted): string {
+  if (isDenied && !movedTo)
+    return `The user's rules deny writing ${path}, and it changed while this command ran. Tell the user, who can undo that.`
   if (isDenied)
     return `The user's rules deny writing ${path}, so it was moved to ${movedTo}. ${STAY_OFF}`
   if (problem) return `The change to ${path} was not kept: ${problem}.`

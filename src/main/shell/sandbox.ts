@@ -142,7 +142,7 @@ export class Sandbox {
       denied: async (isSearch) => {
         // This is asked before every command, and one that was approved as confined must be.
         this.leaks.throwIfAny()
-        return (await this.#deniedIn?.(root, isSearch)) ?? { mounts: [], locked: [] }
+        return (await this.#deniedIn?.(root, isSearch)) ?? { mounts: [] }
       },
       inherited: await commandEnvironment(),
       repositoriesIn: (each) => this.#repositoriesIn(each),

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
@@ -91,4 +92,75 @@ onLinux('a search finds no denied file, though builds can use the bulky ones', a
   )
   expect(texts.pop()).toMatch(/^16\n/)
   for (const text of texts) expect(text.match(/\w+-PLAN/g)).toEqual(['OPEN-PLAN'])
+})
+
+const COMMIT = 'git add -A; git -c user.name=A -c user.email=a@example.com commit -qm a'
+
+async function afterSetUp(files, setUp, ...commands) {
+  const session = await Session.start({ files, mode: 'auto' })
+  execFileSync('sh', ['-ec', `git init -qb main; ${COMMIT}; ${setUp}`], { cwd: session.root })
+  for (const command of commands) session.model.willCall('bash', { command })
+  await session.turn()
+  return { session, texts: session.entries('result').map(({ text }) => text) }
+}
+
+onLinux('moves, builds and installs go on beside files that may not be written', async () => {
+  const made = 'web/dist/a.d.ts .venv/lib/site-packages/p/a.d.ts vendor/a.d.ts'
+  const files = {
+    ...settings({ deny: ['Edit(**/*.d.ts)'] }),
+    '.gitignore': 'dist\n.venv\n',
+    'src/a.d.ts': 'A',
+    'src/b.ts': 'B',
+    'build.sh': `for f in ${made}; do mkdir -p $(dirname $f); echo x >$f; done`,
+  }
+  const { session } = await afterSetUp(files, ':', 'git mv src/b.ts b.ts', 'sh build.sh')
+  const areThere = ['b.ts', ...made.split(' ')].map((path) => existsSync(join(session.root, path)))
+  expect(areThere).toEqual([true, true, true, false])
+})
+
+onLinux('git does not begin a switch that brings a file which would be set aside', async () => {
+  const branches = { test: 'src/新.Test.tsx', power: 'src/.mcp.json', plain: 'src/latest.ts' }
+  const { texts } = await afterSetUp(
+    { ...settings({ deny: ['Edit(**/*.test.{ts,tsx})'] }), 'src/a.ts': 'A' },
+    Object.entries(branches)
+      .map(([name, path]) => `git switch -qc ${name}; : >${path}; ${COMMIT}; git switch -q main`)
+      .join('; '),
+    ...Object.keys(branches).map((name) => `git switch -q ${name}; git status -sb`),
+  )
+  expect(texts[0]).toMatch(/did nothing: it would change src\/新.Test.tsx.*\n## main\n\[/)
+  expect(texts[1]).toMatch(/did nothing: it would change src\/.mcp.json.*\n## main\n\[/)
+  expect(texts[2]).toMatch(/^## plain\n\[/)
+})
+
+onLinux('thousands of scattered images and tests stop no command', async () => {
+  const files = {
+    ...settings({ deny: ['Edit(**/*.test.ts)', 'Edit(/locked/**)'] }),
+    '.cursorignore': '*.png\n*.log\n',
+    ...many(2100, (at) => `src/${at}.png`),
+    ...many(2100, (at) => `src/${at}.test.ts`),
+    'a.log': 'TOP-PLAN',
+    'locked/a': 'A',
+    'open.txt': 'OPEN-PLAN',
+    'w.sh': 'echo x >locked/a; echo x >src/7.test.ts',
+  }
+  const { session, texts } = await outputs(files, 'grep -r --exclude-dir=src PLAN .', 'sh w.sh')
+  expect(texts[0].match(/\w+-PLAN/g)).toEqual(['OPEN-PLAN'])
+  expect(textOf(session, 'locked/a')).toBe('A')
+  expect(texts[1].match(/[\w.]+(?=, and it changed)/g)).toEqual(['7.test.ts'])
+})
+
+onLinux('commands start though the hidden paths would not fit in one variable', async () => {
+  const pathOf = (at) => `data/${'long-name-'.repeat(20)}${at}.csv`
+  const { texts } = await outputs(
+    { '.cursorignore': '*.csv', ...many(700, pathOf) },
+    'sh -c "echo ran"',
+  )
+  expect(texts[0]).toMatch(/^ran\n/)
+})
+
+onLinux('the model is told how to move a file out of a folder with a hidden one', async () => {
+  const files = { '.cursorignore': '*.csv', 'web/a.csv': 'TOP-PLAN', 'web/b': 'B' }
+  const { session, texts } = await afterSetUp(files, ':', 'git mv web/b b', 'mv web/b b')
+  expect(texts[0]).toContain('Plain mv works')
+  expect(textOf(session, 'b')).toBe('B')
 })

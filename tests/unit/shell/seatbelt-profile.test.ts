@@ -138,6 +138,7 @@ describe('services', () => {
   test('other programs’ variables cannot be read', () => {
     const { allows } = profileOf({})
     expect(allows('process-info-pidinfo', { target: 'others' })).toBe(false)
+    expect(allows('process-info-pidinfo', { target: 'self' })).toBe(true)
     expect(allows('process-info-pidinfo', { target: 'same-sandbox' })).toBe(true)
     expect(allows('sysctl-read', { name: 'kern.procargs2' })).toBe(false)
   })

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, readlinkSync, renameSync, symlinkSync, unlinkSync } 
 import { homedir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { messageOf } from '../../../shared/phrase.ts'
+import { stampOf } from '../../files/stamp.ts'
 import { entriesIn, namesIn, orUndefined, realOrSame, statsOf } from '../../files/stat.ts'
 import { removeFolder } from '../remove-folder.ts'
 import type { Backend } from './backend.ts'
@@ -14,7 +15,7 @@ import { disarmNew } from './new-repositories.ts'
 import { isPrivate, isWritable, mountAt, privatePath, type Mount } from './planner.ts'
 import { changeWithin, makeWay } from './private-files.ts'
 import { TamperGuard, type Reverted } from './tamper-guard.ts'
-import { READ_ONLY_VARIABLE } from './whole-git.ts'
+import { readOnlyVariable } from './whole-git.ts'
 
 /** Git reads these in every repository, so they would change what a rule's `git status` runs. */
 const PERSONAL_GIT_SETTINGS = ['.gitconfig', '.config/git/config']
@@ -54,6 +55,11 @@ function preparePrivateFolders({ mounts, links }: Layout): void {
   }
 }
 
+function stampAt(path: string): string {
+  const stats = statsOf(path)
+  return stats ? stampOf(stats) : ''
+}
+
 const contentOf = (folder: string): string =>
   JSON.stringify(namesIn(folder).map((name) => [name, readSmallFile(join(folder, name))]))
 
@@ -78,8 +84,9 @@ export class Launch {
   /** A command has changed one of its copies, so the next needs a new sandbox. */
   isSpent = false
   hasRun = false
-  /** When it was last handed to a command. */
-  takenAt = Date.now()
+  #takenAt = 0
+  /** Of the layout's watched files, as they were then. */
+  #stamps: string[] = []
   readonly #gitFolders: LaunchOptions['gitFolders']
   readonly #powerPaths: LaunchOptions['powerPaths']
   readonly #lockedPaths: LaunchOptions['lockedPaths']
@@ -129,11 +136,18 @@ export class Launch {
     const hasHusky = layout.generatedHooks.length > 0
     this.#gitVariables = backend.canLink ? {} : settingsVariables(this.#settings, hasHusky)
     this.#guard = new TamperGuard(layout, quarantine)
+    this.take()
+  }
+
+  /** Call it when it is handed to a command. */
+  take(): void {
+    this.#takenAt = Date.now()
+    this.#stamps = this.#layout.watched.map(stampAt)
   }
 
   /** Tells the scripts before git what it cannot write in a working tree. */
   get variables(): Record<string, string> {
-    const { mounts, fixed, outerTree } = this.#layout
+    const { mounts, fixed, outerTree, unwritable } = this.#layout
     const isInTree = (path: string) => isWritable(mountAt(mounts, dirname(path)))
     const kept = mounts.filter((mount) => !isWritable(mount) && isInTree(mount.path))
     const readOnly = [...kept.map(({ path }) => path), ...fixed.keys(), outerTree ?? []]
@@ -141,8 +155,8 @@ export class Launch {
       .filter((path) => !path.includes('/.git/'))
     if (readOnly.length === 0) return this.#gitVariables
     const writable = mounts.filter((mount) => mount.access === 'write' && isWritable(mount))
-    const rules = [...readOnly.map((path) => `-${path}`), ...writable.map(({ path }) => `+${path}`)]
-    return { ...this.#gitVariables, [READ_ONLY_VARIABLE]: rules.join('\n') }
+    const open = writable.map(({ path }) => path)
+    return { ...this.#gitVariables, ...readOnlyVariable(readOnly, open, unwritable) }
   }
 
   /**
@@ -183,9 +197,11 @@ export class Launch {
       this.#powerPaths.find().catch(() => []),
       this.#lockedPaths.find().catch(() => []),
     ])
-    const { mounts } = this.#layout
-    const repositories = { mounts, before, after, since: this.takenAt }
+    const { mounts, watched } = this.#layout
+    const changed = watched.filter((path, at) => stampAt(path) !== this.#stamps[at])
+    const repositories = { mounts, before, after, since: this.#takenAt }
     return [
+      ...changed.map((path) => ({ path, isDenied: true })),
       ...setAsideNew(this.#powerPaths.known, power, mounts),
       ...setAsideNew(this.#lockedPaths.known, locked, mounts).map((one) => ({
         ...one,

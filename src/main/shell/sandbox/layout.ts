@@ -3,10 +3,11 @@ import { homedir, tmpdir } from 'node:os'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { isWithin } from '../../files/paths.ts'
 import { orUndefined, realOrSame } from '../../files/stat.ts'
+import { POWER_NAMES } from '../../folder/power-names.ts'
 import { pathFolders } from '../environment.ts'
 import { powerPaths } from '../power-paths.ts'
 import { browserProfiles, credentialPaths, credentialTest } from '../protected-paths.ts'
-import type { Denied } from './denied.ts'
+import type { Denied, Glob } from './denied.ts'
 import { gitFoldersAt, outerRepository } from './git-paths.ts'
 import { hooksBeside, roomBeside } from './git-settings.ts'
 import { layerHome, type LayerRequest } from './home-layers.ts'
@@ -38,6 +39,10 @@ export interface Layout {
   hasDenied: boolean
   /** What they deny writing. */
   locked: string[]
+  /** The same, but not read-only, since they are too many. */
+  watched: string[]
+  /** Where a new file would be set aside. */
+  unwritable: Glob[]
   /** False once a planned path has changed. Replacing a file, as editors do, drops the mount on it. */
   isCurrent(): boolean
 }
@@ -189,11 +194,8 @@ export function planLayout(request: LayoutRequest): Layout {
   }
   for (const socket of sockets) hideSocket(plan, socket)
   hideDenied(plan, request.denied?.mounts)
-  const locked = request.denied?.locked ?? []
-  for (const path of locked) {
-    plan.protect(path)
-    makeReadOnly(plan, path)
-  }
+  const { paths: locked = [], watched = [], globs = [] } = request.denied?.locked ?? {}
+  protectBelow(plan, locked)
   const worktrees = [...new Set([...repositories, ...(outer ? [outer] : [])])]
   const { settings, viewedHooks, generatedHooks } = isReadOnly
     ? { settings: [], viewedHooks: [], generatedHooks: [] }
@@ -220,5 +222,7 @@ export function planLayout(request: LayoutRequest): Layout {
   const isCurrent = () => disk.isCurrent()
   const git = { settings, viewedHooks, generatedHooks, outerTree }
   const hasDenied = Boolean(request.denied?.mounts.length)
-  return { mounts, fixed, credentials, movable, links, ...git, hasDenied, locked, isCurrent }
+  const power = folders.flatMap((base) => POWER_NAMES.map((name) => ({ base, glob: `**/${name}` })))
+  const denied = { hasDenied, locked, watched, unwritable: [...globs, ...power] }
+  return { mounts, fixed, credentials, movable, links, ...git, ...denied, isCurrent }
 }

@@ -9,7 +9,7 @@ import type { Network } from './network/network.ts'
 import { NetworkProxy, type ProxyClient } from './network/proxy.ts'
 import type { Backend } from './backend.ts'
 import { cachesRoot, cacheVariables, ensureCaches, fillCopies, knownCaches } from './caches.ts'
-import type { Denied } from './denied.ts'
+import { allLocked, type Denied } from './denied.ts'
 import { gitFoldersAt } from './git-paths.ts'
 import { hostSockets } from './host-sockets.ts'
 import { Launch, type LaunchOptions } from './launch.ts'
@@ -138,14 +138,14 @@ export class SandboxSession {
       const findInOldTrees = async () =>
         outsideNewTrees(await findPower(), trees, await findRepositories())
       const findLocked = async () => {
-        const { locked } = isReadOnly ? denied : await this.#options.denied(false)
+        const locked = allLocked(isReadOnly ? denied : await this.#options.denied(false))
         if (locked.length === 0) return []
         return outsideNewTrees(identified(locked), trees, await findRepositories())
       }
       this.#sought.set(layout, {
         gitFolders: { known: gitFoldersOf(repositories), find },
         powerPaths: { known: power, find: findInOldTrees },
-        lockedPaths: { known: identified(denied.locked), find: findLocked },
+        lockedPaths: { known: identified(allLocked(denied)), find: findLocked },
       })
       this.#plans.set(kind, (this.#planned = { key, layout }))
     }
@@ -162,7 +162,7 @@ export class SandboxSession {
   async refresh(launch: Launch): Promise<boolean> {
     const { refresh, canOverlay } = this.backend
     if (launch.isSpent) return false
-    launch.takenAt = Date.now()
+    launch.take()
     if (!canOverlay) return true
     this.#sweeper.sweep(launch.mounts)
     if (!refresh) return !launch.hasRun

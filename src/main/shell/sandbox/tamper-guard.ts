@@ -7,7 +7,7 @@ import type { Layout } from './layout.ts'
 export interface Reverted {
   path: string
   movedTo?: string
-  /** A rule denies writing it. */
+  /** A rule denies writing it. Without `movedTo`, it is still as the command left it. */
   isDenied?: boolean
   /** For a repository's config: the settings that were not kept, or why none was. */
   settings?: string[]

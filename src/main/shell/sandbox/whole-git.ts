@@ -1,9 +1,43 @@
 // Git takes a file that it cannot write for a warning, and leaves its work half done. So a script
 // stands before it in the sandbox, and refuses such a command before it starts. The script protects
 // nothing: the mounts do that. It must work in bash 3.2.
+import { dirname } from 'node:path'
+import type { Glob } from './denied.ts'
 
-/** One path on a line, after `-` if it is read-only and `+` if it is writable. */
-export const READ_ONLY_VARIABLE = 'COUNTERSIGN_READ_ONLY'
+/** Linux starts no program that has a variable of over 128 kB. */
+const MAX_BYTES = 64_000
+
+/** Folders take the place of the deepest paths until the list is short enough. */
+function shortened(paths: string[]): string[] {
+  if (Buffer.byteLength(paths.join('\n')) <= MAX_BYTES) return paths
+  const depthOf = (path: string) => path.split('/').length
+  const deepest = Math.max(...paths.map(depthOf))
+  return shortened([
+    ...new Set(paths.map((path) => (depthOf(path) === deepest ? dirname(path) : path))),
+  ])
+}
+
+const literally = (text: string): string =>
+  text.replace(/[.$*+?(){}|[\]\\^\n]/g, (sign) => (/[\]\\^\n]/.test(sign) ? '.' : `[${sign}]`))
+
+/** For awk. It may match more than the glob does, but never less. */
+function expressionOf({ base, glob }: Glob): string {
+  const rest = glob.replace(/\*\*\/|\*\*|[@!+?*]?[{[(].*[}\])][+?*]?|\\.|[^]/g, (part) => {
+    if (part === '**/') return '(.*/)?'
+    if (part === '*' || part === '?') return '[^/]*'
+    return part.length > 1 ? '.*' : literally(part)
+  })
+  return `^${literally(base.replace(/\/$/, ''))}/${rest}/`
+}
+
+/** One rule on a line: `-` and a read-only path, `+` and a writable one, or `~` and an expression. */
+export const readOnlyVariable = (readOnly: string[], writable: string[], unwritable: Glob[]) => ({
+  COUNTERSIGN_READ_ONLY: [
+    ...shortened(readOnly).map((path) => `-${path}`),
+    ...writable.map((path) => `+${path}`),
+    ...unwritable.map((glob) => `~${expressionOf(glob)}`),
+  ].join('\n'),
+})
 
 export const WHOLE_GIT_SCRIPT = `
 all=("$@") global=()
@@ -68,14 +102,19 @@ esac
 
 [[ -z $COUNTERSIGN_READ_ONLY || $verb == submodule || $verb == worktree ]] && run
 
-# Of the names that it reads, prints the first that cannot be written. The longest rule decides.
+# Of the names that it reads, prints the first that cannot be written. The longest path decides.
+# An expression is for what git would create, so it does not concern the packages that clean removes.
 read_only() {
-  TOP=$top awk 'BEGIN { count = split(ENVIRON["COUNTERSIGN_READ_ONLY"], rules, "\\n") }
+  TOP=$top awk -v verb="$verb" 'BEGIN {
+      count = split(ENVIRON["COUNTERSIGN_READ_ONLY"], rules, "\\n")
+      for (at = 1; at <= count && verb != "clean"; at++)
+        if (rules[at] ~ /^~/) matching = matching (matching == "" ? "" : "|") tolower(substr(rules[at], 2))
+    }
     $0 != "" && !seen[$0]++ {
       path = ENVIRON["TOP"] "/" $0 "/"; best = ""
       for (at = 1; at <= count; at++)
         if (index(path, substr(rules[at], 2) "/") == 1 && length(rules[at]) > length(best)) best = rules[at]
-      if (best ~ /^-/ && ++found <= 5) print
+      if ((best ~ /^-/ || (matching != "" && tolower(path) ~ matching)) && ++found <= 5) print
     }'
 }
 differing() { ask diff --name-only --no-renames --ignore-submodules "$@"; }
