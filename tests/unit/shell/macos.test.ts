@@ -9,7 +9,8 @@ import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { commitAll, git, has, hasBubblewrap, hostServer } from './harness.ts'
 import { ok, openShell, useHome } from './harness.ts'
 
-vi.mock('../../../src/main/shell/sandbox/bubblewrap.ts', () => ({
+vi.mock('../../../src/main/shell/sandbox/bubblewrap.ts', async (importOriginal) => ({
+  ...(await importOriginal()),
   async findBubblewrap(bash) {
     const { findSeatbelt } = await import('../../../src/main/shell/sandbox/seatbelt.ts')
     const { seatbeltStandIn } = await import('../../support/seatbelt-stand-in.ts')
