@@ -33,6 +33,7 @@ const CREDENTIAL_FILE =
 const KEY_FILE = /\.(pem|key|p8|asc)$|^id_(rsa|dsa|ecdsa|ed25519)$|_key$/i
 
 export const isEnvFile = (name: string): boolean => ENV_FILE.test(name) && !TEMPLATE_FILE.test(name)
+export const isEnvTemplate = (name: string): boolean => ENV_FILE.test(name) && !isEnvFile(name)
 /** It holds logins, but may hold much else. */
 export const isCredentialFile = (name: string): boolean =>
   CREDENTIAL_FILE.test(name) && !TEMPLATE_FILE.test(name)

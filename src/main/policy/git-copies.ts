@@ -2,12 +2,13 @@
 // repository, lets git go on working in the sandbox while it cannot show a denied file.
 import { hash } from 'node:crypto'
 import { chmodSync, existsSync, mkdirSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { removePath } from '../files/held.ts'
 import { namesIn, realOrSame, statsOf } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
 import { git } from '../folder/git.ts'
+import { isEnvTemplate } from '../folder/kinds.ts'
 import type { Mount } from '../shell/sandbox/layout.ts'
 
 const EVERYTHING = ['--objects', '--all', '--reflog', '--indexed-objects', '--missing=allow-any']
@@ -58,7 +59,7 @@ async function deniedBlobs(worktree: string, isDenied: (path: string) => boolean
   )
   const open = new Set(indexed.filter((blob) => !isSecret(blob)).map(({ id }) => id))
   const blobs = [...indexed, ...(await listObjects(worktree, '--filter=object:type=blob'))]
-  return new Set(blobs.filter((blob) => !open.has(blob.id) && isSecret(blob)).map(({ id }) => id))
+  return blobs.filter((blob) => !open.has(blob.id) && isSecret(blob))
 }
 
 /** A commit checks that each object exists. Empty files in a borrowed store say so, and hold nothing. */
@@ -122,7 +123,8 @@ export class GitCopies {
     disk: StatCache,
     isDenied: (path: string) => boolean,
   ) {
-    const denied = await deniedBlobs(worktree, isDenied)
+    const blobs = await deniedBlobs(worktree, isDenied)
+    const denied = new Set(blobs.map(({ id }) => id))
     if (denied.size === 0) return []
     const borrowed = linesOf(disk.text(join(objects, 'info', 'alternates')))
     const mounts = [
@@ -133,7 +135,11 @@ export class GitCopies {
     const packs = join(objects, 'pack')
     if (namesIn(packs).length + borrowed.length === 0) return mounts
     // Only Linux can show one folder in the place of another.
-    if (process.platform !== 'linux') return [...mounts, hidden(packs)]
+    if (process.platform !== 'linux') {
+      // Git hardly works without its packs, and the usual `.env*` also covers `.env.example`.
+      const isHarmless = blobs.every(({ path }) => isEnvTemplate(basename(path)))
+      return isHarmless ? mounts : [...mounts, hidden(packs)]
+    }
     const source = await this.#packWithout(denied, worktree, objects)
     const info = join(source, '..', 'shown-info')
     declareUnreadable(denied, source, info)

@@ -1,6 +1,7 @@
 import type { Approval } from '../../shared/approvals.ts'
 import type { Mode } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
+import { patternOf } from '../../shared/rule-text.ts'
 import type { RuleDraft, RuleMatch } from '../../shared/rules.ts'
 import type { Decision } from './matching.ts'
 import type { Places } from './places.ts'
@@ -61,7 +62,8 @@ export const allowBy = (rules: RuleMatch[]): Verdict => ({
 export const denyBy = (rule: RuleMatch): Verdict => ({
   action: 'refuse',
   by: 'rule',
-  reason: 'The user has a rule that forbids this. Do not try to do it another way.',
+  // In a line of several commands, the model could not tell which part to leave out.
+  reason: `The user has a rule that forbids this (${rule.kind} ${patternOf(rule).split('\n')[0]}). Do not try to do it another way.`,
   rules: [rule],
 })
 

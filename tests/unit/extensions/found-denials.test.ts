@@ -164,3 +164,18 @@ onLinux('the model is told how to move a file out of a folder with a hidden one'
   expect(texts[0]).toContain('Plain mv works')
   expect(textOf(session, 'b')).toBe('B')
 })
+
+test('a refusal names its rule', async () => {
+  const { texts } = await outputs({ '.cursorignore': '*.log', 'a.log': 'A' }, 'ls; cat a.log')
+  expect(texts[0]).toContain('forbids this (read *.log)')
+})
+
+onLinux(
+  'a program that moves the folder of a file that may not be written is reported',
+  async () => {
+    const files = { ...settings({ deny: ['Edit(*.sql)'] }), 'db/a.sql': 'A', 'w.sh': 'mv db old' }
+    const { texts } = await outputs(files, 'sh w.sh', 'sh -c :')
+    expect(texts[0]).toContain('db/a.sql, and it changed')
+    expect(texts[1]).toBe('[exit status 0]')
+  },
+)

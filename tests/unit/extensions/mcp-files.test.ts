@@ -144,3 +144,11 @@ test.each(['project', 'personal'])(
     expect((await serversOf(session).view()).servers[0].state).toBe('unapproved')
   },
 )
+
+test('a mistake in JSON is told in JSON’s terms', async () => {
+  const text = '{ // servers\r\n"mcpServers": {\r\n"a": { "command": "a" }\r\n"b": {} } }'
+  await expect(parseProjectFile(text, '.mcp.json')).rejects.toMatchObject({
+    line: 4,
+    message: 'Not valid JSON: comma expected',
+  })
+})

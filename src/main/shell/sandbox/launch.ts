@@ -198,7 +198,11 @@ export class Launch {
       this.#lockedPaths.find().catch(() => []),
     ])
     const { mounts, watched } = this.#layout
-    const changed = watched.filter((path, at) => stampAt(path) !== this.#stamps[at])
+    const changed = [
+      ...watched.filter((path, at) => stampAt(path) !== this.#stamps[at]),
+      // A read-only file moves with its folder.
+      ...this.#layout.locked.filter((path) => !statsOf(path)),
+    ]
     const repositories = { mounts, before, after, since: this.#takenAt }
     return [
       ...changed.map((path) => ({ path, isDenied: true })),
