@@ -25,10 +25,10 @@ const WORDS = {
 
 const FILES = {
   'README.md': '# Shop\n',
-  'package.json': '{ "type": "module" }\n',
-  'reports/2025-q3.csv': 'day,total\n'.repeat(900),
-  'reports/2025-q4.csv': 'day,total\n'.repeat(1100),
-  'reports/2026-q1.csv': 'day,total\n'.repeat(700),
+  'package.json': '{ "type": "module", "scripts": { "test": "node test/cart.js" } }\n',
+  'reports/2025-q3.csv': 'day,total\n2025-09-30,1840\n',
+  'reports/2025-q4.csv': 'day,total\n2025-12-31,2615\n',
+  'reports/2026-q1.csv': 'day,total\n2026-03-31,1970\n',
   'src/cart.js':
     'export function total(items, discount = 0) {\n  const sum = items.reduce((all, { price }) => all + price, 0)\n\n  return sum - discount\n}\n',
   'src/prices.js': 'export const currency = "EUR"\n',
@@ -40,7 +40,11 @@ const picture = (app, name) =>
   app.page.screenshot({ path: join(projectRoot, 'docs', 'images', `${name}.png`) })
 
 for (const [language, words] of Object.entries(WORDS)) {
-  test(`an approval and a finished turn (${language})`, async ({ launch, model, project }) => {
+  test(`an approval, a receipt and the review (${language})`, async ({
+    launch,
+    model,
+    project,
+  }) => {
     for (const [name, content] of Object.entries(FILES)) project.write(name, content)
     const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid']
     for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) {
@@ -56,7 +60,7 @@ for (const [language, words] of Object.entries(WORDS)) {
       { text: words.finding, calls: [{ name: 'edit_file', input: edit }] },
       {
         text: words.next,
-        calls: [{ name: 'bash', input: { command: 'rm reports/*.csv && node test/cart.js' } }],
+        calls: [{ name: 'bash', input: { command: 'rm reports/*.csv && npm test' } }],
       },
       { text: words.done },
     )
@@ -73,7 +77,16 @@ for (const [language, words] of Object.entries(WORDS)) {
     await app.idle()
     await app.page.emulateMedia({ colorScheme: 'dark' })
     await app.page.waitForTimeout(500)
-    if (language === 'en') await picture(app, 'turn')
+    if (language !== 'en') return
+    await expect(app.chat).toContainText('Tests passed after the last edit')
+    await picture(app, 'turn')
+
+    await app.page.emulateMedia({ colorScheme: 'light' })
+    await app.chat.getByRole('button', { name: 'Open in review' }).click()
+    const review = app.page.getByRole('region', { name: 'Review' })
+    await expect(review).toContainText('discount / 100')
+    await app.page.waitForTimeout(500)
+    await picture(app, 'review')
   })
 }
 

@@ -1,10 +1,14 @@
-import { chmodSync, cpSync, globSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { chmodSync, cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { Settings } from '../../src/main/desktop/settings.ts'
-import { folderDataDir } from '../../src/main/session/identity.ts'
 import { entryFrom } from '../../src/main/extensions/mcp/config.ts'
 import { Providers } from '../../src/main/model/providers.ts'
+import { ServerTokens } from '../../src/main/session/server-tokens.ts'
+import { LeakRecord } from '../../src/main/shell/sandbox/leak-record.ts'
+import { SpendingLimit } from '../../src/main/turn/spending.ts'
 import { Session } from './engine.ts'
+import { placesOf, relocate, STAND_INS } from './sample-places.ts'
+import { makeFolders, workInRepository } from './sample-repository.ts'
 import { tempFolder } from './temp-folder.ts'
 
 export const SAMPLES = join(import.meta.dirname, '../fixtures/data')
@@ -20,21 +24,11 @@ export const BEFORE = {
 }
 export const AFTER = { ...BEFORE, 'greeting.txt': '你好\n', 'notes.txt': 'from a sub-agent\n' }
 
-/** What stands in a sample for the places of the machine that wrote it. */
-const PLACEHOLDERS = { root: '/sample/project', url: 'http://sample.invalid', own: 'project' }
+export const SERVER = 'https://tracker.invalid/mcp'
+export const NO_KEYRING = { isAvailable: () => false }
 
-const placesOf = ({ root, model }) => ({ root, url: model.url, own: folderDataDir('', root) })
-
-function relocate(dataDir, from, to) {
-  const ownDir = ({ own }) => join(dataDir, 'folders', own.split(/[\\/]/).at(-1))
-  const inJson = (text) => JSON.stringify(text).slice(1, -1)
-  renameSync(ownDir(from), ownDir(to))
-  for (const name of globSync('**/*.{json,jsonl}', { cwd: dataDir })) {
-    const text = readFileSync(join(dataDir, name), 'utf8')
-    const moved = text.replaceAll(inJson(from.root), inJson(to.root)).replaceAll(from.url, to.url)
-    writeFileSync(join(dataDir, name), moved)
-  }
-}
+const placesIn = ({ root, model }, folders) =>
+  placesOf({ url: model.url, project: root, ...folders })
 
 /** Undo compares modes too, which the umask would otherwise decide. */
 function withUsualModes(session, files) {
@@ -45,32 +39,37 @@ function withUsualModes(session, files) {
 export async function openSample(source, change?) {
   // Made first, so that it is removed last: Windows deletes no open store.
   const dataDir = tempFolder()
-  const session = await Session.start({ files: AFTER })
+  const folders = makeFolders({ isAfter: true })
+  const session = Object.assign(await Session.start({ files: AFTER }), folders)
   withUsualModes(session, AFTER)
   await session.restart({
     meanwhile() {
       session.dataDir = dataDir
       cpSync(source, session.dataDir, { recursive: true })
-      relocate(session.dataDir, PLACEHOLDERS, placesOf(session))
+      relocate(session.dataDir, STAND_INS, placesIn(session, folders))
       change?.(session)
     },
   })
   return session
 }
 
-function saveSettings({ dataDir, root, model, conversation }) {
+function saveSettings({ dataDir, root, model }, conversation) {
   const shown = { id: conversation.id, folder: root }
   const preferences = { theme: 'dark', language: 'zh-CN' }
   new Settings(dataDir, console.error).update({ preferences, recentFolders: [root], shown })
-  new Providers({ dataDir, env: {}, keyring: { isAvailable: () => false } }).save({
+  new Providers({ dataDir, env: {}, keyring: NO_KEYRING }).save({
     presetId: 'custom',
     name: 'Sample',
     dialect: 'messages',
     baseUrl: model.url,
     key: 'sample-key',
+    headers: { 'X-Team': 'sample' },
     allowsPlainText: true,
     model: { id: 'sample-model', takesImages: true },
   })
+  new SpendingLimit(dataDir).perTurn = 5
+  new ServerTokens(dataDir, NO_KEYRING).save(SERVER, '{"tokens":{"access_token":"made-up"}}', true)
+  new LeakRecord(dataDir).add(['network'])
 }
 
 async function converse(session) {
@@ -103,17 +102,20 @@ export async function writeSample(target) {
   const session = await Session.start({ files: BEFORE })
   withUsualModes(session, BEFORE)
   await converse(session)
-  const { engine, root, dataDir } = session
+  const { engine, root, dataDir, conversation } = session
   const match = { kind: 'host', host: 'example.com' }
   engine.rules.add([{ decision: 'deny', scope: 'folder', match }], root)
   await engine
     .project(root)
     .extensions.servers.setPersonal('notes', entryFrom('./no-notes', '', false))
+  const folders = makeFolders({ isAfter: false })
+  const checkout = await workInRepository(session, folders)
   await engine.dispose()
-  saveSettings(session)
+  saveSettings(session, conversation)
 
-  // place.json ties the grants to the very folder in which they were made.
-  const filter = (path) => !/[\\/](caches|shell|cookies|writes|place\.json)$/.test(path)
+  const scratch = [checkout, join(dataDir, 'shell'), join(dataDir, 'caches')]
+  const filter = (path) =>
+    !scratch.includes(path) && !/[\\/](cookies|writes|git-objects)$/.test(path)
   cpSync(dataDir, target, { recursive: true, filter })
-  relocate(target, placesOf(session), PLACEHOLDERS)
+  relocate(target, placesIn(session, folders), STAND_INS)
 }

@@ -1,26 +1,43 @@
-import { existsSync, globSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { userInfo } from 'node:os'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { describe, expect, test } from 'vitest'
 import { Settings } from '../../../src/main/desktop/settings.ts'
-import { folderDataDir } from '../../../src/main/session/identity.ts'
+import { folderDataDir, Identities } from '../../../src/main/session/identity.ts'
+import { SavedShells } from '../../../src/main/session/saved-shells.ts'
+import { ServerTokens } from '../../../src/main/session/server-tokens.ts'
+import { Worktree } from '../../../src/main/session/worktrees/worktree.ts'
+import { LeakRecord } from '../../../src/main/shell/sandbox/leak-record.ts'
 import { Providers } from '../../../src/main/model/providers.ts'
 import { changeIdsIn } from '../../../src/shared/change-ids.ts'
 import { phraseOf } from '../../../src/shared/phrase.ts'
 import { Session } from '../../support/engine.ts'
 import { can, needs } from '../../support/limits.ts'
-import { openSample, PASSWORD, PIXEL, SAMPLES, writeSample } from '../../support/sample-data.ts'
+import {
+  NO_KEYRING,
+  openSample,
+  PASSWORD,
+  PIXEL,
+  SAMPLES,
+  SERVER,
+  writeSample,
+} from '../../support/sample-data.ts'
+import { filesUnder } from '../../support/sample-places.ts'
+import { gitIn, TITLE } from '../../support/sample-repository.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 
-const releases = readdirSync(SAMPLES)
-const providersIn = (dataDir) =>
-  new Providers({ dataDir, env: {}, keyring: { isAvailable: () => false } })
+const releases = readdirSync(SAMPLES).toSorted((a, b) =>
+  a.localeCompare(b, 'en', { numeric: true }),
+)
+const providersIn = (dataDir) => new Providers({ dataDir, env: {}, keyring: NO_KEYRING })
 
 async function expectWhole(session) {
   const { engine, conversation, dataDir, root, model } = session
   const { undo, extensions, secrets } = conversation.project
   expect(engine.store.problems).toEqual([])
-  expect(engine.list().map(({ title }) => title)).toEqual(['把问候语改成中文'])
+  const listed = engine.list().filter(({ folder }) => folder === root)
+  expect(listed.map(({ title }) => title)).toEqual(['把问候语改成中文'])
   expect(conversation.snapshot().draft).toBe('An unsent draft')
   const [message, ...later] = session.entries('user')
   expect(later).toEqual([])
@@ -53,10 +70,49 @@ async function expectWhole(session) {
   expect(existsSync(join(root, 'notes.txt'))).toBe(false)
 }
 
+/** The formats that 0.1.0 did not have. */
+async function expectLaterFormats({ engine, dataDir, repository, library }) {
+  expect(engine.services.spendingLimit.perTurn).toBe(5)
+  expect(new ServerTokens(dataDir, NO_KEYRING).read(SERVER)).toContain('made-up')
+  expect(new LeakRecord(dataDir).guards).toEqual(['network'])
+  expect(engine.services.defaultModeOf(repository)).toBe('plan')
+
+  const [name] = readdirSync(join(dataDir, 'worktrees'))
+  const folder = join(dataDir, 'worktrees', name, 'checkout')
+  expect(new Worktree(dataDir, { folder, worktreeOf: repository }).copied).toEqual(['.env'])
+
+  // Before the project opens, which would write its place anew.
+  const moved = `${repository}-moved`
+  renameSync(repository, moved)
+  const former = new Identities(dataDir).formerPlaceOf(moved)
+  renameSync(moved, repository)
+  expect(former?.root).toBe(repository)
+
+  const { id, title } = await engine.start(repository, {})
+  expect(title).toBe(TITLE)
+  const conversation = engine.conversation(id)
+  const branch = conversation.branch()
+  const shell = new SavedShells(conversation.transcript.files).at(branch)
+  expect(shell.variables).toMatchObject({ STAGE: 'sample' })
+
+  const { conflicts } = await conversation.project.undo.undo(id, changeIdsIn(branch))
+  expect(conflicts).toEqual([])
+  expect(gitIn(repository, 'branch')).toBe('* main')
+  expect(readFileSync(join(library, 'version.txt'), 'utf8')).toBe('one\n')
+}
+
 test.each(releases)(
   'the data that release %s wrote opens whole, and its undo works',
   async (name) => {
     await expectWhole(await openSample(join(SAMPLES, name)))
+  },
+)
+
+test.each(releases.slice(1))(
+  'the settings, shell, git undo and added folder that release %s wrote work',
+  needs({ windows: 'the samples are made with Linux’s paths and modes' }),
+  async (name) => {
+    await expectLaterFormats(await openSample(join(SAMPLES, name)))
   },
 )
 
@@ -66,13 +122,13 @@ test(
   needs({ windows: 'the samples are made with Linux’s paths and modes' }),
   async () => {
     const { SAMPLE_RELEASE } = process.env
-    const places = ['countersign-test-', process.cwd(), '127.0.0.1']
+    const places = ['countersign-test-', process.cwd(), `${userInfo().homedir}/`, '127.0.0.1']
     const target = SAMPLE_RELEASE ? join(SAMPLES, SAMPLE_RELEASE) : tempFolder()
     await writeSample(target)
-    const files = globSync('**', { cwd: target }).map((name) => join(target, name))
-    const texts = files.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path))
+    const texts = filesUnder(target).map((path) => readFileSync(path))
     expect(places.filter((place) => texts.some((text) => text.includes(place)))).toEqual([])
     await expectWhole(await openSample(target))
+    await expectLaterFormats(await openSample(target))
   },
 )
 
@@ -97,16 +153,19 @@ describe('data from a newer release is refused by name and left as it is', () =>
       return told[0]
     },
     'providers.json': ({ dataDir }) => failureOf(() => providersIn(dataDir).remove('any')),
+    'spending.json': ({ engine }) => failureOf(() => (engine.services.spendingLimit.perTurn = 1)),
+    'mcp-tokens.json': ({ dataDir }) =>
+      failureOf(() => new ServerTokens(dataDir, NO_KEYRING).forget(SERVER)),
     'rules.json': ({ engine }) => failureOf(() => engine.rules.remove('any')),
     'mcp.json': ({ conversation }) =>
       failureOf(() => conversation.project.extensions.servers.setPersonal('notes')),
-    async 'folders/*/mcp-approval.json'(session) {
+    async 'folders/HASH/mcp-approval.json'(session) {
       await session.turn()
       return session.entries('notice').at(-1).words
     },
-    'folders/*/secrets.json': ({ conversation }) =>
+    'folders/HASH/secrets.json': ({ conversation }) =>
       failureOf(() => conversation.project.secrets.answers.forget('any')),
-    'folders/*/undo/store.sqlite': ({ engine, conversation }) =>
+    'folders/HASH/undo/store.sqlite': ({ engine, conversation }) =>
       failureOf(() => engine.delete(conversation.id)),
     'conversations/ID/about.json': ({ engine }, id) => failureOf(() => engine.rename(id, 'New')),
     'conversations/ID/log.jsonl': ({ engine }, id) => failureOf(() => engine.conversation(id)),
@@ -116,9 +175,12 @@ describe('data from a newer release is refused by name and left as it is', () =>
 
   test.each(Object.keys(attempts))('%s', async (pattern) => {
     let id, path, bytes
-    const session = await openSample(join(SAMPLES, releases.at(-1)), ({ dataDir }) => {
+    const session = await openSample(join(SAMPLES, releases.at(-1)), ({ dataDir, root }) => {
       id = JSON.parse(readFileSync(join(dataDir, 'settings.json'), 'utf8')).shown.id
-      path = join(dataDir, globSync(pattern.replace('ID', id), { cwd: dataDir })[0])
+      path = join(
+        dataDir,
+        pattern.replace('ID', id).replace('folders/HASH', () => folderDataDir('', root)),
+      )
       raiseVersion(path)
       bytes = readFileSync(path)
     })
