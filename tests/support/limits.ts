@@ -16,6 +16,15 @@ const LIMITS = {
   manyFiles: { wine: 'thousands of files take Wine too long' },
   caseRename: { wine: 'Wine ignores a rename that changes only case' },
   sandbox: { windows: 'Windows has no sandbox, and so no auto mode' },
+  bubblewrap: { windows: 'Windows has no sandbox', mac: 'macOS has Seatbelt, not bubblewrap' },
+  gnuTools: {
+    windows: 'it is held against GNU’s bash and tools on a Unix file system',
+    mac: 'macOS has bash 3.2 and BSD’s tools, which differ from GNU’s',
+  },
+  unixBash: {
+    windows: 'on Windows `bash` may be WSL’s, and Git’s changes words that look like paths',
+  },
+  idleShell: { windows: 'on Windows no shell waits between commands' },
   socketFiles: { windows: 'Node serves no socket files on Windows' },
   manyPrograms: { wine: 'hundreds of programs take Wine too long to start' },
   modes: { windows: 'Windows has no permission bits' },

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { parseCommandLine } from '../../../src/main/policy/command/command-line.ts'
 import { explainCommand } from '../../../src/main/policy/explain.ts'
 import { patternOf, withPattern } from '../../../src/shared/rule-text.ts'
-import { isWine } from '../../support/limits.ts'
+import { isWine, needs } from '../../support/limits.ts'
 import { commandIn, policyFor, prefix, rule } from './support.ts'
 
 const SEED = 20_270_102
@@ -97,37 +97,34 @@ const soup = fc
   // What runs in the background prints in no fixed order.
   .filter((line) => !line.includes('\\&&'))
 
-test.skipIf(process.platform === 'win32')(
-  'what a rule allows is, word for word, what bash runs',
-  async () => {
-    const { command, root } = policyFor()
-    const cases = []
-    for (const line of new Set(fc.sample(soup, { seed: SEED, numRuns: 8000 }))) {
-      if ((await command(line, { rules })).action !== 'allow') continue
-      const { invocations } = await parseCommandLine(commandIn(root, line))
-      cases.push({
-        line,
-        ran: invocations
-          .filter(({ words }) => words[0]?.text !== ':')
-          .map(({ words }) => words.map(({ text }) => `<${text}>`).join(''))
-          .join(''),
-      })
-    }
-    // With no PATH, the one thing that these lines can run is the function that prints its words.
-    const script = `PATH=; okay() { printf '<%s>' okay "$@"; }
+test('what a rule allows is, word for word, what bash runs', needs('unixBash'), async () => {
+  const { command, root } = policyFor()
+  const cases = []
+  for (const line of new Set(fc.sample(soup, { seed: SEED, numRuns: 8000 }))) {
+    if ((await command(line, { rules })).action !== 'allow') continue
+    const { invocations } = await parseCommandLine(commandIn(root, line))
+    cases.push({
+      line,
+      ran: invocations
+        .filter(({ words }) => words[0]?.text !== ':')
+        .map(({ words }) => words.map(({ text }) => `<${text}>`).join(''))
+        .join(''),
+    })
+  }
+  // With no PATH, the one thing that these lines can run is the function that prints its words.
+  const script = `PATH=; okay() { printf '<%s>' okay "$@"; }
     while IFS= read -r -d '' line; do eval "$line" 2>&1; printf '\\0'; done`
-    const input = cases.map(({ line }) => `${line}\0`).join('')
-    const ran = spawnSync('bash', ['--norc', '-c', script], {
-      input,
-      cwd: root,
-      encoding: 'utf8',
-    }).stdout.split('\0')
-    expect(cases.length).toBeGreaterThan(300)
-    expect(
-      cases.flatMap((found, at) => (found.ran === ran[at] ? [] : [{ ...found, bash: ran[at] }])),
-    ).toEqual([])
-  },
-)
+  const input = cases.map(({ line }) => `${line}\0`).join('')
+  const ran = spawnSync('bash', ['--norc', '-c', script], {
+    input,
+    cwd: root,
+    encoding: 'utf8',
+  }).stdout.split('\0')
+  expect(cases.length).toBeGreaterThan(300)
+  expect(
+    cases.flatMap((found, at) => (found.ran === ran[at] ? [] : [{ ...found, bash: ran[at] }])),
+  ).toEqual([])
+})
 
 test('any text gets a verdict and an explanation', async () => {
   const { command, root } = policyFor({ a: '' })

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { group, policyFor, prefix, rule } from './support.ts'
 
 const SEED = Number(process.env.SEED ?? 20_270_102)
@@ -56,9 +57,9 @@ while IFS= read -r -d '' line; do
   printf '\\0' >&9
 done`
 
-test.skipIf(process.platform !== 'linux')(
+test(
   'in every form that rules see through, bash runs and writes nothing that they do not allow',
-  { timeout: RUNS * 10 },
+  { ...needs('gnuTools'), timeout: RUNS * 10 },
   async () => {
     const { command, root } = policyFor()
     const rules = [rule('allow', prefix('okay')), rule('allow', group('reading'))]

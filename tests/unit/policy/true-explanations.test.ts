@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { parseCommandLine } from '../../../src/main/policy/command/command-line.ts'
 import { ACTIVITIES, PROGRAMS } from '../../../src/main/policy/command/programs.ts'
 import { explainCommand } from '../../../src/main/policy/explain.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { commandIn, lines } from './support.ts'
 
@@ -191,7 +192,7 @@ function scratch() {
   return root
 }
 
-test.skipIf(process.platform !== 'linux').each(COMMANDS)('%j', async (line) => {
+test.each(COMMANDS)('%j', needs('gnuTools'), async (line) => {
   const root = scratch()
   const { parts } = await explainCommand(commandIn(root, line), root)
   const consequences = parts.flatMap((part) => part.consequences)

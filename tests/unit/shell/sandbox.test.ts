@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
 import { bash } from '../../../src/main/tools/bash.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { commitAll, git, hasBubblewrap, ok, openShell, useHome } from './harness.ts'
 
@@ -436,7 +437,7 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
   })
 })
 
-describe.skipIf(process.platform !== 'linux')('where no sandbox can start', () => {
+describe('where no sandbox can start', needs('bubblewrap'), () => {
   test('the status names the missing program', async () => {
     const home = useHome()
     vi.stubEnv('PATH', home)

@@ -66,8 +66,9 @@ describe.each(kinds)('a shell $name', BASH_TRIES, ({ isSandboxed }) => {
     expect(await text(PWD)).toBe(ok(`${slashed(root)}/d`))
   })
 
-  test.runIf(process.platform === 'linux')(
+  test(
     'runs each command once, even after the idle shell was killed',
+    needs('idleShell', { mac: 'the pattern that finds the shell is for Linux’s pgrep' }),
     async () => {
       const { text, root, shell } = open()
       await text('echo first >>log')
