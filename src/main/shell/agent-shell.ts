@@ -73,7 +73,8 @@ export class AgentShell {
 
   async describe(): Promise<string> {
     const { isAvailable } = await this.#options.sandbox.status()
-    return `${this.program.name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}`
+    const { name, lacks } = this.program
+    return `${name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}${lacks ? `. ${lacks}` : ''}`
   }
 
   async withheldNames(): Promise<string[]> {

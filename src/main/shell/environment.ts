@@ -10,6 +10,8 @@ export interface ShellProgram {
   path: string
   name: string
   syntax: 'bash' | 'powershell'
+  /** For the model, which writes for the newest version. */
+  lacks?: string
 }
 
 const APP_VARIABLE =
@@ -89,6 +91,9 @@ export async function commandEnvironment(): Promise<Environment> {
   }
 }
 
+const OLD_POWERSHELL_LACKS =
+  "It has no && or ||: write `a; if ($?) { b }`. Get-Content garbles UTF-8 without `-Encoding utf8`, and Set-Content and > change a file's encoding, so write files with the file tools."
+
 /** Git Bash is found through git, never as `bash.exe` on PATH, which may be WSL's. */
 export function findWindowsShell(
   environment: NodeJS.ProcessEnv,
@@ -111,7 +116,7 @@ export function findWindowsShell(
   const [pwsh] = onPath('pwsh.exe')
   if (pwsh) return { path: pwsh, name: 'PowerShell 7', syntax: 'powershell' }
   const path = win32.join(SystemRoot, 'System32/WindowsPowerShell/v1.0/powershell.exe')
-  return { path, name: 'Windows PowerShell 5.1', syntax: 'powershell' }
+  return { path, name: 'Windows PowerShell 5.1', syntax: 'powershell', lacks: OLD_POWERSHELL_LACKS }
 }
 
 export const OLD_BASH = 'bash 3.2'

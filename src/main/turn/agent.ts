@@ -150,7 +150,8 @@ export class Agent {
       this.shell.warm(this.controls.mode)
       this.project.undo.warmUp()
       launcher.warm()
-      const sample = parseCommandLine({ command: 'echo "a" b > c', syntax: 'bash', cwd: '' })
+      const { syntax } = this.shell.program
+      const sample = parseCommandLine({ command: 'echo "a" b > c', syntax, cwd: '' })
       void Promise.allSettled([sample, loadSecretlint()])
     }, WARM_UP_AFTER_MS)
   }

@@ -53,7 +53,11 @@ describe('Windows', () => {
     const gitBash = 'D:\\工具\\Git\\bin\\bash.exe'
     expect(shellAmong(wsl, 'D:\\工具\\Git\\cmd\\git.exe', gitBash).path).toBe(gitBash)
     expect(shellAmong(wsl, 'C:\\PowerShell\\pwsh.exe').name).toBe('PowerShell 7')
-    expect(shellAmong(wsl)).toMatchObject({ name: 'Windows PowerShell 5.1', syntax: 'powershell' })
+    expect(shellAmong(wsl)).toMatchObject({
+      name: 'Windows PowerShell 5.1',
+      syntax: 'powershell',
+      lacks: expect.stringContaining('no &&'),
+    })
   })
 
   test('a bash of its own reports the status, the directory and what was exported', async () => {

@@ -163,7 +163,7 @@ describe.runIf(isWindows)('on Windows', () => {
   })
 
   test('the model is told that there is no sandbox', async () => {
-    expect(await openShell().shell.describe()).toBe(`${findShell().name}, not sandboxed`)
+    expect(await openShell().shell.describe()).toContain(`${findShell().name}, not sandboxed`)
   })
 })
 

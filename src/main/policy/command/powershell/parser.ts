@@ -5,6 +5,7 @@ import { dirname } from 'node:path'
 import { createInterface } from 'node:readline'
 import { z } from 'zod'
 import { findProgram, findWindowsShell } from '../../../shell/environment.ts'
+import { POWERSHELL_SWITCHES } from '../../../shell/powershell-script.ts'
 import { CMDLETS } from './cmdlets.ts'
 
 const MAX_LENGTH = 200_000
@@ -50,7 +51,8 @@ function Send($json) { [Console]::Out.WriteLine('=' + [Convert]::ToBase64String(
 $aliases = @{}; $parameters = @{}
 foreach ($alias in Get-Alias) { $aliases[$alias.Name.ToLowerInvariant()] = $alias.Definition }
 foreach ($name in '${Object.keys(CMDLETS).join(' ')}'.Split(' ')) {
-  $found = Get-Command $name -CommandType Cmdlet -ErrorAction Ignore
+  # In 5.1 Get-FileHash is a function.
+  $found = Get-Command $name -CommandType Cmdlet, Function -ErrorAction Ignore | Select-Object -First 1
   if ($found) { $parameters[$name] = @(foreach ($each in $found.Parameters.Values) { , [string[]](@($each.Name) + $each.Aliases) }) }
 }
 $passes = [string]$PSNativeCommandArgumentPassing -in 'Standard', 'Windows'
@@ -100,7 +102,7 @@ class Server {
   #idle: NodeJS.Timeout | undefined
 
   constructor(path: string) {
-    this.#child = spawn(path, ['-NoProfile', '-NonInteractive', '-Command', SERVER.trim()], {
+    this.#child = spawn(path, [...POWERSHELL_SWITCHES, '-Command', SERVER.trim()], {
       cwd: dirname(path),
       stdio: ['pipe', 'pipe', 'ignore'],
       windowsHide: true,
