@@ -25,6 +25,8 @@ export function licenceNotices(file) {
     packageFolder('node-pty'),
     join(projectRoot, 'node_modules/@vscode/ripgrep'),
     join(projectRoot, 'node_modules/koffi'),
+    // Compiled into node-pty's binary and koffi's.
+    join(projectRoot, 'node_modules/node-addon-api'),
   ])
   return {
     name: 'licence-notices',
