@@ -7,6 +7,7 @@ import type { RuleMatch } from '../../shared/rules.ts'
 import { statsOf } from '../files/stat.ts'
 import { repositoryOf } from '../folder/git.ts'
 import { addedFolders } from './added-folders.ts'
+import { searchesFolder } from './command/behaviour.ts'
 import { type Invocation, parseCommandLine } from './command/command-line.ts'
 import { programName } from './command/options.ts'
 import { type Budget, judgingBudget, pathsOf, realPathOf } from './command/targets.ts'
@@ -54,17 +55,16 @@ function pathsInWords({ words, cwd }: Invocation, isConfined: boolean, budget: B
 }
 
 /** Whether it may read files that it does not name. */
-const readsWidely = (
-  { words, cwd, behaviour, readsPipedFiles }: Invocation,
-  budget: Budget,
-): boolean =>
-  readsPipedFiles ||
-  programName(words[0]) === 'git' ||
-  behaviour.files.some(
+function readsWidely(invocation: Invocation, budget: Budget): boolean {
+  const { words, cwd, behaviour, readsPipedFiles } = invocation
+  if (readsPipedFiles || programName(words[0]) === 'git') return true
+  // A search's operand that is no file may be an option's value, and then it has none.
+  const isWide = (path: string) => statsOf(path)?.isDirectory() ?? searchesFolder(invocation)
+  return behaviour.files.some(
     ({ action, target }) =>
-      action === 'reads' &&
-      (pathsOf(target, cwd, budget)?.some((path) => statsOf(path)?.isDirectory()) ?? true),
+      action === 'reads' && (pathsOf(target, cwd, budget)?.some(isWide) ?? true),
   )
+}
 
 /** Tightens the verdict on a command by the rules that deny reading. */
 export async function withDeniedReads(

@@ -3,6 +3,7 @@ import type { Confinement } from '../../shared/effects.ts'
 import { type Phrase, phrase } from '../../shared/phrase.ts'
 import { isDependencyName, isGenerated, kindOfFolder } from '../folder/kinds.ts'
 import { UNDO_LIMITS } from '../../shared/changes.ts'
+import { realStores } from '../shell/protected-paths.ts'
 import { outerRepository } from '../shell/sandbox/git-paths.ts'
 import { statsOf } from '../files/stat.ts'
 import { isWithin } from '../files/paths.ts'
@@ -94,6 +95,17 @@ async function lossAmong(paths: string[], places: Places): Promise<Phrase | unde
   return undefined
 }
 
+/** A store that lies in a folder which is read whole, as in a search of the home folder. */
+function storeWithin(touches: Touch[], { dataDir }: Places): string | undefined {
+  const folders = touches
+    .flatMap(({ action, paths }) => (action === 'reads' && paths) || [])
+    .filter((path) => statsOf(path)?.isDirectory())
+  if (folders.length === 0) return undefined
+  return realStores(dataDir).find(
+    (store) => folders.some((folder) => isWithin(folder, store)) && statsOf(store),
+  )
+}
+
 /** What makes a command ask in every mode and under every rule. */
 export async function hazardsOf(
   invocations: { behaviour: Behaviour; touches: Touch[] }[],
@@ -110,6 +122,8 @@ export async function hazardsOf(
     if (credential) return caution('credentials', credential)
     return placeHazard(touch, isConfined, places.root, grantsPower) ?? []
   })
+  const store = hazards.length === 0 && !isConfined && storeWithin(touches, places)
+  if (store) hazards.push(caution('credentials', store))
   if (
     invocations.some(({ behaviour }) =>
       behaviour.activities.some((name) => ACTIVITIES[name] === 'irreversible'),

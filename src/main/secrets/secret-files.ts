@@ -7,6 +7,7 @@ import { Queue } from '../files/queue.ts'
 import { stampOf } from '../files/stamp.ts'
 import { orUndefined } from '../files/stat.ts'
 import { decodeText } from '../files/text/text.ts'
+import { fromGitBash } from '../files/windows-spellings.ts'
 import type { Folder } from '../folder/folder.ts'
 import { repositoryOf } from '../folder/git.ts'
 import { isCredentialFile, isEnvFile, mayHoldSecrets } from '../folder/kinds.ts'
@@ -21,7 +22,7 @@ const MAX_FILE_BYTES = 1024 * 1024
 const COMMAND_WORD = /[^\s'"`<>|&;()=,]+/g
 const QUOTED = /(['"])(.{1,4096}?)\1/g
 const DIRECTORY_CHANGE =
-  /(?:\bcd|\bpushd| -C|\b(?:sl|chdir|(?:[Ss]et|[Pp]ush)-[Ll]ocation)(?: -\w+)?)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))/g
+  /(?:\b(?:cd|pushd|sl|chdir|(?:set|push)-location)(?:\s+-\w+:?\s*|\s+)| -C\s+)(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))/gi
 /** How programs spell their variables, which a search for them repeats. */
 const IN_CODE = /\b(process|meta|Deno|Bun)\\?\.env/
 /** These reach files of a name in other places than the one that the name leads to. */
@@ -116,7 +117,7 @@ export class SecretFiles {
   #resolve(path: string, cwd: string): string | undefined {
     const absolute = resolve(
       cwd,
-      path.replace(/^(~|\$HOME|\$env:USERPROFILE)(?=[\\/]|$)/i, () => homedir()),
+      fromGitBash(path).replace(/^(~|\$HOME|\$env:USERPROFILE)(?=[\\/]|$)/i, () => homedir()),
     )
     // On Windows, even a stat of such a path connects to the host that it names.
     return absolute.startsWith('\\\\') && !isWithin(this.#folder.root, absolute)

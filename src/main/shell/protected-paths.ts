@@ -72,7 +72,7 @@ export const browserProfiles = (): string[] =>
 
 const fold = (path: string): string => path.normalize().toLowerCase()
 
-const realStores = (dataDir: string) =>
+export const realStores = (dataDir: string): string[] =>
   credentialPaths(dataDir).map((path) => resolve(realOrSame(path)))
 
 /** The real paths of the credential stores that lie in a folder. */

@@ -1,9 +1,10 @@
 // Commands have a /tmp of their own, and a layer over the person's caches. The file tools follow.
 import { mkdirSync } from 'node:fs'
-import { homedir, tmpdir } from 'node:os'
+import { homedir } from 'node:os'
 import { isAbsolute, resolve } from 'node:path'
 import { isWithin } from '../files/paths.ts'
 import { realOrSame } from '../files/stat.ts'
+import { gitBashTemporary } from '../files/windows-spellings.ts'
 import type { Tool, ToolContext } from './tool.ts'
 
 const PATH_ARGUMENTS = ['path', 'file_path', 'filePath']
@@ -17,7 +18,7 @@ interface Move {
 /** Git Bash's /tmp is the person's temporary folder. To Windows it would be C:\tmp, as it is to PowerShell. */
 function moveOnWindows(written: string, { shell }: ToolContext) {
   if (shell.program.syntax !== 'bash' || !/^\/tmp(\/|$)/.test(written)) return undefined
-  const real = realOrSame(process.env.TMP ?? tmpdir()).replaceAll('\\', '/')
+  const real = realOrSame(gitBashTemporary()).replaceAll('\\', '/')
   return { shown: real, real, path: real + written.slice('/tmp'.length) }
 }
 

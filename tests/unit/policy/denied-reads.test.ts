@@ -90,6 +90,10 @@ test('without a sandbox, no rule lets a command read a whole folder unasked', as
   const verdict = (line) => policy.command(line, context, { confinement: 'unconfined' })
   expect((await verdict('grep Ada team.md')).action).toBe('allow')
   expect((await verdict('grep -r Ada .')).cautions).toEqual([{ key: 'project:deniedNotHidden' }])
+  for (const line of ['grep -rn Ada', 'echo | grep -r Ada', 'rg Ada', 'rg --max-count 1 Ada']) {
+    expect((await verdict(line)).cautions, line).toEqual([{ key: 'project:deniedNotHidden' }])
+  }
+  expect((await verdict('grep Ada team.md | rg Ada')).action).toBe('allow')
   expect((await verdict(`node -e "read('api/notes.secret')"`)).action).toBe('refuse')
 })
 
@@ -99,8 +103,9 @@ test('a denied folder that is a link covers its target', needs('links'), async (
   expect((await policy.path('read', 'data/pay.csv', { rules: RULES })).action).toBe('refuse')
 })
 
-test.runIf(process.platform === 'linux').each(['loose', 'packed', 'worktree'])(
+test.each(['loose', 'packed', 'worktree'])(
   'the sandbox hides denied files and git’s copies of them, and git goes on working: %s',
+  needs('bubblewrap'),
   async (kind) => {
     const session = await Session.start({ files: { ...FILES, 'kept.secret': 'quince\n' } })
     const { root, model, engine } = session

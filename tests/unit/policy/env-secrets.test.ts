@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import iconv from 'iconv-lite'
 import { describe, expect, test } from 'vitest'
+import { needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { ENV_SAMPLES, HARMLESS } from './env-samples.ts'
 import { open } from './open-secrets.ts'
@@ -80,6 +81,16 @@ describe('a password that is an ordinary word', () => {
   })
 })
 
+test.each(['CD §', 'SET-LOCATION -Path:§', 'cd -LiteralPath §'])(
+  'another folder’s file is masked after %s',
+  async (change) => {
+    const other = tempFolder({ '.env': 'DB_PASSWORD=Elsewh3re' })
+    const { starred, root } = open(tempFolder({ '.env': 'PORT=1' }))
+    const command = `${change.replace('§', () => other)}; (cat .env).Split('=')[1]`
+    expect(await starred('Elsewh3re', ran(command, root))).toBe('*')
+  },
+)
+
 test('a known secret is found in base64, in an address and in JSON', async () => {
   const value = 'Tr0ub"4dor#9x'
   const { starred } = open(tempFolder({ '.env': `DB_PASSWORD=${value}` }))
@@ -117,7 +128,7 @@ describe('every version that git shows', () => {
     return root
   }
 
-  test.skipIf(process.platform === 'win32')('is masked', async () => {
+  test('is masked', needs('unixBash'), async () => {
     const root = repository()
     for (const command of [
       'git diff',

@@ -1,7 +1,8 @@
 // Commands are only judged here, never run.
-import { describe, expect, test } from 'vitest'
+import { afterEach, describe, expect, test, vi } from 'vitest'
 import { explainCommand } from '../../../src/main/policy/explain.ts'
 import { watchChecks } from '../../../src/main/tools/bash-checks.ts'
+import { stubHome, tempFolder } from '../../support/temp-folder.ts'
 import { AS_ON_WINDOWS, pwsh } from './powershell-support.ts'
 import { commandIn, exact, group, lines, policyFor, prefix, rule } from './support.ts'
 
@@ -74,6 +75,9 @@ const NEEDS_ITS_OWN_RULE = lines`
   cat ~\other.txt
   ls ~
   iwr https://example.com/a
+  git blame --contents /other.txt a.txt
+  git commit -F /other.txt
+  rg -f /other.txt a.txt
 `
 
 /** Each asks under RULES, and says why there is no Always. */
@@ -85,6 +89,7 @@ const NO_RULE = lines`
   npm test 'a&whoami'
   npm test '%PATH%'
   npm test -Da.b=c
+  git diff --output=/tmp/a
   git diff \\host\share\a
   cat \\host\share\a
   cat C:a.txt
@@ -126,6 +131,8 @@ const NO_RULE = lines`
   using module .\src\a.psm1⏎git status
 `
 
+afterEach(() => vi.unstubAllEnvs())
+
 describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
   test.each(COVERED)('rules answer: %j', async (line) => {
     expect(await judged(line)).toMatchObject({ action: 'allow', by: 'rule' })
@@ -162,6 +169,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     St´op-Computer
     $all = '~'; ri $all –r
     ls ~ | Remove-Item -Recurse
+    Get-Item ~ | Remove-Item -Recurse
     Microsoft.PowerShell.Management\Remove-Item -LiteralPath:$HOME -Rec
     rm -rf "$env:USERPROFILE\"
     Start-Process cmd -Verb:RunAs
@@ -184,6 +192,20 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     expect(cautions.map(({ key }) => key)).toEqual([`permissions:caution.${caution}`])
     expect(suggestions).toEqual([])
   })
+
+  test.each(['ls § -Recurse | Select-String KEY', 'cd §; rg KEY'])(
+    'no rule lets a folder with a credential store be searched: %j',
+    async (line) => {
+      const home = tempFolder({ '.ssh/id_rsa': 'k' })
+      stubHome(home)
+      const rules = ['ls', 'sls', 'rg', 'cd'].map((name) => rule('allow', prefix(name)))
+      const { cautions } = await judged(
+        line.replace('§', () => `'${home}'`),
+        rules,
+      )
+      expect(cautions.map(({ key }) => key)).toEqual(['permissions:caution.credentials'])
+    },
+  )
 
   test.each([
     ['git push', 'git status | Out-Null; GIT.exe push 2>&1 | select -Last 1'],
@@ -208,6 +230,8 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     ['ls -Recurse | ? Length | Select-String k', 'ask'],
     ['ls Key.txt -Recurse | Select-String k', 'ask'],
     ['$all = ls -Recurse; $all | Select-String k', 'ask'],
+    ['rg k', 'ask'],
+    ['cat a.txt | rg k', 'allow'],
     ['cat a.txt | Select-String k', 'allow'],
   ])('with a denied folder, %j gets: %s', async (line, action) => {
     const rules = [...RULES, rule('deny', { kind: 'read', pattern: 'private/' })]
@@ -218,6 +242,7 @@ describe.skipIf(!pwsh)('PowerShell (needs pwsh)', () => {
     ['npm test 2>&1 | Select-Object -Last 25', 'runsProject; filters'],
     ['ls src | Select-String b', 'lists; searches; reads src'],
     ['iwr https://example.com/a -OutFile a.txt', 'connectsTo example.com; overwrites a.txt'],
+    ['Get-Item src | rm -r', 'lists; deletesUnknown src'],
     ['rm $target', 'deletesUnknown $target'],
     ['rm a.txt -WhatIf', 'unknown'],
     ['rm env:CI', 'unknown'],

@@ -113,12 +113,15 @@ function variantOf(program: Program, args: Word[]): { variant: Program; trigger?
 function filesOf(program: Program, args: Word[]): FileUse[] {
   const uses = (action: FileAction, targets: Word[]) =>
     targets.map((target) => ({ action, target }))
-  const outputs = uses('overwrites', valuesOf(args, program.outputs))
+  const inOptions = [
+    ...uses('reads', valuesOf(args, program.inputs)),
+    ...uses('overwrites', valuesOf(args, program.outputs)),
+  ]
   const { operands: action } = program
-  if (!action) return outputs
+  if (!action) return inOptions
   const leading = hasOption(args, program.replacesLeading) ? 0 : program.leading
   const operands = operandsOf(args, program.valued).slice(leading)
-  if (action !== 'copies' && action !== 'moves') return [...uses(action, operands), ...outputs]
+  if (action !== 'copies' && action !== 'moves') return [...uses(action, operands), ...inOptions]
   const [folder] = program.valued?.includes('-t') ? valuesOf(args, '-t --target-directory') : []
   const target = folder ?? (operands.length > 1 ? operands.pop()! : literal('.'))
   return [
@@ -169,6 +172,14 @@ function addParticulars(behaviour: OwnBehaviour, name: string, args: Word[]): vo
   }
 }
 
+/** Given no file, these search the whole folder. */
+export function searchesFolder({ words, isPiped, input, redirects }: SimpleCommand): boolean {
+  const name = programName(words[0])
+  if (/^[ef]?grep$/.test(name)) return hasOption(words, '-r -R --recursive --dereference-recursive')
+  const isFed = isPiped || input !== undefined || redirects.some(({ kind }) => kind === 'reads')
+  return name === 'rg' && !isFed && !textsOf(words).includes('--files')
+}
+
 function programBehaviour(command: Command): OwnBehaviour {
   const { words, inner, cwd } = command
   const [first] = words
@@ -216,6 +227,10 @@ function programBehaviour(command: Command): OwnBehaviour {
     (behaviour.files.length > 0 && variant.outputs?.split(' ').includes(option))
   behaviour.mayOnlyRead = isTrusted && !isReconfigured(globals) && risky.every(isExplained)
   if (!behaviour.mayOnlyRead || mayHideOption) behaviour.activities.push('unknown')
+  const namesNoFile = () => filesOf({ ...variant, inputs: '' }, args).length === 0
+  if (!isHelp && searchesFolder(command) && namesNoFile()) {
+    behaviour.files.push({ action: 'reads', target: literal('.') })
+  }
   addParticulars(behaviour, name, args)
   return behaviour
 }

@@ -50,6 +50,8 @@ export interface Program {
   replacesLeading?: OptionNames
   /** Options whose value is the next word. */
   valued?: OptionNames
+  /** Options whose value is a file that gets read. */
+  inputs?: OptionNames
   /** Options whose value is a file that gets overwritten. */
   outputs?: OptionNames
   /** Options that make it run other programs or write elsewhere. */
@@ -66,7 +68,8 @@ const search: Program = {
   ...reader,
   does: ['searches'],
   leading: 1,
-  replacesLeading: '-e -f --regexp --files',
+  replacesLeading: '-e -f --regexp --file --files',
+  inputs: '-f --file',
 }
 const sed: Program = {
   leading: 1,
@@ -75,6 +78,7 @@ const sed: Program = {
 }
 const gitReader: Program = {
   does: ['gitReads'],
+  inputs: '--contents --ignore-revs-file --exclude-from',
   outputs: '--output',
   risky: '--output --ext-diff --textconv --no-index',
   prefix: 2,
@@ -147,11 +151,11 @@ const TABLE: Record<string, Program> = {
   uniq: { does: ['filters'], operands: 'overwrites', leading: 1, valued: '-f -s -w' },
   'grep, egrep, fgrep': {
     ...search,
-    valued: '-A -B -C -m -e -f --include --exclude --exclude-dir',
+    valued: '-A -B -C -m -e -f --regexp --file --include --exclude --exclude-dir',
   },
   rg: {
     ...search,
-    valued: '-A -B -C -m -e -f -r -g -t -T --glob --type',
+    valued: '-A -B -C -m -e -f -r -g -t -T --regexp --file --glob --type --ignore-file',
     risky: '--pre --hostname-bin',
   },
   sed: {
@@ -227,15 +231,33 @@ const TABLE: Record<string, Program> = {
     gitReader,
   'git diff-tree, git range-diff, git count-objects, git show-branch, git version': gitReader,
   'git worktree, git submodule': { does: ['unknown'] },
-  'git grep': { ...gitReader, risky: '-O --open-files-in-pager --textconv --no-index' },
-  'git add': { does: ['gitRecords'], risky: '-e --edit', prefix: 2 },
+  'git grep': {
+    ...gitReader,
+    inputs: '-f',
+    risky: '-O --open-files-in-pager --textconv --no-index',
+  },
+  'git add': {
+    does: ['gitRecords'],
+    inputs: '--pathspec-from-file',
+    risky: '-e --edit',
+    prefix: 2,
+  },
   'git init': { does: ['gitRecords'], risky: '--template' },
-  'git commit': { does: ['gitRecords', 'runsHooks'], risky: '--amend', prefix: 2 },
+  'git commit': {
+    does: ['gitRecords', 'runsHooks'],
+    inputs: '--file -F --pathspec-from-file',
+    risky: '--amend',
+    prefix: 2,
+  },
   'git branch': {
     does: ['gitRecords'],
     when: { '-D -M -C -f --force': forgets, '--show-current': { does: ['gitReads'] } },
   },
-  'git tag, git update-ref': { does: ['gitRecords'], when: { '-d --delete -f --force': forgets } },
+  'git tag, git update-ref': {
+    does: ['gitRecords'],
+    inputs: '--file -F',
+    when: { '-d --delete -f --force': forgets },
+  },
   'git stash': {
     does: ['gitRecords', 'gitUpdatesFiles'],
     when: { 'drop clear': forgets, 'list show': { ...gitReader, prefix: 3 } },

@@ -1,9 +1,9 @@
 import { type Dirent, opendirSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { basename, dirname, isAbsolute, join, parse, resolve } from 'node:path'
 import picomatch from 'picomatch'
 import { statsOf } from '../../files/stat.ts'
 import { resolvePath } from '../../files/paths.ts'
+import { asProgramsOpen, fromGitBash } from '../../files/windows-spellings.ts'
 import { unquote, type Word } from './words.ts'
 
 /** Matching slows steeply with each star. */
@@ -36,18 +36,10 @@ export const isOnOtherShare = (text: string, cwd: string | null): boolean =>
   /^[\\/]{2}(?![?.][\\/][a-z]:)[^\\/]+[\\/]+[^\\/]/i.test(text) &&
   parse(resolve(text)).root.toLowerCase() !== parse(cwd ?? '').root.toLowerCase()
 
-/** Git Bash has its own names for the drives and for the temporary folder. */
-function fromGitBash(text: string): string {
-  if (process.platform !== 'win32') return text
-  return text
-    .replace(/^\/([a-z])(\/|$)/i, '$1:/')
-    .replace(/^\/tmp(?=\/|$)/, () => tmpdir().replaceAll('\\', '/'))
-}
-
 /** Null for a relative path in a directory that is not known, and for one on another share. */
 export function pathOf(text: string, cwd: string | null): string | null {
   if ((cwd === null && !isAbsolute(text)) || isOnOtherShare(text, cwd)) return null
-  return resolve(cwd ?? '', fromGitBash(text))
+  return resolve(cwd ?? '', asProgramsOpen(fromGitBash(text)))
 }
 
 /** Deleting a link leaves its target alone, so the last name is followed only on request. */
@@ -103,7 +95,12 @@ export function pathsOf(word: Word, cwd: string | null, budget: Budget): string[
   if (path === null) return null
   if (!word.glob) return [path]
   if (word.glob.split('*').length > MAX_STARS) return null
-  const matches = matchGlob(fromGitBash(word.glob), cwd ?? path, budget, word.isLoose)
+  const matches = matchGlob(
+    asProgramsOpen(fromGitBash(word.glob)),
+    cwd ?? path,
+    budget,
+    word.isLoose,
+  )
   if (!word.glob.endsWith('/')) return matches
   return matches.filter((match) => !statsOf(match)?.isFile())
 }

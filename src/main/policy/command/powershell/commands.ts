@@ -8,7 +8,7 @@ import type { Dialect, Node } from './parser.ts'
 import { descendantsOf, slashed, unknown, valueOf, type Variables } from './values.ts'
 
 /** What comes down a pipe. Cmdlets open the files that they are given there. */
-export type Flow = 'text' | 'anything' | { under: Word[]; isAll: boolean }
+export type Flow = 'text' | 'anything' | { under: Word[]; isAll: boolean; isItself?: boolean }
 
 export interface Stage {
   command: Omit<SimpleCommand, 'source' | 'redirects' | 'assigns'>
@@ -37,7 +37,11 @@ function flowAfter(cmdlet: Cmdlet, bound: Bound, sources: Word[], given: Flow | 
   if (cmdlet.gives === 'files') {
     if (bound.has('Name')) return 'text'
     const under = sources.length > 0 ? sources : [literal('.')]
-    return { under, isAll: !NARROWS.some((name) => bound.has(name)) }
+    return {
+      under,
+      isAll: !NARROWS.some((name) => bound.has(name)),
+      isItself: cmdlet === CMDLETS['Get-Item'],
+    }
   }
   const picks =
     bound.has('ExpandProperty') || (bound.has('Property') && cmdlet === CMDLETS['Select-Object'])
@@ -58,6 +62,7 @@ function pipedOperands(name: string, given: Flow): Word[] {
   if (given === 'text' && name === 'Select-String') return []
   if (typeof given !== 'object') return [unknown('…')]
   if (/^(Select-String|Get-Content|Get-FileHash)$/.test(name)) return given.under
+  if (given.isItself) return given.under.map((word) => ({ ...word, isKnown: false }))
   return given.under.map(({ text, glob }) => {
     const start = text.replace(/\/$/, '')
     if (!given.isAll) return unknown(`${start}/…`)

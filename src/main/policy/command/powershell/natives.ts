@@ -18,7 +18,7 @@ const CMD_SYNTAX = /["%&|<>^\r\n]/
 const BREAKS_QUOTING = /^$|"|\s[^]*\\$/
 const SHARE = /(^|=|^-\w)[\\/]{2}[^\s\\/]+[\\/]/
 /** The start of a path that Git Bash, and so `pathOf`, takes for another. */
-const GIT_BASH_PATH = /^\/([a-z]\/|tmp\b)/i
+const GIT_BASH_PATH = /(^|=|^-\w)\/([a-z]\/|tmp\b)/i
 
 /** `NPM.cmd` is `npm`, to a rule. */
 export function nativeName(word: Word): Word {
@@ -40,7 +40,7 @@ function wordsOf(node: Node, variables: Variables): Word[] {
   if (node.type === 'CommandParameter') {
     // A typographic dash marks a parameter too, and versions differ over what is passed for it.
     const isKnown = /^-[\w=:/\\.,@+~-]*$/.test(node.text) && !/:.*[,@~]/.test(node.text)
-    return [{ text: `-${node.text.slice(1)}`, isKnown }]
+    return [{ text: `-${node.text.slice(1)}`, isKnown: isKnown && !GIT_BASH_PATH.test(node.text) }]
   }
   const { text, isKnown } = valueOf(node, variables)
   // Only newer versions put the home folder in for `~`.
