@@ -35,7 +35,8 @@ describe.each(kinds)('a shell $name', BASH_TRIES, ({ isSandboxed }) => {
     expect(await text('echo hi; echo oh >&2')).toBe(ok('hi\noh'))
     expect(await text('true')).toBe('[exit status 0]')
     expect(await run('echo a\nno-such-program')).toMatchObject({
-      text: expect.stringMatching(/^a\nbash: (line 2: )?no-such-program: command not found\n/),
+      // macOS's bash 3.2 counts the lines from 0.
+      text: expect.stringMatching(/^a\nbash: (line [12]: )?no-such-program: command not found\n/),
       isError: true,
       details: { exitCode: 127 },
       effect: { confinement: isSandboxed ? 'sandboxed' : 'unconfined' },
@@ -105,7 +106,9 @@ describe.each(kinds)('a shell $name', BASH_TRIES, ({ isSandboxed }) => {
     needs('bash'),
     async (job) => {
       const command = `sleep 300 & sleep 0.05; kill ${job}; wait 2>/dev/null; echo after`
-      expect(await open().text(command)).toBe(ok('after'))
+      // macOS's bash 3.2 announces the job's end, before or after the echo.
+      const notice = /^bash: .*Terminated.* sleep 300\n/m
+      expect((await open().text(command)).replace(notice, '')).toBe(ok('after'))
     },
   )
 
