@@ -101,15 +101,18 @@ test(
   },
 )
 
-test.runIf(hasBubblewrap)('a granted variable leaves no trace for the next command', async () => {
-  const home = useHome({ 'project/look': 'cat "$1"/job "$1"/state' })
-  vi.stubEnv('ZZ_TOKEN', 'for-one-command')
-  chmodSync(join(home, 'project/look'), 0o755)
-  const { text } = openShell({ home })
-  expect(await text('echo $ZZ_TOKEN', { variables: ['ZZ_TOKEN'] })).toBe(ok('for-one-command'))
-  expect(await text('env; ./look $__folder')).not.toContain('one-command')
-  await expect(text('true', { variables: ['NOPE'] })).rejects.toThrow(/not withheld.*ZZ_TOKEN/)
-})
+test.runIf(hasBubblewrap)(
+  'a granted variable leaves no trace for the next command (needs bubblewrap)',
+  async () => {
+    const home = useHome({ 'project/look': 'cat "$1"/job "$1"/state' })
+    vi.stubEnv('ZZ_TOKEN', 'for-one-command')
+    chmodSync(join(home, 'project/look'), 0o755)
+    const { text } = openShell({ home })
+    expect(await text('echo $ZZ_TOKEN', { variables: ['ZZ_TOKEN'] })).toBe(ok('for-one-command'))
+    expect(await text('env; ./look $__folder')).not.toContain('one-command')
+    await expect(text('true', { variables: ['NOPE'] })).rejects.toThrow(/not withheld.*ZZ_TOKEN/)
+  },
+)
 
 test.each([
   ['MAX_TOKENS', '4096', false],

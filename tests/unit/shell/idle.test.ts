@@ -17,7 +17,7 @@ const processesIn = (dataDir) =>
 const allEnded = (dataDir) => expect.poll(() => processesIn(dataDir), PATIENCE).toEqual([])
 
 describe.skipIf(!hasBubblewrap).each([true, false])(
-  'an idle shell, sandboxed: %s',
+  'an idle shell, sandboxed: %s (needs bubblewrap)',
   (isSandboxed) => {
     test('ends, and its directory, variables and temporary files come back', async () => {
       const { text, dataDir, root } = openShell({ isSandboxed, idleLimits: SOON })
@@ -56,7 +56,7 @@ describe.skipIf(!hasBubblewrap).each([true, false])(
   },
 )
 
-describe.skipIf(!hasBubblewrap)('idle sandboxes', () => {
+describe.skipIf(!hasBubblewrap)('idle sandboxes (needs bubblewrap)', () => {
   test('reach an allowed host again after they ended', async () => {
     const { url } = await hostServer()
     const { text, dataDir } = openShell({ idleLimits: SOON, askHost: async () => true })

@@ -3,7 +3,7 @@ import { TerminalShell } from '../../../src/main/shell/terminal-shell.ts'
 import { commitAll, git, hasBubblewrap, ok, openShell } from './harness.ts'
 
 test.runIf(hasBubblewrap)(
-  'only a sandbox that is out of date is replaced, ahead of the next command',
+  'only a sandbox that is out of date is replaced, ahead of the next command (needs bubblewrap)',
   async () => {
     const { text, shell, root } = openShell()
     commitAll(root)
