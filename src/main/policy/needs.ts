@@ -45,6 +45,10 @@ const mayHideWrite = ({ words, behaviour }: Invocation): boolean =>
   behaviour.activities.includes('unknown') ||
   words.some(({ text, isKnown }) => !isKnown && /^[-*?[$`…]/.test(text))
 
+const sendsItsInput = ({ behaviour, isPiped, redirects }: Invocation): boolean =>
+  behaviour.activities.includes('connects') &&
+  (isPiped === true || redirects.some(({ kind }) => kind === 'reads'))
+
 const why = (reason: string, part: string): Phrase =>
   phrase(`permissions:noRule.${reason}`, { part: shorten(part, MAX_PART_LENGTH) })
 
@@ -109,15 +113,20 @@ class NeedFinder {
   #ofProgram(invocation: Invocation, feedsNext: boolean): Need[] {
     const { behaviour, inner, source, isOpaque } = invocation
     const work = this.#workOf(invocation)
+    // The same words send another file each time, and no sandbox would ask about the host.
+    const isUnbounded = !this.#isConfined && sendsItsInput(invocation)
     const metBy = findRule(
       this.#context,
       'allow',
-      (match) => match.kind === 'command' && allows(match, invocation),
+      (match) =>
+        match.kind === 'command' && !(isUnbounded && match.isExact) && allows(match, invocation),
     )
-    const narrow = suggestForInvocation(invocation, this.#launchedPrefix(invocation))
+    const narrow = isUnbounded
+      ? undefined
+      : suggestForInvocation(invocation, this.#launchedPrefix(invocation))
     const reason = runsItsInput(invocation)
       ? 'input'
-      : isOpaque || !invocation.cwd
+      : isOpaque || isUnbounded || !invocation.cwd
         ? 'undecided'
         : 'long'
     const named: Need = { metBy, narrow, whyNoRule: why(reason, source) }
