@@ -4,8 +4,8 @@ const SLICE_MS = 2
 const LOOK_AGAIN_MS = 5
 
 /** Waits until a count that another thread keeps is down to nothing. */
-export async function untilNone(count: Int32Array): Promise<void> {
-  while (Atomics.load(count, 0) > 0) await setTimeout(LOOK_AGAIN_MS)
+export async function untilNone(count?: Int32Array): Promise<void> {
+  while (count && Atomics.load(count, 0) > 0) await setTimeout(LOOK_AGAIN_MS)
 }
 
 /** Lets long work give way to whatever else waits on its thread, a cancellation included. */

@@ -66,11 +66,16 @@ describe.skipIf(!hasBubblewrap)('idle sandboxes (needs bubblewrap)', () => {
   })
 
   test('are kept only for the few conversations that were used last', async () => {
-    const before = descendantsOf(process.pid).length
-    const count = () => descendantsOf(process.pid).length - before
+    // Not every process: a sandbox has a relay for each port that anything on the machine serves.
+    const isSandbox = (pid) =>
+      orUndefined(() => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'bwrap\n')
+    const sandboxes = () => descendantsOf(process.pid).filter(isSandbox).length
+    const before = sandboxes()
+    const count = () => sandboxes() - before
     const first = openShell({ idleLimits: { timeoutMs: 600_000, maxPools: 2 } })
     await first.text('export NAME=first')
     const each = count()
+    expect(each).toBeGreaterThan(0)
     for (let more = 0; more < 5; more++) {
       await openShell({ home: first.home, sandbox: first.sandbox }).text('true')
     }

@@ -10,6 +10,7 @@ import { FolderWatcher } from '../../../src/main/folder/watcher.ts'
 import { recoverWrites } from '../../../src/main/files/write/write-journal.ts'
 import workerPath from '../../../src/main/undo/undo.worker.ts?modulePath'
 import { isSafe, UNDO_LIMITS } from '../../../src/shared/changes.ts'
+import { needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 import { bash, COMMIT, treeOf } from './harness.ts'
 

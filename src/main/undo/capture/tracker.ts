@@ -17,7 +17,7 @@ export interface FolderOptions {
   /** The file of the worker that reads ahead. */
   readerPath: string
   /** How many searches are under way. The model waits for those, so the first copy gives way. */
-  searches: Int32Array
+  searches?: Int32Array
 }
 
 type StepListener = (step: Step) => void
