@@ -1,4 +1,5 @@
 import { expect, test } from '../support/app.ts'
+import { isAlive } from '../support/is-alive.ts'
 
 test.skip(process.platform === 'win32', 'These commands are for a POSIX shell')
 
@@ -7,14 +8,6 @@ const screenOf = (app) => app.page.getByRole('region', { name: 'Terminal' })
 async function type(app, command) {
   await expect(app.page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
   await app.page.keyboard.type(`${command}\n`)
-}
-
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
 }
 
 test.beforeEach(async ({ app }) => {

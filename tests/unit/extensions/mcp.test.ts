@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { createServer, request } from 'node:http'
@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { entryFrom } from '../../../src/main/extensions/mcp/config.ts'
 import { Session } from '../../support/engine.ts'
+import { isAlive } from '../../support/is-alive.ts'
 import { can, needs } from '../../support/limits.ts'
 import { tempFolder } from '../../support/temp-folder.ts'
 
@@ -183,11 +184,6 @@ const STUBBORN = `
   const child = require('child_process').spawn(process.execPath, ['-e', stay])
   eval(stay)
   require('fs').writeFileSync('pids', JSON.stringify([process.pid, child.pid]))`
-
-function isAlive(pid) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' })
-  return /^[^Z]/.test(stdout.trim())
-}
 
 test('a server that hangs at its start is waited for once, and its processes end with the app', async () => {
   const session = await Session.start({ files: config({ stuck: node('-e', STUBBORN) }) })

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { glob } from '../../../src/main/tools/glob.ts'
 import { grep } from '../../../src/main/tools/grep.ts'
 import { PathFilter } from '../../../src/main/folder/search/path-filter.ts'
-import { needs } from '../../support/limits.ts'
+import { isWine, needs } from '../../support/limits.ts'
 import { findings, openFolder } from './folder.ts'
 
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']))
@@ -153,7 +153,8 @@ test('a directory is never ruled out while one of its names would match', () => 
         expect(filter.has(name), `${pattern} and ${name}`).toBe(true)
       }
     }),
-    { seed: 1, numRuns: 1000 },
+    // Each match starts a watchdog's thread, which is slow under Wine.
+    { seed: 1, numRuns: isWine ? 150 : 1000 },
   )
 })
 

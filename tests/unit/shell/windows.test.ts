@@ -8,6 +8,7 @@ import { orUndefined } from '../../../src/main/files/stat.ts'
 import { findShell } from '../../../src/main/shell/environment.ts'
 import { JobObject } from '../../../src/main/shell/job-object.ts'
 import { prepareProgram } from '../../../src/main/tools/bash.ts'
+import { isAlive } from '../../support/is-alive.ts'
 import { isWindows } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { BASH_TRIES, has, ok, openShell, useHome, windowsShells } from './harness.ts'
@@ -22,7 +23,6 @@ const FILES = {
   'gate.cjs': `console.log('waiting'); const timer = setInterval(() => require('fs').existsSync('go') && clearInterval(timer), 50)`,
 }
 
-const isAlive = (pid) => orUndefined(() => process.kill(pid, 0)) === true
 const serverIn = (folder) =>
   vi.waitUntil(() => Number(orUndefined(() => readFileSync(join(folder, 'pid'), 'utf8'))), PATIENCE)
 
