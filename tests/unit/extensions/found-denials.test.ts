@@ -4,6 +4,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { Session } from '../../support/engine.ts'
+import { can } from '../../support/limits.ts'
 import { writeFiles } from '../../support/temp-folder.ts'
 
 const settings = (permissions) => ({ '.claude/settings.json': JSON.stringify({ permissions }) })
@@ -32,9 +33,11 @@ test('a subfolder’s denials hold for its own files, and the rest of its settin
   }
   const session = await Session.start({ files, mode: 'auto' })
   session.model.willCall('grep', { pattern: 'PLAN' })
-  session.model.willCall('bash', { command: 'ls >/dev/null; grep -r PLAN .' })
+  // With no sandbox to hide the files, the command would ask.
+  if (can('sandbox')) session.model.willCall('bash', { command: 'ls >/dev/null; grep -r PLAN .' })
   await session.turn()
-  expect(session.lastRequest.raw.match(/\w+-PLAN/g)).toEqual(Array(4).fill('OPEN-PLAN'))
+  const found = session.lastRequest.raw.match(/\w+-PLAN/g)
+  expect(found).toEqual(Array(can('sandbox') ? 4 : 2).fill('OPEN-PLAN'))
   expect(session.entries('notice').map(({ words }) => words.params)).toEqual([
     { files: 'api/.claude/settings.json' },
   ])

@@ -5,11 +5,11 @@ import { isCredential } from '../../../src/main/shell/credential-variables.ts'
 import { parseFunctions } from '../../../src/main/shell/shell-functions.ts'
 import { cleanBytes } from '../../../src/main/shell/terminal-text.ts'
 import { needs } from '../../support/limits.ts'
-import { hasBubblewrap, ok, openBash, openShell, useHome } from './harness.ts'
+import { BASH_TRIES, hasBubblewrap, ok, openBash, openShell, useHome } from './harness.ts'
 
 const kinds = [true, false].filter((isSandboxed) => hasBubblewrap || !isSandboxed)
 
-describe.each(kinds)('a shell (sandboxed: %s)', (isSandboxed) => {
+describe.each(kinds)('a shell (sandboxed: %s)', BASH_TRIES, (isSandboxed) => {
   const open = (options?) => openBash({ isSandboxed, ...options })
 
   test(

@@ -181,6 +181,7 @@ test('a command’s build output is marked, and does not crowd out the work', as
 
 test.each([{ buildEntries: 2 }, { buildBytes: 5 }])(
   'build output past %j is named as exposed, and building in it is no loss',
+  needs('deepWatch'),
   async (limits) => {
     const files = { 'out/a': 'aa', 'out/b/c': 'cccc', 'dist/a': 'a', '.cache/a/b/c': 'cached' }
     const setUp = 'git init -q; printf "out\\ndist\\n.cache" >.gitignore'
