@@ -1,5 +1,5 @@
 import { symlinkSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, parse } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { ruleGroup } from '../../../src/shared/rules.ts'
 import { needs } from '../../support/limits.ts'
@@ -256,7 +256,8 @@ test(
     expect((await path('write', 'b/c.ts')).suggestions).toEqual([group('edits')])
     expect(await path('write', 'b/c.ts', context)).toMatchObject({ by: 'rule' })
     expect(await path('write', '.mcp.json', context)).toMatchObject({ action: 'ask' })
-    symlinkSync(import.meta.dirname, join(root, 'out'), 'junction')
+    // Not to this checkout, which may lie in the temporary folder, where writing is free.
+    symlinkSync(join(parse(root).root, 'elsewhere'), join(root, 'out'), 'junction')
     expect(await command('touch out/a', context)).toMatchObject({ action: 'ask' })
   },
 )
