@@ -4,6 +4,8 @@ import { greeting, NAMES, publishToNpm, write } from './registries.ts'
 import type { Place, Tool } from './trial.ts'
 
 const installed = (path: string) => join(PROJECT_ROOT, 'node_modules', path)
+/** The sandbox has a /tmp of its own. If this checkout lies in the real one, only PATH lets it be seen. */
+const seeingInstalled = () => ({ PATH: `${process.env.PATH}:${installed('')}` })
 
 function nodeProject({ home, root, site, url }: Place): void {
   publishToNpm(site, url)
@@ -65,6 +67,7 @@ const vite: Tool = {
       install: 'npm install',
       build: `node ${installed('vite/bin/vite.js')} build`,
       test: 'node check.mjs',
+      env: seeingInstalled(),
       add: (name) => `npm add ${name}`,
     }
   },
@@ -89,7 +92,13 @@ const playwright: Tool = {
         })`,
     })
     const test = `BROWSER=$(command -v chromium) node ${installed('@playwright/test/cli.js')} test`
-    return { install: 'npm install', build: test, test, add: (name) => `npm add ${name}` }
+    return {
+      install: 'npm install',
+      build: test,
+      test,
+      add: (name) => `npm add ${name}`,
+      env: seeingInstalled(),
+    }
   },
 }
 
