@@ -31,7 +31,7 @@ test('a subfolder’s denials hold for its own files, and the rest of its settin
     'api/keys/a': 'TOP-PLAN',
     'other.csv': 'OPEN-PLAN',
   }
-  const session = await Session.start({ files, mode: 'auto' })
+  const session = await Session.start({ files, mode: can('sandbox') ? 'auto' : 'ask' })
   session.model.willCall('grep', { pattern: 'PLAN' })
   // With no sandbox to hide the files, the command would ask.
   if (can('sandbox')) session.model.willCall('bash', { command: 'ls >/dev/null; grep -r PLAN .' })
