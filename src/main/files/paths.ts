@@ -76,3 +76,7 @@ export function isWithin(parent: string, path: string, platform = process.platfo
   if (way.split(rules.sep, 1)[0] !== '..' && !rules.isAbsolute(way)) return true
   return platform === 'darwin' && isWithinOtherSpelling(parent, path)
 }
+
+/** The folders that hold an absolute path, from the nearest to the root. */
+export const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))]

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path'
 import { ancestorsOf, nameOf } from '../../shared/files.ts'
 import { UserError } from '../../shared/phrase.ts'
-import { isWithin, pathFrom } from '../files/paths.ts'
+import { foldersAbove, isWithin, pathFrom } from '../files/paths.ts'
 import { entriesIn, namesIn } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
 import { IgnoredFolders } from '../folder/ignored-folders.ts'
@@ -76,8 +76,7 @@ async function outsideBuilds({ pattern }: Denial, paths: string[], roots: string
 
 function outermost(paths: Iterable<string>): string[] {
   const all = new Set(paths)
-  const isInAnother = (path: string): boolean =>
-    dirname(path) !== path && (all.has(dirname(path)) || isInAnother(dirname(path)))
+  const isInAnother = (path: string) => foldersAbove(path).some((folder) => all.has(folder))
   return [...all].filter((path) => !isInAnother(path)).sort()
 }
 

@@ -1,12 +1,9 @@
 import { statSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { isWithin } from '../../files/paths.ts'
+import { join } from 'node:path'
+import { foldersAbove, isWithin } from '../../files/paths.ts'
 import { orUndefined } from '../../files/stat.ts'
 import type { Folder } from '../folder.ts'
 import { IGNORE_FILE } from '../index/ignore-rules.ts'
-
-const upwards = (folder: string): string[] =>
-  dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))]
 
 function isEndless(path: string): boolean {
   const stats = orUndefined(() => statSync(path, { throwIfNoEntry: false }))
@@ -16,7 +13,7 @@ function isEndless(path: string): boolean {
 /** Whether ripgrep's walk would meet an ignore file that is a pipe or a device, and read for ever. */
 export async function hasEndlessRules(folder: Folder, base: string): Promise<boolean> {
   if (process.platform === 'win32') return false
-  const above = upwards(base).flatMap((each) => [
+  const above = [base, ...foldersAbove(base)].flatMap((each) => [
     join(each, IGNORE_FILE),
     join(each, '.git', 'info', 'exclude'),
   ])
