@@ -41,8 +41,8 @@ export class Inventory {
   }
 
   /** The working trees outside installed packages. A deleted one may still be among them. */
-  async repositories(): Promise<string[]> {
-    await this.#watcher.sync()
+  async repositories(isSynced = false): Promise<string[]> {
+    if (!isSynced) await this.#watcher.sync()
     await this.refresh()
     return Array.from(this.#repositories, (path) => join(this.#root, path))
   }

@@ -1,10 +1,11 @@
+import { homedir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { POWER_NAMES as LISTED } from '../folder/power-names.ts'
 import { powerPaths } from '../shell/power-paths.ts'
 import { credentialTest } from '../shell/protected-paths.ts'
 import { worktreeAround } from '../shell/sandbox/git-paths.ts'
-import { StatCache } from '../files/stat-cache.ts'
-import { isWithin } from '../files/paths.ts'
+import { LastReading, StatCache } from '../files/stat-cache.ts'
+import { foldersAbove, isWithin } from '../files/paths.ts'
 import { realPathOf } from './command/targets.ts'
 
 /** Git itself writes in `.git`, so the sandbox protects only parts of it. Any other write there asks. */
@@ -30,24 +31,40 @@ export function isPowerName(path: string): boolean {
   return POWER_NAMES.some((name) => folded.includes(`/${name}/`))
 }
 
+const listFor = (root: string, worktree: string | undefined, disk: StatCache): string[] => [
+  join(root, '.git'),
+  ...powerPaths(root, worktree ? [worktree] : [], disk),
+]
+
+/** If a listed path is a link, writing to its target has the same effect. */
+const resolved = (path: string): string => realPathOf(path, true).toLowerCase()
+
+const lastList = new LastReading<{ path: string; real?: string }[]>()
+
+/** What grants power by the repository around the root. Every write needs it. */
+function powerAround(root: string): string[] {
+  const listed = lastList.get([root, homedir(), process.env.PATH], (disk) =>
+    listFor(root, worktreeAround(root, disk), disk).map((path) => {
+      // Where a link leads can change without a change to the link.
+      const hasLink = [path, ...foldersAbove(path)].some((at) => disk.stat(at)?.isSymbolicLink())
+      return { path, real: hasLink ? undefined : resolved(path) }
+    }),
+  )
+  return listed.map(({ path, real }) => real ?? resolved(path))
+}
+
 /** Returns a test of whether writing a real path in the folder grants power. Make one for each verdict. */
 export function powerTest(root: string): (realPath: string) => boolean {
   const disk = new StatCache()
   const byFolder = new Map<string, string[]>()
 
-  function listFor(worktree: string | undefined): string[] {
-    const listed = [join(root, '.git'), ...powerPaths(root, worktree ? [worktree] : [], disk)]
-    // If one of them is a link, writing to its target has the same effect.
-    return listed.map((path) => realPathOf(path, true).toLowerCase())
-  }
-
   /** What grants power by the settings of every repository around this folder. */
   function around(folder: string): string[] {
     let paths = byFolder.get(folder)
     if (paths) return paths
-    if (folder === root || !isWithin(root, folder)) paths = listFor(worktreeAround(root, disk))
+    if (folder === root || !isWithin(root, folder)) paths = powerAround(root)
     else if (!disk.stat(join(folder, '.git'))) paths = around(dirname(folder))
-    else paths = [...around(dirname(folder)), ...listFor(folder)]
+    else paths = [...around(dirname(folder)), ...listFor(root, folder, disk).map(resolved)]
     byFolder.set(folder, paths)
     return paths
   }
@@ -72,22 +89,9 @@ export interface Places {
   temporary?: string
 }
 
-const resolvedStores = new Map<string, (realPath: string) => boolean>()
-
-/** The reads of one reply are judged together, and resolving the stores costs each 0.3 ms. */
-function storeTest(dataDir: string): (realPath: string) => boolean {
-  const known = resolvedStores.get(dataDir)
-  if (known) return known
-  const test = credentialTest(dataDir)
-  resolvedStores.set(dataDir, test)
-  // It lasts only until the event loop turns, so no command can have run meanwhile.
-  process.nextTick(() => resolvedStores.delete(dataDir))
-  return test
-}
-
 /** Returns a test of whether a real path holds credentials. Make a new one for each verdict. */
 export function credentialsFor({ root, dataDir }: Places): (realPath: string) => boolean {
-  const isInStore = storeTest(dataDir)
+  const isInStore = credentialTest(dataDir)
   // A conversation's worktree lies within the app's data.
   const isWorktree = root !== dataDir && isWithin(dataDir, root)
   return (realPath) => !(isWorktree && isWithin(root, realPath)) && isInStore(realPath)

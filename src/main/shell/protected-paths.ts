@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { isAbsolute, join, resolve } from 'node:path'
 import { realOrSame } from '../files/stat.ts'
+import { LastReading } from '../files/stat-cache.ts'
 import { isWithin } from '../files/paths.ts'
 
 /** One or more names on a line, separated by commas. */
@@ -70,10 +71,25 @@ export function credentialPaths(dataDir: string): string[] {
 export const browserProfiles = (): string[] =>
   ['.pki', ...LINUX_PROFILES].map((name) => realOrSame(join(homedir(), name)))
 
+interface Store {
+  path: string
+  folded: string
+}
+
 const fold = (path: string): string => path.normalize().toLowerCase()
 
+const lastStores = new LastReading<Store[]>()
+
+/** Every call's verdict needs these, so they are resolved again only once one has changed. */
+const resolvedStores = (dataDir: string): Store[] =>
+  lastStores.get([dataDir, homedir(), RELOCATIONS.map((name) => process.env[name])], (disk) => {
+    disk.resolve(homedir())
+    const paths = credentialPaths(dataDir).map((path) => resolve(disk.resolve(path) ?? path))
+    return paths.map((path) => ({ path, folded: fold(path) }))
+  })
+
 export const realStores = (dataDir: string): string[] =>
-  credentialPaths(dataDir).map((path) => resolve(realOrSame(path)))
+  resolvedStores(dataDir).map(({ path }) => path)
 
 /** The real paths of the credential stores that lie in a folder. */
 export const credentialsWithin = (folder: string, dataDir: string): string[] =>
@@ -81,7 +97,7 @@ export const credentialsWithin = (folder: string, dataDir: string): string[] =>
 
 /** Resolves the stores once, and returns a test of whether a real path lies in one. */
 export function credentialTest(dataDir: string): (realPath: string) => boolean {
-  const stores = realStores(dataDir).map((path) => ({ path, folded: fold(path) }))
+  const stores = resolvedStores(dataDir)
   return (realPath) => {
     // A command may name thousands of paths, so a cheap prefix test comes before the exact one.
     const asked = fold(resolve(realPath))

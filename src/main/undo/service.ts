@@ -10,6 +10,7 @@ import type {
 import { ancestorsOf } from '../../shared/files.ts'
 import { codeOf, phraseOf, UserError } from '../../shared/phrase.ts'
 import { statAt } from '../folder/disk.ts'
+import type { Changes } from '../folder/subscription.ts'
 import { withBuiltLast } from './capture/build-folders.ts'
 import type { WatchSource } from './capture/folder-watches.ts'
 import { Recorder } from './capture/recorder.ts'
@@ -64,21 +65,24 @@ export class UndoService {
     this.#store.database.commit()
   }
 
-  /** Without `paths` it is a command. Resolves once what it may change is safe. */
-  async begin(conversationId: string, callId: string, paths?: string[]) {
+  /**
+   * Without `paths` it is a command. Resolves once what it may change is safe. Here and below,
+   * `sent` are the watcher's changes up to now, which the worker would otherwise have to ask for.
+   */
+  async begin(conversationId: string, callId: string, paths?: string[], sent?: Changes) {
     const uncovered = (paths ?? []).flatMap((path) => this.#forbidden(path))
     const allowed = paths?.filter((path) => !uncovered.some((each) => each.path === path))
     const record = await (allowed
-      ? this.#recorder.beginWrite(conversationId, callId, allowed)
-      : this.#recorder.beginCommand(conversationId, callId))
+      ? this.#recorder.beginWrite(conversationId, callId, allowed, sent)
+      : this.#recorder.beginCommand(conversationId, callId, sent))
     for (const { path, reason } of uncovered) record.touched.set(path, { path, reason })
     if (!paths) this.#commands.add(record.id)
     return record.id
   }
 
   /** `outside` are the paths beyond the folder that the call wrote. */
-  async end(id: string, outside: string[]): Promise<ChangeSummary | null> {
-    const ended = await this.#recorder.end(id, outside)
+  async end(id: string, outside: string[], sent?: Changes): Promise<ChangeSummary | null> {
+    const ended = await this.#recorder.end(id, outside, sent)
     const changes = this.#commands.delete(id) ? await this.#withBuiltLast(ended) : ended
     await this.#tidy(this.#recorder.oldestInUse)
     return changes
@@ -105,8 +109,8 @@ export class UndoService {
   }
 
   /** What any command could delete for good. */
-  async exposed(): Promise<Uncovered[]> {
-    return (await this.#recorder.exposed()).slice(0, MAX_UNCOVERED)
+  async exposed(sent?: Changes): Promise<Uncovered[]> {
+    return (await this.#recorder.exposed(sent)).slice(0, MAX_UNCOVERED)
   }
 
   async endTurn(conversationId: string): Promise<ChangeSummary | null> {

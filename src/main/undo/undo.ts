@@ -16,7 +16,7 @@ import { phraseOf, UserError } from '../../shared/phrase.ts'
 import { unlessAborted } from '../files/abort.ts'
 import { isWithin, pathFrom } from '../files/paths.ts'
 import { WorkerClient } from '../files/worker.ts'
-import { Subscription } from '../folder/subscription.ts'
+import { type Changes, Subscription } from '../folder/subscription.ts'
 import type { Folder } from '../folder/folder.ts'
 import readerPath from './capture/read-ahead.worker.ts?modulePath'
 import type { FolderOptions } from './capture/tracker.ts'
@@ -59,6 +59,9 @@ export class Undo {
   #worker: WorkerClient<UndoApi> | undefined
   /** Whether the worker has opened the store, which then must be on disk. */
   #hasStore = false
+  #subscription: Subscription | undefined
+  #hasRunCommands = false
+  #runningCommands = 0
   #isDisposed = false
 
   constructor(folder: Folder, limits: UndoLimits = UNDO_LIMITS) {
@@ -104,8 +107,18 @@ export class Undo {
     const { inside, outside } = this.#split(paths ?? [])
     // The inventory's watches tell when a command touches a folder that undo leaves out.
     const watched = paths ? Promise.resolve() : this.#folder.inventory.refresh()
-    const begun = watched.then(() => worker.call('begin', conversationId, callId, paths && inside))
-    const end = (written: string[]) => begun.then((id) => worker.call('end', id, written))
+    const begin = (sent?: Changes) =>
+      worker.call('begin', conversationId, callId, paths && inside, sent)
+    this.#hasRunCommands ||= !paths
+    const begun = watched.then(() =>
+      this.#hasRunCommands ? this.#withChanges(worker, begin) : begin(),
+    )
+    const end = async (written: string[]) => {
+      const id = await begun
+      const call = (sent?: Changes) => worker.call('end', id, written, sent)
+      return paths ? call() : this.#withChanges(worker, call)
+    }
+    if (!paths) this.#runningCommands++
     try {
       await unlessAborted(begun, signal).catch(() => {})
       signal.throwIfAborted()
@@ -115,6 +128,8 @@ export class Undo {
     } catch (error) {
       end([]).catch(() => {})
       throw error
+    } finally {
+      if (!paths) this.#runningCommands--
     }
   }
 
@@ -140,9 +155,9 @@ export class Undo {
 
   /** What any command could destroy for good, since it has no copy. */
   exposed(): Promise<Uncovered[]> {
-    return this.#connect()
-      .call('exposed')
-      .catch(() => UNAVAILABLE)
+    const worker = this.#connect()
+    const call = (sent?: Changes) => worker.call('exposed', sent)
+    return this.#withChanges(worker, call).catch(() => UNAVAILABLE)
   }
 
   /** What the turn's commands changed without the watcher seeing it. */
@@ -207,6 +222,12 @@ export class Undo {
     await this.#worker?.stop(new FolderClosed())
   }
 
+  /** Sends the watcher's changes along with a call, which saves the worker a round trip. */
+  async #withChanges<T>(worker: WorkerClient<UndoApi>, call: (sent?: Changes) => Promise<T>) {
+    await this.#folder.watcher.sync()
+    return call(worker === this.#worker ? this.#subscription?.take() : undefined)
+  }
+
   /** Starts a worker if there is none, if the last one failed, or if its data has been deleted. */
   #connect(): WorkerClient<UndoApi> {
     if (this.#isDisposed) throw new FolderClosed()
@@ -221,8 +242,9 @@ export class Undo {
 
   #startWorker(): WorkerClient<UndoApi> {
     // A note that fails only leaves more in doubt after a crash.
-    const note = () => void worker.call('noteChanges').catch(() => {})
-    const subscription = new Subscription(this.#folder.watcher, throttled(note, 5, 50))
+    const note = throttled(() => void worker.call('noteChanges').catch(() => {}), 5, 50)
+    const onChange = () => this.#runningCommands > 0 && note()
+    const subscription = (this.#subscription = new Subscription(this.#folder.watcher, onChange))
     const host: UndoHost = {
       watch: (folders) => {
         this.#hasStore = true

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { isLoss } from '../../../src/shared/changes.ts'
 import { needs } from '../../support/limits.ts'
@@ -263,4 +264,16 @@ test('the app’s data inside the folder is neither copied nor named', async () 
   })
   expect([linesOf(changes), changes.uncovered]).toEqual([['deleted a'], []])
   expect(await folder.service.endTurn('one')).toBeNull()
+})
+
+test('what the person changed while a command waited its turn is not the command’s', async () => {
+  const folder = new Folder({ a: 'a' })
+  await folder.command('true')
+  folder.person('mkdir many; cd many; for n in $(seq 2000); do echo $n >$n; done')
+  const scan = folder.service.exposed()
+  const changes = folder.command('echo b >b')
+  await sleep(5)
+  folder.person('echo mine >a')
+  await scan
+  expect(linesOf(await changes)).toEqual(['created b'])
 })

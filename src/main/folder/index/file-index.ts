@@ -14,6 +14,8 @@ const QUIET_MS = 1000
 const STUCK_MS = 5000
 /** Other people's programs may write unseen at any time, so a grep this late is followed by a sweep. */
 const TRUSTED_MS = 30_000
+/** The sweep after a command starts once the command's result has left. */
+const AFTER_RESULT_MS = 20
 
 /** The folder's files and the filters of their text. They live in a worker; this is the way to it. */
 export class FileIndex {
@@ -27,6 +29,8 @@ export class FileIndex {
   #worker: WorkerClient<IndexApi> | undefined
   #nextId = 0
   #doubtedAt = performance.now()
+  /** The worker hears of it with the next call. */
+  #isInDoubt = false
   #hasGrepped = false
   #isDisposed = false
 
@@ -89,8 +93,8 @@ export class FileIndex {
     if (shell?.hasBackground) this.#suspects.add(shell)
     if (!this.#worker) return
     this.#doubtedAt = performance.now()
-    this.#tell('doubt')
-    if (this.#hasGrepped) this.#tell('catchUp')
+    this.#isInDoubt = true
+    if (this.#hasGrepped) setTimeout(() => this.#tell('catchUp'), AFTER_RESULT_MS).unref()
     else this.#quiet.refresh()
   }
 
@@ -102,7 +106,7 @@ export class FileIndex {
   }
 
   /** A failure comes again with the next search, which reports it. */
-  #tell(method: 'catchUp' | 'doubt' | 'rest', signal?: AbortSignal): void {
+  #tell(method: 'catchUp' | 'rest', signal?: AbortSignal): void {
     this.#call(method, undefined, signal).catch(() => {})
   }
 
@@ -115,7 +119,9 @@ export class FileIndex {
     if (this.#isDisposed) throw new Error('The folder has been closed.')
     const id = this.#nextId++
     const worker = (this.#worker ??= this.#start())
-    const answer = worker.call('run', id, method, argument, this.#subscription.take())
+    const news = { ...this.#subscription.take(), isInDoubt: this.#isInDoubt }
+    this.#isInDoubt = false
+    const answer = worker.call('run', id, method, argument, news)
     try {
       return (await unlessAborted(answer, signal)) as AnswerOf<IndexService[M]>
     } finally {

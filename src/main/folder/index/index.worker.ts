@@ -4,16 +4,19 @@ import type { Changes } from '../subscription.ts'
 import type { Watches } from './live-tree.ts'
 import { IndexService } from './service.ts'
 
-export type Method = Exclude<keyof IndexService, 'tree'>
+export type Method = Exclude<keyof IndexService, 'tree' | 'doubt'>
+
+type News = Changes & { isInDoubt: boolean }
 
 const running = new Map<number, AbortController>()
 
 const api = {
   /** Calls a method of the service, which first learns what changed since the last call. */
-  async run(id: number, method: Method, argument: unknown, changes: Changes): Promise<unknown> {
+  async run(id: number, method: Method, argument: unknown, news: News): Promise<unknown> {
     const controller = new AbortController()
     running.set(id, controller)
-    service.tree.noteChanges(changes.isComplete ? changes.paths : null)
+    service.tree.noteChanges(news.isComplete ? news.paths : null)
+    if (news.isInDoubt) service.doubt()
     try {
       return await service[method](argument as never, controller.signal)
     } finally {

@@ -109,9 +109,13 @@ export class SandboxSession {
       isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
     const findPower = async () =>
       isReadOnly ? [] : powerPathsAt((await Promise.all(folders.map(powerFoldersIn))).flat())
-    const [repositories, power] = await Promise.all([findRepositories(), findPower()])
+    // Each of these waits for the watcher, and together they wait only once.
+    const [repositories, power, denied] = await Promise.all([
+      findRepositories(),
+      findPower(),
+      this.#options.denied(isSearch),
+    ])
     const sockets = hostSockets([...folders, homedir(), ...revealed])
-    const denied = await this.#options.denied(isSearch)
     const key = JSON.stringify([denied, isReadOnly, granted, repositories, power, sockets])
     const kind = `${isReadOnly} ${isSearch}`
     this.#planned = this.#plans.get(kind)
@@ -135,8 +139,10 @@ export class SandboxSession {
       })
       const find = async () => gitFoldersOf(await findRepositories())
       const trees = [...folders, ...repositories.filter(isWorktree)]
-      const findInOldTrees = async () =>
-        outsideNewTrees(await findPower(), trees, await findRepositories())
+      const findInOldTrees = async () => {
+        const [paths, found] = await Promise.all([findPower(), findRepositories()])
+        return outsideNewTrees(paths, trees, found)
+      }
       const findLocked = async () => {
         const locked = allLocked(isReadOnly ? denied : await this.#options.denied(false))
         if (locked.length === 0) return []

@@ -55,10 +55,13 @@ export class FolderWatches {
   /** Resolves once every earlier change is known here. */
   async sync(): Promise<void> {
     const startedAt = Date.now()
-    const { paths, isComplete } = await this.#source.changes()
+    this.receive(await this.#source.changes(), startedAt)
+  }
+
+  receive({ paths, isComplete }: Changes, asOf = Date.now()): void {
     if (!isComplete) this.markLost()
     for (const path of paths) this.#note(path)
-    this.#syncedAt = startedAt
+    this.#syncedAt = asOf
   }
 
   /** Whether the watcher reported the path, or may have. */

@@ -6,6 +6,7 @@ import type { OpenRecord, StepDoubt } from '../store/records.ts'
 import type { Store } from '../store/store.ts'
 import { summarise } from '../summary.ts'
 import { statAt } from '../../folder/disk.ts'
+import type { Changes } from '../../folder/subscription.ts'
 import { addAfterCrash, addToCommands } from './attribution.ts'
 import { BackgroundRecord } from './background.ts'
 import { Witness } from './witness.ts'
@@ -74,10 +75,11 @@ export class Recorder {
       .finally(() => (this.#lookAround = undefined))
   }
 
-  async beginCommand(conversationId: string, callId: string): Promise<OpenRecord> {
-    await this.#lookAround
+  async beginCommand(conversationId: string, callId: string, sent?: Changes): Promise<OpenRecord> {
+    const isSynced = this.#receive(sent) && !this.#lookAround
+    if (this.#lookAround) await this.#lookAround
     return this.#scans.run(async () => {
-      await this.#catchUp()
+      await this.#catchUp(isSynced)
       await this.#holder.holdAll(this.#tracker.pacer())
       const record = this.#begin(conversationId, callId)
       this.#turns.note(record)
@@ -98,9 +100,10 @@ export class Recorder {
   }
 
   /** What a command could destroy for good, since it has no copy. */
-  exposed(): Promise<Uncovered[]> {
+  exposed(sent?: Changes): Promise<Uncovered[]> {
+    const isSynced = this.#receive(sent)
     return this.#scans.run(async () => {
-      await this.#catchUp()
+      await this.#catchUp(isSynced)
       return [...this.#tracker.largeBuilds, ...(await this.#holder.holdAll(this.#tracker.pacer()))]
     })
   }
@@ -163,8 +166,9 @@ export class Recorder {
   }
 
   /** It needs no scan, so it waits for none. */
-  async beginWrite(conversationId: string, callId: string, paths: string[]): Promise<OpenRecord> {
-    if (this.#mayHaveWriters) await this.#tracker.watches.sync()
+  async beginWrite(conversationId: string, callId: string, paths: string[], sent?: Changes) {
+    if (sent) this.#tracker.watches.receive(sent)
+    else if (this.#mayHaveWriters) await this.#tracker.watches.sync()
     for (const path of paths) this.inspect(path)
     const record = this.claim(conversationId, callId, paths)
     this.#turns.note(record)
@@ -178,14 +182,15 @@ export class Recorder {
     return this.#begin(conversationId, callId, [...missing, ...paths])
   }
 
-  async end(id: string, outside: string[]): Promise<ChangeSummary | null> {
+  async end(id: string, outside: string[], sent?: Changes): Promise<ChangeSummary | null> {
+    const isSynced = this.#receive(sent)
     const record = this.#open.get(id)
     if (!record) throw new Error('The capture is no longer open.')
     for (const path of outside) record.touched.set(path, { path, reason: 'outside' })
     try {
       if (!record.claims) {
         return await this.#scans.run(() =>
-          this.#catchUp().then(() => this.#close(record, 'closed')),
+          this.#catchUp(isSynced).then(() => this.#close(record, 'closed')),
         )
       }
       this.#inspectClaims(record)
@@ -268,8 +273,14 @@ export class Recorder {
     }
   }
 
-  async #catchUp(): Promise<void> {
-    const touched = await this.#tracker.catchUp(this.#attribute)
+  /** Takes in the changes that came with a call. They are up to date unless it must wait its turn. */
+  #receive(sent: Changes | undefined): boolean {
+    if (sent) this.#tracker.watches.receive(sent)
+    return sent !== undefined && this.#scans.isEmpty
+  }
+
+  async #catchUp(isSynced = false): Promise<void> {
+    const touched = await this.#tracker.catchUp(this.#attribute, isSynced)
     for (const record of this.#commands())
       record.touched = touchedBy(this.#root, this.#store, record, touched)
   }

@@ -92,8 +92,8 @@ export class Tracker {
   }
 
   /** Takes in all that the watcher saw. Gives the paths that it saw in each uncovered folder. */
-  async catchUp(onStep: StepListener): Promise<Map<string, Set<string>>> {
-    await this.watches.sync()
+  async catchUp(onStep: StepListener, isSynced: boolean): Promise<Map<string, Set<string>>> {
+    if (!isSynced) await this.watches.sync()
     const { paths, touched } = this.watches.take()
     if (paths?.size !== 0) await this.update(paths ?? new Set(['']), onStep)
     return touched

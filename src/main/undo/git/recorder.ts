@@ -62,7 +62,7 @@ export class GitRecorder {
     try {
       const { value, changes } = await captureFiles(async () => {
         // Only now: what the person did while the first copy was made is not the call's.
-        const before = this.#begin(work)
+        const before = this.#begin(work, true)
         await unlessAborted(
           before.then((survey) => this.#lastStart.save(survey)),
           signal,
@@ -137,9 +137,9 @@ export class GitRecorder {
     return { ...summary, git: deltas.map((delta) => describe([delta])) }
   }
 
-  #begin(work: Work): Promise<Survey> {
+  #begin(work: Work, isSynced = false): Promise<Survey> {
     return this.#surveys.run(async () => {
-      const survey = await this.#catchUp()
+      const survey = await this.#catchUp(isSynced)
       for (const other of this.#running) {
         if (other.conversationId !== work.conversationId) other.isShared = work.isShared = true
       }
@@ -155,9 +155,9 @@ export class GitRecorder {
     })
   }
 
-  async #catchUp(): Promise<Survey> {
+  async #catchUp(isSynced = false): Promise<Survey> {
     const earlier = this.#latest
-    const now = (this.#latest = await this.#repositories.survey())
+    const now = (this.#latest = await this.#repositories.survey(isSynced))
     if (!earlier || this.#running.size > 0 || this.#background.size === 0) return now
     const deltas = await this.#repositories.changesBetween(earlier, now).catch(() => [])
     for (const { conversationId, news } of this.#background.values()) {

@@ -46,11 +46,13 @@ export class Repositories {
     return repository
   }
 
-  async survey(): Promise<Survey> {
+  /** `isSynced` says that the watcher has only just delivered every change. */
+  async survey(isSynced = false): Promise<Survey> {
     const { root, inventory } = this.#folder
     const at = Date.now()
     const around = worktreeAround(root, new StatCache())
-    const worktrees = new Set([...(around ? [around] : []), ...(await inventory.repositories())])
+    const within = await inventory.repositories(isSynced)
+    const worktrees = new Set([...(around ? [around] : []), ...within])
     const paths = Array.from(worktrees, (worktree) => pathFrom(root, worktree))
     const snapshots: Survey['snapshots'] = new Map()
     for (const path of paths.slice(0, MAX_REPOSITORIES)) {
