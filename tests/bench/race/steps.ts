@@ -71,10 +71,10 @@ export const flood = (n: number): Step => ({
   isDone: leaves(`flood${n}`, 'over\n'),
 })
 
-/** It fits the marker lines, and gives an index nothing to look up. */
-export const grepWithoutLiteral = (): Step => ({
+/** It fits the marker lines, and gives an index nothing to look up. The app would stop at repeats. */
+export const grepWithoutLiteral = (n: number): Step => ({
   tool: 'grep',
-  pattern: String.raw`^\W{3}\w{8}$`,
+  pattern: String.raw`^\W{3}\w{8,${8 + n}}$`,
   isDone: (result) => times(SEARCHES, lists).every((isListed) => isListed(result)),
 })
 

@@ -1,9 +1,9 @@
 import { execFile, execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs'
-import { symlinkSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { has, hasBubblewrap, ok, openShell, useHome } from './harness.ts'
 
@@ -119,5 +119,32 @@ describe.skipIf(!hasBubblewrap)('the person’s caches (needs bubblewrap)', () =
     expect(readdirSync(join(root, 'web/node_modules'))).toEqual(
       expect.arrayContaining(['a', 'b', 'c']),
     )
+  })
+})
+
+describe.skipIf(!hasBubblewrap)('Node’s compile cache in /tmp (needs bubblewrap)', () => {
+  const CACHE = '/tmp/node-compile-cache'
+
+  function personsEntry() {
+    mkdirSync(CACHE, { recursive: true })
+    const folder = mkdtempSync(join(CACHE, 'test-'))
+    onTestFinished(() => rmSync(folder, { recursive: true }))
+    writeFileSync(join(folder, 'old'), 'theirs')
+    return folder
+  }
+
+  test('is there from the first command, and what a command adds stays private', async () => {
+    const folder = personsEntry()
+    const { text } = openShell({ home: useHome() })
+    expect(await text(`cd ${folder}; cat old; echo poison >old; touch new`)).toBe(ok('theirs'))
+    expect([readdirSync(folder), read(folder, 'old')]).toEqual([['old'], 'theirs'])
+  })
+
+  test('is not laid over the target of a link that has taken its name', async () => {
+    const folder = personsEntry()
+    const { text, shell, root } = openShell({ home: useHome(), files: { 'src/a': 'mine' } })
+    mkdirSync(shell.view.temporary, { recursive: true })
+    symlinkSync(join(root, 'src'), join(shell.view.temporary, 'node-compile-cache'))
+    expect(await text(`cat src/a; test ! -e ${folder}`)).toBe(ok('mine'))
   })
 })

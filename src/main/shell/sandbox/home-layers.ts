@@ -1,12 +1,12 @@
 // The person's caches and environments, at their usual paths. Commands see all of them, and what
 // they add stays in the project's private layer, where no program of the person's looks.
 import { hash } from 'node:crypto'
-import { readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import { isWithin } from '../../files/paths.ts'
 import { orUndefined, realOrSame } from '../../files/stat.ts'
 import { pathFolders, type Environment } from '../environment.ts'
-import { isCovered, isWritable, type Planner } from './planner.ts'
+import { isCovered, isPrivate, isWritable, privatePath, type Planner } from './planner.ts'
 
 export interface LayerRequest {
   /** Holds the project's private folders. */
@@ -23,6 +23,9 @@ const MAX_ENTRIES = 1000
 /** A name such as OUT_DIR may be of the person's own work, where a write must fail or be real. */
 const TOOL_VARIABLE =
   /^(?!PROJECT|WORKSPACE|GIT_|JAVA_).*(CACHE|STORE|_HOME|CONFIG|_ENVS|BROWSERS)(_?DIRS?|_FOLDER|_PATH)?$/i
+
+/** Node and Yarn keep compiled scripts in the host's /tmp, which commands otherwise do not see. */
+const TEMPORARY_CACHES = ['/tmp/node-compile-cache', `/tmp/v8-compile-cache-${process.getuid?.()}`]
 
 /** By convention a tool's own folder in the home begins with a dot. The rest is the person's work. */
 export const isToolName = (name: string): boolean =>
@@ -63,6 +66,17 @@ class HomeLayers {
     // A tool's folder may be a link to another disk, or lie in a home that is the project.
     for (const path of entries) this.#shareTool(join(home, path), true)
     for (const path of [...named, ...caches.map((cache) => cache.path)]) this.#shareTool(path)
+    if (this.#request.canOverlay) for (const path of TEMPORARY_CACHES) this.#shareTemporary(path)
+  }
+
+  /** Neither end may be a link: anyone can write in the host's /tmp, and commands in their own. */
+  #shareTemporary(path: string): void {
+    const { disk } = this.#plan
+    const around = this.#plan.at(path)
+    if (!around || !isPrivate(around) || !disk.stat(path)?.isDirectory()) return
+    const place = privatePath(around, path)
+    orUndefined(() => mkdirSync(place))
+    if (disk.stat(place)?.isDirectory()) this.#shareTool(path)
   }
 
   #shareTool(path: string, isOfHome = false): void {

@@ -4,6 +4,8 @@ import type { Relay } from './relays.ts'
 /** Each takes a small process. The lowest are kept, since servers that people name have low ports. */
 const MAX_STAND_INS = 96
 const RESCAN_MS = 500
+/** A scan takes a processor for milliseconds. Most commands are over by this time. */
+const RESCAN_AFTER_START_MS = 100
 
 /** The host's ports on which the app itself has opened a sandbox's server. */
 export const publishedPorts = new Set<number>()
@@ -33,12 +35,12 @@ export class HostPorts {
     return [...new Set([...this.#standIns.values()].map(({ port }) => port))]
   }
 
-  /** Waits only if the host's servers have visibly changed. Otherwise it looks again by the way. */
-  update(): Promise<void> {
+  /** Waits only if the host's servers have visibly changed. Otherwise it may look again by the way. */
+  update(looksAgain = true): Promise<void> {
     const counts = socketCounts()
     const hasChanged = counts !== this.#scanned.counts
     const earlier = this.#updating
-    if (hasChanged || performance.now() - this.#scanned.at > RESCAN_MS) {
+    if (hasChanged || (looksAgain && performance.now() - this.#scanned.at > RESCAN_MS)) {
       this.#scanned = { counts, at: performance.now() }
       this.#updating = earlier.then(() => this.#match()).catch(() => {})
     }
@@ -53,7 +55,8 @@ export class HostPorts {
   beforeCommand(): Promise<void> {
     if (this.#freeNext.length + this.#leftFree.size > 0) this.#scanned.counts = ''
     this.#leftFree = new Set(this.#freeNext.splice(0))
-    return this.update()
+    setTimeout(() => void this.update(), RESCAN_AFTER_START_MS).unref()
+    return this.update(false)
   }
 
   async #match(): Promise<void> {
