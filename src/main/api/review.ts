@@ -12,6 +12,7 @@ import { pullRequest, push } from '../session/review/publish.ts'
 import { revert } from '../session/review/revert.ts'
 import type { Place } from '../session/review/run.ts'
 import { bytesOf, isSameContent, type Sides } from '../session/review/sides.ts'
+import { untilNone } from '../folder/pacer.ts'
 import { gitOf, sourceOf } from '../session/review/source.ts'
 import { bringBack } from '../session/worktrees/bring-back.ts'
 import { leftoversOf, removeWorktree } from '../session/worktrees/remove.ts'
@@ -106,7 +107,11 @@ export function reviewHandlers(engine: Engine): Handlers<typeof reviewRequests> 
     },
     async 'git:branch'({ conversationId }) {
       try {
-        const git = await gitOf(engine.conversation(conversationId))
+        const conversation = engine.conversation(conversationId)
+        // The model waits for a search, and nobody for this.
+        const searchesOver = () => untilNone(conversation.project.folder.index.searches)
+        const opened = await searchesOver().then(() => gitOf(conversation))
+        const git: Git = (args) => searchesOver().then(() => opened(args))
         return await branchStatus(
           git,
           await worktreeIfAny(conversationId)

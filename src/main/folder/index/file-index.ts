@@ -32,12 +32,14 @@ export class FileIndex {
   /** The worker hears of it with the next call. */
   #isInDoubt = false
   #hasGrepped = false
+  /** Until then the worker is busy building the index, and a grep would wait for it in vain. */
+  #hasBeenWarm = false
   #isDisposed = false
 
   constructor(root: string, watcher: FolderWatcher) {
     this.#root = root
     this.#watcher = watcher
-    this.#quiet = setTimeout(() => this.#tell('catchUp'), QUIET_MS).unref()
+    this.#quiet = setTimeout(() => this.#catchUp(), QUIET_MS).unref()
     // While watches are exhausted every sync reports a loss; only a search acts on that.
     this.#subscription = new Subscription(watcher, (path) => path !== null && this.#quiet.refresh())
   }
@@ -66,17 +68,27 @@ export class FileIndex {
       this.#suspects.delete(shell)
       this.doubt()
     }
-    if (!this.#worker) return null
+    if (!this.#hasBeenWarm) return null
     await this.#watcher.sync()
     const candidates = await this.#call('narrow', query, signal)
     if (performance.now() - this.#doubtedAt > TRUSTED_MS) this.doubt()
     return candidates
   }
 
+  /** Asks git now what `trackedAmong` will need. */
+  loadTracked(base: string): void {
+    this.#call('loadTracked', base).catch(() => {})
+  }
+
+  /** The files that git tracks at or below these ignored paths. All are from `base`. */
+  async trackedAmong(base: string, ignored: string[], signal: AbortSignal): Promise<string[]> {
+    return ignored.length > 0 ? this.#call('trackedAmong', { base, ignored }, signal) : []
+  }
+
   /** The index does no work of its own meanwhile, and undo's first copy waits. */
   async restDuring(work: () => Promise<void>): Promise<void> {
     const over = new AbortController()
-    if (this.#worker) this.#tell('rest', over.signal)
+    if (this.#worker) this.#call('rest', undefined, over.signal).catch(() => {})
     else this.#quiet.refresh()
     Atomics.add(this.searches, 0, 1)
     await work().finally(() => {
@@ -94,7 +106,7 @@ export class FileIndex {
     if (!this.#worker) return
     this.#doubtedAt = performance.now()
     this.#isInDoubt = true
-    if (this.#hasGrepped) setTimeout(() => this.#tell('catchUp'), AFTER_RESULT_MS).unref()
+    if (this.#hasGrepped) setTimeout(() => this.#catchUp(), AFTER_RESULT_MS).unref()
     else this.#quiet.refresh()
   }
 
@@ -106,8 +118,11 @@ export class FileIndex {
   }
 
   /** A failure comes again with the next search, which reports it. */
-  #tell(method: 'catchUp' | 'rest', signal?: AbortSignal): void {
-    this.#call(method, undefined, signal).catch(() => {})
+  #catchUp(): void {
+    this.#call('catchUp', undefined).then(
+      (isWarm) => (this.#hasBeenWarm ||= isWarm),
+      () => {},
+    )
   }
 
   async #call<M extends Method>(
@@ -141,6 +156,7 @@ export class FileIndex {
       host: { watch, unwatch },
       onEnd: () => {
         this.#worker = undefined
+        this.#hasBeenWarm = false
         this.#subscription.unwatchAll()
       },
     })

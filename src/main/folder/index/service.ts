@@ -1,8 +1,10 @@
 import { once } from 'node:events'
 import type { DirectoryListing } from '../../../shared/files.ts'
+import { repositoryOf } from '../git.ts'
 import { FileSearch } from '../search/file-search.ts'
 import { findFuzzy } from '../search/fuzzy.ts'
 import type { GlobResult, NarrowQuery, Scope } from '../search/queries.ts'
+import { trackedAmong, TrackedFiles } from '../search/tracked-files.ts'
 import { ContentIndex } from './content-index.ts'
 import { listDirectory } from './listing.ts'
 import { LiveTree, type Watches } from './live-tree.ts'
@@ -42,6 +44,15 @@ export class IndexService {
     return this.#contents.isWarm ? this.#first(this.#search.narrow(query)) : null
   }
 
+  async loadTracked(base: string): Promise<void> {
+    const top = repositoryOf(base)
+    if (top) await TrackedFiles.of(top)
+  }
+
+  trackedAmong({ base, ignored }: { base: string; ignored: string[] }): Promise<string[]> {
+    return trackedAmong(base, ignored)
+  }
+
   doubt(): void {
     this.#contents.doubt()
   }
@@ -51,10 +62,10 @@ export class IndexService {
     await this.#first(once(signal, 'abort'))
   }
 
-  /** Does, in the background, what the next grep would otherwise have to. */
-  async catchUp(): Promise<void> {
+  /** Does, in the background, what the next grep would otherwise have to. Says if it can narrow one. */
+  async catchUp(): Promise<boolean> {
     this.#isBehind = true
-    if (this.#isCatchingUp) return
+    if (this.#isCatchingUp) return this.#contents.isWarm
     this.#isCatchingUp = true
     const pacer = new Pacer(undefined, () => this.#searchesOver())
     try {
@@ -66,6 +77,7 @@ export class IndexService {
     } finally {
       this.#isCatchingUp = false
     }
+    return this.#contents.isWarm
   }
 
   async #searchesOver(): Promise<void> {

@@ -14,7 +14,6 @@ import { landmarksOf, needOf, tokensOf } from './literals.ts'
 import { PathFilter } from './path-filter.ts'
 import type { GrepQuery, GrepResult } from './queries.ts'
 import { type FileLines, ripgrep, RipgrepError, type Run, type Skip } from './ripgrep.ts'
-import { trackedAmong, TrackedFiles } from './tracked-files.ts'
 
 /** The paths of one run fit a command line on Windows, and its copies take little room. */
 const BATCH_LENGTH = 20_000
@@ -121,8 +120,8 @@ class ContentSearch {
     if (probe && this.#engine === 'pcre2') runs.push(['--max-count=1', '-e', probe])
 
     // Git is asked what it tracks while ripgrep runs.
-    const repository = repositoryOf(base)
-    if (repository) void TrackedFiles.of(repository)
+    const { index } = this.#folder
+    index.loadTracked(base)
     const skipped = { ignored: new Set<string>(), binary: new Set<string>() }
     const onSkip = (why: Skip, path: string): void => {
       if (why === 'binary' && hasBinaryName(path)) return
@@ -147,7 +146,7 @@ class ContentSearch {
         if (this.#isFull) return
       }
     }
-    const tracked = await trackedAmong(base, skipped.ignored)
+    const tracked = await index.trackedAmong(base, [...skipped.ignored], this.#signal)
     for (const path of [...skipped.binary, ...tracked]) if (this.isWanted(path)) waiting.push(path)
     await searchWaiting()
   }
