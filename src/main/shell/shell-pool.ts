@@ -201,8 +201,13 @@ export class ShellPool {
     const { session, layout, network, launch, closedPorts, openedPorts } = sandboxed
     const ports = [closedIn(network, confinement, opened), opened]
     if (!isDeepStrictEqual(ports, [closedPorts, openedPorts])) return false
-    const current = await this.#layoutFor(session, confinement)
-    return shell.isReusable && current === layout && network.isOpen && session.refresh(launch)
+    const [isRefreshed, current] = await Promise.all([
+      shell.isReusable && session.refresh(launch),
+      this.#layoutFor(session, confinement),
+    ])
+    launch.take()
+    const isAlive = shell.isReusable && network.isOpen && !launch.isSpent
+    return isAlive && isRefreshed && current === layout
   }
 
   async #start(confinement: ShellKind, opened: number[] = []): Promise<PooledShell> {

@@ -69,8 +69,14 @@ class Launcher {
   }
 
   start(program: string, args: string[], cwd: string): Started {
+    const started = this.#start(program, args, cwd)
+    // Any sooner, and the next shell's start would take a processor from this search.
+    started.child.on('close', () => this.#after(AGAIN_AFTER_MS, () => this.warm()))
+    return started
+  }
+
+  #start(program: string, args: string[], cwd: string): Started {
     const waiting = this.#waiting
-    this.#after(AGAIN_AFTER_MS, () => this.warm())
     // bash would drop a NUL, where `spawn` refuses it.
     if (!waiting?.child.pid || args.some((arg) => arg.includes('\0'))) {
       return start(program, args, cwd, 'ignore')

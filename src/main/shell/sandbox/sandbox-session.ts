@@ -168,7 +168,6 @@ export class SandboxSession {
   async refresh(launch: Launch): Promise<boolean> {
     const { refresh, canOverlay } = this.backend
     if (launch.isSpent) return false
-    launch.take()
     if (!canOverlay) return true
     this.#sweeper.sweep(launch.mounts)
     if (!refresh) return !launch.hasRun
