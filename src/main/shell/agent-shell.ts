@@ -16,7 +16,8 @@ import { RunningCommand, type AskHost, type CommandRun } from './running-command
 import { removeScratch, temporaryFolderOf, type Sandbox } from './sandbox.ts'
 import type { Network } from './sandbox/network/network.ts'
 import { SandboxView } from './sandbox/view.ts'
-import { ShellPool, type PooledShell } from './shell-pool.ts'
+import { ShellPool } from './shell-pool.ts'
+import type { PooledShell } from './shell-starter.ts'
 import { ShellState } from './shell-state.ts'
 
 interface AgentShellOptions {
@@ -60,7 +61,7 @@ export class AgentShell {
     this.view = new SandboxView(
       root,
       temporaryFolderOf(folder),
-      () => this.#pool.session?.lastLayout,
+      () => this.#pool.starter.session?.lastLayout,
     )
     this.state = new ShellState(root)
     this.setting = new CommandSetting({
@@ -93,7 +94,7 @@ export class AgentShell {
 
   /** Its sandbox's network, while that is open. */
   get network(): Network | undefined {
-    return this.#pool.session?.network
+    return this.#pool.starter.session?.network
   }
 
   get hasBackground(): boolean {
@@ -102,7 +103,7 @@ export class AgentShell {
 
   warm(mode: Mode): void {
     if (this.#isRunning) return
-    this.#pool.granted = this.#options.writableFolders?.() ?? []
+    this.#pool.starter.granted = this.#options.writableFolders?.() ?? []
     void this.confinement(mode, false).then((confinement) => this.#pool.warm(confinement))
   }
 
@@ -171,7 +172,7 @@ export class AgentShell {
     if (effect.isBackground && this.#running().length >= MAX_BACKGROUND) {
       throw new Error(`${MAX_BACKGROUND} background processes are running. Stop one first.`)
     }
-    this.#pool.granted = this.#options.writableFolders?.([effect]) ?? []
+    this.#pool.starter.granted = this.#options.writableFolders?.([effect]) ?? []
     const pooled = await this.#take(request)
     if (!pooled) return { text: 'Stopped before it started.', isError: true }
     const running = this.#start(pooled, request)

@@ -11,7 +11,8 @@ import {
 import { StateApprovals, type Meaning, type Word } from './inherited.ts'
 import type { CommandRun } from './running-command.ts'
 import type { SandboxView } from './sandbox/view.ts'
-import type { PooledShell, ShellPool } from './shell-pool.ts'
+import type { ShellPool } from './shell-pool.ts'
+import type { PooledShell } from './shell-starter.ts'
 import type { ShellState } from './shell-state.ts'
 import type { Completion, Job } from './shell.ts'
 import { withheldIn } from './withheld.ts'
@@ -57,7 +58,7 @@ export class CommandSetting {
       cwd,
       isWritable: (path) => isInProject(path) || view.hostPath(path) !== path,
       hostPath: (path) => view.hostPath(path),
-      shadowed: pool.knownPrograms?.shadowed() ?? {},
+      shadowed: pool.starter.knownPrograms?.shadowed() ?? {},
     })
   }
 
@@ -65,7 +66,7 @@ export class CommandSetting {
     const { effect, argv } = request
     const granted = filterVariables(this.withheld, (name) => !!effect.variables?.includes(name))
     const job = { command: argv ?? effect.command, cwd: effect.cwd, variables: granted }
-    if (argv) return { ...job, programs: this.#parts.pool.knownPrograms?.shadowed() }
+    if (argv) return { ...job, programs: this.#parts.pool.starter.knownPrograms?.shadowed() }
     if (!hasState(request)) return job
 
     const carried = this.#parts.state.forJob(this.#login)
