@@ -2,7 +2,7 @@ import { homedir } from 'node:os'
 import { isAbsolute, join, resolve } from 'node:path'
 import { realOrSame } from '../files/stat.ts'
 import { LastReading } from '../files/stat-cache.ts'
-import { isWithin } from '../files/paths.ts'
+import { foldersAbove, isWithin } from '../files/paths.ts'
 
 /** One or more names on a line, separated by commas. */
 const names = (list: string) => list.trim().split(/\s*[,\n]\s*/)
@@ -84,8 +84,13 @@ const lastStores = new LastReading<Store[]>()
 const resolvedStores = (dataDir: string): Store[] =>
   lastStores.get([dataDir, homedir(), RELOCATIONS.map((name) => process.env[name])], (disk) => {
     disk.resolve(homedir())
-    const paths = credentialPaths(dataDir).map((path) => resolve(disk.resolve(path) ?? path))
-    return paths.map((path) => ({ path, folded: fold(path) }))
+    return credentialPaths(dataDir).map((named) => {
+      const real = disk.resolve(named)
+      // A store stays the same file when a folder above it is moved, and a link takes its place.
+      for (const folder of real ? [named, real].flatMap(foldersAbove) : []) disk.stat(folder)
+      const path = resolve(real ?? named)
+      return { path, folded: fold(path) }
+    })
   })
 
 export const realStores = (dataDir: string): string[] =>

@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from 'node:fs'
+import { renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -55,5 +55,26 @@ test(
     expect(await settled(ask)).toBe(false)
     symlinkSync(join(root, 'keys'), join(home, '.ssh'))
     expect(ask()).toBe(true)
+  },
+)
+
+test(
+  'a store holds credentials still when the folder above it moves, and leaves a link',
+  needs('links'),
+  async () => {
+    const [home, root] = [tempFolder({ '.config/gh/hosts.yml': '' }), tempFolder()]
+    vi.stubEnv('HOME', home).stubEnv('USERPROFILE', home)
+    onTestFinished(() => vi.unstubAllEnvs())
+    const ask = (folder) =>
+      credentialsFor({ root, dataDir: join(home, 'data') })(join(folder, 'gh', 'hosts.yml'))
+    expect(await settled(() => ask(join(home, '.config')))).toBe(true)
+    for (const [from, to] of [
+      [join(home, '.config'), join(root, 'one')],
+      [join(root, 'one'), join(root, 'two')],
+    ]) {
+      renameSync(from, to)
+      symlinkSync(to, from)
+      expect(ask(to)).toBe(true)
+    }
   },
 )

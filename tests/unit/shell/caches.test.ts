@@ -140,6 +140,14 @@ describe.skipIf(!hasBubblewrap)('Node’s compile cache in /tmp (needs bubblewra
     expect([readdirSync(folder), read(folder, 'old')]).toEqual([['old'], 'theirs'])
   })
 
+  test('can be moved away and made anew, as any folder there', async () => {
+    const folder = personsEntry()
+    const { text } = openShell({ home: useHome() })
+    expect(await text(`mv ${CACHE} /tmp/old && mkdir ${CACHE} && echo done`)).toBe(ok('done'))
+    expect(await text(`test ! -e ${folder} && echo empty`)).toBe(ok('empty'))
+    expect(read(folder, 'old')).toBe('theirs')
+  })
+
   test('is not laid over the target of a link that has taken its name', async () => {
     const folder = personsEntry()
     const { text, shell, root } = openShell({ home: useHome(), files: { 'src/a': 'mine' } })

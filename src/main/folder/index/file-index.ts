@@ -82,7 +82,9 @@ export class FileIndex {
 
   /** The files that git tracks at or below these ignored paths. All are from `base`. */
   async trackedAmong(base: string, ignored: string[], signal: AbortSignal): Promise<string[]> {
-    return ignored.length > 0 ? this.#call('trackedAmong', { base, ignored }, signal) : []
+    const ask = () => this.#call('trackedAmong', { base, ignored }, signal)
+    // A stuck worker may be replaced meanwhile, which must not cost a grep what it has found.
+    return ignored.length > 0 ? ask().catch(ask) : []
   }
 
   /** The index does no work of its own meanwhile, and undo's first copy waits. */

@@ -96,7 +96,7 @@ export class LiveTree {
     try {
       // These rules lie in .git and above the folder, where nothing is watched.
       const { rules } = await inheritedRules(this.#root)
-      const source = `${rules.source}\0${await TrackedFiles.version()}`
+      const source = `${rules.source}\0${await TrackedFiles.version(this.#root)}`
       const isDeep = wasLost || source !== this.#inheritedSource || this.#hasHardLink(changed)
       this.#top.inherited = rules
       this.#inheritedSource = source

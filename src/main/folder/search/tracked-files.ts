@@ -1,7 +1,7 @@
 // Git ignores no file that it tracks, whatever the ignore files say.
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { pathFrom } from '../../files/paths.ts'
+import { isWithin, pathFrom } from '../../files/paths.ts'
 import { stampOf } from '../../files/stamp.ts'
 import { orUndefined, statsOf } from '../../files/stat.ts'
 import { git, repositoryOf } from '../git.ts'
@@ -35,10 +35,12 @@ export class TrackedFiles {
     return files
   }
 
-  /** Grows whenever an answer that `at` gave, in any repository, no longer holds. */
-  static async version(): Promise<number> {
+  /** Grows whenever an answer that `at` gave, in or around `root`, no longer holds. */
+  static async version(root: string): Promise<number> {
     let sum = 0
-    for (const top of this.#known.keys()) sum += (await this.of(top)).#version
+    for (const top of this.#known.keys()) {
+      if (isWithin(root, top) || isWithin(top, root)) sum += (await this.of(top)).#version
+    }
     return sum
   }
 

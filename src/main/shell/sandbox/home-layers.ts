@@ -1,7 +1,7 @@
 // The person's caches and environments, at their usual paths. Commands see all of them, and what
 // they add stays in the project's private layer, where no program of the person's looks.
 import { hash } from 'node:crypto'
-import { mkdirSync, readFileSync } from 'node:fs'
+import { readFileSync, readlinkSync, symlinkSync, unlinkSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import { isWithin } from '../../files/paths.ts'
 import { orUndefined, realOrSame } from '../../files/stat.ts'
@@ -69,15 +69,22 @@ class HomeLayers {
     if (this.#request.canOverlay) for (const path of TEMPORARY_CACHES) this.#shareTemporary(path)
   }
 
-  /** Neither end may be a link: anyone can write in the host's /tmp, and commands in their own. */
-  #shareTemporary(path: string): void {
-    const { disk } = this.#plan
-    const around = this.#plan.at(path)
-    if (!around || !isPrivate(around) || !disk.stat(path)?.isDirectory()) return
-    const place = privatePath(around, path)
-    orUndefined(() => mkdirSync(place))
-    if (disk.stat(place)?.isDirectory()) this.#shareTool(path)
+  /** A link leads to the layer, since a command could not remove a mount from its /tmp. */
+  #shareTemporary(source: string): void {
+    const plan = this.#plan
+    const [around, stats] = [plan.at(source), plan.disk.stat(source)]
+    if (around?.path !== dirname(source) || !isPrivate(around)) return
+    const layer = this.#layerOf(source)
+    const [path, link] = [`${layer}-view`, privatePath(around, source)]
+    // Anyone can write in the host's /tmp.
+    if (stats?.isDirectory() && stats.uid === process.getuid?.()) {
+      plan.add({ path, access: 'write', source, layer })
+      orUndefined(() => symlinkSync(path, link))
+    } else orUndefined(() => readlinkSync(link) === path && unlinkSync(link))
   }
+
+  #layerOf = (folder: string): string =>
+    join(this.#request.store, 'layers', hash('sha256', folder).slice(0, 16))
 
   #shareTool(path: string, isOfHome = false): void {
     const plan = this.#plan
@@ -94,9 +101,9 @@ class HomeLayers {
 
   #share(folder: string): void {
     const plan = this.#plan
-    const { canOverlay, caches, store } = this.#request
+    const { canOverlay, caches } = this.#request
     if (folder !== this.#home && this.#isSecret(folder)) return
-    const own = join(store, 'layers', hash('sha256', folder).slice(0, 16))
+    const own = this.#layerOf(folder)
     const copy = caches.find(({ path }) => realOrSame(path) === folder)?.copy
     const holds = (path: string) => path.startsWith(`${folder}/`)
     // The kernel lays no overlay over a folder that has a mount in it.

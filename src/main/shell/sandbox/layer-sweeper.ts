@@ -28,9 +28,9 @@ export class LayerSweeper {
     const points = new Set(mounts.map(({ path }) => path))
     let hasPaused = false
     this.#restsUntil = Infinity
-    for (const { path, layer } of mounts) {
+    for (const { path, layer, source = path } of mounts) {
       if (!layer) continue
-      for (const way of staleEntries(layer, path)) {
+      for (const way of staleEntries(layer, source)) {
         if (way && !points.has(`${path}/${way}`)) this.#found.push({ layer, way })
         if (!pacer.isDue) continue
         hasPaused = true

@@ -31,6 +31,7 @@ export class FolderWatches {
   #activity: Activity = { paths: new Set(), touched: new Map() }
   #news = new Set<string>()
   #syncedAt = Date.now()
+  #syncs = 0
 
   constructor(root: string, source: WatchSource) {
     this.#root = root
@@ -55,7 +56,17 @@ export class FolderWatches {
   /** Resolves once every earlier change is known here. */
   async sync(): Promise<void> {
     const startedAt = Date.now()
-    this.receive(await this.#source.changes(), startedAt)
+    this.#syncs++
+    try {
+      this.receive(await this.#source.changes(), startedAt)
+    } finally {
+      this.#syncs--
+    }
+  }
+
+  /** Whether changes may still be on their way here. */
+  get isSyncing(): boolean {
+    return this.#syncs > 0
   }
 
   receive({ paths, isComplete }: Changes, asOf = Date.now()): void {

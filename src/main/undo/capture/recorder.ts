@@ -273,10 +273,10 @@ export class Recorder {
     }
   }
 
-  /** Takes in the changes that came with a call. They are up to date unless it must wait its turn. */
+  /** Takes in the changes that came with a call. Says whether no others are to be waited for. */
   #receive(sent: Changes | undefined): boolean {
     if (sent) this.#tracker.watches.receive(sent)
-    return sent !== undefined && this.#scans.isEmpty
+    return sent !== undefined && this.#scans.isEmpty && !this.#tracker.watches.isSyncing
   }
 
   async #catchUp(isSynced = false): Promise<void> {
