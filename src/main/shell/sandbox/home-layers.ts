@@ -26,6 +26,8 @@ const TOOL_VARIABLE =
 
 /** Node and Yarn keep compiled scripts in the host's /tmp, which commands otherwise do not see. */
 const TEMPORARY_CACHES = ['/tmp/node-compile-cache', `/tmp/v8-compile-cache-${process.getuid?.()}`]
+/** It is empty in every sandbox, so their layers can be mounted there. */
+const OWN_FOLDER = '/run'
 
 /** By convention a tool's own folder in the home begins with a dot. The rest is the person's work. */
 export const isToolName = (name: string): boolean =>
@@ -66,7 +68,8 @@ class HomeLayers {
     // A tool's folder may be a link to another disk, or lie in a home that is the project.
     for (const path of entries) this.#shareTool(join(home, path), true)
     for (const path of [...named, ...caches.map((cache) => cache.path)]) this.#shareTool(path)
-    if (this.#request.canOverlay) for (const path of TEMPORARY_CACHES) this.#shareTemporary(path)
+    if (!this.#request.canOverlay || plan.disk.resolve(OWN_FOLDER) !== OWN_FOLDER) return
+    for (const path of TEMPORARY_CACHES) this.#shareTemporary(path)
   }
 
   /** A link leads to the layer, since a command could not remove a mount from its /tmp. */
@@ -74,11 +77,10 @@ class HomeLayers {
     const plan = this.#plan
     const [around, stats] = [plan.at(source), plan.disk.stat(source)]
     if (around?.path !== dirname(source) || !isPrivate(around)) return
-    const layer = this.#layerOf(source)
-    const [path, link] = [`${layer}-view`, privatePath(around, source)]
+    const [path, link] = [join(OWN_FOLDER, basename(source)), privatePath(around, source)]
     // Anyone can write in the host's /tmp.
     if (stats?.isDirectory() && stats.uid === process.getuid?.()) {
-      plan.add({ path, access: 'write', source, layer })
+      plan.add({ path, access: 'write', source, layer: this.#layerOf(source) })
       orUndefined(() => symlinkSync(path, link))
     } else orUndefined(() => readlinkSync(link) === path && unlinkSync(link))
   }
