@@ -92,7 +92,8 @@ const git: Tool = {
     const add = (name: string) =>
       `git fetch && git merge --no-edit origin/${name} && git submodule add ${url}/${name}/.git vendor/${name} && git commit -m ${name}`
     return {
-      install: `git lfs install --skip-repo && git clone ${url}/origin/.git . && husky && ${add('alpha')}`,
+      // Git filters a file again while it is as new as the index, at the cost of whoever builds first.
+      install: `git lfs install --skip-repo && git clone ${url}/origin/.git . && husky && ${add('alpha')} && sleep 1 && git status`,
       build:
         'git submodule update --init && git switch -C work && git commit --allow-empty -m work && git switch main',
       test: 'git commit --allow-empty -m test && test -z "$(git status --porcelain)"',
