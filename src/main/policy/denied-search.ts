@@ -6,7 +6,7 @@ import { foldersAbove, isWithin, pathFrom } from '../files/paths.ts'
 import { entriesIn, namesIn } from '../files/stat.ts'
 import { StatCache } from '../files/stat-cache.ts'
 import { IgnoredFolders } from '../folder/ignored-folders.ts'
-import { isDependencyName, managedFolderOf, mayBeBuildFolder } from '../folder/kinds.ts'
+import { holdsPackages, managedFolderOf, mayBeBuildFolder } from '../folder/kinds.ts'
 import { Pacer } from '../folder/pacer.ts'
 import { walkDirectories } from '../folder/walk.ts'
 import type { Reach } from './denied-paths.ts'
@@ -37,7 +37,6 @@ async function find(denial: Denial, entersPackages: boolean, disk: StatCache): P
   const found: string[] = []
   let visited = 0
   // Installed packages stop working without a file such as their `cacert.pem`.
-  const holdsPackages = (name: string) => isDependencyName(name) || name === 'site-packages'
   const isSkipped = (name: string) =>
     (name === '.git' || (holdsPackages(name) && !entersPackages)) && !pattern.includes(name)
   await walkDirectories([reach.base], {
@@ -83,7 +82,7 @@ function outermost(paths: Iterable<string>): string[] {
 function packagesAround(path: string, roots: string[]): string {
   const root = roots.find((each) => isWithin(each, path))
   const folder = root && managedFolderOf(pathFrom(root, path))
-  return folder && isDependencyName(basename(folder)) ? join(root, folder) : path
+  return folder && holdsPackages(basename(folder)) ? join(root, folder) : path
 }
 
 /** Takes a whole folder in place of its entries, if nearly all of them are denied. */

@@ -3,7 +3,7 @@ import { isWithin, type ResolvedPath } from '../files/paths.ts'
 import { commitWrite, loadForWrite, type PendingWrite } from '../files/write/pending-write.ts'
 import { versionOf } from '../files/write/seen-files.ts'
 import { emptyFile, type TextFile } from '../files/text/text.ts'
-import { isDependencyName } from '../folder/kinds.ts'
+import { isInstalled } from '../folder/kinds.ts'
 import type { PreparedCall, ToolContext } from './tool.ts'
 
 /** The file that a write starts from: on disk, or as an earlier write of the changeset leaves it. */
@@ -44,7 +44,7 @@ export function writeCall(plan: Plan, context: ToolContext): PreparedCall {
     ...rest,
     before: file?.text ?? null,
     after: result.text,
-    isDependency: path.display.split(/[\\/]/).some(isDependencyName),
+    isDependency: isInstalled(path.display),
     expected: file?.bytes ?? null,
   }
   return {

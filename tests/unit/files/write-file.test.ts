@@ -191,9 +191,12 @@ test('the three specs stay small', () => {
   expect(JSON.stringify(specs).length).toBeLessThan(1300)
 })
 
-test('a dependency that is linked to a shared store is changed here alone', async () => {
-  const p = project({ 'node_modules/a/index.js': 'old' })
-  fs.linkSync(p.at('node_modules/a/index.js'), p.at('store'))
-  await p.edit('node_modules/a/index.js', 'old', 'new')
-  expect([p.text('node_modules/a/index.js'), p.text('store')]).toEqual(['new', 'old'])
-})
+test.each(['node_modules/a/index.js', '.venv/lib/python3.12/site-packages/a.py'])(
+  '%s, which is linked to a shared store, is changed here alone',
+  async (path) => {
+    const p = project({ [path]: 'old' })
+    fs.linkSync(p.at(path), p.at('store'))
+    await p.edit(path, 'old', 'new')
+    expect([p.text(path), p.text('store')]).toEqual(['new', 'old'])
+  },
+)
