@@ -69,12 +69,16 @@ verb=$1; shift
 writes_files || { alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift; }
 writes_files || run
 
-options=' ' operands=() paths=()
+options=' ' operands=() paths=() placing=()
 while [ $# -gt 0 ]; do
   case $verb:$1 in
     *:--) shift; paths=("$@"); break ;;
     restore:-s | restore:--source) source=$2; shift ;;
     restore:--source=*) source=\${1#*=} ;;
+    apply:-p | am:-p | apply:--directory | am:--directory | apply:--??clude | am:--??clude) placing+=("$1" "$2"); shift ;;
+    apply:-p* | am:-p* | apply:--directory=* | am:--directory=* | apply:--??clude=* | am:--??clude=*) placing+=("$1") ;;
+    apply:-C | am:-C | apply:--whitespace | am:--whitespace) shift ;;
+    apply:- | am:-) operands+=(-) ;;
     checkout:-[bB] | switch:-[cC] | switch:--create | *:-[sX] | *:--message | clean:-e) shift ;;
     merge:-m | stash:-m | cherry-pick:-m | revert:-m) shift ;;
     *:-) operands+=('@{-1}') ;;
@@ -119,6 +123,7 @@ read_only() {
 }
 differing() { ask diff --name-only --no-renames --ignore-submodules "$@"; }
 touched() { ask log --format= --name-only --no-renames "$@"; }
+patched() { ask apply --numstat "\${placing[@]}" "$@" | cut -f3; }
 untracked() { ask ls-files --others --full-name "$@"; }
 is_tree() { ask rev-parse -q --verify "$1^{tree}" >/dev/null; }
 
@@ -147,7 +152,8 @@ would_write() {
       has --abort --skip --autostash && differing HEAD --
       has --abort --skip && return
       case $verb in
-        am | apply) for each in "\${operands[@]}"; do ask apply --numstat "$each" | cut -f3; done ;;
+        # A renamed file has its old name in the reverse.
+        am | apply) for each in "\${operands[@]}"; do patched "$each"; patched -R "$each"; done ;;
         cherry-pick | revert) touched --no-walk --first-parent -m "\${operands[@]}" -- ;;
         *)
           if [ "$verb" = pull ]; then ask fetch -q "\${operands[@]}" && operands=(FETCH_HEAD); fi
@@ -188,6 +194,22 @@ would_write() {
       touched "$@" "^$(ask merge-base --octopus "$@")" -- ;;
   esac
 }
+
+# A patch from a pipe can be read only once, so the check and git both get a copy.
+if [[ $verb == am || $verb == apply ]]; then
+  operands+=("\${paths[@]}") copies=()
+  [[ \${#operands[@]} -gt 0 || -t 0 ]] || has --continue --quit --abort --skip || operands=(-)
+  for at in "\${!operands[@]}"; do
+    each=\${operands[at]}
+    [[ $each == - || $each == /dev/* || -p $each ]] || continue
+    trap 'rm -f "\${copies[@]}"' EXIT
+    run() { "$real" "\${all[@]}"; exit; }
+    copy=$(mktemp) && copies+=("$copy") && cat -- "$each" >"$copy" || exit
+    operands[at]=$copy
+    [ "$each" = - ] && exec <"$copy" && continue
+    for word in "\${!all[@]}"; do [ "\${all[word]}" != "$each" ] || all[word]=$copy; done
+  done
+fi
 
 names=$(would_write </dev/null)
 [ -n "$names" ] && top=$(ask rev-parse --show-toplevel) || run
