@@ -56,7 +56,7 @@ export type Question =
     }
   | { kind: 'write'; writes: ProposedWrite[]; beyondUndo: Uncovered[] }
   | { kind: 'read'; paths: string[] }
-  | { kind: 'host'; host: string; port: number; url?: string }
+  | { kind: 'host'; host: string; port: number; url?: string; isLocal?: boolean }
   | { kind: 'page'; effect: PageEffect }
   | { kind: 'tool'; effect: UnknownEffect }
   /** Without an `origin`, `source` is the tool whose result holds them. */

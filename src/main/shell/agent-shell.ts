@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { BackgroundProcess } from '../../shared/conversation.ts'
 import type { CommandEffect, Confinement, Mode } from '../../shared/effects.ts'
+import { unlessAborted } from '../files/abort.ts'
 import { isWithin } from '../files/paths.ts'
 import { BackgroundCommand, type Wait } from './background-command.ts'
 import { askForPorts, exceptOpened, portsNamedBy } from './closed-ports.ts'
@@ -19,6 +20,7 @@ import { SandboxView } from './sandbox/view.ts'
 import { ShellPool } from './shell-pool.ts'
 import type { PooledShell } from './shell-starter.ts'
 import { ShellState } from './shell-state.ts'
+import { workspaceAround } from './workspace.ts'
 
 interface AgentShellOptions {
   root: string
@@ -47,6 +49,8 @@ export class AgentShell {
   readonly #outputs: OutputFolder
   readonly #pool: ShellPool
   readonly #background = new Map<string, BackgroundCommand>()
+  /** By the command, the hosts that were allowed after it had ended. They hold for its next run. */
+  readonly #allowedLate = new Map<string, string[]>()
   #backgroundCount = 0
   #isRunning = false
 
@@ -75,7 +79,13 @@ export class AgentShell {
   async describe(): Promise<string> {
     const { isAvailable } = await this.#options.sandbox.status()
     const { name, lacks } = this.program
-    return `${name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}${lacks ? `. ${lacks}` : ''}`
+    const workspace = isAvailable && workspaceAround(this.#options.root)
+    // A package manager that is kept from it seldom says so.
+    const advice =
+      workspace &&
+      `If installs or builds write to the workspace, they need writable: ${JSON.stringify(workspace)}`
+    const kind = `${name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}`
+    return [kind, lacks, advice].filter(Boolean).join('. ')
   }
 
   async withheldNames(): Promise<string[]> {
@@ -201,7 +211,9 @@ export class AgentShell {
     const job = this.setting.jobFor(pooled, request)
     const output = new Output(this.#outputs)
     const askHost = exceptOpened(pooled.sandboxed?.openedPorts ?? [], this.#options.askHost)
-    const running = new RunningCommand(pooled, job, output, askHost, request.watch)
+    const running = new RunningCommand(pooled, job, output, askHost, request)
+    running.allow(this.#allowedLate.get(request.effect.command) ?? [])
+    this.#allowedLate.delete(request.effect.command)
     const tail = () => output.live()
     running.onOutput = () => request.showOutput(tail)
     return running
@@ -210,6 +222,7 @@ export class AgentShell {
   async #runInForeground(running: RunningCommand, request: CommandRun): Promise<Report> {
     const { effect, argv, signal, timeoutSeconds } = request
     const { pooled } = running
+    using _files = pooled.sandboxed?.launch.hold()
     let interruption: Ending['interruption']
     const end = (why: Ending['interruption']) => {
       interruption ??= why
@@ -227,6 +240,11 @@ export class AgentShell {
         deadline.cancel()
       })
 
+    if (!interruption) {
+      await unlessAborted(running.awaitAnswers(completion.exitCode !== 0), signal).catch(() => {})
+      if (running.allowedLate.length > 0)
+        this.#allowedLate.set(effect.command, [...running.allowedLate])
+    }
     if (hasState(request)) {
       const kept = interruption ? { ...completion, state: undefined } : completion
       this.setting.adopt(pooled, request, kept)
@@ -243,7 +261,7 @@ export class AgentShell {
     const otherProcesses = others
       .filter((other) => other !== leftover)
       .map(({ summary }) => summary.id)
-    return reportOnCommand(running, request, {
+    return reportOnCommand(running, {
       completion,
       interruption,
       leftover,

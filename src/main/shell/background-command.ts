@@ -91,10 +91,12 @@ export class BackgroundCommand {
   }
 
   async #follow(): Promise<void> {
-    const { shell } = this.running.pooled
+    const { shell, sandboxed } = this.running.pooled
+    using _files = sandboxed?.launch.hold()
     const completion = await this.running.completion.catch(() => undefined)
     await (completion?.hasLeftovers ? shell.ended : shell.end())
     this.running.finish()
+    await this.running.settle(true).catch(() => {})
     for (const timer of [...this.#timers, this.#nextScan]) clearTimeout(timer)
     // With no process left, this closes the bridges to its ports.
     await this.#publish()

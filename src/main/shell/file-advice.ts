@@ -1,5 +1,5 @@
 // What the sandbox did to a command's files, for the model. A message alone proves nothing, since
-// the command may have printed a source file: a path near it must really be out of reach.
+// the command may have printed a source file: a path near it must really be out of reach, or a script have run.
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve } from 'node:path'
@@ -11,6 +11,7 @@ import { CLOCK_LAG_MS } from './sandbox/new-repositories.ts'
 import { isCovered, isPrivate, isWritable, mountAt, privatePath } from './sandbox/planner.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 import type { Silence } from './silence.ts'
+import { hasManifest } from './workspace.ts'
 
 export interface FileEvidence {
   layout: Layout
@@ -18,7 +19,8 @@ export interface FileEvidence {
   isReadOnly: boolean
   command: string
   output: string
-  hasFailed: boolean
+  /** It runs a script or a build, which may tell of a block without naming the path. */
+  hasUnreadCode?: boolean
   /** The directories in which the command began and ended. */
   directories: string[]
   /** When the last report was made, or else when the command began. */
@@ -46,8 +48,6 @@ const BRANCH_NOTES_BLOCKED = /^warning: .*update of config-file failed/im
 const QUOTED_LINE = /^(\S+:\d+[:-]|\d+[:-]|[+-]\s|\s*\d+\t)/
 const PATH =
   /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()]+)|: ([^\s:]+): /g
-const WORKSPACE_FILES =
-  '.git package.json Cargo.toml go.work pyproject.toml pom.xml settings.gradle'
 const MAX_LINES = 20
 
 function pathsIn(text: string, directories: string[]): string[] {
@@ -103,7 +103,7 @@ const nearestFolder = (path: string): string =>
 function folderToAskFor(path: string, root: string): string {
   let shared = root
   while (!isWithin(shared, path)) shared = dirname(shared)
-  const isWorkspace = WORKSPACE_FILES.split(' ').some((name) => existsSync(join(shared, name)))
+  const isWorkspace = hasManifest(shared) || existsSync(join(shared, '.git'))
   return isWorkspace && !isWithin(shared, homedir()) ? shared : nearestFolder(path)
 }
 
@@ -113,14 +113,20 @@ function howToWrite(path: string, root: string): string {
   return `If it is needed, run the command with writable: ${JSON.stringify(folder)}; the user is asked. For the rest there is outside: true.`
 }
 
+/** A script says that it met a read-only place, and not which. */
+function isBlockedSomewhere({ command, output, hasUnreadCode }: FileEvidence): boolean {
+  if (!hasUnreadCode || !READ_ONLY.test(output) || READ_ONLY.test(command)) return false
+  return linesWith(output.split('\n'), READ_ONLY).length > 0
+}
+
 function writeAdvice(evidence: FileEvidence): string | undefined {
-  const { layout, root, isReadOnly, output, hasFailed } = evidence
+  const { layout, root, isReadOnly, output } = evidence
   if (BRANCH_NOTES_BLOCKED.test(output)) {
     return 'The branch was changed. Only its upstream setting in .git/config is as it was.'
   }
   const isSaid = READ_ONLY.test(output) || OTHER_REFUSAL.test(output)
   const path = (isSaid ? blockedPath(evidence) : undefined) ?? silentlyBlocked(evidence)
-  if (!path && !(hasFailed && linesWith(output.split('\n'), READ_ONLY).length > 0)) return undefined
+  if (!path && !isBlockedSomewhere(evidence)) return undefined
   if (isReadOnly) return 'Plan mode: the sandbox keeps the project read-only.'
   if (!path) return `${ONLY_HERE}. ${ASK_OUTSIDE}`
   if (layout.locked.some((locked) => isWithin(locked, path)))
@@ -154,7 +160,8 @@ function readAdvice({
     }
     const mount = mountAt(layout.mounts, path)
     const isReplaced = mount?.source && isPrivate(mount) && !statsOf(privatePath(mount, path))
-    if (isReplaced && (said.join().includes(path) || unsaid.includes(path)) && existsSync(path)) {
+    const isMissed = said.join().includes(path) || unsaid.includes(path)
+    if (isReplaced && isMissed && statsOf(path)?.isSocket() === false) {
       return `The sandbox has a ${mount.path} of its own. The user's ${path} can be read with read_file, or with outside: true.`
     }
   }

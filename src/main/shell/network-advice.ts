@@ -74,6 +74,12 @@ export function networkAdvice(running: RunningCommand, command: string, output: 
   const route = routeAdvice(running, command, output)
   const [socket] = hiddenSockets(output)
   const advice = [...running.unreachable.splice(0, 3), ...takenPortAdvice(running, command, output)]
+  const late = running.allowedLate.splice(0)
+  if (late.length > 0) {
+    advice.push(
+      `It ended while the user was asked about ${late.join(', ')}, so nothing reached that. They have allowed it for the same command's next run.`,
+    )
+  }
   if (denied.length > 0) {
     advice.push(
       `The user did not allow network access to ${denied.join(', ')}. Do not work around it.`,

@@ -2,9 +2,9 @@
 import { backgroundAdvice, sandboxAdvice } from './advice.ts'
 import type { BackgroundCommand } from './background-command.ts'
 import { fileAdvice, revertedAdvice } from './file-advice.ts'
-import type { CommandRun, RunningCommand } from './running-command.ts'
+import type { RunningCommand } from './running-command.ts'
 import type { Completion } from './shell.ts'
-import { ERRORS_WERE_DISCARDED, type Silence } from './silence.ts'
+import { ERRORS_WERE_DISCARDED } from './silence.ts'
 import { withheldAdvice } from './withheld.ts'
 
 export interface Report {
@@ -55,50 +55,42 @@ function stillRunning({ summary: { id, urls } }: BackgroundCommand): string {
 }
 
 /** Has the sandbox settle the command's changes, and says what it blocked or did not keep. */
-async function fileNotes(
-  running: RunningCommand,
-  output: string,
-  hasFailed: boolean,
-  completion?: Completion,
-  silence?: Silence,
-) {
+async function fileNotes(running: RunningCommand, output: string, completion?: Completion) {
   const { sandboxed, confinement, gitTrace } = running.pooled
   if (!sandboxed) return []
-  const { layout, launch, session } = sandboxed
-  const { job, reportedAt: since } = running
+  const { layout, session } = sandboxed
+  const { job, request, reportedAt: since } = running
   running.reportedAt = Date.now()
   const advice = fileAdvice({
     layout,
     output,
-    hasFailed,
     since,
-    silence,
+    silence: completion && request.silence,
+    hasUnreadCode: request.hasUnreadCode,
     root: session.root,
     isReadOnly: confinement === 'read-only',
     command: [job.command].flat().join(' '),
     directories: [completion?.state?.cwd ?? job.cwd, job.cwd],
   })
-  const reverted = revertedAdvice(await launch.settle(!completion))
+  await running.settle(!completion)
+  const reverted = revertedAdvice(running.reverted.splice(0))
   running.pooled.onSettled?.()
   // A command that was held to reading and is blocked gets decided again, so it needs no advice.
   return [...reverted, ...(gitTrace?.takeNotes() ?? advice)]
 }
 
-export async function reportOnCommand(
-  running: RunningCommand,
-  { effect, timeoutSeconds, limit, silence }: CommandRun,
-  ending: Ending,
-): Promise<Report> {
+export async function reportOnCommand(running: RunningCommand, ending: Ending): Promise<Report> {
+  const { effect, timeoutSeconds, limit, silence, hasUnreadCode } = running.request
   const { completion, interruption, leftover, missedVariables, otherProcesses } = ending
   const output = await running.output.read(limit - NOTES_LENGTH, !leftover)
   const exitCode = interruption ? undefined : (completion.exitCode ?? undefined)
   const hasFailed = exitCode !== 0
   const isMute = hasFailed && !interruption && output.trim() === ''
   const blocks = [
-    ...(await fileNotes(running, output, hasFailed, completion, silence)),
+    ...(await fileNotes(running, output, completion)),
     ...sandboxAdvice(running, { command: effect.command, output, hasFailed }),
   ]
-  const hasRunCode = silence?.hasUnreadCode && exitCode !== NOT_FOUND
+  const hasRunCode = silence && hasUnreadCode && exitCode !== NOT_FOUND
   const mayHideBlock = isMute && hasRunCode && running.pooled.sandboxed
   const notes = [
     ...(blocks.length === 0 && mayHideBlock ? [ERRORS_WERE_DISCARDED] : blocks),
@@ -125,7 +117,7 @@ export async function reportOnBackground(
   const ended = `${id} has ended${exitCode === undefined ? '' : `: exit status ${exitCode}`}`
   const notes = [
     ...(output.trim() === '' ? ['No new output'] : []),
-    ...(await fileNotes(running, output, hasFailed)),
+    ...(await fileNotes(running, output)),
     ...sandboxAdvice(running, { command, output, hasFailed }),
     ...withheldAdvice(withheld, '', output),
     ...(waitedInVain ? [`Waited ${waitedInVain} s in vain.`] : []),

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
-import { hostKeyOf, plainHost, type Failures } from './sandbox/network/network.ts'
+import { hostKeyOf, isLoopback, plainHost, type Failures } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
+import type { Reverted } from './sandbox/tamper-guard.ts'
 import type { Output } from './output.ts'
 import type { PooledShell } from './shell-starter.ts'
 import type { Completion, Job } from './shell.ts'
@@ -23,6 +24,8 @@ export interface CommandRun {
   isSearch?: boolean
   watch?: StatusWatch
   silence?: Silence
+  /** It runs a script or a build, whose files are not known. */
+  hasUnreadCode?: boolean
   timeoutSeconds: number
   /** The most characters that the report may have. */
   limit: number
@@ -36,6 +39,7 @@ const HOST_PORTS_MS = 1000
 /** One command in a shell, with its output and the answers that the person gave about it. */
 export class RunningCommand implements ProxyClient {
   readonly pooled: PooledShell
+  readonly request: CommandRun
   readonly job: Job
   readonly output: Output
   readonly completion: Promise<Completion>
@@ -43,12 +47,18 @@ export class RunningCommand implements ProxyClient {
   readonly deniedHosts: string[] = []
   /** Likewise, why hosts that were allowed could not be reached. */
   readonly unreachable: string[] = []
+  /** Likewise, the changes that the sandbox did not keep. */
+  readonly reverted: Reverted[] = []
+  /** Hosts that were allowed only once it had ended. */
+  readonly allowedLate: string[] = []
   /** When its last report was made, or else when it began. */
   reportedAt = Date.now()
   deadline: Deadline | undefined
   onOutput: () => void = () => {}
   readonly #askHost: AskHost
   readonly #answers = new Map<string, Promise<boolean>>()
+  /** The hosts that the person is being asked about, by their keys. */
+  readonly #open = new Map<string, string>()
   readonly #over = new AbortController()
   readonly signal = this.#over.signal
   readonly #portsTimer: NodeJS.Timeout | undefined
@@ -59,8 +69,9 @@ export class RunningCommand implements ProxyClient {
     job: Job,
     output: Output,
     askHost: AskHost,
-    watch?: StatusWatch,
+    request: CommandRun,
   ) {
+    const { watch } = (this.request = request)
     this.pooled = pooled
     this.job = job
     this.output = output
@@ -81,7 +92,7 @@ export class RunningCommand implements ProxyClient {
 
   mayReach(host: string, port: number): Promise<boolean> {
     const key = hostKeyOf(plainHost(host), port)
-    const answer = this.#answers.get(key) ?? this.#ask(host, port, hostKeyOf(host, port))
+    const answer = this.#answers.get(key) ?? this.#ask(host, port, key)
     this.#answers.set(key, answer)
     return answer
   }
@@ -89,6 +100,11 @@ export class RunningCommand implements ProxyClient {
   noteUnreachable(reason: string): void {
     const { unreachable } = this
     if (unreachable.length < 10 && !unreachable.includes(reason)) unreachable.push(reason)
+  }
+
+  /** Gives it the answers that came too late for its last run. */
+  allow(keys: string[]): void {
+    for (const key of keys) this.#answers.set(key, Promise.resolve(true))
   }
 
   pids(): number[] {
@@ -102,6 +118,24 @@ export class RunningCommand implements ProxyClient {
     return failures
   }
 
+  /** Has the sandbox take in what it has changed so far. */
+  async settle(isBackground: boolean): Promise<void> {
+    const reverted = await this.pooled.sandboxed?.launch.settle(isBackground)
+    this.reverted.push(...(reverted ?? []))
+  }
+
+  /**
+   * A client may give up while the person reads. This keeps open the questions that the command
+   * was likely after, unlike a check for updates, and notes the hosts that are then allowed.
+   */
+  async awaitAnswers(hasFailed: boolean): Promise<void> {
+    const command = [this.job.command].flat().join(' ')
+    const wanted = [...this.#open].filter(
+      ([, host]) => hasFailed || isLoopback(host) || command.includes(host),
+    )
+    for (const [key] of wanted) if (await this.#answers.get(key)) this.allowedLate.push(key)
+  }
+
   /** Withdraws its open questions and closes its connections. */
   finish(): void {
     this.deadline?.cancel()
@@ -109,10 +143,12 @@ export class RunningCommand implements ProxyClient {
     this.#over.abort(null)
   }
 
-  async #ask(host: string, port: number, name: string): Promise<boolean> {
+  async #ask(host: string, port: number, key: string): Promise<boolean> {
+    this.#open.set(key, host)
     const asking = this.#askHost(host, port, this.signal).catch(() => false)
     const isAllowed = await (this.deadline?.pausedDuring(asking) ?? asking)
-    if (!isAllowed && !this.signal.aborted) this.deniedHosts.push(name)
+    this.#open.delete(key)
+    if (!isAllowed && !this.signal.aborted) this.deniedHosts.push(hostKeyOf(host, port))
     return isAllowed
   }
 }

@@ -1,11 +1,9 @@
 /** What the words show of a command that discards its errors. */
 export interface Silence {
   uses: { action: string; path: string }[]
-  /** It runs a script or a build, whose files are not known. */
-  hasUnreadCode: boolean
 }
 
-const DISCARDS_ERRORS = /(?:[2&]>>?|>&)\s*\/dev\/null|2>&-|>\s*\/dev\/null\s+2>&1/
+const DISCARDS_ERRORS = /(?:[2&]>>?|>&)\s*\/dev\/null|2>&-|>\s*\/dev\/null\s+2>&1|\s--silent\b/
 
 export const discardsErrors = (command: string): boolean => DISCARDS_ERRORS.test(command)
 

@@ -1,7 +1,6 @@
 // Where a command throws its errors away, its words are all that can tell of a block.
 import type { CommandEffect } from '../../shared/effects.ts'
 import { parseCommandLine } from '../policy/command/command-line.ts'
-import { runsUnreadCode } from '../policy/command/unread-code.ts'
 import { judgingBudget } from '../policy/command/targets.ts'
 import { touchedBy } from '../policy/command/touched.ts'
 import { discardsErrors, type Silence } from '../shell/silence.ts'
@@ -18,5 +17,5 @@ export async function silenceOf(effect: CommandEffect): Promise<Silence | undefi
       (touchedBy(use, cwd, budget) ?? []).map((path) => ({ action: use.action, path })),
     ),
   )
-  return { uses: uses.slice(0, MAX_USES), hasUnreadCode: withInner.some(runsUnreadCode) }
+  return { uses: uses.slice(0, MAX_USES) }
 }

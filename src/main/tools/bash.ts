@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import type { CommandEffect } from '../../shared/effects.ts'
 import { isWithin, resolvePath } from '../files/paths.ts'
+import { parseCommandLine } from '../policy/command/command-line.ts'
+import { runsUnreadCode } from '../policy/command/unread-code.ts'
 import { quoteForBash } from '../shell/bash-script.ts'
 import { quoteForPowerShell } from '../shell/powershell-script.ts'
 import { watchChecks } from './bash-checks.ts'
@@ -67,6 +69,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
       const isByPerson = !run.isByRule && mode !== 'auto'
       if (isByPerson) approveSetting()
       const checks = await watchChecks(effect)
+      const { withInner } = await parseCommandLine(effect)
       const silence = await silenceOf(effect)
       if (!run.onlyReads && confinement !== 'read-only') await unshareInstalled(effect, context)
       const { text, isError, exitCode } = await shell
@@ -78,6 +81,7 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
           isSearch: run.isSearch,
           watch: checks?.watch,
           silence,
+          hasUnreadCode: withInner.some(runsUnreadCode),
           timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
           limit: RESULT_CAP - reset.length,
           signal: run.signal,

@@ -2,6 +2,7 @@ import type { Question } from '../../shared/approvals.ts'
 import type { Effect } from '../../shared/effects.ts'
 import { explainCommand } from '../policy/explain.ts'
 import { joinOffers } from '../policy/verdict.ts'
+import { isLoopback } from '../shell/sandbox/network/network.ts'
 import { writableFolders } from './added-folders.ts'
 import type { Agent } from './agent.ts'
 import type { Prompt } from './user-controls.ts'
@@ -47,8 +48,10 @@ async function questionAbout(
       return { kind: 'tool', effect }
     case 'page':
       return { kind: 'page', effect }
-    case 'network':
-      return { kind: 'host', host: effect.host, port: effect.port, url: effect.url }
+    case 'network': {
+      const { host, port, url } = effect
+      return { kind: 'host', host, port, url, ...(isLoopback(host) && { isLocal: true }) }
+    }
     case 'read':
       return { kind: 'read', paths: effects.flatMap((read) => ('path' in read ? read.path : [])) }
     case 'write':

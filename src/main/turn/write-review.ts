@@ -1,5 +1,6 @@
 import type { Answer, ProposedWrite, WriteChoice } from '../../shared/approvals.ts'
 import type { ToolCall } from '../../shared/models.ts'
+import { isWithin } from '../files/paths.ts'
 import { applyHunks, diffTexts } from '../files/text/diff.ts'
 import type { PendingWrite } from '../files/write/pending-write.ts'
 import { judge } from '../policy/policy.ts'
@@ -97,8 +98,12 @@ export class WriteReview {
         proposal: await proposalOf(candidate),
       })),
     )
-    const paths = candidates.map(({ write }) => write.path.real)
-    const beyondUndo = await this.#agent.project.undo.beyondUndo(paths, true)
+    const { project, shell } = this.#agent
+    // Nothing in the temporary folder is a loss to warn of.
+    const paths = candidates
+      .map(({ write }) => write.path.real)
+      .filter((path) => !isWithin(shell.view.temporary, path))
+    const beyondUndo = await project.undo.beyondUndo(paths, true)
     const writes = shown.map(({ proposal }) => proposal)
     const begun = candidates.flatMap(({ callId, write }) => {
       const earlier = this.#begun.get(callId)

@@ -70,6 +70,9 @@ describe.skipIf(!hasBubblewrap)('beyond the project (needs bubblewrap)', () => {
     expect(existsSync(folder)).toBe(false)
 
     await session.conversation.configure({ mode: 'ask' })
+    await call(session, 'write_file', { path: `${folder}/e`, content: '' }, async () => {
+      expect((await session.approve()).question.beyondUndo).toEqual([])
+    })
     session.engine.rules.add([rule({ kind: 'group', name: 'edits' })], session.root)
     expect(await text('write_file', { path: `${folder}/d`, content: '' })).toMatch(/^Created/)
   })

@@ -109,6 +109,36 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     expect(await text(`curl -s ${url}`, { timeout: 2 })).toBe(ok('from the host'))
   })
 
+  test('a client that gives up before the person answers is told so, and gets through once', async () => {
+    const { url, port, requests } = await hostServer()
+    const { text, askHost } = openShell({ askHost: () => delay(1000, true) })
+    const command = `curl -s -m 0.3 --noproxy '*' ${url} | head`
+    expect(await text(command)).toContain(
+      `localhost:${port}, so nothing reached that. They have allowed`,
+    )
+    expect(requests).toEqual([])
+    await text('true')
+    expect(await text(command)).toBe(ok('from the host'))
+    expect(askHost).toHaveBeenCalledTimes(1)
+    askHost.mockImplementation(() => delay(1000, false))
+    expect(await text(command)).toContain('did not allow')
+  })
+
+  test('a script that succeeds without a host does not wait for the answer', async () => {
+    const files = { 'build.sh': 'curl -s -m 0.3 http://updates.test/; echo built' }
+    const { text, askHost } = openShell({ files, askHost: () => new Promise(() => {}) })
+    expect(await text('sh build.sh')).toBe(ok('built'))
+    expect(askHost.mock.calls[0][2].aborted).toBe(true)
+  })
+
+  test('Stop withdraws a question that has outlived its command', async () => {
+    const { url } = await hostServer()
+    const { text, askHost } = openShell({ askHost: () => new Promise(() => {}) })
+    await text('true')
+    await text(`curl -s -m 0.3 ${url}`, { signal: AbortSignal.timeout(1500) })
+    expect(askHost.mock.calls[0][2].aborted).toBe(true)
+  })
+
   test('Stop withdraws the question', async () => {
     const { url } = await hostServer()
     const stop = new AbortController()

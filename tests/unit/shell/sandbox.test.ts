@@ -49,12 +49,17 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
   test('explains a block whatever the exit status, and nothing that only reads like one', async () => {
     const said = "EROFS: read-only file system, open 'src/a.ts'\nEBUSY: resource busy\n"
     const home = useHome({ 'space/package.json': '{}', 'space/lib/a': '', '.ssh/id_test': '' })
-    const { text } = openShell({
+    const save =
+      "try { require('fs').writeFileSync('../a', '') } catch ({ code }) { console.log(code) }"
+    const { text, shell } = openShell({
       home,
       root: join(home, 'space/app'),
-      files: { 'notes.txt': said },
+      files: { 'notes.txt': said, 'save.js': save, 'quiet.sh': 'exit 1' },
     })
     const grant = `writable: "${home}/space"`
+    expect(await shell.describe()).toContain(grant)
+    expect(await text('node save.js | tail -1')).toMatch(/writes only in the project[^]*status 0/)
+    expect(await text('sh quiet.sh --silent')).toContain('errors were discarded')
     expect(await text('touch ../lib/b 2>&1 | tail -1')).toContain(grant)
     expect(
       await text(`node -e 'fs.mkdirSync("../node_modules/a", {recursive: true})' 2>&1 | cat`),
@@ -63,6 +68,8 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(await text(`cat ${tempFolder({ a: '' })}/a; true`)).toContain('a /tmp of its own')
     for (const command of [
       'cat notes.txt',
+      'cat notes.txt; false',
+      'echo EROFS; node -e 0; false',
       'grep -rn EROFS .; false',
       'cat missing',
       'echo ~/.ssh',
@@ -123,6 +130,7 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       paths.map((path) => `socat - UNIX-CONNECT:${path}`),
     )
     expect(onConnection).not.toHaveBeenCalled()
+    expect((await run(`ls ${paths[2]}`)).text).not.toContain('read_file')
   })
 
   test('starts although a socket goes at that moment, and leaves nothing in its place', async () => {

@@ -5,6 +5,8 @@ import { isHarmless } from '../../../src/main/shell/sandbox/git-settings.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { commitAll, git, hasBubblewrap, ok, openShell, useHome } from './harness.ts'
 
+const PATIENCE = { timeout: 20_000 }
+
 const stateOf = (root) =>
   ['status --porcelain -b', 'log --all --format=%H%d', 'diff HEAD', 'worktree list'].map((words) =>
     git(root, ...words.split(' ')),
@@ -56,6 +58,44 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     git(root, 'stash', '-q')
     expect((await run('git stash pop')).text).toContain('did nothing')
     expect(stateOf(root)[0]).toBe(before[0])
+  })
+
+  test('judges a patch by its files, wherever it comes from', async () => {
+    const { text, root } = withHusky()
+    git(root, 'switch', '-qc', 'moved')
+    git(root, 'mv', '.husky/pre-commit', 'moved')
+    git(root, 'commit', '-qm', 'moved')
+    git(root, 'switch', '-q', 'main')
+    const before = stateOf(root)
+    const pipes = (branch) => [
+      `git diff main ${branch} | git apply`,
+      `git diff main ${branch} | git apply --whitespace fix -`,
+      `git diff --no-prefix main ${branch} | git apply -p 0`,
+      `git apply <(git diff main ${branch})`,
+      `git format-patch --stdout main..${branch} | git am -q`,
+    ]
+    for (const command of [...pipes('hooked'), ...pipes('moved')]) {
+      expect(await text(command), command).toContain('it would change .husky/pre-commit')
+      expect(stateOf(root), command).toEqual(before)
+    }
+    for (const command of pipes('plain')) {
+      expect(await text(`${command} 2>/dev/null; cat b; rm b`), command).toBe(ok('plain'))
+    }
+    expect(await text('ls /tmp | grep -c ^tmp')).toBe('0\n[exit status 1]')
+  })
+
+  test('keeps the settings of a command that ends in the background or is timed out', async () => {
+    const { text, process, root } = withHusky()
+    await text('sleep 1; git branch -q --track one main', { background: true })
+    await expect.poll(() => git(root, 'config', '-l'), PATIENCE).toContain('branch.one.merge')
+    expect(await process({ id: 'p1', wait: 5 })).toBe(
+      '[No new output]\n[p1 has ended: exit status 0]',
+    )
+    const slow = await text('git branch -q --track two main; sleep 300', { timeout: 2 })
+    expect(slow).toMatch(/^\[Timed out[^\n]*$/)
+    expect(git(root, 'config', 'branch.two.remote')).toBe('.\n')
+    await text('sleep 1; git config core.pager x', { background: true })
+    expect(await process({ id: 'p2', wait: 20 })).toContain('took back core.pager')
   })
 
   test('does all of it where the hooks stay as they are', async () => {

@@ -96,6 +96,8 @@ export class Launch {
   readonly #hooks: { path: string; copy: string; content: string }[]
   readonly #gitVariables: Record<string, string>
   #settling: Promise<unknown> = Promise.resolve()
+  readonly #holds = new Set<Promise<void>>()
+  #isDisposed = false
 
   constructor(
     layout: Layout,
@@ -145,6 +147,18 @@ export class Launch {
     this.#stamps = this.#layout.watched.map(stampAt)
   }
 
+  /** Keeps its files past the end of its shell, for a command that is yet to be settled. */
+  hold(): Disposable {
+    const { promise, resolve } = Promise.withResolvers<void>()
+    this.#holds.add(promise)
+    return {
+      [Symbol.dispose]: () => {
+        this.#holds.delete(promise)
+        resolve()
+      },
+    }
+  }
+
   /** Tells the scripts before git what it cannot write in a working tree. */
   get variables(): Record<string, string> {
     const { mounts, fixed, outerTree, unwritable } = this.#layout
@@ -164,6 +178,7 @@ export class Launch {
    * person goes on working, so a protected name that has appeared since may well be theirs.
    */
   settle(isBackground: boolean): Promise<Reverted[]> {
+    if (this.#isDisposed) return Promise.resolve([])
     this.hasRun = true
     const reverted = [
       ...(isBackground ? [] : this.#guard.restore()),
@@ -184,6 +199,8 @@ export class Launch {
   }
 
   async dispose(): Promise<void> {
+    while (this.#holds.size > 0) await Promise.all(this.#holds)
+    this.#isDisposed = true
     this.#guard.dispose()
     await this.#settling
     await removeFolder(this.scratch)

@@ -7,6 +7,7 @@ import {
   type LucideIcon,
   MousePointerClick,
   Plug,
+  Server,
   ShieldOff,
   SquareTerminal,
   Webhook,
@@ -23,6 +24,7 @@ const ICONS = {
   changeset: FilePen,
   read: FolderOutput,
   host: Globe,
+  localHost: Server,
   page: MousePointerClick,
   tool: Plug,
   secret: KeyRound,
@@ -33,6 +35,7 @@ const ICONS = {
 
 export function topicOf(question: Question): keyof typeof ICONS {
   if (question.kind === 'command' && question.effect.confinement === 'outside') return 'outside'
+  if (question.kind === 'host' && question.isLocal) return 'localHost'
   if (question.kind !== 'write') return question.kind
   if (question.writes.length > 1) return 'changeset'
   return question.writes[0]?.isNew ? 'create' : 'write'

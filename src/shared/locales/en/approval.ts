@@ -8,6 +8,7 @@ export const approval = {
     read: 'Read outside the folder?',
     page: 'Act on this page?',
     host: 'Connect to this host?',
+    localHost: 'Connect to this server on your computer?',
     tool: 'Call this tool?',
     secret: 'Send a secret to the provider?',
     spending: 'Go on spending?',

@@ -10,6 +10,7 @@ export const approval: typeof english = {
     read: '读取文件夹之外的内容？',
     page: '操作这个页面？',
     host: '连接这个主机？',
+    localHost: '连接你电脑上的这个服务？',
     tool: '调用这个工具？',
     secret: '把机密发送给服务商？',
     spending: '继续花费吗？',
