@@ -141,6 +141,7 @@ export class RunningCommand implements ProxyClient {
     this.deadline?.cancel()
     clearInterval(this.#portsTimer)
     this.#over.abort(null)
+    this.pooled.sandboxed?.network.hostPorts?.updateSoon()
   }
 
   async #ask(host: string, port: number, key: string): Promise<boolean> {

@@ -27,6 +27,7 @@ export class ShellPool {
   warm(confinement: ShellKind): void {
     if (this.#isDisposed) return
     this.#noteActivity()
+    this.starter.session?.network?.hostPorts?.updateSoon()
     const starting = this.#renew(this.#idle.get(confinement), confinement)
     this.#idle.set(confinement, starting)
     this.#starting.add(starting)

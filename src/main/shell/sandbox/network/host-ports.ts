@@ -4,8 +4,8 @@ import type { Relay } from './relays.ts'
 /** Each takes a small process. The lowest are kept, since servers that people name have low ports. */
 const MAX_STAND_INS = 96
 const RESCAN_MS = 500
-/** A scan takes a processor for milliseconds. Most commands are over by this time. */
-const RESCAN_AFTER_START_MS = 100
+/** Long enough for a command's connections to close and its result to leave. */
+const RESCAN_DELAY_MS = 100
 
 /** The host's ports on which the app itself has opened a sandbox's server. */
 export const publishedPorts = new Set<number>()
@@ -55,8 +55,12 @@ export class HostPorts {
   beforeCommand(): Promise<void> {
     if (this.#freeNext.length + this.#leftFree.size > 0) this.#scanned.counts = ''
     this.#leftFree = new Set(this.#freeNext.splice(0))
-    setTimeout(() => void this.update(), RESCAN_AFTER_START_MS).unref()
     return this.update(false)
+  }
+
+  /** A scan takes milliseconds, so it is done while the model replies, and not as a command runs. */
+  updateSoon(): void {
+    setTimeout(() => void this.update(), RESCAN_DELAY_MS).unref()
   }
 
   async #match(): Promise<void> {

@@ -19,6 +19,8 @@ export interface Relay {
 const START_TIMEOUT_MS = 20_000
 /** How long socat keeps one direction open after the other has ended. Its default is half a second. */
 const HALF_CLOSE = '-t600'
+/** Eight times its default, and still less than a socket takes without blocking. */
+const BLOCK_SIZE = '-b65536'
 const NAMESPACES = ['--unshare-user', '--unshare-net', '--unshare-pid', '--die-with-parent']
 const LOG_LINE = /\b(relay\d+)(?:\[(\d+)\] N listening on| ended$)/
 
@@ -40,7 +42,7 @@ export class Relays {
     mkdirSync(folder, { recursive: true, mode: 0o700 })
     const descriptor = openSync(folder, 'r')
     this.#shortPath = `/proc/self/fd/${descriptor}`
-    this.#socat = `${quoteForBash(socat)} ${HALF_CLOSE}`
+    this.#socat = `${quoteForBash(socat)} ${HALF_CLOSE} ${BLOCK_SIZE}`
     const dial = `read -r target; exec ${this.#socat} FD:0,shut-down "TCP:$target,nodelay"`
     writeFileSync(join(folder, 'dial'), dial)
 
