@@ -73,7 +73,7 @@ export class UndoService {
     const uncovered = (paths ?? []).flatMap((path) => this.#forbidden(path))
     const allowed = paths?.filter((path) => !uncovered.some((each) => each.path === path))
     const record = await (allowed
-      ? this.#recorder.beginWrite(conversationId, callId, allowed, sent)
+      ? this.#recorder.beginWrite(conversationId, callId, allowed)
       : this.#recorder.beginCommand(conversationId, callId, sent))
     for (const { path, reason } of uncovered) record.touched.set(path, { path, reason })
     if (!paths) this.#commands.add(record.id)

@@ -60,7 +60,6 @@ export class Undo {
   /** Whether the worker has opened the store, which then must be on disk. */
   #hasStore = false
   #subscription: Subscription | undefined
-  #hasRunCommands = false
   #runningCommands = 0
   #isDisposed = false
 
@@ -105,14 +104,12 @@ export class Undo {
     signal.throwIfAborted()
     const worker = this.#connect()
     const { inside, outside } = this.#split(paths ?? [])
-    // The inventory's watches tell when a command touches a folder that undo leaves out.
-    const watched = paths ? Promise.resolve() : this.#folder.inventory.refresh()
     const begin = (sent?: Changes) =>
       worker.call('begin', conversationId, callId, paths && inside, sent)
-    this.#hasRunCommands ||= !paths
-    const begun = watched.then(() =>
-      this.#hasRunCommands ? this.#withChanges(worker, begin) : begin(),
-    )
+    // The inventory's watches tell when a command touches a folder that undo leaves out.
+    const begun = paths
+      ? begin()
+      : this.#folder.inventory.refresh().then(() => this.#withChanges(worker, begin))
     const end = async (written: string[]) => {
       const id = await begun
       const call = (sent?: Changes) => worker.call('end', id, written, sent)

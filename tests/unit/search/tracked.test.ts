@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { WorkerClient } from '../../../src/main/files/worker.ts'
+import { TrackedFiles } from '../../../src/main/folder/search/tracked-files.ts'
 import { needs } from '../../support/limits.ts'
 import { findings, openFolder } from './folder.ts'
 
@@ -63,4 +65,25 @@ test('without a repository, the ignore files of the folder count and those above
   const folder = openFolder(files, { outside: { '.gitignore': '*' } })
   rmSync(folder.path('.git'), { recursive: true })
   await expectFound(folder, ['a.js'])
+})
+
+test('a grep finds a tracked, ignored file though the index’s worker ends under it', async () => {
+  const folder = repositoryWith('lib/', ['a.js', 'lib/kept.js'])
+  git(folder.root, 'add', '-f', 'lib/kept.js')
+  const { call } = Object.getOwnPropertyDescriptors(WorkerClient.prototype)
+  let ends = 0
+  const spy = vi.spyOn(WorkerClient.prototype, 'call').mockImplementation(function (...words) {
+    if (words[2] === 'trackedAmong' && ends++ === 0) void this.stop()
+    return call.value.apply(this, words)
+  })
+  onTestFinished(() => spy.mockRestore())
+  expect(findings(await folder.grep('word', { files_only: true }))).toEqual(['a.js', 'lib/kept.js'])
+  expect(ends).toBe(2)
+})
+
+test('a change to what one repository tracks outdates no other’s files', async () => {
+  const [one, other] = [0, 1].map(() => repositoryWith('lib/', ['lib/a.js']).root)
+  for (const root of [one, other]) (await TrackedFiles.of(root)).at('lib')
+  git(one, 'add', '-f', 'lib')
+  expect([await TrackedFiles.version(one), await TrackedFiles.version(other)]).toEqual([1, 0])
 })

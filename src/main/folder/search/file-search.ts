@@ -37,7 +37,7 @@ export class FileSearch {
     }
     const groups = await this.#below(scope.base)
     if (groups) {
-      for (const group of groups) {
+      for (const group of groups.filter(filter.mayPick)) {
         add(pathIn(groups, group), group)
         if (pacer.isDue) await pacer.pause()
       }

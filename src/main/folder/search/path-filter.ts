@@ -72,12 +72,16 @@ export class PathFilter {
     return this.pick(parentPath(path), { files: [{ name }], names: `${name}/` }).length > 0
   }
 
+  /** Most directories fail this, which costs next to nothing. */
+  readonly mayPick = ({ names }: { names: string }): boolean =>
+    this.#include.some(({ clue }) => names.includes(clue))
+
   /** Those files of one directory that match. `names` holds each name and a slash. */
   pick<File extends { name: string }>(
     directory: string,
     { files, names }: { files: readonly File[]; names: string },
   ): File[] {
-    if (!this.#include.some(({ clue }) => names.includes(clue))) return []
+    if (!this.mayPick({ names })) return []
     const pick = (): File[] => {
       const wanted = this.#include.filter((glob) => glob.holds(directory))
       const unwanted = this.#exclude.filter((glob) => glob.holds(directory))

@@ -166,9 +166,8 @@ export class Recorder {
   }
 
   /** It needs no scan, so it waits for none. */
-  async beginWrite(conversationId: string, callId: string, paths: string[], sent?: Changes) {
-    if (sent) this.#tracker.watches.receive(sent)
-    else if (this.#mayHaveWriters) await this.#tracker.watches.sync()
+  async beginWrite(conversationId: string, callId: string, paths: string[]) {
+    if (this.#mayHaveWriters) await this.#tracker.watches.sync()
     for (const path of paths) this.inspect(path)
     const record = this.claim(conversationId, callId, paths)
     this.#turns.note(record)
