@@ -3,12 +3,11 @@ import { nameOf } from '../../shared/files.ts'
 import type { LineCounts, ReviewFile } from '../../shared/review.ts'
 import { statsOf } from '../files/stat.ts'
 import { commitOf } from './git-branch.ts'
-import { attributesOf, matchesPointer, readBlobs, splitAtNul } from './git-versions.ts'
+import { lfsStates, splitAtNul } from './git-versions.ts'
 import type { Git } from './git.ts'
 import { mayHoldSecrets } from './kinds.ts'
 
 export const LINK_MODE = 0o120000
-const MAX_POINTER_BYTES = 1024
 
 const KINDS: Record<string, ReviewFile['kind']> = { A: 'created', D: 'deleted', R: 'renamed' }
 
@@ -47,29 +46,6 @@ function parseDiff(items: string[]): Listed[] {
     .map((file) => ({ ...file, counts: counted.get(file.path) }))
 }
 
-/** Filters are off, so git takes an LFS file that was only touched for a changed one. */
-async function withoutUnchangedLfs(git: Git, root: string, files: Listed[]): Promise<Listed[]> {
-  const modified = files.filter(({ kind, base }) => kind === 'modified' && base)
-  const filters = await attributesOf(
-    git,
-    modified.map(({ path }) => path),
-    ['filter'],
-  )
-  const stored = modified.filter(({ path }) => filters.get(path)?.filter === 'lfs')
-  const pointers = await readBlobs(
-    git,
-    stored.map(({ base }) => base!.hash),
-    MAX_POINTER_BYTES,
-  )
-  const unchanged = new Set<Listed>()
-  for (const file of stored) {
-    file.counts = undefined
-    if (await matchesPointer(join(root, file.path), pointers.get(file.base!.hash)))
-      unchanged.add(file)
-  }
-  return files.filter((file) => !unchanged.has(file))
-}
-
 /** How the files in `root` differ from a commit, or from HEAD. Untracked files are included. */
 export async function changesSince(git: Git, root: string, commit?: string): Promise<ReviewFile[]> {
   const compare = async () => {
@@ -80,7 +56,14 @@ export async function changesSince(git: Git, root: string, commit?: string): Pro
       // Before the first commit, everything is compared with the empty tree.
       return diff(String(await git(['hash-object', '-t', 'tree', '--stdin'])).trim())
     })
-    return withoutUnchangedLfs(git, root, parseDiff(splitAtNul(output)))
+    const files = parseDiff(splitAtNul(output))
+    const modified = files.flatMap(({ kind, path, base }) =>
+      kind === 'modified' && base ? { path, hash: base.hash } : [],
+    )
+    const lfs = await lfsStates(git, root, modified)
+    return files
+      .filter(({ path }) => lfs.get(path) !== 'unchanged')
+      .map((file) => (lfs.has(file.path) ? { ...file, counts: undefined } : file))
   }
   const [tracked, others] = await Promise.all([
     compare(),

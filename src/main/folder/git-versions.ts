@@ -9,6 +9,7 @@ import { answerOf } from './git-branch.ts'
 import type { Git } from './git.ts'
 
 const LFS_POINTER = /^version https:\/\/git-lfs[^\n]*\noid sha256:([\da-f]{64})\nsize (\d+)\n$/
+const MAX_POINTER_BYTES = 1024
 
 export const nulSeparated = (items: string[]): string => items.map((item) => `${item}\0`).join('')
 export const splitAtNul = (output: Buffer): string[] => String(output).split('\0').slice(0, -1)
@@ -52,13 +53,34 @@ function pointerIn(blob: Buffer | undefined) {
 }
 
 /** Whether the file is what this LFS pointer stands for. */
-export async function matchesPointer(path: string, blob: Buffer | undefined): Promise<boolean> {
+async function matchesPointer(path: string, blob: Buffer | undefined): Promise<boolean> {
   const pointer = pointerIn(blob)
   const stats = statsOf(path)
   if (!pointer || !stats?.isFile() || stats.size !== pointer.size) return false
   const digest = createHash('sha256')
   await pipeline(createReadStream(path), digest)
   return digest.digest('hex') === pointer.id
+}
+
+/** Those of these files that LFS stores. Filters are off, so git takes a touched one for changed. */
+export async function lfsStates(git: Git, root: string, files: { path: string; hash: string }[]) {
+  const filters = await attributesOf(
+    git,
+    files.map(({ path }) => path),
+    ['filter'],
+  )
+  const stored = files.filter(({ path }) => filters.get(path)?.filter === 'lfs')
+  const pointers = await readBlobs(
+    git,
+    stored.map(({ hash }) => hash),
+    MAX_POINTER_BYTES,
+  )
+  const states = new Map<string, 'changed' | 'unchanged'>()
+  for (const { path, hash } of stored) {
+    const isSame = await matchesPointer(join(root, path), pointers.get(hash))
+    states.set(path, isSame ? 'unchanged' : 'changed')
+  }
+  return states
 }
 
 export const commonFolderOf = (git: Git): Promise<string | undefined> =>

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { gitStatus } from '../../../src/main/folder/git-status.ts'
 import { can, needs } from '../../support/limits.ts'
 import { tempFolder, writeFiles } from '../../support/temp-folder.ts'
 import { INIT, MODE, numbered, reviewing, shell } from './support.ts'
@@ -71,9 +72,12 @@ test.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)(
       { 'big.bin': 'content\n' },
       'git lfs install --local; git lfs track "*.bin"',
     )
-    const { there } = await enter(project)
+    const { folder, there } = await enter(project)
     expect(there('cat big.bin; git status --short; touch big.bin')).toBe('content\n')
     expect(await project.names()).toEqual([])
+    expect(await gitStatus(folder)).toEqual([])
+    there('echo changed >big.bin')
+    expect(await gitStatus(folder)).toEqual([['big.bin', 'modified']])
   },
 )
 
