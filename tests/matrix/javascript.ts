@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { PROJECT_ROOT } from '../bench/measure.ts'
-import { greeting, NAMES, publishToNpm, write } from './registries.ts'
+import { freePort, greeting, NAMES, publishToNpm, write } from './registries.ts'
 import type { Place, Tool } from './trial.ts'
 
 const installed = (path: string) => join(PROJECT_ROOT, 'node_modules', path)
@@ -76,10 +76,13 @@ const vite: Tool = {
 const playwright: Tool = {
   name: 'Playwright',
   needs: ['npm', 'chromium'],
-  prepare(place) {
+  async prepare(place) {
     nodeProject(place)
+    const port = await freePort(place.site)
     write(place.site, Object.fromEntries(NAMES.map((name) => [`${name}.html`, greeting(name)])))
     write(place.root, {
+      'server.cjs': `require('http').createServer((_, response) => response.end()).listen(${port})`,
+      'playwright.config.cjs': `exports.webServer = { command: 'node server.cjs', url: 'http://localhost:${port}', timeout: 10000 }`,
       'page.spec.cjs': `const { test, expect } = require('${installed('@playwright/test')}')
         const args = ['--disable-background-networking', '--disable-component-update', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server']
         test.use({ launchOptions: { executablePath: process.env.BROWSER, args } })

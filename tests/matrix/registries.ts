@@ -132,3 +132,9 @@ export function publishToMaven(site: string): void {
     })
   }
 }
+
+export async function freePort(site: string): Promise<string> {
+  const spare = await serveFolder(site)
+  spare.close()
+  return new URL(spare.url).port
+}

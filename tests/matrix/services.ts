@@ -5,15 +5,13 @@ import { chmodSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
-import { greeting, NAMES, serveFolder, write } from './registries.ts'
+import { freePort, greeting, NAMES, write } from './registries.ts'
 import { inTerminal, type Place, type Tool } from './trial.ts'
 
 const NOBODY = 65534
 
 async function startPostgres({ stack, site }: Place): Promise<string> {
-  const spare = await serveFolder(site)
-  const { port } = new URL(spare.url)
-  spare.close()
+  const port = await freePort(site)
   const cwd = mkdtempSync(join(tmpdir(), 'countersign-postgres-'))
   chmodSync(cwd, 0o777)
   stack.defer(() => rmSync(cwd, { recursive: true, force: true }))

@@ -3,13 +3,13 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { BackgroundProcess } from '../../shared/conversation.ts'
 import type { CommandEffect, Confinement, Mode } from '../../shared/effects.ts'
-import { unlessAborted } from '../files/abort.ts'
 import { isWithin } from '../files/paths.ts'
 import { BackgroundCommand, type Wait } from './background-command.ts'
 import { askForPorts, exceptOpened, portsNamedBy } from './closed-ports.ts'
 import { CommandSetting, hasState } from './command-setting.ts'
 import { Deadline } from './deadline.ts'
-import { findShell, type ShellProgram } from './environment.ts'
+import { commandEnvironment, findShell, type ShellProgram } from './environment.ts'
+import type { LateAnswers } from './host-answers.ts'
 import { OutputFolder } from './output-folder.ts'
 import { Output } from './output.ts'
 import { reportOnBackground, reportOnCommand, type Ending, type Report } from './report.ts'
@@ -20,7 +20,7 @@ import { SandboxView } from './sandbox/view.ts'
 import { ShellPool } from './shell-pool.ts'
 import type { PooledShell } from './shell-starter.ts'
 import { ShellState } from './shell-state.ts'
-import { workspaceAround } from './workspace.ts'
+import { activeEnvironment, installAdvice, workspaceAround } from './workspace.ts'
 
 interface AgentShellOptions {
   root: string
@@ -49,8 +49,7 @@ export class AgentShell {
   readonly #outputs: OutputFolder
   readonly #pool: ShellPool
   readonly #background = new Map<string, BackgroundCommand>()
-  /** By the command, the hosts that were allowed after it had ended. They hold for its next run. */
-  readonly #allowedLate = new Map<string, string[]>()
+  readonly #lateAnswers: LateAnswers = new Map()
   #backgroundCount = 0
   #isRunning = false
 
@@ -79,13 +78,16 @@ export class AgentShell {
   async describe(): Promise<string> {
     const { isAvailable } = await this.#options.sandbox.status()
     const { name, lacks } = this.program
-    const workspace = isAvailable && workspaceAround(this.#options.root)
-    // A package manager that is kept from it seldom says so.
-    const advice =
-      workspace &&
-      `If installs or builds write to the workspace, they need writable: ${JSON.stringify(workspace)}`
-    const kind = `${name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}`
-    return [kind, lacks, advice].filter(Boolean).join('. ')
+    const { root } = this.#options
+    const outer = isAvailable
+      ? [workspaceAround(root), activeEnvironment(await commandEnvironment())]
+      : []
+    // A package manager that is kept from these seldom says so.
+    const advice = outer.flatMap((path) =>
+      path && !isWithin(root, path) ? installAdvice(path) : [],
+    )
+    const kind = `${name}, ${isAvailable ? 'sandboxed' : 'not sandboxed'}${lacks ? `. ${lacks}` : ''}`
+    return [kind, ...advice].join('\n')
   }
 
   async withheldNames(): Promise<string[]> {
@@ -211,9 +213,8 @@ export class AgentShell {
     const job = this.setting.jobFor(pooled, request)
     const output = new Output(this.#outputs)
     const askHost = exceptOpened(pooled.sandboxed?.openedPorts ?? [], this.#options.askHost)
-    const running = new RunningCommand(pooled, job, output, askHost, request)
-    running.allow(this.#allowedLate.get(request.effect.command) ?? [])
-    this.#allowedLate.delete(request.effect.command)
+    const lateAnswers = this.#lateAnswers
+    const running = new RunningCommand({ pooled, request, job, output, askHost, lateAnswers })
     const tail = () => output.live()
     running.onOutput = () => request.showOutput(tail)
     return running
@@ -240,11 +241,7 @@ export class AgentShell {
         deadline.cancel()
       })
 
-    if (!interruption) {
-      await unlessAborted(running.awaitAnswers(completion.exitCode !== 0), signal).catch(() => {})
-      if (running.allowedLate.length > 0)
-        this.#allowedLate.set(effect.command, [...running.allowedLate])
-    }
+    if (!interruption) await running.hosts.awaitOpen(completion.exitCode !== 0, signal)
     if (hasState(request)) {
       const kept = interruption ? { ...completion, state: undefined } : completion
       this.setting.adopt(pooled, request, kept)

@@ -51,6 +51,7 @@ export class BackgroundCommand {
   async stop(): Promise<void> {
     this.#wasStopped = true
     await this.running.pooled.shell.end()
+    this.running.finish()
     await this.ended
   }
 
@@ -95,8 +96,9 @@ export class BackgroundCommand {
     using _files = sandboxed?.launch.hold()
     const completion = await this.running.completion.catch(() => undefined)
     await (completion?.hasLeftovers ? shell.ended : shell.end())
-    this.running.finish()
     await this.running.settle(true).catch(() => {})
+    await this.running.hosts.awaitOpen(completion?.exitCode !== 0)
+    this.running.finish()
     for (const timer of [...this.#timers, this.#nextScan]) clearTimeout(timer)
     // With no process left, this closes the bridges to its ports.
     await this.#publish()

@@ -2,7 +2,7 @@
 // the command may have printed a source file: a path near it must really be out of reach, or a script have run.
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join, relative, resolve } from 'node:path'
+import { join, relative, resolve } from 'node:path'
 import { isWithin, resolvePath } from '../files/paths.ts'
 import { namesIn, orUndefined, realOrSame, statsOf } from '../files/stat.ts'
 import { isToolName } from './sandbox/home-layers.ts'
@@ -11,7 +11,7 @@ import { CLOCK_LAG_MS } from './sandbox/new-repositories.ts'
 import { isCovered, isPrivate, isWritable, mountAt, privatePath } from './sandbox/planner.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 import type { Silence } from './silence.ts'
-import { hasManifest } from './workspace.ts'
+import { folderToAskFor, installAdvice, nearestFolder } from './workspace.ts'
 
 export interface FileEvidence {
   layout: Layout
@@ -26,6 +26,8 @@ export interface FileEvidence {
   /** When the last report was made, or else when the command began. */
   since: number
   silence?: Silence
+  /** The Python or conda environment that it has activated. */
+  activated?: string
 }
 
 const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
@@ -38,7 +40,7 @@ const READ_ONLY =
     : /Read-only file ?system|EROFS|只读文件系统/i
 /** Node reports a refused `mkdir -p` as ENOENT, and some tools ask first whether they may write. */
 const OTHER_REFUSAL =
-  /resource busy|EBUSY|资源忙|ENOENT.*mkdir|could not write config|not writ[ae]+ble|Permission denied|EACCES|权限不够/i
+  /resource busy|EBUSY|资源忙|ENOENT.*mkdir|(not|n't|unable to|failed to) (write|create)\b|(not|n't|non)[ -]writ[ae]+ble|Permission denied|EACCES|权限不够/i
 const MISSING =
   /No such file|ENOENT|not found|does not exist|Permission denied|EACCES|not permitted|没有那个|权限不够/i
 const OTHER_DISK = /renam.*(cross-device|跨设备)|EXDEV.*rename/i
@@ -47,7 +49,7 @@ const BRANCH_NOTES_BLOCKED = /^warning: .*update of config-file failed/im
 /** The line of a search result or a diff. */
 const QUOTED_LINE = /^(\S+:\d+[:-]|\d+[:-]|[+-]\s|\s*\d+\t)/
 const PATH =
-  /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()]+)|: ([^\s:]+): /g
+  /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>[])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()\]]+)|: ([^\s:]+): /g
 const MAX_LINES = 20
 
 function pathsIn(text: string, directories: string[]): string[] {
@@ -82,33 +84,24 @@ function blockedPath({ layout, output, directories }: FileEvidence): string | un
     return mount?.path === path || !(isWritable(mount) || isPrivate(mount))
   }
   const lines = output.split('\n')
-  const find = (from: number, to: number) =>
+  const isFolder = (path: string) => statsOf(path)?.isDirectory() === true
+  const find = (from: number, to: number, isWanted = (_path: string) => true) =>
     pathsIn(lines.slice(Math.max(from, 0), to + 1).join('\n'), directories)
       // A shell begins its message with its own name.
       .filter((path) => !/^\/(dev|proc|sys)\/|\/bin\/(ba|da)?sh$/.test(path))
-      .find(isBlocked)
+      .find((path) => isBlocked(path) && isWanted(path))
   const certain = linesWith(lines, READ_ONLY).map((at) => find(at, at) ?? find(at - 4, at + 2))
   const likely = linesWith(lines, OTHER_REFUSAL)
-    .map((at) => find(at, at))
+    // Nearby files are mostly those of a stack trace.
+    .map((at) => find(at, at) ?? find(at - 2, at + 3, isFolder))
     // What is hidden, or shown as a blank, must not be sought outside.
     .filter((path) => path && !isCovered(mountAt(layout.mounts, path)))
     .filter((path) => path && statsOf(nearestFolder(path))?.uid === process.getuid?.())
   return [...certain, ...likely].find(Boolean)
 }
 
-const nearestFolder = (path: string): string =>
-  statsOf(path)?.isDirectory() ? path : nearestFolder(dirname(path))
-
-/** The workspace around the project, if the path lies in one, or else the path's own folder. */
-function folderToAskFor(path: string, root: string): string {
-  let shared = root
-  while (!isWithin(shared, path)) shared = dirname(shared)
-  const isWorkspace = hasManifest(shared) || existsSync(join(shared, '.git'))
-  return isWorkspace && !isWithin(shared, homedir()) ? shared : nearestFolder(path)
-}
-
-function howToWrite(path: string, root: string): string {
-  const folder = folderToAskFor(path, root)
+function howToWrite(path: string, { root, layout }: FileEvidence): string {
+  const folder = folderToAskFor(path, root, layout)
   if (isWithin(folder, realOrSame(homedir()))) return ASK_OUTSIDE
   return `If it is needed, run the command with writable: ${JSON.stringify(folder)}; the user is asked. For the rest there is outside: true.`
 }
@@ -120,7 +113,7 @@ function isBlockedSomewhere({ command, output, hasUnreadCode }: FileEvidence): b
 }
 
 function writeAdvice(evidence: FileEvidence): string | undefined {
-  const { layout, root, isReadOnly, output } = evidence
+  const { layout, isReadOnly, output } = evidence
   if (BRANCH_NOTES_BLOCKED.test(output)) {
     return 'The branch was changed. Only its upstream setting in .git/config is as it was.'
   }
@@ -134,7 +127,7 @@ function writeAdvice(evidence: FileEvidence): string | undefined {
   const isKept = layout.mounts.some((mount) => isWritable(mount) && isWithin(mount.path, path))
   return isKept
     ? `The sandbox keeps ${path} as it is, since it decides what later runs outside. ${ASK_OUTSIDE}`
-    : `${ONLY_HERE}, not ${path}. ${howToWrite(path, root)}`
+    : `${ONLY_HERE}, not ${path}. ${howToWrite(path, evidence)}`
 }
 
 function readAdvice({
@@ -169,7 +162,8 @@ function readAdvice({
 }
 
 /** A write that was meant for the person's home, and went to the sandbox's layer over it. */
-function layerAdvice({ layout, command, directories, root, since }: FileEvidence) {
+function layerAdvice(evidence: FileEvidence) {
+  const { layout, command, directories, since } = evidence
   const home = realOrSame(homedir())
   const top = layout.mounts.find((mount) => mount.path === home && isPrivate(mount))
   const loose = top ? namesIn(privatePath(top, home)).filter((name) => !isToolName(name)) : []
@@ -183,7 +177,7 @@ function layerAdvice({ layout, command, directories, root, since }: FileEvidence
     return !(copy.isDirectory() && existsSync(each))
   })
   if (!path) return undefined
-  return `Read-only place: ${path} changed only in the sandbox's private copy, which the user does not see. ${ONLY_HERE}. ${howToWrite(path, root)}`
+  return `Read-only place: ${path} changed only in the sandbox's private copy, which the user does not see. ${ONLY_HERE}. ${howToWrite(path, evidence)}`
 }
 
 /** A folder that holds a hidden file is a mount of its own. */
@@ -192,8 +186,18 @@ const renameAdvice = ({ layout, output }: FileEvidence): string | undefined =>
     ? 'The sandbox cannot rename into or out of a folder that holds a denied file. Plain mv works, followed by git add.'
     : undefined
 
+/** Installers that are kept from it fail in silence, or fall back to another place. */
+function environmentAdvice({ layout, activated, isReadOnly }: FileEvidence): string | undefined {
+  const mount = activated && mountAt(layout.mounts, join(activated, 'bin'))
+  if (!activated || isReadOnly || (mount && (isWritable(mount) || isPrivate(mount))))
+    return undefined
+  return installAdvice(activated)
+}
+
 export const fileAdvice = (evidence: FileEvidence): string[] =>
-  [writeAdvice, readAdvice, layerAdvice, renameAdvice].flatMap((advice) => advice(evidence) ?? [])
+  [writeAdvice, readAdvice, layerAdvice, renameAdvice, environmentAdvice].flatMap(
+    (advice) => advice(evidence) ?? [],
+  )
 
 function describe({ path, movedTo, settings, problem, isDenied }: Reverted): string {
   if (isDenied && !movedTo)

@@ -70,11 +70,11 @@ function takenPortAdvice({ pooled }: RunningCommand, command: string, output: st
 
 /** What the sandbox's network kept from a command, whatever its exit status. */
 export function networkAdvice(running: RunningCommand, command: string, output: string): string[] {
-  const denied = running.deniedHosts.splice(0, 10)
+  const denied = running.hosts.denied.splice(0, 10)
   const route = routeAdvice(running, command, output)
   const [socket] = hiddenSockets(output)
   const advice = [...running.unreachable.splice(0, 3), ...takenPortAdvice(running, command, output)]
-  const late = running.allowedLate.splice(0)
+  const late = running.hosts.allowedLate.splice(0)
   if (late.length > 0) {
     advice.push(
       `It ended while the user was asked about ${late.join(', ')}, so nothing reached that. They have allowed it for the same command's next run.`,

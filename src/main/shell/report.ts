@@ -6,6 +6,7 @@ import type { RunningCommand } from './running-command.ts'
 import type { Completion } from './shell.ts'
 import { ERRORS_WERE_DISCARDED } from './silence.ts'
 import { withheldAdvice } from './withheld.ts'
+import { activeEnvironment } from './workspace.ts'
 
 export interface Report {
   text: string
@@ -61,7 +62,9 @@ async function fileNotes(running: RunningCommand, output: string, completion?: C
   const { layout, session } = sandboxed
   const { job, request, reportedAt: since } = running
   running.reportedAt = Date.now()
+  const environment = activeEnvironment(completion?.state?.changes)
   const advice = fileAdvice({
+    activated: environment === activeEnvironment(job.variables) ? undefined : environment,
     layout,
     output,
     since,

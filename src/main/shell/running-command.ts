@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
-import { hostKeyOf, isLoopback, plainHost, type Failures } from './sandbox/network/network.ts'
+import { HostAnswers, type LateAnswers } from './host-answers.ts'
+import type { Failures } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 import type { Output } from './output.ts'
@@ -33,6 +34,11 @@ export interface CommandRun {
   showOutput(tail: () => string): void
 }
 
+interface Parts extends Pick<RunningCommand, 'pooled' | 'request' | 'job' | 'output'> {
+  askHost: AskHost
+  lateAnswers: LateAnswers
+}
+
 /** How soon a running command finds a server that the person starts. */
 const HOST_PORTS_MS = 1000
 
@@ -43,39 +49,30 @@ export class RunningCommand implements ProxyClient {
   readonly job: Job
   readonly output: Output
   readonly completion: Promise<Completion>
-  /** Hosts that were refused and that no result has reported yet. */
-  readonly deniedHosts: string[] = []
-  /** Likewise, why hosts that were allowed could not be reached. */
+  readonly hosts: HostAnswers
+  /** Why hosts that were allowed could not be reached, until a result has reported it. */
   readonly unreachable: string[] = []
   /** Likewise, the changes that the sandbox did not keep. */
   readonly reverted: Reverted[] = []
-  /** Hosts that were allowed only once it had ended. */
-  readonly allowedLate: string[] = []
   /** When its last report was made, or else when it began. */
   reportedAt = Date.now()
   deadline: Deadline | undefined
   onOutput: () => void = () => {}
-  readonly #askHost: AskHost
-  readonly #answers = new Map<string, Promise<boolean>>()
-  /** The hosts that the person is being asked about, by their keys. */
-  readonly #open = new Map<string, string>()
   readonly #over = new AbortController()
   readonly signal = this.#over.signal
   readonly #portsTimer: NodeJS.Timeout | undefined
   #failures: (() => Failures) | undefined
 
-  constructor(
-    pooled: PooledShell,
-    job: Job,
-    output: Output,
-    askHost: AskHost,
-    request: CommandRun,
-  ) {
-    const { watch } = (this.request = request)
+  constructor({ pooled, request, job, output, askHost, lateAnswers }: Parts) {
+    const { watch, effect } = (this.request = request)
     this.pooled = pooled
     this.job = job
     this.output = output
-    this.#askHost = askHost
+    const ask = (host: string, port: number): Promise<boolean> => {
+      const asking = askHost(host, port, this.signal)
+      return this.deadline?.pausedDuring(asking) ?? asking
+    }
+    this.hosts = new HostAnswers(effect.command, lateAnswers, ask, this.signal)
     setMaxListeners(0, this.signal)
     pooled.client = this
     const network = pooled.sandboxed?.network
@@ -91,20 +88,12 @@ export class RunningCommand implements ProxyClient {
   }
 
   mayReach(host: string, port: number): Promise<boolean> {
-    const key = hostKeyOf(plainHost(host), port)
-    const answer = this.#answers.get(key) ?? this.#ask(host, port, key)
-    this.#answers.set(key, answer)
-    return answer
+    return this.hosts.mayReach(host, port)
   }
 
   noteUnreachable(reason: string): void {
     const { unreachable } = this
     if (unreachable.length < 10 && !unreachable.includes(reason)) unreachable.push(reason)
-  }
-
-  /** Gives it the answers that came too late for its last run. */
-  allow(keys: string[]): void {
-    for (const key of keys) this.#answers.set(key, Promise.resolve(true))
   }
 
   pids(): number[] {
@@ -124,32 +113,11 @@ export class RunningCommand implements ProxyClient {
     this.reverted.push(...(reverted ?? []))
   }
 
-  /**
-   * A client may give up while the person reads. This keeps open the questions that the command
-   * was likely after, unlike a check for updates, and notes the hosts that are then allowed.
-   */
-  async awaitAnswers(hasFailed: boolean): Promise<void> {
-    const command = [this.job.command].flat().join(' ')
-    const wanted = [...this.#open].filter(
-      ([, host]) => hasFailed || isLoopback(host) || command.includes(host),
-    )
-    for (const [key] of wanted) if (await this.#answers.get(key)) this.allowedLate.push(key)
-  }
-
   /** Withdraws its open questions and closes its connections. */
   finish(): void {
     this.deadline?.cancel()
     clearInterval(this.#portsTimer)
     this.#over.abort(null)
     this.pooled.sandboxed?.network.hostPorts?.updateSoon()
-  }
-
-  async #ask(host: string, port: number, key: string): Promise<boolean> {
-    this.#open.set(key, host)
-    const asking = this.#askHost(host, port, this.signal).catch(() => false)
-    const isAllowed = await (this.deadline?.pausedDuring(asking) ?? asking)
-    this.#open.delete(key)
-    if (!isAllowed && !this.signal.aborted) this.deniedHosts.push(hostKeyOf(host, port))
-    return isAllowed
   }
 }

@@ -124,6 +124,24 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     expect(await text(command)).toContain('did not allow')
   })
 
+  test('a background client’s question outlasts it too, until it is stopped', async () => {
+    const { url } = await hostServer()
+    const { text, process, askHost } = openShell({ askHost: () => delay(1500, true) })
+    await text(`curl -s -m 0.3 ${url}`, { background: true })
+    expect(await process({ id: 'p1', wait: 20 })).toContain('They have allowed it')
+    askHost.mockImplementation(() => new Promise(() => {}))
+    await text(`curl -s -m 0.3 ${url}/other`, { background: true })
+    expect(await process({ id: 'p2', stop: true })).toContain('p2 has ended')
+  })
+
+  test('a client that sends the proxy’s login as the site’s gets through, without it', async () => {
+    const { url, requests } = await hostServer()
+    const { text } = openShell({ askHost: allow })
+    const client = `http.get(process.env.http_proxy, { path: '${url}/', agent: new http.Agent() }, (answer) => answer.pipe(process.stdout))`
+    expect(await text(`node --no-warnings -e "${client}"`)).toBe(ok('from the host'))
+    expect(requests[0].headers.authorization).toBeUndefined()
+  })
+
   test('a script that succeeds without a host does not wait for the answer', async () => {
     const files = { 'build.sh': 'curl -s -m 0.3 http://updates.test/; echo built' }
     const { text, askHost } = openShell({ files, askHost: () => new Promise(() => {}) })

@@ -57,7 +57,7 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       files: { 'notes.txt': said, 'save.js': save, 'quiet.sh': 'exit 1' },
     })
     const grant = `writable: "${home}/space"`
-    expect(await shell.describe()).toContain(grant)
+    expect(await shell.describe()).toContain(`builds in ${home}/space needs`)
     expect(await text('node save.js | tail -1')).toMatch(/writes only in the project[^]*status 0/)
     expect(await text('sh quiet.sh --silent')).toContain('errors were discarded')
     expect(await text('touch ../lib/b 2>&1 | tail -1')).toContain(grant)
@@ -76,6 +76,30 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     ]) {
       expect(await text(command), command).not.toContain('sandbox')
     }
+  })
+
+  test('names the environment as the folder that an install needs', async () => {
+    const home = useHome({
+      'envs/sci/conda-meta/history': '',
+      'envs/sci/bin/a': '',
+      '.pyenv/shims/a': '',
+    })
+    vi.stubEnv('PATH', `${home}/.pyenv/shims:${process.env.PATH}`)
+    const files = { '.venv/pyvenv.cfg': '', 'say.sh': 'echo "$*"; exit 1' }
+    const { text, shell } = openShell({ home, files })
+    const environment = join(home, 'envs/sci')
+    expect(await text(`export CONDA_PREFIX=${environment}`)).toContain(
+      `builds in ${environment} needs`,
+    )
+    expect(await text('true')).toBe('[exit status 0]')
+    expect(await text('sh say.sh cannot create: "[$CONDA_PREFIX/bin/b]"')).toContain(
+      `writable: "${environment}"`,
+    )
+    expect(await text(`sh say.sh ~/.pyenv/shims "isn't writable"`)).toContain(
+      `writable: "${home}/.pyenv"`,
+    )
+    expect(await text('export VIRTUAL_ENV=$PWD/.venv')).toBe('[exit status 0]')
+    expect(await shell.describe()).not.toContain('writable')
   })
 
   test('hides credentials and the app’s data, and no capability can uncover them', async () => {

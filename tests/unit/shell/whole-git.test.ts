@@ -45,7 +45,9 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     const commands = `switch hooked, co hooked, checkout -b new hooked, merge hooked, rebase hooked,
       cherry-pick hooked, reset --hard hooked, checkout hooked -- ., restore -s hooked .,
       pull . hooked, rm -r ., clean -fdx, worktree remove tree, -C .husky switch hooked,
-      bisect start hooked main`.split(/,\s+/)
+      bisect start hooked main, worktree add ../beside -b new, worktree add -b new /opt/none/tree`.split(
+      /,\s+/,
+    )
     for (const words of commands) {
       const { text, isError } = await run(`sh -c 'git ${words}'`)
       expect(text, words).toMatch(/did nothing.*outside: true/)
@@ -74,7 +76,8 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
       `git apply <(git diff main ${branch})`,
       `git format-patch --stdout main..${branch} | git am -q`,
     ]
-    for (const command of [...pipes('hooked'), ...pipes('moved')]) {
+    const shown = 'git diff main hooked | git apply --stat --apply'
+    for (const command of [...pipes('hooked'), ...pipes('moved'), shown]) {
       expect(await text(command), command).toContain('it would change .husky/pre-commit')
       expect(stateOf(root), command).toEqual(before)
     }
@@ -82,6 +85,39 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
       expect(await text(`${command} 2>/dev/null; cat b; rm b`), command).toBe(ok('plain'))
     }
     expect(await text('ls /tmp | grep -c ^tmp')).toBe('0\n[exit status 1]')
+  })
+
+  test('a new working tree keeps only the hooks that the person has', async () => {
+    const { text, root, home } = withHusky()
+    git(root, 'config', 'extensions.worktreeConfig', 'true')
+    const same = 'git worktree add -q trees/one -b one && cp -r .husky/_ trees/one/.husky'
+    expect(await text(same)).toBe('[exit status 0]')
+    const planted = `git worktree add -q trees/two hooked && cd trees/two && mkdir .husky/_ &&
+      echo planted >.husky/_/pre-commit && git config --worktree core.fsmonitor ./a; cd ../..`
+    expect(await text(planted)).toContain('took back')
+    const tree = join(root, 'trees/two')
+    for (const hook of ['_/pre-commit', 'pre-commit']) {
+      expect(existsSync(join(tree, '.husky', hook)), hook).toBe(false)
+    }
+    expect(git(tree, 'config', '-l')).not.toContain('fsmonitor')
+
+    writeFiles(home, { 'theirs/_/pre-commit': 'theirs' })
+    await text(
+      'git worktree add -q trees/three -b three && cd trees/three && rm -r .husky && ln -s ~/theirs .husky',
+    )
+    expect(existsSync(join(root, 'trees/three/.husky'))).toBe(false)
+    expect(readFileSync(join(home, 'theirs/_/pre-commit'), 'utf8')).toBe('theirs')
+  })
+
+  test('leaves git to say what is wrong with a pull or a push', async () => {
+    const { text, root, home } = withHusky()
+    const origin = join(home, 'origin.git')
+    git(root, 'clone', '-q', '--bare', '.', origin)
+    git(root, 'remote', 'add', 'origin', origin)
+    git(root, 'config', 'pull.rebase', 'true')
+    expect(await text('git pull')).toContain('no tracking information')
+    const push = 'git commit -q --allow-empty -m more && git push origin main 2>&1 | tail'
+    expect(await text(push)).toContain(`writable: "${origin}"`)
   })
 
   test('keeps the settings of a command that ends in the background or is timed out', async () => {

@@ -11,7 +11,8 @@ import { hooksBeside, readSmallFile, SettingsCopy } from './git-settings.ts'
 import { isToolName } from './home-layers.ts'
 import type { Layout } from './layout.ts'
 import { type PowerPaths, setAsideNew } from './new-power-paths.ts'
-import { disarmNew } from './new-repositories.ts'
+import { disarmNew, isNew } from './new-repositories.ts'
+import { disarmNewTrees, ownSettingsOf } from './new-worktrees.ts'
 import { isPrivate, isWritable, mountAt, privatePath, type Mount } from './planner.ts'
 import { changeWithin, makeWay } from './private-files.ts'
 import { TamperGuard, type Reverted } from './tamper-guard.ts'
@@ -70,6 +71,8 @@ export interface LaunchOptions {
   quarantine: string
   /** The git folders that the layout protects, and those that there are now. */
   gitFolders: { known: string[]; find: () => Promise<string[]> }
+  /** The same for working trees. */
+  trees: LaunchOptions['gitFolders']
   /** The same for what grants power in subfolders. */
   powerPaths: { known: PowerPaths; find: () => Promise<PowerPaths> }
   /** And for what the person's rules deny writing. */
@@ -88,6 +91,7 @@ export class Launch {
   /** Of the layout's watched files, as they were then. */
   #stamps: string[] = []
   readonly #gitFolders: LaunchOptions['gitFolders']
+  readonly #trees: LaunchOptions['trees']
   readonly #powerPaths: LaunchOptions['powerPaths']
   readonly #lockedPaths: LaunchOptions['lockedPaths']
   readonly #layout: Layout
@@ -101,11 +105,12 @@ export class Launch {
 
   constructor(
     layout: Layout,
-    { backend, scratch, quarantine, gitFolders, powerPaths, lockedPaths }: LaunchOptions,
+    { backend, scratch, quarantine, gitFolders, trees, powerPaths, lockedPaths }: LaunchOptions,
   ) {
     this.#powerPaths = powerPaths
     this.#lockedPaths = lockedPaths
     this.#gitFolders = gitFolders
+    this.#trees = trees
     this.#layout = layout
     this.scratch = scratch
     mkdirSync(scratch, { recursive: true, mode: 0o700 })
@@ -209,8 +214,9 @@ export class Launch {
   async #disarmNew(): Promise<Reverted[]> {
     const { known: before, find } = this.#gitFolders
     // It fails once the project is closed.
-    const [after, power, locked] = await Promise.all([
+    const [after, trees, power, locked] = await Promise.all([
       find().catch(() => []),
+      this.#trees.find().catch(() => []),
       this.#powerPaths.find().catch(() => []),
       this.#lockedPaths.find().catch(() => []),
     ])
@@ -220,7 +226,11 @@ export class Launch {
       // A read-only file moves with its folder.
       ...this.#layout.locked.filter((path) => !statsOf(path)),
     ]
-    const repositories = { mounts, before, after, since: this.#takenAt }
+    const made = trees.filter(
+      (tree) => !this.#trees.known.includes(tree) && isNew(join(tree, '.git'), this.#takenAt),
+    )
+    const settings = made.flatMap(ownSettingsOf)
+    const repositories = { mounts, before, after, settings, since: this.#takenAt }
     return [
       ...changed.map((path) => ({ path, isDenied: true })),
       ...setAsideNew(this.#powerPaths.known, power, mounts),
@@ -229,6 +239,7 @@ export class Launch {
         isDenied: true,
       })),
       ...(await disarmNew(repositories, join(this.scratch, 'draft'))),
+      ...disarmNewTrees(this.#trees.known, made, mounts),
     ]
   }
 

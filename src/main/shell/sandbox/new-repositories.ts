@@ -22,8 +22,13 @@ export interface Repositories {
   /** The git folders before the command, and after it. */
   before: string[]
   after: string[]
+  /** The files of settings that new working trees may have for themselves. */
+  settings: string[]
   since: number
 }
+
+export const isNew = (path: string, since: number): boolean =>
+  (statsOf(path)?.ctimeMs ?? 0) >= since - CLOCK_LAG_MS
 
 /** Never deleted, since it may be the person who made it while the command ran. */
 export function setAside(path: string): Reverted {
@@ -78,16 +83,19 @@ async function disarmSettings(
 export async function disarmNew(repositories: Repositories, draft: string) {
   const { mounts, before, after, since } = repositories
   const reverted: Reverted[] = []
+  const disarm = (path: string) =>
+    disarmSettings(path, repositories, draft).catch(() => [setAside(path)])
   for (const folder of new Set(after).difference(new Set(before))) {
-    const isNew = (statsOf(folder)?.ctimeMs ?? 0) >= since - CLOCK_LAG_MS
-    if (!isNew || !isWritable(mountAt(mounts, folder))) continue
+    if (!isNew(folder, since) || !isWritable(mountAt(mounts, folder))) continue
     const [config, hooks] = [join(folder, 'config'), join(folder, 'hooks')]
     replaceCopiedLink(folder)
     const hasHooks = namesIn(hooks).some((name) => !name.endsWith('.sample'))
     if (hasHooks || statsOf(hooks)?.isSymbolicLink()) reverted.push(setAside(hooks))
-    reverted.push(
-      ...(await disarmSettings(config, repositories, draft).catch(() => [setAside(config)])),
-    )
+    reverted.push(...(await disarm(config)))
+  }
+  for (const path of new Set(repositories.settings)) {
+    if (isNew(path, since) && isWritable(mountAt(mounts, path)))
+      reverted.push(...(await disarm(path)))
   }
   return reverted
 }

@@ -64,7 +64,7 @@ export class SandboxSession {
   readonly #sweeper = new LayerSweeper()
   readonly #sought = new WeakMap<
     Layout,
-    Pick<LaunchOptions, 'gitFolders' | 'powerPaths' | 'lockedPaths'>
+    Pick<LaunchOptions, 'gitFolders' | 'trees' | 'powerPaths' | 'lockedPaths'>
   >()
   #filling: Promise<void> | undefined
   readonly #proxy = new NetworkProxy(() => this.network)
@@ -150,6 +150,7 @@ export class SandboxSession {
       }
       this.#sought.set(layout, {
         gitFolders: { known: gitFoldersOf(repositories), find },
+        trees: { known: [...trees, layout.outerTree ?? []].flat(), find: findRepositories },
         powerPaths: { known: power, find: findInOldTrees },
         lockedPaths: { known: identified(allLocked(denied)), find: findLocked },
       })

@@ -80,6 +80,7 @@ while [ $# -gt 0 ]; do
     apply:-C | am:-C | apply:--whitespace | am:--whitespace) shift ;;
     apply:- | am:-) operands+=(-) ;;
     checkout:-[bB] | switch:-[cC] | switch:--create | *:-[sX] | *:--message | clean:-e) shift ;;
+    worktree:-[bB] | worktree:--reason) shift ;;
     merge:-m | stash:-m | cherry-pick:-m | revert:-m) shift ;;
     *:-) operands+=('@{-1}') ;;
     *:--*) options+="$1 " ;;
@@ -92,6 +93,13 @@ has() { for option; do [[ $options == *" $option "* ]] && return; done; false; }
 has -h --help --dry-run && run
 
 case $verb:\${operands[0]} in
+  worktree:add)
+    each=\${operands[1]}
+    [[ $each == /* ]] || each=$(ask rev-parse --show-toplevel)/$(ask rev-parse --show-prefix)$each
+    until [ -d "$each" ]; do each=$(dirname "$each"); done
+    # What is made in the home folder itself goes to a private layer.
+    [ -w "$each" ] && { ! [ "$each" -ef "$HOME" ] || [ -e "$HOME/.git" ]; } ||
+      refuse "the sandbox cannot make a working tree in $(cd "$each" && pwd)" ;;
   worktree:remove | worktree:move)
     for record in "$(ask rev-parse --path-format=absolute --git-common-dir)"/worktrees/*/gitdir; do
       [ -f "$record" ] && ! [ -w "$record" ] && read -r link <"$record" || continue
@@ -148,7 +156,8 @@ would_write() {
       differing $source -- "\${operands[@]}" "\${paths[@]}" ;;
     reset) has --hard --merge --keep && differing "\${first:-HEAD}" -- ;;
     merge | pull | rebase | cherry-pick | revert | am | apply)
-      has --continue --quit --check --stat --numstat --cached && return
+      has --continue --quit --cached && return
+      [ "$verb" = apply ] && has --check --stat --numstat --summary && ! has --apply && return
       has --abort --skip --autostash && differing HEAD --
       has --abort --skip && return
       case $verb in
@@ -156,7 +165,7 @@ would_write() {
         am | apply) for each in "\${operands[@]}"; do patched "$each"; patched -R "$each"; done ;;
         cherry-pick | revert) touched --no-walk --first-parent -m "\${operands[@]}" -- ;;
         *)
-          if [ "$verb" = pull ]; then ask fetch -q "\${operands[@]}" && operands=(FETCH_HEAD); fi
+          if [ "$verb" = pull ]; then ask fetch -q "\${operands[@]}" && [ -n "$first" ] && operands=(FETCH_HEAD); fi
           [ "$verb" = rebase ] || has -r --rebase || [ "$verb:$(ask config pull.rebase)" = pull:true ] && is_rebase=1
           [ \${#operands[@]} -gt 0 ] || operands=('@{upstream}')
           for each in "\${operands[@]}"; do

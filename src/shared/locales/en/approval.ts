@@ -40,7 +40,7 @@ export const approval = {
   edit: 'Edit',
   file: 'From',
   hostNote:
-    'A command or a page is waiting for your answer. Once connected, it can send this host anything it can read.',
+    'Once connected, the command or page that asks can send this host anything it can read.',
   includeFile: 'Include {{path}}',
   moreBelow: 'There is more below',
   newFile: 'new file',

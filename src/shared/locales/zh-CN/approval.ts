@@ -39,7 +39,7 @@ export const approval: typeof english = {
   discardEdit: '放弃我的修改',
   edit: '编辑',
   file: '来自',
-  hostNote: '有命令或页面正在等待你的答复。连接之后，它能读到的内容都可能发往该主机。',
+  hostNote: '连接之后，发起请求的命令或页面能读到的内容都可能发往该主机。',
   includeFile: '包含 {{path}}',
   moreBelow: '下方还有内容',
   newFile: '新文件',

@@ -30,6 +30,8 @@ type Refusal = { status?: 400 | 403 | 407 | 502; reason: string }
 const DENIED: Refusal = { status: 403, reason: 'The user did not allow this host.' }
 const LOGIN_HEADER = { 'proxy-authenticate': 'Basic realm="sandbox"', connection: 'close' }
 
+const loginIn = (header = ''): string => header.split(' ')[1] ?? ''
+
 const JAVA_TOOLS = ['MAVEN_OPTS', 'GRADLE_OPTS', 'SBT_OPTS', 'ANT_OPTS']
 
 /** Not through JAVA_TOOL_OPTIONS, which makes every JVM print a line. */
@@ -120,7 +122,11 @@ export class NetworkProxy {
   }
 
   async #open(message: IncomingMessage, url: URL | null): Promise<Socket | Refusal> {
-    const key = message.headers['proxy-authorization']?.split(' ')[1] ?? ''
+    const { headers } = message
+    // Some clients, such as Playwright's, send the proxy's login as if it were the site's.
+    const isMisplaced = this.#clients.has(loginIn(headers.authorization))
+    const key = loginIn(isMisplaced ? headers.authorization : headers['proxy-authorization'])
+    if (isMisplaced) delete headers.authorization
     const client = this.#clients.get(key)?.()
     const clients = client ? [client] : await this.#withoutLogin.get(message.socket)
     if (!clients?.length) return { status: 407, reason: 'Use the proxy as $https_proxy gives it.' }
