@@ -4,15 +4,11 @@ import { FolderWatcher } from '../../src/main/folder/watcher.ts'
 /** The options of a sandbox that has no engine to open its folders. */
 export function sandboxOptions(dataDir) {
   const inventories = new Map()
-  const repositoriesIn = (root) => {
+  const inventoryOf = (root) => {
     if (!inventories.has(root)) {
       inventories.set(root, new Inventory(root, new FolderWatcher(root, dataDir)))
     }
-    return inventories.get(root).repositories()
+    return inventories.get(root)
   }
-  const powerFoldersIn = async (root) => {
-    await repositoriesIn(root)
-    return inventories.get(root).powerFolders()
-  }
-  return { dataDir, repositoriesIn, powerFoldersIn }
+  return { dataDir, inventoryOf }
 }

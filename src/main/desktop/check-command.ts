@@ -28,7 +28,11 @@ export async function checkFromCommandLine(): Promise<boolean> {
   const dataDir = app.getPath('userData')
   const settings = new Settings(dataDir, () => {})
   const translate = createTranslate(() => chosenLanguage(settings.preferences))
-  const sandbox = new Sandbox({ dataDir, repositoriesIn: async () => [] })
+  // The check's commands run in an engine of its own, so this sandbox opens no folder.
+  const inventoryOf = (root: string): never => {
+    throw new Error(`${root} is not open.`)
+  }
+  const sandbox = new Sandbox({ dataDir, inventoryOf })
   // An open app is using Chromium's files in the data folder.
   const profile = sandbox.scratchFolder()
   mkdirSync(profile, { recursive: true, mode: 0o700 })

@@ -4,7 +4,7 @@ import { Queue } from '../files/queue.ts'
 import { entriesIn } from '../files/stat.ts'
 import { isFolder, statAt } from './disk.ts'
 import { Pacer } from './pacer.ts'
-import { isEnvFile, isInGit, managedFolderOf, mayHoldSecrets } from './kinds.ts'
+import { isEnvFile, isInGit, isInstalled, managedFolderOf, mayHoldSecrets } from './kinds.ts'
 import { mayGrantPower } from './power-names.ts'
 import { Subscription } from './subscription.ts'
 import { outermost, walkDirectories } from './walk.ts'
@@ -20,6 +20,8 @@ const INSTALLED = /(^|\/)(\.git|node_modules|site-packages|__pycache__)\//i
 
 /** Keeps the folder's directories watched, and knows where its repositories and secret files lie. */
 export class Inventory {
+  /** Whether an installed file was a hard link, up to the last refresh. One in each directory is tried. */
+  hasSharedFiles = false
   readonly #root: string
   readonly #watcher: FolderWatcher
   readonly #subscription: Subscription
@@ -91,6 +93,7 @@ export class Inventory {
       const stats = statAt(this.#root, path)
       if (stats !== 'absent') this.#note(path)
       if (isFolder(stats)) enqueue(path)
+      else this.#noteIfShared(path)
       if (pacer.isDue) await pacer.pause()
     }
     await walkDirectories(ordinary, {
@@ -141,11 +144,20 @@ export class Inventory {
   /** Notes what a directory holds, and gives its subdirectories. */
   #list(directory: string): string[] {
     if (this.#isDisposed) return []
-    return entriesIn(join(this.#root, directory)).flatMap((entry) => {
+    const entries = entriesIn(join(this.#root, directory))
+    const file = entries.find((entry) => entry.isFile())
+    if (file) this.#noteIfShared(childPath(directory, file.name))
+    return entries.flatMap((entry) => {
       const path = childPath(directory, entry.name)
       this.#note(path)
       return entry.isDirectory() ? path : []
     })
+  }
+
+  #noteIfShared(path: string): void {
+    if (this.hasSharedFiles || process.platform !== 'linux' || !isInstalled(path)) return
+    const stats = statAt(this.#root, path)
+    this.hasSharedFiles = typeof stats === 'object' && stats.isFile() && stats.nlink > 1
   }
 
   #note(path: string): void {

@@ -66,8 +66,7 @@ export class Engine {
     this.sandbox = new Sandbox({
       dataDir,
       onChange: (status) => this.#onSandboxChange(status),
-      repositoriesIn: async (root) => inventoryOf(root).repositories(),
-      powerFoldersIn: async (root) => inventoryOf(root).powerFolders(),
+      inventoryOf,
       deniedIn: async (root, isSearch) => {
         const project = this.#projects.get(root)
         const found = await project?.extensions.settings.denials()

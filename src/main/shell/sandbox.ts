@@ -16,15 +16,13 @@ import { LeakRecord } from './sandbox/leak-record.ts'
 import type { Launch } from './sandbox/launch.ts'
 import { macTemporaryFolder, withPairedCache } from './sandbox/macos/own-folders.ts'
 import type { Denied } from './sandbox/denied.ts'
-import { SandboxSession } from './sandbox/sandbox-session.ts'
+import { SandboxSession, type SandboxSessionOptions } from './sandbox/sandbox-session.ts'
 import { bareSeatbelt, findSeatbelt } from './sandbox/seatbelt.ts'
 
 interface SandboxOptions {
   dataDir: string
-  /** The git working trees in an open folder, as of now. */
-  repositoriesIn: (root: string) => Promise<string[]>
-  /** Its subfolders in which something may grant power, as of now. */
-  powerFoldersIn?: (root: string) => Promise<string[]>
+  /** What is known of an open folder. */
+  inventoryOf: SandboxSessionOptions['inventoryOf']
   /** What the person's rules keep from a command, as of now. A search is kept from more. */
   deniedIn?: (root: string, isSearch: boolean) => Promise<Denied | undefined>
   idleLimits?: IdleLimits
@@ -81,15 +79,13 @@ export class Sandbox {
   readonly leaks: LeakRecord
   readonly #dataDir: string
   readonly #onChange: SandboxOptions['onChange']
-  readonly #repositoriesIn: SandboxOptions['repositoriesIn']
-  readonly #powerFoldersIn: SandboxOptions['powerFoldersIn']
+  readonly #inventoryOf: SandboxOptions['inventoryOf']
   readonly #deniedIn: SandboxOptions['deniedIn']
   #backend: Promise<Backend> | undefined
   #wasAvailable: boolean | undefined
 
   constructor(options: SandboxOptions) {
-    this.#repositoriesIn = options.repositoriesIn
-    this.#powerFoldersIn = options.powerFoldersIn
+    this.#inventoryOf = options.inventoryOf
     this.#deniedIn = options.deniedIn
     this.idlePools = new IdlePools(options.idleLimits)
     mkdirSync(options.dataDir, { recursive: true })
@@ -145,8 +141,7 @@ export class Sandbox {
         return (await this.#deniedIn?.(root, isSearch)) ?? { mounts: [] }
       },
       inherited: await commandEnvironment(),
-      repositoriesIn: (each) => this.#repositoriesIn(each),
-      powerFoldersIn: async (each) => (await this.#powerFoldersIn?.(each)) ?? [],
+      inventoryOf: this.#inventoryOf,
     })
   }
 

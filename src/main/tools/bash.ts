@@ -7,7 +7,6 @@ import { quoteForBash } from '../shell/bash-script.ts'
 import { quoteForPowerShell } from '../shell/powershell-script.ts'
 import { watchChecks } from './bash-checks.ts'
 import { addSetting } from './bash-setting.ts'
-import { unshareInstalled } from './bash-shared-files.ts'
 import { silenceOf } from './bash-silence.ts'
 import { defineTool, RESULT_CAP, type PreparedCall, type ToolContext } from './tool.ts'
 
@@ -71,7 +70,6 @@ async function prepare(input: Command, context: ToolContext): Promise<PreparedCa
       const checks = await watchChecks(effect)
       const { withInner } = await parseCommandLine(effect)
       const silence = await silenceOf(effect)
-      if (!run.onlyReads && confinement !== 'read-only') await unshareInstalled(effect, context)
       const { text, isError, exitCode } = await shell
         .run({
           effect,

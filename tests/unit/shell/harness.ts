@@ -4,7 +4,6 @@ import { existsSync, mkdirSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join, sep } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
-import { WriteJournal } from '../../../src/main/files/write/write-journal.ts'
 import { AgentShell } from '../../../src/main/shell/agent-shell.ts'
 import { findProgram, findShell, findWindowsShell } from '../../../src/main/shell/environment.ts'
 import { Sandbox } from '../../../src/main/shell/sandbox.ts'
@@ -88,8 +87,7 @@ export function openShell(options = {}) {
   const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {}, program })
   onTestFinished(() => shell.dispose())
 
-  const folder = { root, index: { doubt() {} }, journal: new WriteJournal(dataDir) }
-  const context = (mode = 'ask') => ({ shell, mode, folder })
+  const context = (mode = 'ask') => ({ shell, mode, folder: { root, index: { doubt() {} } } })
   const start = (call, { signal = new AbortController().signal, isByRule = false, showOutput }) =>
     call.run({ callId: 'call', signal, isByRule, showOutput: showOutput ?? (() => {}) })
 

@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { chmodSync, linkSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { hasBubblewrap, ok, openShell, useHome } from './harness.ts'
@@ -30,17 +30,37 @@ describe.skipIf(!hasBubblewrap)('installed files that a store shares (needs bubb
     [JS, `cd node_modules/a; node -e "fs.writeFileSync('index.js', 'new')"`],
     [PYTHON, `printf new >.venv/lib/*/site-packages/a/__init__.py`],
     [PYTHON, `node - <<'END'\nrequire("fs").writeFileSync("${PYTHON}", "new")\nEND`],
+    [PYTHON, 'folder=$(find .venv -name a); printf new >$folder/__init__.py'],
+    [JS, `node -e "fs.writeFileSync(require.resolve('a'), 'new', { flag: 'r+' })"`],
+    [JS, 'ln -s node_modules/a/index.js link; sh -c "printf new >$PWD/link" & wait'],
+    [JS, `perl -e 'truncate "node_modules/a/index.js", 0'; printf new >>node_modules/a/index.js`],
   ])('%s changes here alone: %s', async (path, command) => {
     const { run, read } = installed()
     expect((await run(command)).isError).toBeFalsy()
     expect([`project/${path}`, 'store/js', 'store/python'].map(read)).toEqual(['new', 'old', 'old'])
   })
 
-  test('stay shared when a command only reads them, or names the whole installation', async () => {
+  test('stay shared while commands only read them, or write others', async () => {
     const { text, run, links } = installed()
-    expect(await text('cat node_modules/a/index.js; echo; node -e 0 node_modules')).toBe(ok('old'))
+    expect(await text('cat node_modules/a/index.js >node_modules/a/b; cat node_modules/a/b')).toBe(
+      ok('old'),
+    )
     await run('printf new >node_modules/a/index.js', { mode: 'plan' })
     expect([JS, PYTHON].map(links)).toEqual([2, 2])
+  })
+
+  test('are found when the person installs them later, and keep their mode and content', async () => {
+    const home = useHome({ 'store/tool': 'echo old' })
+    const { text, root } = openShell({ home })
+    await text('true')
+    chmodSync(join(home, 'store/tool'), 0o755)
+    mkdirSync(join(root, 'node_modules/工具 a'), { recursive: true })
+    linkSync(join(home, 'store/tool'), join(root, 'node_modules/工具 a/tool'))
+    const append = `for word in a b c; do printf ';echo new' >>tool & done; wait`
+    expect(await text(`cd node_modules/*a; ${append}; ./tool; ls -A`)).toContain(
+      'old\nnew\nnew\nnew\ntool\n',
+    )
+    expect(readFileSync(join(home, 'store/tool'), 'utf8')).toBe('echo old')
   })
 
   test('do not include a hard link of the person’s own, whose names all show a change', async () => {

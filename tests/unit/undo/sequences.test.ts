@@ -68,7 +68,7 @@ test(
     const inventory = new Inventory(root, watcher)
     const sandbox = new Sandbox({
       dataDir: appData,
-      repositoriesIn: () => inventory.repositories(),
+      inventoryOf: () => inventory,
     })
     const askHost = async () => false
     const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {} })

@@ -15,6 +15,7 @@ import { disarmNew, isNew } from './new-repositories.ts'
 import { disarmNewTrees, ownSettingsOf } from './new-worktrees.ts'
 import { isPrivate, isWritable, mountAt, privatePath, type Mount } from './planner.ts'
 import { changeWithin, makeWay } from './private-files.ts'
+import { serveCopies } from './shared-files.ts'
 import { TamperGuard, type Reverted } from './tamper-guard.ts'
 import { readOnlyVariable } from './whole-git.ts'
 
@@ -100,6 +101,7 @@ export class Launch {
   readonly #hooks: { path: string; copy: string; content: string }[]
   readonly #gitVariables: Record<string, string>
   #settling: Promise<unknown> = Promise.resolve()
+  readonly #copies: Disposable | undefined
   readonly #holds = new Set<Promise<void>>()
   #isDisposed = false
 
@@ -142,6 +144,7 @@ export class Launch {
     }
     const hasHusky = layout.generatedHooks.length > 0
     this.#gitVariables = backend.canLink ? {} : settingsVariables(this.#settings, hasHusky)
+    if (layout.hasSharedFiles && backend.canLink) this.#copies = serveCopies(scratch, layout.mounts)
     this.#guard = new TamperGuard(layout, quarantine)
     this.take()
   }
@@ -207,6 +210,7 @@ export class Launch {
     while (this.#holds.size > 0) await Promise.all(this.#holds)
     this.#isDisposed = true
     this.#guard.dispose()
+    this.#copies?.[Symbol.dispose]()
     await this.#settling
     await removeFolder(this.scratch)
   }

@@ -35,6 +35,8 @@ export interface Layout {
   generatedHooks: string[]
   /** The working tree of which the project is only a subfolder. */
   outerTree?: string
+  /** Whether a writable folder has installed files that are hard links. */
+  hasSharedFiles?: boolean
   /** Whether the person's rules hide anything. */
   hasDenied: boolean
   /** What they deny writing. */
@@ -68,6 +70,7 @@ export interface LayoutRequest {
   /** What grants power in subfolders. */
   power?: string[]
   denied?: Denied
+  hasSharedFiles?: boolean
 }
 
 function coverSharedFolders(plan: Planner, revealed: string[]): void {
@@ -224,5 +227,16 @@ export function planLayout(request: LayoutRequest): Layout {
   const hasDenied = Boolean(request.denied?.mounts.length)
   const power = folders.flatMap((base) => POWER_NAMES.map((name) => ({ base, glob: `**/${name}` })))
   const denied = { hasDenied, locked, watched, unwritable: [...globs, ...power] }
-  return { mounts, fixed, credentials, movable, links, ...git, ...denied, isCurrent }
+  const { hasSharedFiles } = request
+  return {
+    mounts,
+    fixed,
+    credentials,
+    movable,
+    links,
+    hasSharedFiles,
+    ...git,
+    ...denied,
+    isCurrent,
+  }
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { StatCache } from '../../files/stat-cache.ts'
 import { realOrSame, statsOf } from '../../files/stat.ts'
+import type { Inventory } from '../../folder/inventory.ts'
 import { filterVariables, withoutCredentials } from '../environment.ts'
 import type { Environment } from '../environment.ts'
 import type { Network } from './network/network.ts'
@@ -35,8 +36,7 @@ export interface SandboxSessionOptions {
   revealed?: string[]
   /** The person's variables. */
   inherited: Environment
-  repositoriesIn: (folder: string) => Promise<string[]>
-  powerFoldersIn: (folder: string) => Promise<string[]>
+  inventoryOf: (folder: string) => Inventory
   denied: (isSearch: boolean) => Promise<Denied>
 }
 
@@ -93,22 +93,16 @@ export class SandboxSession {
 
   /** Returns the same object until something that the layout depends on has changed. */
   async layout(isReadOnly: boolean, granted: string[] = [], isSearch = false): Promise<Layout> {
-    const {
-      root,
-      dataDir,
-      inherited,
-      repositoriesIn,
-      powerFoldersIn,
-      revealed = [],
-    } = this.#options
+    const { root, dataDir, inherited, inventoryOf, revealed = [] } = this.#options
     const { hasNamespaces, canOverlay } = this.backend
     const findCaches = () => knownCaches(this.#caches, root, inherited)
     if (!canOverlay) await (this.#filling ??= fillCopies(findCaches()))
     const folders = [root, ...granted]
+    const inventories = () => (isReadOnly ? [] : folders.map(inventoryOf))
     const findRepositories = async () =>
-      isReadOnly ? [] : (await Promise.all(folders.map(repositoriesIn))).flat()
+      (await Promise.all(inventories().map((each) => each.repositories()))).flat()
     const findPower = async () =>
-      isReadOnly ? [] : powerPathsAt((await Promise.all(folders.map(powerFoldersIn))).flat())
+      powerPathsAt((await Promise.all(inventories().map((each) => each.powerFolders()))).flat())
     // Each of these waits for the watcher, and together they wait only once.
     const [repositories, power, denied] = await Promise.all([
       findRepositories(),
@@ -116,7 +110,16 @@ export class SandboxSession {
       this.#options.denied(isSearch),
     ])
     const sockets = hostSockets([...folders, homedir(), ...revealed])
-    const key = JSON.stringify([denied, isReadOnly, granted, repositories, power, sockets])
+    const hasSharedFiles = inventories().some((each) => each.hasSharedFiles)
+    const key = JSON.stringify([
+      denied,
+      isReadOnly,
+      granted,
+      repositories,
+      power,
+      sockets,
+      hasSharedFiles,
+    ])
     const kind = `${isReadOnly} ${isSearch}`
     this.#planned = this.#plans.get(kind)
     if (this.#planned?.key !== key || !this.#planned.layout.isCurrent()) {
@@ -131,6 +134,7 @@ export class SandboxSession {
         repositories,
         sockets,
         denied,
+        hasSharedFiles,
         power: power.map(([path]) => path),
         own: this.#ownMounts(),
         standIns: this.#writeStandIns(),
