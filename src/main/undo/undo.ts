@@ -221,8 +221,11 @@ export class Undo {
 
   /** Sends the watcher's changes along with a call, which saves the worker a round trip. */
   async #withChanges<T>(worker: WorkerClient<UndoApi>, call: (sent?: Changes) => Promise<T>) {
-    await this.#folder.watcher.sync()
-    return call(worker === this.#worker ? this.#subscription?.take() : undefined)
+    const { watcher, index } = this.#folder
+    await watcher.sync()
+    const send = () => call(worker === this.#worker ? this.#subscription?.take() : undefined)
+    // A command waits for the first copy, and nobody for the index.
+    return this.#status.isCopying ? index.restDuring(send) : send()
   }
 
   /** Starts a worker if there is none, if the last one failed, or if its data has been deleted. */

@@ -17,7 +17,7 @@ test('the first copy gives way to a search, and goes on after it', async () => {
   const folder = new FolderService(tempFolder(files), dataDir, dataDir)
   const undo = new Undo(folder)
   onTestFinished(() => undo.dispose().then(() => folder.dispose()))
-  await folder.index.restDuring(async () => {
+  await folder.index.giveWayTo(async () => {
     undo.warmUp()
     await sleep(1500)
     expect(undo.status.isCopying).toBe(true)

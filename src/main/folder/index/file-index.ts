@@ -87,16 +87,18 @@ export class FileIndex {
     return ignored.length > 0 ? ask().catch(ask) : []
   }
 
-  /** The index does no work of its own meanwhile, and undo's first copy waits. */
-  async restDuring(work: () => Promise<void>): Promise<void> {
+  /** The index does no work of its own meanwhile. */
+  async restDuring<T>(work: () => Promise<T>): Promise<T> {
     const over = new AbortController()
     if (this.#worker) this.#call('rest', undefined, over.signal).catch(() => {})
     else this.#quiet.refresh()
+    return work().finally(() => over.abort())
+  }
+
+  /** Undo's first copy waits for a search of the whole folder too. */
+  async giveWayTo(search: () => Promise<void>): Promise<void> {
     Atomics.add(this.searches, 0, 1)
-    await work().finally(() => {
-      Atomics.sub(this.searches, 0, 1)
-      over.abort()
-    })
+    await this.restDuring(search).finally(() => Atomics.sub(this.searches, 0, 1))
   }
 
   /**

@@ -57,7 +57,7 @@ export class IndexService {
     this.#contents.doubt()
   }
 
-  /** Leaves the processors to ripgrep until the call is cancelled. */
+  /** Leaves the processors to others until the call is cancelled. */
   async rest(_: undefined, signal: AbortSignal): Promise<void> {
     await this.#first(once(signal, 'abort'))
   }

@@ -243,7 +243,7 @@ async function searchWith(
     const all = { base, include, exclude, hidden, limit: Infinity }
     const { paths } = await folder.index.glob(all, signal)
     await search.inFiles(paths.filter((path) => search.isWanted(path)))
-  } else await folder.index.restDuring(() => search.inFolder(landmarks))
+  } else await folder.index.giveWayTo(() => search.inFolder(landmarks))
   return search.result
 }
 
