@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { expect, test } from '../support/app.ts'
 
 const button = (scope, name) => scope.getByRole('button', { name })
@@ -118,4 +119,32 @@ test('I bring a worktree back, commit it past a failing hook, and remove the wor
   await button(review, 'Close the review').click()
   await expect(app.tree).toContainText('mine.txt')
   await expect(app.page.getByRole('alert')).toHaveCount(0)
+})
+
+test('the header stops counting my commits once the agent has pushed them', async ({
+  launch,
+  model,
+  project,
+}) => {
+  const git = (words) =>
+    execFileSync(
+      'git',
+      ['-c', 'user.name=T', '-c', 'user.email=t@example.invalid', ...words.split(' ')],
+      { cwd: project.root },
+    )
+  for (const words of [
+    'init -qb main',
+    'init -q --bare .git/origin',
+    'remote add origin .git/origin',
+    'commit -q --allow-empty -m one',
+    'push -qu origin main',
+    'commit -q --allow-empty -m two',
+  ])
+    git(words)
+  const app = await launch()
+  await expect(button(app.page, /^main/)).toContainText('↑1')
+  model.willCall('bash', { command: 'git push' }).willSay('Pushed.')
+  await app.send('Push it')
+  await app.approve()
+  await expect(button(app.page, /^main/)).not.toContainText('↑')
 })

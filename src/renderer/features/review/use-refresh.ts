@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent } from 'react'
 import { create } from 'zustand'
 import { changesIn } from '../../../shared/change-ids.ts'
+import type { Entry } from '../../../shared/log.ts'
 import { subscribe } from '../../bridge.ts'
 import { peekConversation } from '../../state/conversations.ts'
 
@@ -9,6 +10,9 @@ const DELAY_MS = 250
 const TERMINAL_QUIET_MS = 1000
 /** No event tells of a save in a folder that the window does not watch. */
 const POLL_MS = 5000
+
+const isCommand = (entry: Entry): boolean =>
+  entry.type === 'decision' && entry.effects.some(({ kind }) => kind === 'command')
 
 const useRefreshes = create(() => 0)
 
@@ -21,6 +25,7 @@ export function useRefresh(conversationId: string, about: 'files' | 'branch', re
 
   useEffect(() => {
     let timer: number | undefined
+    let hasRunCommands = false
     const after = (delay: number) => {
       clearTimeout(timer)
       timer = window.setTimeout(() => run(), delay)
@@ -35,9 +40,14 @@ export function useRefresh(conversationId: string, about: 'files' | 'branch', re
       useRefreshes.subscribe(() => run()),
       subscribe('files:changed', () => isFiles && ifIdle()),
       subscribe('terminal:output', () => after(TERMINAL_QUIET_MS)),
-      subscribe('conversation:updated', ({ conversationId: id, entries = [] }) => {
-        if (id === conversationId && changesIn(entries).some(({ git }) => isFiles || git))
-          after(DELAY_MS)
+      subscribe('conversation:updated', ({ conversationId: id, entries = [], status }) => {
+        if (id !== conversationId) return
+        if (changesIn(entries).some(({ git }) => isFiles || git)) after(DELAY_MS)
+        // A push or a fetch changes nothing that undo records.
+        hasRunCommands ||= entries.some(isCommand)
+        if (isFiles || !hasRunCommands || status?.activity !== 'idle') return
+        hasRunCommands = false
+        after(DELAY_MS)
       }),
     ]
     return () => {
