@@ -5,9 +5,9 @@ import { markerSplitter } from './markers.ts'
 
 const MAX_ENDINGS = 1000
 const NAME = /^[\w./][\w./+-]*$/
-/** These could tell a function from the program. */
+/** At the start of a command, unlike in `pnpm exec`, these could tell a function from the program. */
 const LOOKS_AT_NAMES =
-  /\b(type|hash|declare|typeset|exec|alias)\s|\bcommand\s+-[vV]|\bset\s+-\w*x|xtrace|posix/
+  /(^|[;&|({`!\n]|\b(if|then|else|elif|do|while|until|time|builtin|command)|=\S{0,200})[ \t]{0,20}(type|hash|declare|typeset|exec|alias)\s|\bcommand\s+-[vV]|\bset\s+-\w*x|xtrace|posix/
 const QUOTED = /'[^']*'|"(?:[^"\\$`]|\\[^]|\$(?!\())*"/g
 
 /** Not where the line defines that name, or needs its process id after an `&`. */

@@ -56,6 +56,7 @@ test(
       'set -e; sh test.sh 0; sh test.sh 6; sh test.sh 7': [0, 6],
       'for n in 1 0; do sh test.sh $n; done': [1],
       "cat > a.ts <<'EOF'\ntype A = B & C\nEOF\nsh test.sh 8 'type a' | cat": [8],
+      'find . -type f >/dev/null; sh test.sh 3 exec a | cat': [3],
       'sleep 0 & sh test.sh 9 | cat': [9],
       'sh test.sh 1 & wait': [undefined],
       '(cd a && sh test.sh); (cd b && sh test.sh)': [1],
