@@ -8,7 +8,7 @@ import { realOrSame } from '../files/stat.ts'
 import type { StatCache } from '../files/stat-cache.ts'
 import { POWER_NAMES } from '../folder/power-names.ts'
 import { pathFolders } from './environment.ts'
-import { gitControlPaths } from './sandbox/git-paths.ts'
+import { bareControlPaths, gitControlPaths } from './sandbox/git-paths.ts'
 
 const PROFILES = ['.profile', '.bash_profile', '.bash_login', '.bashrc', '.gitconfig', '.ssh']
 const ZSH_PROFILES = ['.zshenv', '.zprofile', '.zshrc', '.zlogin']
@@ -28,6 +28,7 @@ export function powerPaths(root: string, worktrees: string[], disk: StatCache): 
   return [
     ...(isWithin(root, home) ? inHome(home, disk) : []),
     ...worktrees.flatMap((worktree) => gitControlPaths(worktree, disk)),
+    ...bareControlPaths(root, disk),
     ...POWER_NAMES.map((name) => join(root, name)),
   ]
 }

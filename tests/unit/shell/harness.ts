@@ -84,7 +84,15 @@ export function openShell(options = {}) {
     options
   if (!isSandboxed) sandbox.status = async () => ({ isAvailable: false, advice: { key: 'none' } })
   const askHost = vi.fn(options.askHost ?? (async () => false))
-  const shell = new AgentShell({ root, sandbox, askHost, onProcessesChange() {}, program })
+  const writableFolders = (effects = []) => effects.flatMap(({ writable }) => writable ?? [])
+  const shell = new AgentShell({
+    root,
+    sandbox,
+    askHost,
+    writableFolders,
+    onProcessesChange() {},
+    program,
+  })
   onTestFinished(() => shell.dispose())
 
   const context = (mode = 'ask') => ({ shell, mode, folder: { root, index: { doubt() {} } } })

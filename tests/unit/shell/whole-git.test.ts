@@ -118,6 +118,8 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     expect(await text('git pull')).toContain('no tracking information')
     const push = 'git commit -q --allow-empty -m more && git push origin main 2>&1 | tail'
     expect(await text(push)).toContain(`writable: "${origin}"`)
+    const granted = 'git push -q origin main && echo pushed; touch ~/origin.git/hooks/update'
+    expect(await text(granted, { writable: origin })).toMatch(/^pushed\n.*Read-only/)
   })
 
   test('keeps the settings of a command that ends in the background or is timed out', async () => {

@@ -102,6 +102,12 @@ function pathsInGitFolder(folder: string, disk: StatCache): string[] {
   ]
 }
 
+/** What tells git what to run in a folder that is itself a bare repository, as one that is pushed to. */
+export const bareControlPaths = (folder: string, disk: StatCache): string[] =>
+  ['HEAD', 'objects', 'refs'].every((name) => disk.stat(join(folder, name)))
+    ? pathsInGitFolder(folder, disk)
+    : []
+
 /** The folders that hold the config and hooks of this working tree and of its submodules. */
 export function gitFoldersAt(worktree: string, disk: StatCache): string[] {
   const common = gitFoldersOf(worktree, disk)?.common
