@@ -43,7 +43,7 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     writeFiles(root, { '.git/info/exclude': 'tree' })
     const before = stateOf(root)
     const commands = `switch hooked, co hooked, checkout -b new hooked, merge hooked, rebase hooked,
-      cherry-pick hooked, reset --hard hooked, checkout hooked -- ., restore -s hooked .,
+      cherry-pick hooked, cherry-pick -s hooked, reset --hard hooked, checkout hooked -- ., restore -s hooked .,
       pull . hooked, rm -r ., clean -fdx, worktree remove tree, -C .husky switch hooked,
       bisect start hooked main, worktree add ../beside -b new, worktree add -b new /opt/none/tree`.split(
       /,\s+/,
@@ -77,7 +77,8 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
       `git format-patch --stdout main..${branch} | git am -q`,
     ]
     const shown = 'git diff main hooked | git apply --stat --apply'
-    for (const command of [...pipes('hooked'), ...pipes('moved'), shown]) {
+    const signed = 'git format-patch --stdout main..hooked >/tmp/patch; git am -s /tmp/patch'
+    for (const command of [...pipes('hooked'), ...pipes('moved'), shown, signed]) {
       expect(await text(command), command).toContain('it would change .husky/pre-commit')
       expect(stateOf(root), command).toEqual(before)
     }
@@ -85,6 +86,16 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
       expect(await text(`${command} 2>/dev/null; cat b; rm b`), command).toBe(ok('plain'))
     }
     expect(await text('ls /tmp | grep -c ^tmp')).toBe('0\n[exit status 1]')
+  })
+
+  test('leaves its input alone when a patch is named, and makes working trees of a bare clone', async () => {
+    const { text, root } = withHusky()
+    git(root, 'format-patch', '-q', 'main..plain')
+    expect(await text('echo rest | { git am -q -s 0001*; cat b -; }')).toBe(ok('plainrest'))
+    git(root, 'clone', '-q', '--bare', '.', 'store/bare')
+    expect(await text('git -C store -C bare worktree add -q ../tree plain; cat store/tree/b')).toBe(
+      ok('plain'),
+    )
   })
 
   test('a new working tree keeps only the hooks that the person has', async () => {
@@ -107,6 +118,12 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     )
     expect(existsSync(join(root, 'trees/three/.husky'))).toBe(false)
     expect(readFileSync(join(home, 'theirs/_/pre-commit'), 'utf8')).toBe('theirs')
+
+    writeFiles(root, { 'scripts/_/build': 'theirs' })
+    await text(`cd ${root} && git worktree add -q trees/four -b four && cd trees/four &&
+      rm -r .husky && ln -s ../../scripts .husky`)
+    expect(existsSync(join(root, 'trees/four/.husky'))).toBe(false)
+    expect(readFileSync(join(root, 'scripts/_/build'), 'utf8')).toBe('theirs')
   })
 
   test('leaves git to say what is wrong with a pull or a push', async () => {

@@ -1,7 +1,7 @@
 // A relative `core.hooksPath`, such as Husky's, names another folder in each working tree. So a
 // command that makes a working tree could choose what runs at the person's next commit there.
-import { basename, dirname, join, relative } from 'node:path'
-import { isWithin } from '../../files/paths.ts'
+import { basename, join, relative } from 'node:path'
+import { foldersAbove, isWithin } from '../../files/paths.ts'
 import { StatCache } from '../../files/stat-cache.ts'
 import { entriesIn, realOrSame, statsOf } from '../../files/stat.ts'
 import { isInGit } from '../../folder/kinds.ts'
@@ -23,16 +23,19 @@ function isKnown(path: string, tree: string, knownTrees: string[]): boolean {
   return bytes !== undefined && knownTrees.some((known) => twinIn(known)?.equals(bytes))
 }
 
+/** A link on the way may lead to the person's own files, which must stay where they are. */
+const firstLinkTo = (path: string, tree: string): string | undefined =>
+  foldersAbove(path).findLast((each) => isWithin(tree, each) && statsOf(each)?.isSymbolicLink())
+
 /** Sets aside the hooks of new working trees, but for those that an earlier one has just so. */
 export function disarmNewTrees(known: string[], made: string[], mounts: Mount[]): Reverted[] {
   return made.flatMap((tree) => {
     const hooks = gitControlPaths(tree, new StatCache())
       .filter((path) => path !== tree && isWithin(tree, path) && !isInGit(relative(tree, path)))
       .flatMap(filesAt)
-    // A link on the way may lead to the person's own files.
     const unknown = hooks
       .filter((path) => !isKnown(path, tree, known))
-      .map((path) => join(realOrSame(dirname(path)), basename(path)))
+      .map((path) => firstLinkTo(path, tree) ?? path)
     return [...new Set(unknown)].filter((path) => isWritable(mountAt(mounts, path))).map(setAside)
   })
 }

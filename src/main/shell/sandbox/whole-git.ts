@@ -40,8 +40,9 @@ export const readOnlyVariable = (readOnly: string[], writable: string[], unwrita
 })
 
 export const WHOLE_GIT_SCRIPT = `
-all=("$@") global=()
+all=("$@") global=() directory=.
 while [[ $1 == -* ]]; do
+  case $1:$2 in -C:/*) directory=$2 ;; -C:*) directory+=/$2 ;; esac
   case $1 in -C | -c | --git-dir | --work-tree | --namespace) global+=("$1"); shift ;; esac
   global+=("$1"); shift
 done
@@ -77,9 +78,10 @@ while [ $# -gt 0 ]; do
     restore:--source=*) source=\${1#*=} ;;
     apply:-p | am:-p | apply:--directory | am:--directory | apply:--??clude | am:--??clude) placing+=("$1" "$2"); shift ;;
     apply:-p* | am:-p* | apply:--directory=* | am:--directory=* | apply:--??clude=* | am:--??clude=*) placing+=("$1") ;;
-    apply:-C | am:-C | apply:--whitespace | am:--whitespace) shift ;;
+    apply:-C | am:-C | apply:--whitespace | am:--whitespace | am:--patch-format) shift ;;
     apply:- | am:-) operands+=(-) ;;
-    checkout:-[bB] | switch:-[cC] | switch:--create | *:-[sX] | *:--message | clean:-e) shift ;;
+    checkout:-[bB] | switch:-[cC] | switch:--create | *:--message | clean:-e) shift ;;
+    merge:-[sX] | pull:-[sX] | rebase:-[sX] | cherry-pick:-X | revert:-X) shift ;;
     worktree:-[bB] | worktree:--reason) shift ;;
     merge:-m | stash:-m | cherry-pick:-m | revert:-m) shift ;;
     *:-) operands+=('@{-1}') ;;
@@ -95,7 +97,7 @@ has -h --help --dry-run && run
 case $verb:\${operands[0]} in
   worktree:add)
     each=\${operands[1]}
-    [[ $each == /* ]] || each=$(ask rev-parse --show-toplevel)/$(ask rev-parse --show-prefix)$each
+    [[ $each == /* ]] || each=$directory/$each
     until [ -d "$each" ]; do each=$(dirname "$each"); done
     # What is made in the home folder itself goes to a private layer.
     [ -w "$each" ] && { ! [ "$each" -ef "$HOME" ] || [ -e "$HOME/.git" ]; } ||
@@ -207,7 +209,10 @@ would_write() {
 # A patch from a pipe can be read only once, so the check and git both get a copy.
 if [[ $verb == am || $verb == apply ]]; then
   operands+=("\${paths[@]}") copies=()
-  [[ \${#operands[@]} -gt 0 || -t 0 ]] || has --continue --quit --abort --skip || operands=(-)
+  # An am that has stopped halfway reads no new patch.
+  [[ \${#operands[@]} -gt 0 || -t 0 ]] ||
+    [[ $verb == am && -d $(ask rev-parse --path-format=absolute --git-path rebase-apply) ]] ||
+    has --continue --quit --abort --skip || operands=(-)
   for at in "\${!operands[@]}"; do
     each=\${operands[at]}
     [[ $each == - || $each == /dev/* || -p $each ]] || continue
