@@ -51,7 +51,10 @@ export const holdsPackages = (name: string): boolean =>
   isDependencyName(name) || name === 'site-packages'
 /** Package managers link such a file to a store that other projects share. */
 export const isInstalled = (path: string): boolean =>
-  path.split(/[\\/]/).slice(0, -1).some(holdsPackages)
+  path
+    .split(/[\\/]/)
+    .slice(0, -1)
+    .some((name) => holdsPackages(name) || name === '.venv' || name === 'venv')
 export const mayBeBuildFolder = (folder: string): boolean => BUILD_NAMES.has(nameOf(folder))
 
 /** The outermost folder around `path` whose name alone says that a tool manages it. */

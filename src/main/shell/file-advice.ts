@@ -40,14 +40,17 @@ const READ_ONLY =
     : /Read-only file ?system|EROFS|只读文件系统/i
 /** Node reports a refused `mkdir -p` as ENOENT, and some tools ask first whether they may write. */
 const OTHER_REFUSAL =
-  /resource busy|EBUSY|资源忙|ENOENT.*mkdir|(not|n't|unable to|failed to) (write|create)\b|(not|n't|non)[ -]writ[ae]+ble|Permission denied|EACCES|权限不够/i
+  /ENOENT.*mkdir|(not|n't|unable to|failed to) (write|create)\b|(not|n't|non)[ -]writ[ae]+ble|Permission denied|EACCES|权限不够/i
+/** What removing or replacing a mount's own path gives. */
+const BUSY = /resource busy|EBUSY|资源忙/i
 const MISSING =
   /No such file|ENOENT|not found|does not exist|Permission denied|EACCES|not permitted|没有那个|权限不够/i
+const INTERRUPTED = /Interrupted system call|被中断的系统调用/
 const OTHER_DISK = /renam.*(cross-device|跨设备)|EXDEV.*rename/i
 /** Git rewrites its config after renaming or deleting a branch, even with nothing to change. */
 const BRANCH_NOTES_BLOCKED = /^warning: .*update of config-file failed/im
-/** The line of a search result or a diff. */
-const QUOTED_LINE = /^(\S+:\d+[:-]|\d+[:-]|[+-]\s|\s*\d+\t)/
+/** The line of a search result or a diff, or the name of a test that passed. */
+const QUOTED_LINE = /^(\S+:\d+[:-]|\d+[:-]|[+-]\s|\s*(\d+\t|[✓✔√]|ok \d))/
 const PATH =
   /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>[])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()\]]+)|: ([^\s:]+): /g
 const MAX_LINES = 20
@@ -81,7 +84,7 @@ function silentlyBlocked({ layout, silence }: FileEvidence): string | undefined 
 function blockedPath({ layout, output, directories }: FileEvidence): string | undefined {
   const isBlocked = (path: string) => {
     const mount = mountAt(layout.mounts, path)
-    return mount?.path === path || !(isWritable(mount) || isPrivate(mount))
+    return (mount?.path === path && BUSY.test(output)) || !(isWritable(mount) || isPrivate(mount))
   }
   const lines = output.split('\n')
   const isFolder = (path: string) => statsOf(path)?.isDirectory() === true
@@ -91,11 +94,13 @@ function blockedPath({ layout, output, directories }: FileEvidence): string | un
       .filter((path) => !/^\/(dev|proc|sys)\/|\/bin\/(ba|da)?sh$/.test(path))
       .find((path) => isBlocked(path) && isWanted(path))
   const certain = linesWith(lines, READ_ONLY).map((at) => find(at, at) ?? find(at - 4, at + 2))
-  const likely = linesWith(lines, OTHER_REFUSAL)
+  const likely = [...linesWith(lines, BUSY), ...linesWith(lines, OTHER_REFUSAL)]
     // Nearby files are mostly those of a stack trace.
     .map((at) => find(at, at) ?? find(at - 2, at + 3, isFolder))
     // What is hidden, or shown as a blank, must not be sought outside.
     .filter((path) => path && !isCovered(mountAt(layout.mounts, path)))
+    // A URL's path has no folder but the top one.
+    .filter((path) => path && nearestFolder(path) !== '/')
     .filter((path) => path && statsOf(nearestFolder(path))?.uid === process.getuid?.())
   return [...certain, ...likely].find(Boolean)
 }
@@ -117,7 +122,7 @@ function writeAdvice(evidence: FileEvidence): string | undefined {
   if (BRANCH_NOTES_BLOCKED.test(output)) {
     return 'The branch was changed. Only its upstream setting in .git/config is as it was.'
   }
-  const isSaid = READ_ONLY.test(output) || OTHER_REFUSAL.test(output)
+  const isSaid = [READ_ONLY, BUSY, OTHER_REFUSAL].some((pattern) => pattern.test(output))
   const path = (isSaid ? blockedPath(evidence) : undefined) ?? silentlyBlocked(evidence)
   if (!path && !isBlockedSomewhere(evidence)) return undefined
   if (isReadOnly) return 'Plan mode: the sandbox keeps the project read-only.'
@@ -194,10 +199,23 @@ function environmentAdvice({ layout, activated, isReadOnly }: FileEvidence): str
   return installAdvice(activated)
 }
 
+/** A write that is held for a shared file's copy can be cut short by a signal, as on a network disk. */
+const interruptionAdvice = ({ layout, output }: FileEvidence): string | undefined =>
+  layout.hasSharedFiles && linesWith(output.split('\n'), INTERRUPTED).length > 0
+    ? 'In this sandbox a signal can, rarely, interrupt the opening of a file. Run the command again.'
+    : undefined
+
+const ADVISERS = [
+  writeAdvice,
+  readAdvice,
+  layerAdvice,
+  renameAdvice,
+  environmentAdvice,
+  interruptionAdvice,
+]
+
 export const fileAdvice = (evidence: FileEvidence): string[] =>
-  [writeAdvice, readAdvice, layerAdvice, renameAdvice, environmentAdvice].flatMap(
-    (advice) => advice(evidence) ?? [],
-  )
+  ADVISERS.flatMap((advice) => advice(evidence) ?? [])
 
 function describe({ path, movedTo, settings, problem, isDenied }: Reverted): string {
   if (isDenied && !movedTo)

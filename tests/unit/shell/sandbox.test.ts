@@ -54,7 +54,7 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     const { text, shell } = openShell({
       home,
       root: join(home, 'space/app'),
-      files: { 'notes.txt': said, 'save.js': save, 'quiet.sh': 'exit 1' },
+      files: { 'notes.txt': said, 'save.js': save, 'quiet.sh': 'exit 1', 'say.sh': 'cat' },
     })
     const grant = `writable: "${home}/space"`
     expect(await shell.describe()).toContain(`builds in ${home}/space needs`)
@@ -71,6 +71,9 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       'cat notes.txt; false',
       'echo EROFS; node -e 0; false',
       'grep -rn EROFS .; false',
+      `sh say.sh <<<"✔ falls back on ERO""FS"`,
+      `sh say.sh <<<"failed to create user: POST '/api/users' gave 500"`,
+      `sh say.sh <<<"Entering '$PWD': could not create user"`,
       'cat missing',
       'echo ~/.ssh',
     ]) {

@@ -5,12 +5,18 @@ import { hasBubblewrap, ok, openShell, useHome } from './harness.ts'
 
 const JS = 'node_modules/.pnpm/a@1/node_modules/a/index.js'
 const PYTHON = '.venv/lib/python3.12/site-packages/a/__init__.py'
+const DATA = '.venv/share/tool/settings.json'
 
 /** A project as pnpm and uv install it, and a file of the person's own with two names. */
 function installed() {
-  const home = useHome({ 'store/js': 'old', 'store/python': 'old', 'store/own': 'old' })
+  const home = useHome({
+    'store/js': 'old',
+    'store/python': 'old',
+    'store/data': 'old',
+    'store/own': 'old',
+  })
   const shell = openShell({ home, files: { 'new/index.js': 'new' } })
-  for (const [name, path] of Object.entries({ js: JS, python: PYTHON, own: 'own' })) {
+  for (const [name, path] of Object.entries({ js: JS, python: PYTHON, data: DATA, own: 'own' })) {
     mkdirSync(dirname(join(shell.root, path)), { recursive: true })
     linkSync(join(home, 'store', name), join(shell.root, path))
   }
@@ -33,11 +39,13 @@ describe.skipIf(!hasBubblewrap)('installed files that a store shares (needs bubb
     [PYTHON, 'folder=$(find .venv -name a); printf new >$folder/__init__.py'],
     [JS, `node -e "fs.writeFileSync(require.resolve('a'), 'new', { flag: 'r+' })"`],
     [JS, 'ln -s node_modules/a/index.js link; sh -c "printf new >$PWD/link" & wait'],
+    [DATA, `printf new >${DATA}`],
     [JS, `perl -e 'truncate "node_modules/a/index.js", 0'; printf new >>node_modules/a/index.js`],
   ])('%s changes here alone: %s', async (path, command) => {
     const { run, read } = installed()
     expect((await run(command)).isError).toBeFalsy()
-    expect([`project/${path}`, 'store/js', 'store/python'].map(read)).toEqual(['new', 'old', 'old'])
+    expect(read(`project/${path}`)).toBe('new')
+    expect(['store/js', 'store/python', 'store/data'].map(read)).toEqual(['old', 'old', 'old'])
   })
 
   test('stay shared while commands only read them, or write others', async () => {
@@ -61,6 +69,13 @@ describe.skipIf(!hasBubblewrap)('installed files that a store shares (needs bubb
       'old\nnew\nnew\nnew\ntool\n',
     )
     expect(readFileSync(join(home, 'store/tool'), 'utf8')).toBe('echo old')
+  })
+
+  test('make the model run again a command whose write a signal interrupted', async () => {
+    const { text } = installed()
+    expect(await text(`perl -e '$! = 4; die "cannot open log: $!"'`)).toContain(
+      'Run the command again',
+    )
   })
 
   test('do not include a hard link of the person’s own, whose names all show a change', async () => {
