@@ -49,7 +49,7 @@ export class AgentShell {
   readonly #outputs: OutputFolder
   readonly #pool: ShellPool
   readonly #background = new Map<string, BackgroundCommand>()
-  readonly #lateAnswers: LateAnswers = new Map()
+  readonly #lateAnswers: LateAnswers = new Set()
   #backgroundCount = 0
   #isRunning = false
 
@@ -241,7 +241,7 @@ export class AgentShell {
         deadline.cancel()
       })
 
-    if (!interruption) await running.hosts.awaitOpen(completion.exitCode !== 0, signal)
+    if (!interruption) await running.awaitNetwork(completion, signal)
     if (hasState(request)) {
       const kept = interruption ? { ...completion, state: undefined } : completion
       this.setting.adopt(pooled, request, kept)

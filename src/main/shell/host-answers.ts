@@ -1,9 +1,11 @@
 import { unlessAborted } from '../files/abort.ts'
 import { hostKeyOf, isLoopback, plainHost } from './sandbox/network/network.ts'
+import type { Completion } from './shell.ts'
 
-/** By the command, the hosts that were allowed after it had ended. They hold for its next run. */
-export type LateAnswers = Map<string, string[]>
+/** Hosts that were allowed after a command had ended. They hold for its next run in the same place. */
+export type LateAnswers = Set<{ command: string; directories: string[]; key: string }>
 
+type Run = { command: string; cwd: string }
 type Ask = (host: string, port: number) => Promise<boolean>
 
 /** What the person has said about the hosts that one command reaches for. Each is asked once. */
@@ -12,7 +14,9 @@ export class HostAnswers {
   readonly denied: string[] = []
   /** Likewise, those that were allowed only once the command had ended. */
   readonly allowedLate: string[] = []
-  readonly #command: string
+  /** No process is left, so a request that still waits is not sent: its client took it for failed. */
+  isOver = false
+  readonly #run: Run
   readonly #late: LateAnswers
   readonly #ask: Ask
   readonly #signal: AbortSignal
@@ -21,34 +25,40 @@ export class HostAnswers {
   readonly #open = new Map<string, string>()
 
   /** `signal` aborts when the questions are withdrawn. */
-  constructor(command: string, late: LateAnswers, ask: Ask, signal: AbortSignal) {
-    this.#command = command
+  constructor(run: Run, late: LateAnswers, ask: Ask, signal: AbortSignal) {
+    this.#run = run
     this.#late = late
     this.#ask = ask
     this.#signal = signal
-    for (const key of late.get(command) ?? []) this.#answers.set(key, Promise.resolve(true))
-    late.delete(command)
+    for (const answer of late) {
+      if (answer.command !== run.command || !answer.directories.includes(run.cwd)) continue
+      this.#answers.set(answer.key, Promise.resolve(true))
+      late.delete(answer)
+    }
   }
 
-  mayReach(host: string, port: number): Promise<boolean> {
+  async mayReach(host: string, port: number): Promise<boolean> {
     const key = hostKeyOf(plainHost(host), port)
     const answer = this.#answers.get(key) ?? this.#askOnce(host, port, key)
     this.#answers.set(key, answer)
-    return answer
+    return (await answer) && !this.isOver
   }
 
   /**
    * A client may give up while the person reads. This waits for the answers about the hosts that
    * the command was likely after, unlike a check for updates.
    */
-  async awaitOpen(hasFailed: boolean, signal = this.#signal): Promise<void> {
+  async awaitOpen(completion: Partial<Completion>, signal = this.#signal): Promise<void> {
+    const { command, cwd } = this.#run
+    const directories = [cwd, completion.state?.cwd ?? cwd]
+    this.isOver = !completion.hasLeftovers
     const wanted = [...this.#open].filter(
-      ([, host]) => hasFailed || isLoopback(host) || this.#command.includes(host),
+      ([, host]) => completion.exitCode !== 0 || isLoopback(host) || command.includes(host),
     )
     for (const [key] of wanted) {
       if (!(await unlessAborted(this.#answers.get(key)!, signal).catch(() => false))) continue
       this.allowedLate.push(key)
-      this.#late.set(this.#command, [...(this.#late.get(this.#command) ?? []), key])
+      this.#late.add({ command, directories, key })
     }
   }
 

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
 import { HostAnswers, type LateAnswers } from './host-answers.ts'
-import type { Failures } from './sandbox/network/network.ts'
+import type { Failures, Traffic } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 import type { Output } from './output.ts'
@@ -61,7 +61,7 @@ export class RunningCommand implements ProxyClient {
   readonly #over = new AbortController()
   readonly signal = this.#over.signal
   readonly #portsTimer: NodeJS.Timeout | undefined
-  #failures: (() => Failures) | undefined
+  #traffic: Traffic | undefined
 
   constructor({ pooled, request, job, output, askHost, lateAnswers }: Parts) {
     const { watch, effect } = (this.request = request)
@@ -72,11 +72,16 @@ export class RunningCommand implements ProxyClient {
       const asking = askHost(host, port, this.signal)
       return this.deadline?.pausedDuring(asking) ?? asking
     }
-    this.hosts = new HostAnswers(effect.command, lateAnswers, ask, this.signal)
+    this.hosts = new HostAnswers(
+      { command: effect.command, cwd: job.cwd },
+      lateAnswers,
+      ask,
+      this.signal,
+    )
     setMaxListeners(0, this.signal)
     pooled.client = this
     const network = pooled.sandboxed?.network
-    this.#failures = network?.watchFailures?.()
+    this.#traffic = network?.watchTraffic?.()
     this.#portsTimer =
       network && setInterval(() => void network.hostPorts?.update(), HOST_PORTS_MS).unref()
     const take = (bytes: Buffer): void => {
@@ -102,9 +107,15 @@ export class RunningCommand implements ProxyClient {
 
   /** Those since the last time, where the system counts them. */
   takeNetworkFailures(): Failures | undefined {
-    const failures = this.#failures?.()
-    this.#failures = this.pooled.sandboxed?.network.watchFailures?.()
+    const failures = this.#traffic?.failures()
+    this.#traffic = this.pooled.sandboxed?.network.watchTraffic?.()
     return failures
+  }
+
+  /** Once it has ended: waits for its last bytes to leave, and for the answers that it was after. */
+  async awaitNetwork(completion: Partial<Completion>, signal?: AbortSignal): Promise<void> {
+    if (!completion.hasLeftovers) await this.#traffic?.delivered()
+    await this.hosts.awaitOpen(completion, signal)
   }
 
   /** Has the sandbox take in what it has changed so far. */

@@ -124,6 +124,38 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     expect(await text(command)).toContain('did not allow')
   })
 
+  test('a late answer does not hold for the same words in another directory', async () => {
+    const { url } = await hostServer()
+    const script = `curl -s -m 0.3 ${url}`
+    const files = { 'a/get.sh': script, 'b/get.sh': script }
+    const { text, askHost, root } = openShell({ files, askHost: () => delay(1000, true) })
+    for (const command of ['cd a', 'sh get.sh', 'cd ../b', 'sh get.sh']) await text(command)
+    expect(askHost).toHaveBeenCalledTimes(2)
+    await text(`cd ${root}/a; sh get.sh`)
+    expect(await text(`cd ${root}/a; sh get.sh`)).toBe(ok('from the host'))
+  })
+
+  test('what a client sends as it ends arrives, or is said not to', async () => {
+    const { port, requests } = await hostServer()
+    const { text, askHost } = openShell({ askHost: allow })
+    const send = (path) => `printf 'GET ${path} HTTP/1.0\\r\\n\\r\\n' >/dev/tcp/127.0.0.1/${port}`
+    for (const path of ['/1', '/2', '/3']) expect(await text(send(path))).toBe('[exit status 0]')
+    askHost.mockImplementation(() => delay(1000, true))
+    expect(await text(send('/4'))).toContain('nothing reached')
+    await text(send('/4'))
+    await expect.poll(() => requests.map(({ url }) => url)).toEqual(['/1', '/2', '/3', '/4'])
+  })
+
+  test('a request is said to be unsent only if it is', async () => {
+    const [first, second] = [await hostServer(), await hostServer()]
+    const askHost = (_host, port) => delay(port === first.port ? 1000 : 1600, true)
+    const { text } = openShell({ askHost })
+    const post = ({ url }) => `curl -s -m 0.3 --noproxy '*' -d a ${url}`
+    expect(await text(`${post(first)}; ${post(second)}`)).toContain('nothing reached')
+    expect([...first.requests, ...second.requests]).toEqual([])
+    expect(await text(`sleep 30 & ${post(first)}`)).toContain('may have been sent')
+  })
+
   test('a background client’s question outlasts it too, until it is stopped', async () => {
     const { url } = await hostServer()
     const { text, process, askHost } = openShell({ askHost: () => delay(1500, true) })

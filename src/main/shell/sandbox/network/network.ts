@@ -14,6 +14,13 @@ export interface Failures {
   names: string[]
 }
 
+/** A network from some moment on. */
+export interface Traffic {
+  failures(): Failures
+  /** Waits a moment for what a client sent just before it ended, which is still on its way out. */
+  delivered(): Promise<void>
+}
+
 /** What the sandboxed shells of one conversation share. */
 export interface Network {
   /** The start of a command line that runs the rest inside this network. */
@@ -38,7 +45,7 @@ export interface Network {
   dial(port: number): Promise<Socket>
   /** Gives a test of whether any of some processes is connected to this port. */
   callers?(port: number): Promise<(pids: number[]) => boolean>
-  watchFailures?(): () => Failures
+  watchTraffic?(): Traffic
   /** Makes the servers of these processes reachable from the host, and returns their addresses. */
   publish?(pids: number[]): Promise<string[]>
   close(): Promise<void>

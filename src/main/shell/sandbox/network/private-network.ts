@@ -2,11 +2,12 @@ import { once } from 'node:events'
 import { existsSync, realpathSync, writeFileSync } from 'node:fs'
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net'
 import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Mount } from '../layout.ts'
 import { HostPorts, publishedPorts } from './host-ports.ts'
 import { callersOf, listenersOf, loopbacksOf, readNetworkFile, socketsOf } from './listeners.ts'
 import { NAME_SERVER, NAMED_PORTS, NameServer, RESOLV_CONF } from './names.ts'
-import { splice, type Failures, type Network, type Owner } from './network.ts'
+import { splice, type Network, type Owner, type Traffic } from './network.ts'
 import type { NetworkProxy } from './proxy.ts'
 import { Relays, type NetworkPrograms } from './relays.ts'
 
@@ -15,6 +16,7 @@ export type { NetworkPrograms }
 const PROXY_PORT = 28080
 const JAVA_PROXY_PORT = 28081
 const RESOLV_PATH = '/etc/resolv.conf'
+const MAX_DELIVERY_MS = 250
 
 /** One of the kernel's counters for a network, which /proc gives as a row of names over a row of numbers. */
 function counterIn(snmp: string, protocol: string, name: string): number {
@@ -104,16 +106,23 @@ export class PrivateNetwork implements Network {
     return (pids) => pids.flatMap(socketsOf).some((inode) => inodes.has(inode))
   }
 
-  watchFailures(): () => Failures {
-    const count = () => {
-      const snmp = readNetworkFile(this.#pid, 'snmp')
-      return [counterIn(snmp, 'Ip', 'OutNoRoutes'), counterIn(snmp, 'Tcp', 'AttemptFails')]
-    }
+  watchTraffic(): Traffic {
     const since = performance.now()
-    const before = count()
-    return () => {
-      const [hadNoRoute = false, wasRefused = false] = count().map((now, at) => now !== before[at])
-      return { hadNoRoute, wasRefused, names: this.#names.namesSince(since) }
+    const before = this.#counters()
+    return {
+      failures: () => {
+        const { noRoutes, refusals } = this.#counters()
+        const names = this.#names.namesSince(since)
+        return {
+          hadNoRoute: noRoutes !== before.noRoutes,
+          wasRefused: refusals !== before.refusals,
+          names,
+        }
+      },
+      delivered: async () => {
+        const end = performance.now() + MAX_DELIVERY_MS
+        while (this.#counters().sending > before.sending && performance.now() < end) await delay(1)
+      },
     }
   }
 
@@ -137,6 +146,16 @@ export class PrivateNetwork implements Network {
   async close(): Promise<void> {
     await this.#relays.close()
     this.#closeBridges(() => true)
+  }
+
+  #counters() {
+    const snmp = readNetworkFile(this.#pid, 'snmp')
+    return {
+      noRoutes: counterIn(snmp, 'Ip', 'OutNoRoutes'),
+      refusals: counterIn(snmp, 'Tcp', 'AttemptFails'),
+      // The kernel counts a relay's socket until the far end has closed too.
+      sending: counterIn(snmp, 'Tcp', 'CurrEstab') - this.#relays.drained.size,
+    }
   }
 
   /** Listens on the host, on the same port if it is free, so that the URL the server prints works. */
