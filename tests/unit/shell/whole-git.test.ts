@@ -45,6 +45,10 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     const commands = `switch hooked, co hooked, checkout -b new hooked, merge hooked, rebase hooked,
       cherry-pick hooked, cherry-pick -s hooked, reset --hard hooked, checkout hooked -- ., restore -s hooked .,
       pull . hooked, rm -r ., clean -fdx, worktree remove tree, -C .husky switch hooked,
+      merge -Xtheirs hooked, cherry-pick -Xtheirs hooked, rebase -Xtheirs hooked, merge -mthe hooked,
+      pull -qXtheirs . hooked, restore -shooked ., restore --source hooked ., rebase --onto=hooked main,
+      rebase --onto hooked main, checkout -qb new hooked, switch -qc new hooked, merge -Shash hooked,
+      switch --force-create x hooked, worktree add -qb new ../beside,
       bisect start hooked main, worktree add ../beside -b new, worktree add -b new /opt/none/tree`.split(
       /,\s+/,
     )
@@ -57,6 +61,7 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
 
     writeFiles(root, { a: 'dirty', '.husky/pre-commit': 'dirty' })
     expect((await run('git stash')).text).toContain('did nothing')
+    expect((await run('git stash push -um wip')).text).toContain('did nothing')
     git(root, 'stash', '-q')
     expect((await run('git stash pop')).text).toContain('did nothing')
     expect(stateOf(root)[0]).toBe(before[0])
@@ -161,6 +166,8 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
       expect(await text(`git ${words}`), words).toBe('[exit status 0]')
     }
     expect(git(root, 'status', '--porcelain')).toBe('')
+    git(root, 'switch', '-q', 'hooked')
+    expect(await text('git merge -qXours -mboth plain')).toBe('[exit status 0]')
   })
 
   test('from a subfolder, a script’s switch is refused if it needs the other files', async () => {

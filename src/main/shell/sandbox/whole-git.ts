@@ -70,23 +70,42 @@ verb=$1; shift
 writes_files || { alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift; }
 writes_files || run
 
-options=' ' operands=() paths=() placing=()
+# The options that take a value, which may be the next word.
+case $verb in
+  checkout | worktree) valued=bB ;; switch) valued=cC ;; restore) valued=s ;; stash) valued=m ;;
+  merge) valued=sXmF ;; pull) valued=sXo ;; rebase) valued=sXxC ;; cherry-pick | revert) valued=Xm ;;
+  clean) valued=e ;; am | apply) valued=pC ;; *) valued= ;;
+esac
+long_valued=' source onto create force-create message file strategy strategy-option mainline exec '
+long_valued+='reason directory include exclude whitespace patch-format conflict cleanup depth '
+take() {
+  [ "$2" = false ] || options+="$1 "
+  case $1 in
+    -s | --source) source=$2 ;;
+    --onto) onto=$2 ;;
+    -p | --directory | --include | --exclude) placing+=("$1" "$2") ;;
+  esac
+}
+
+options=' ' operands=() paths=() placing=() source= onto=
 while [ $# -gt 0 ]; do
-  case $verb:$1 in
-    *:--) shift; paths=("$@"); break ;;
-    restore:-s | restore:--source) source=$2; shift ;;
-    restore:--source=*) source=\${1#*=} ;;
-    apply:-p | am:-p | apply:--directory | am:--directory | apply:--??clude | am:--??clude) placing+=("$1" "$2"); shift ;;
-    apply:-p* | am:-p* | apply:--directory=* | am:--directory=* | apply:--??clude=* | am:--??clude=*) placing+=("$1") ;;
-    apply:-C | am:-C | apply:--whitespace | am:--whitespace | am:--patch-format) shift ;;
-    apply:- | am:-) operands+=(-) ;;
-    checkout:-[bB] | switch:-[cC] | switch:--create | *:--message | clean:-e) shift ;;
-    merge:-[sX] | pull:-[sX] | rebase:-[sX] | cherry-pick:-X | revert:-X) shift ;;
-    worktree:-[bB] | worktree:--reason) shift ;;
-    merge:-m | stash:-m | cherry-pick:-m | revert:-m) shift ;;
-    *:-) operands+=('@{-1}') ;;
-    *:--*) options+="$1 " ;;
-    *:-*) for ((at = 1; at < \${#1}; at++)); do options+="-\${1:at:1} "; done ;;
+  case $1 in
+    --) shift; paths=("$@"); break ;;
+    -) [[ $verb == am || $verb == apply ]] && operands+=(-) || operands+=('@{-1}') ;;
+    --*=*) take "\${1%%=*}" "\${1#*=}" ;;
+    --*) if [[ $long_valued == *" \${1#--} "* ]]; then take "$1" "$2"; shift; else options+="$1 "; fi ;;
+    -*)
+      for ((at = 1; at < \${#1}; at++)); do
+        letter=\${1:at:1} rest=\${1:at+1}
+        if [[ $valued == *"$letter"* ]]; then
+          take "-$letter" "\${rest:-$2}"
+          [ -n "$rest" ] || shift
+          break
+        fi
+        options+="-$letter "
+        # The rest names a signing key.
+        [[ $letter == S && $verb != restore && $verb != stash ]] && break
+      done ;;
     *) operands+=("$1") ;;
   esac
   shift
@@ -170,6 +189,7 @@ would_write() {
           if [ "$verb" = pull ]; then ask fetch -q "\${operands[@]}" && [ -n "$first" ] && operands=(FETCH_HEAD); fi
           [ "$verb" = rebase ] || has -r --rebase || [ "$verb:$(ask config pull.rebase)" = pull:true ] && is_rebase=1
           [ \${#operands[@]} -gt 0 ] || operands=('@{upstream}')
+          [ -z "$onto" ] || differing HEAD "$onto" --
           for each in "\${operands[@]}"; do
             differing "HEAD...$each" --
             [ -n "$is_rebase" ] || continue
