@@ -37,7 +37,7 @@ const ONLY_HERE = 'The sandbox allows writes only in the project and $TMPDIR'
 const READ_ONLY =
   process.platform === 'darwin'
     ? /^(?!.*\b(connect|dial)\b).*(Operation not permitted|EPERM)/im
-    : /Read-only file ?system|EROFS|只读文件系统/i
+    : /[Rr]ead-[Oo]nly [Ff]ile ?[Ss]ystem|\bEROFS\b|只读文件系统/
 /** Node reports a refused `mkdir -p` as ENOENT, and some tools ask first whether they may write. */
 const OTHER_REFUSAL =
   /ENOENT.*mkdir|(not|n't|unable to|failed to) (write|create)\b|(not|n't|non)[ -]writ[ae]+ble|Permission denied|EACCES|权限不够/i
@@ -45,12 +45,15 @@ const OTHER_REFUSAL =
 const BUSY = /resource busy|EBUSY|资源忙/i
 const MISSING =
   /No such file|ENOENT|not found|does not exist|Permission denied|EACCES|not permitted|没有那个|权限不够/i
-const INTERRUPTED = /Interrupted system call|被中断的系统调用/
+const INTERRUPTED = /[:\]：] ?(Interrupted system call|被中断的系统调用)/
 const OTHER_DISK = /renam.*(cross-device|跨设备)|EXDEV.*rename/i
 /** Git rewrites its config after renaming or deleting a branch, even with nothing to change. */
 const BRANCH_NOTES_BLOCKED = /^warning: .*update of config-file failed/im
 /** The line of a search result or a diff, or the name of a test that passed. */
 const QUOTED_LINE = /^(\S+:\d+[:-]|\d+[:-]|[+-]\s|\s*(\d+\t|[✓✔√]|ok \d))/
+/** How a log's line begins, which is much like a search result. */
+const TIME = /^\[?(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d)/
+const isQuoted = (line: string): boolean => QUOTED_LINE.test(line) && !TIME.test(line)
 const PATH =
   /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>[])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()\]]+)|: ([^\s:]+): /g
 const MAX_LINES = 20
@@ -64,9 +67,7 @@ function pathsIn(text: string, directories: string[]): string[] {
 }
 
 const linesWith = (lines: string[], pattern: RegExp): number[] =>
-  lines
-    .flatMap((line, at) => (pattern.test(line) && !QUOTED_LINE.test(line) ? at : []))
-    .slice(0, MAX_LINES)
+  lines.flatMap((line, at) => (pattern.test(line) && !isQuoted(line) ? at : [])).slice(0, MAX_LINES)
 
 /** The first path that its words would write, and that cannot be written. */
 function silentlyBlocked({ layout, silence }: FileEvidence): string | undefined {
@@ -202,7 +203,7 @@ function environmentAdvice({ layout, activated, isReadOnly }: FileEvidence): str
 /** A write that is held for a shared file's copy can be cut short by a signal, as on a network disk. */
 const interruptionAdvice = ({ layout, output }: FileEvidence): string | undefined =>
   layout.hasSharedFiles && linesWith(output.split('\n'), INTERRUPTED).length > 0
-    ? 'In this sandbox a signal can, rarely, interrupt the opening of a file. Run the command again.'
+    ? 'In this sandbox a signal can, rarely, interrupt the opening of a file. Repeat the write that failed.'
     : undefined
 
 const ADVISERS = [

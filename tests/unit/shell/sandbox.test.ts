@@ -61,6 +61,9 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(await text('node save.js | tail -1')).toMatch(/writes only in the project[^]*status 0/)
     expect(await text('sh quiet.sh --silent')).toContain('errors were discarded')
     expect(await text('touch ../lib/b 2>&1 | tail -1')).toContain(grant)
+    for (const time of ['2027-01-05 04:19:56,261', '[12:30:01]', '2027-01-05T04:19:56Z']) {
+      expect(await text(`touch ../lib/b 2>&1 | sed 's/^/${time} /'`), time).toContain(grant)
+    }
     expect(
       await text(`node -e 'fs.mkdirSync("../node_modules/a", {recursive: true})' 2>&1 | cat`),
     ).toContain(grant)
@@ -74,6 +77,7 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       `sh say.sh <<<"✔ falls back on ERO""FS"`,
       `sh say.sh <<<"failed to create user: POST '/api/users' gave 500"`,
       `sh say.sh <<<"Entering '$PWD': could not create user"`,
+      `sh say.sh <<<"PASSED test_handles_ERO""FS, added zero""fs"`,
       'cat missing',
       'echo ~/.ssh',
     ]) {

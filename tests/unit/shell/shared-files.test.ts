@@ -71,11 +71,10 @@ describe.skipIf(!hasBubblewrap)('installed files that a store shares (needs bubb
     expect(readFileSync(join(home, 'store/tool'), 'utf8')).toBe('echo old')
   })
 
-  test('make the model run again a command whose write a signal interrupted', async () => {
+  test('have the model repeat a write that a signal interrupted', async () => {
     const { text } = installed()
-    expect(await text(`perl -e '$! = 4; die "cannot open log: $!"'`)).toContain(
-      'Run the command again',
-    )
+    expect(await text(`perl -e '$! = 4; die "cannot open log: $!"'`)).toContain('Repeat the write')
+    expect(await text('echo On Interrupted system call')).toBe(ok('On Interrupted system call'))
   })
 
   test('do not include a hard link of the person’s own, whose names all show a change', async () => {
