@@ -20,6 +20,8 @@ export class HostAnswers {
   readonly #late: LateAnswers
   readonly #ask: Ask
   readonly #signal: AbortSignal
+  /** The hosts that were allowed late for an earlier run. */
+  readonly #inherited: string[] = []
   readonly #answers = new Map<string, Promise<boolean>>()
   /** The hosts that the person is being asked about, by their keys. */
   readonly #open = new Map<string, string>()
@@ -33,8 +35,13 @@ export class HostAnswers {
     for (const answer of late) {
       if (answer.command !== run.command || !answer.directories.includes(run.cwd)) continue
       this.#answers.set(answer.key, Promise.resolve(true))
+      this.#inherited.push(answer.key)
       late.delete(answer)
     }
+  }
+
+  get isAsking(): boolean {
+    return this.#open.size > 0
   }
 
   async mayReach(host: string, port: number): Promise<boolean> {
@@ -58,7 +65,10 @@ export class HostAnswers {
     for (const [key] of wanted) {
       if (!(await unlessAborted(this.#answers.get(key)!, signal).catch(() => false))) continue
       this.allowedLate.push(key)
-      this.#late.add({ command, directories, key })
+      // The next run has to get past the earlier hosts to reach this one.
+      for (const each of [key, ...this.#inherited.splice(0)]) {
+        this.#late.add({ command, directories, key: each })
+      }
     }
   }
 

@@ -76,11 +76,9 @@ export function networkAdvice(running: RunningCommand, command: string, output: 
   const advice = [...running.unreachable.splice(0, 3), ...takenPortAdvice(running, command, output)]
   const late = running.hosts.allowedLate.splice(0)
   if (late.length > 0) {
-    const outcome = running.hosts.isOver
-      ? 'so nothing reached that'
-      : 'and a request that waited may have been sent since, even if its client gave up'
+    const outcome = running.hosts.isOver ? ', so nothing reached that' : ''
     advice.push(
-      `It ended while the user was asked about ${late.join(', ')}, ${outcome}. They have allowed it for the same command's next run.`,
+      `It ended while the user was asked about ${late.join(', ')}${outcome}. They have allowed it for the same command's next run.`,
     )
   }
   if (denied.length > 0) {

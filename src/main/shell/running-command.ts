@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
+import { awaitDelivery, RULE_ANSWER_MS } from './delivery.ts'
 import { HostAnswers, type LateAnswers } from './host-answers.ts'
-import type { Failures, Traffic } from './sandbox/network/network.ts'
+import { hostKeyOf, type Failures, type Traffic } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
 import type { Reverted } from './sandbox/tamper-guard.ts'
 import type { Output } from './output.ts'
@@ -50,7 +51,7 @@ export class RunningCommand implements ProxyClient {
   readonly output: Output
   readonly completion: Promise<Completion>
   readonly hosts: HostAnswers
-  /** Why hosts that were allowed could not be reached, until a result has reported it. */
+  /** What went wrong with hosts that were allowed, until a result has reported it. */
   readonly unreachable: string[] = []
   /** Likewise, the changes that the sandbox did not keep. */
   readonly reverted: Reverted[] = []
@@ -68,10 +69,7 @@ export class RunningCommand implements ProxyClient {
     this.pooled = pooled
     this.job = job
     this.output = output
-    const ask = (host: string, port: number): Promise<boolean> => {
-      const asking = askHost(host, port, this.signal)
-      return this.deadline?.pausedDuring(asking) ?? asking
-    }
+    const ask = (host: string, port: number) => this.#ask(askHost, host, port)
     this.hosts = new HostAnswers(
       { command: effect.command, cwd: job.cwd },
       lateAnswers,
@@ -113,8 +111,11 @@ export class RunningCommand implements ProxyClient {
   }
 
   /** Once it has ended: waits for its last bytes to leave, and for the answers that it was after. */
-  async awaitNetwork(completion: Partial<Completion>, signal?: AbortSignal): Promise<void> {
-    if (!completion.hasLeftovers) await this.#traffic?.delivered()
+  async awaitNetwork(completion: Partial<Completion>, signal = this.signal): Promise<void> {
+    const traffic = completion.hasLeftovers ? undefined : this.#traffic
+    if (traffic && !(await awaitDelivery(traffic, () => this.hosts.isAsking, signal))) {
+      this.noteUnreachable('A server stopped reading, so the end of what was sent did not arrive.')
+    }
     await this.hosts.awaitOpen(completion, signal)
   }
 
@@ -130,5 +131,19 @@ export class RunningCommand implements ProxyClient {
     clearInterval(this.#portsTimer)
     this.#over.abort(null)
     this.pooled.sandboxed?.network.hostPorts?.updateSoon()
+  }
+
+  async #ask(askHost: AskHost, host: string, port: number): Promise<boolean> {
+    const since = performance.now()
+    const asking = askHost(host, port, this.signal)
+    const isAllowed = await (this.deadline?.pausedDuring(asking) ?? asking)
+    const isLate = isAllowed && !this.hosts.isOver && performance.now() - since > RULE_ANSWER_MS
+    // A client that gave up cannot be told from one that had nothing more to say.
+    if (isLate && (await this.#traffic?.hasUnsent())) {
+      this.noteUnreachable(
+        `A client hung up while the user was asked about ${hostKeyOf(host, port)}. What it had sent was then passed on, even if it reported a timeout.`,
+      )
+    }
+    return isAllowed
   }
 }

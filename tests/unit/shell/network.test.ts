@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { matchesHost } from '../../../src/main/policy/matching.ts'
 import { has, hasBubblewrap, hostServer, ok, openShell, useHome } from './harness.ts'
 
@@ -146,6 +146,35 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     await expect.poll(() => requests.map(({ url }) => url)).toEqual(['/1', '/2', '/3', '/4'])
   })
 
+  test('an upload reaches a slow server whole, and the model is told of one that stops reading', async () => {
+    const { server, port } = await hostServer()
+    let [bytes, isReading] = [0, true]
+    server.removeAllListeners('connection').on('connection', (socket) => {
+      onTestFinished(() => socket.destroy())
+      socket.on('data', (chunk) => {
+        bytes += chunk.length
+        socket.pause()
+        if (isReading) setTimeout(() => socket.resume(), 10)
+      })
+    })
+    const { text } = openShell({ askHost: allow })
+    const target = `/dev/tcp/127.0.0.1/${port}`
+    expect(await text(`head -c 8000000 /dev/zero >${target}`)).toBe('[exit status 0]')
+    await expect.poll(() => bytes, { timeout: 20_000 }).toBe(8_000_000)
+    isReading = false
+    expect(await text(`timeout 1 cat /dev/zero >${target}`)).toContain('stopped reading')
+  })
+
+  test('late answers add up, so that a command gets through two servers', async () => {
+    const [first, second] = [await hostServer(), await hostServer()]
+    const { text, askHost } = openShell({ askHost: () => delay(1500, true) })
+    const command = `curl -s -m 0.6 -o /dev/null ${first.url} && curl -s -m 0.6 ${second.url}`
+    await text(command)
+    await text(command)
+    expect(await text(command)).toBe(ok('from the host'))
+    expect(askHost).toHaveBeenCalledTimes(2)
+  })
+
   test('a request is said to be unsent only if it is', async () => {
     const [first, second] = [await hostServer(), await hostServer()]
     const askHost = (_host, port) => delay(port === first.port ? 1000 : 1600, true)
@@ -153,7 +182,9 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     const post = ({ url }) => `curl -s -m 0.3 --noproxy '*' -d a ${url}`
     expect(await text(`${post(first)}; ${post(second)}`)).toContain('nothing reached')
     expect([...first.requests, ...second.requests]).toEqual([])
-    expect(await text(`sleep 30 & ${post(first)}`)).toContain('may have been sent')
+    expect(await text(`sleep 30 & ${post(first)}`)).toContain('was then passed on')
+    expect(await text(`${post(second)}; sleep 2`)).toContain('was then passed on')
+    expect([first, second].map(({ requests }) => requests.length)).toEqual([1, 1])
   })
 
   test('a background client’s question outlasts it too, until it is stopped', async () => {

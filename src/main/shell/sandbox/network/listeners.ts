@@ -9,7 +9,7 @@ export interface Listener {
   bound: string
 }
 
-const LISTENING = '0A'
+const [LISTENING, HAS_CLOSED, PEER_HAS_CLOSED] = ['0A', '04', '08']
 const TABLES = ['tcp', 'tcp6']
 const IPV6_NAMES: Record<string, string> = {
   ['0'.repeat(32)]: '::',
@@ -52,6 +52,15 @@ export const callersOf = async (pid: number, port: number): Promise<string[]> =>
   rowsOf(await readTables(pid)).flatMap((fields) =>
     portOf(fields[2]) === port ? (fields[9] ?? []) : [],
   )
+
+/** How many connections to these ports have been closed by their clients alone. */
+export const hangUpsAt = async (pid: number, ports: Set<number>): Promise<number> =>
+  rowsOf(await readTables(pid)).filter(
+    ([, local, remote, state]) =>
+      (state === PEER_HAS_CLOSED && ports.has(portOf(local))) ||
+      // The client's last packet waits behind its data.
+      (state === HAS_CLOSED && ports.has(portOf(remote))),
+  ).length
 
 /** The loopback addresses at which a server answers. */
 export function loopbacksOf({ bound }: Listener): string[] {

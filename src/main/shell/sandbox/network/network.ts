@@ -17,8 +17,10 @@ export interface Failures {
 /** A network from some moment on. */
 export interface Traffic {
   failures(): Failures
-  /** Waits a moment for what a client sent just before it ended, which is still on its way out. */
-  delivered(): Promise<void>
+  /** Whether a client has hung up on a way out, and not all that it sent has left. */
+  hasUnsent(): Promise<boolean>
+  /** Changes while bytes leave. */
+  sentBytes(): number
 }
 
 /** What the sandboxed shells of one conversation share. */

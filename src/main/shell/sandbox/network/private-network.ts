@@ -2,10 +2,10 @@ import { once } from 'node:events'
 import { existsSync, realpathSync, writeFileSync } from 'node:fs'
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Mount } from '../layout.ts'
 import { HostPorts, publishedPorts } from './host-ports.ts'
-import { callersOf, listenersOf, loopbacksOf, readNetworkFile, socketsOf } from './listeners.ts'
+import { callersOf, hangUpsAt, listenersOf, loopbacksOf } from './listeners.ts'
+import { readNetworkFile, socketsOf } from './listeners.ts'
 import { NAME_SERVER, NAMED_PORTS, NameServer, RESOLV_CONF } from './names.ts'
 import { splice, type Network, type Owner, type Traffic } from './network.ts'
 import type { NetworkProxy } from './proxy.ts'
@@ -16,7 +16,6 @@ export type { NetworkPrograms }
 const PROXY_PORT = 28080
 const JAVA_PROXY_PORT = 28081
 const RESOLV_PATH = '/etc/resolv.conf'
-const MAX_DELIVERY_MS = 250
 
 /** One of the kernel's counters for a network, which /proc gives as a row of names over a row of numbers. */
 function counterIn(snmp: string, protocol: string, name: string): number {
@@ -119,10 +118,13 @@ export class PrivateNetwork implements Network {
           names,
         }
       },
-      delivered: async () => {
-        const end = performance.now() + MAX_DELIVERY_MS
-        while (this.#counters().sending > before.sending && performance.now() < end) await delay(1)
+      hasUnsent: async () => {
+        // The counters cost microseconds, and nearly always settle it.
+        if (this.#counters().sending <= before.sending) return false
+        const ports = [PROXY_PORT, JAVA_PROXY_PORT, ...NAMED_PORTS, ...this.hostPorts.ports]
+        return (await hangUpsAt(this.#pid, new Set(ports))) > this.#drained()
       },
+      sentBytes: () => [...this.#relays.outgoing].reduce((sum, each) => sum + each.bytesRead, 0),
     }
   }
 
@@ -148,13 +150,15 @@ export class PrivateNetwork implements Network {
     this.#closeBridges(() => true)
   }
 
+  #drained = (): number => [...this.#relays.outgoing].filter((each) => each.readableEnded).length
+
   #counters() {
     const snmp = readNetworkFile(this.#pid, 'snmp')
     return {
       noRoutes: counterIn(snmp, 'Ip', 'OutNoRoutes'),
       refusals: counterIn(snmp, 'Tcp', 'AttemptFails'),
       // The kernel counts a relay's socket until the far end has closed too.
-      sending: counterIn(snmp, 'Tcp', 'CurrEstab') - this.#relays.drained.size,
+      sending: counterIn(snmp, 'Tcp', 'CurrEstab') - this.#drained(),
     }
   }
 

@@ -141,7 +141,8 @@ export class NetworkProxy {
       const socket = await this.#connect(clients, host, port)
       if ('reason' in socket) return socket
       const isOver = () => clients.every(({ signal }) => signal.aborted)
-      const close = () => isOver() && socket.destroy()
+      // A client that has hung up may have its last bytes in the buffer.
+      const close = () => isOver() && (from.readableEnded ? socket.destroySoon() : socket.destroy())
       for (const { signal } of clients) {
         signal.addEventListener('abort', close)
         socket.on('close', () => signal.removeEventListener('abort', close))

@@ -30,8 +30,8 @@ const LOG_LINE = /\b(relay\d+)(?:\[(\d+)\] N listening on| ended$)/
  */
 export class Relays {
   readonly ended: Promise<void>
-  /** The open connections from inside whose clients have sent all, and of which all has been read. */
-  readonly drained = new Set<Socket>()
+  /** The open connections from inside. */
+  readonly outgoing = new Set<Socket>()
   readonly #process: ChildProcess
   readonly #socat: string
   /** A socket's path may be only 107 bytes long, so the folder is named by its descriptor. */
@@ -97,8 +97,7 @@ export class Relays {
     if (!this.isRunning) return undefined
     const name = this.#nextName()
     const server = createServer({ allowHalfOpen: true }, (socket) => {
-      socket.on('end', () => this.drained.add(socket))
-      socket.on('close', () => this.drained.delete(socket))
+      this.outgoing.add(socket.on('close', () => this.outgoing.delete(socket)))
       onConnection(socket.on('error', () => socket.destroy()))
     })
     void this.ended.then(() => server.close())
