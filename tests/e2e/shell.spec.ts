@@ -18,6 +18,7 @@ test('a command that reaches for a host waits until I allow it', async ({ app, m
   await app.approve()
 
   await expect(app.chat).toContainText('Fetched.')
+  await expect(app.chat).toContainText('Allowed to reach 127.0.0.1')
   expect(model.lastToolResult()).toBe('from the site\n[exit status 0]')
   site.close()
 })

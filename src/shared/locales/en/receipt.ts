@@ -27,7 +27,7 @@ export const receipt = {
   commit: 'Commit',
   earlierCommits_one: '{{count}} earlier commit',
   earlierCommits_other: '{{count}} earlier commits',
-  hosts: 'Reached {{hosts}}',
+  hosts: 'Allowed to reach {{hosts}}',
   undone: 'This turn has been undone.',
   cost: 'This turn: ${{amount}}',
   noTests: 'No test command was seen',

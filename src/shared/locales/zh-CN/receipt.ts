@@ -29,7 +29,7 @@ export const receipt: typeof english = {
   commit: '提交',
   earlierCommits_one: '此前还有 {{count}} 个提交',
   earlierCommits_other: '此前还有 {{count}} 个提交',
-  hosts: '访问了 {{hosts}}',
+  hosts: '获准访问 {{hosts}}',
   undone: '本轮已撤销。',
   cost: '本轮：${{amount}}',
   noTests: '未见运行测试命令',
