@@ -1,6 +1,6 @@
 import { checkKey } from '../../shared/checks.ts'
 import type { ChangeSummary } from '../../shared/changes.ts'
-import { hostsReachedIn } from '../../shared/hosts-reached.ts'
+import { hostsAllowedIn } from '../../shared/hosts-allowed.ts'
 import type { Entry, ResultDetails } from '../../shared/log.ts'
 import { textIn } from '../../shared/replies.ts'
 import { callsIn } from '../log/history.ts'
@@ -28,7 +28,7 @@ function evidenceIn(entries: readonly Entry[]): Pick<ResultDetails, 'checks' | '
     })),
   )
   const latest = [...new Map(checks.map((check) => [checkKey(check), check])).values()]
-  const hosts = [...new Set(entries.flatMap(hostsReachedIn))]
+  const hosts = [...new Set(entries.flatMap(hostsAllowedIn))]
   return { ...(latest.length > 0 && { checks: latest }), ...(hosts.length > 0 && { hosts }) }
 }
 

@@ -2,7 +2,7 @@
 import type { ChangeSummary } from '../../../shared/changes.ts'
 import { type Check, checkKey } from '../../../shared/checks.ts'
 import type { Commit } from '../../../shared/git-changes.ts'
-import { hostsReachedIn } from '../../../shared/hosts-reached.ts'
+import { hostsAllowedIn } from '../../../shared/hosts-allowed.ts'
 import type { Entry } from '../../../shared/log.ts'
 
 export interface Evidence extends Check {
@@ -92,7 +92,7 @@ export function factsAfter(before: Facts, entry: Entry): Facts {
     const { cost } = entry.usage
     facts = { ...facts, cost: cost === null || facts.cost === null ? null : facts.cost + cost }
   }
-  const hosts = hostsReachedIn(entry)
+  const hosts = hostsAllowedIn(entry)
   if (hosts.length > 0) facts = { ...facts, hosts: [...new Set([...facts.hosts, ...hosts])] }
   if (entry.type === 'swept') return withChanges(facts, [entry.changes])
   if (entry.type !== 'result') return facts
