@@ -203,7 +203,7 @@ function environmentAdvice({ layout, activated, isReadOnly }: FileEvidence): str
 /** A write that is held for a shared file's copy can be cut short by a signal, as on a network disk. */
 const interruptionAdvice = ({ layout, output }: FileEvidence): string | undefined =>
   layout.hasSharedFiles && linesWith(output.split('\n'), INTERRUPTED).length > 0
-    ? 'In this sandbox a signal can, rarely, interrupt the opening of a file. Repeat the write that failed.'
+    ? 'In this sandbox a signal can, rarely, interrupt the opening or renaming of a file. Repeat the write that failed.'
     : undefined
 
 const ADVISERS = [

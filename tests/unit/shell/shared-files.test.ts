@@ -1,4 +1,5 @@
-import { chmodSync, linkSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { chmodSync, linkSync, mkdirSync, readFileSync, statSync } from 'node:fs'
+import { symlinkSync, utimesSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { hasBubblewrap, ok, openShell, useHome } from './harness.ts'
@@ -46,6 +47,46 @@ describe.skipIf(!hasBubblewrap)('installed files that a store shares (needs bubb
     expect((await run(command)).isError).toBeFalsy()
     expect(read(`project/${path}`)).toBe('new')
     expect(['store/js', 'store/python', 'store/data'].map(read)).toEqual(['old', 'old', 'old'])
+  })
+
+  test.each([
+    ['vendor/__init__.py', `mv ${dirname(PYTHON)} vendor`],
+    ['vendor/a/__init__.py', `mkdir vendor; cd ${dirname(PYTHON)}; mv ../a/ "$OLDPWD"/vendor/`],
+    ['旧 环境/share/tool/settings.json', `mv .venv '旧 环境'`],
+    ['old/lib/python3.12/site-packages/a/__init__.py', 'mv .venv old'],
+    ['a.js', 'mv node_modules/a/index.js a.js'],
+    ['a.js', `node -e "fs.renameSync('node_modules/a/index.js', 'a.js')"`],
+    ['a.js', `node -e "fs.linkSync('node_modules/a/index.js', 'a.js')"`],
+    ['a.js', 'ln -s node_modules/a/index.js link; ln -L link a.js'],
+    ['vendor/index.js', 'cp -al node_modules/a/. vendor'],
+  ])('%s changes here alone after: %s', async (path, command) => {
+    const { text, read } = installed()
+    expect(await text(`(${command})`)).toBe('[exit status 0]')
+    expect(await text(`cat '${path}'; printf new >'${path}'`)).toBe(ok('old'))
+    expect(read(`project/${path}`)).toBe('new')
+    expect(['store/js', 'store/python', 'store/data'].map(read)).toEqual(['old', 'old', 'old'])
+  })
+
+  test.each([
+    'chmod 700 node_modules/a/index.js',
+    'chmod -R 700 node_modules',
+    `node -e "fs.chmodSync(require.resolve('a'), 0o700)"`,
+  ])('get a new mode here alone, and keep their age: %s', async (command) => {
+    const { run, home, root } = installed()
+    utimesSync(join(root, JS), 1e9, 1e9)
+    const { mode } = statSync(join(root, JS))
+    await run(command)
+    expect(statSync(join(home, 'store/js')).mode).toBe(mode)
+    expect(statSync(join(root, JS))).toMatchObject({ mode: 0o100700, mtimeMs: 1e12 })
+  })
+
+  test('stay shared while they remain installed files with the same mode', async () => {
+    const { text, links } = installed()
+    const command = `chmod --reference=${JS} ${JS} && mv node_modules/a link && mv node_modules old &&
+      mv ${dirname(PYTHON)} ${dirname(PYTHON)}~ && mkdir app && mv .venv app`
+    expect(await text(command)).toBe('[exit status 0]')
+    const moved = [JS.replace('node_modules', 'old'), `app/${PYTHON.replace('/a/', '/a~/')}`]
+    expect([...moved, `app/${DATA}`].map(links)).toEqual([2, 2, 2])
   })
 
   test('stay shared while commands only read them, or write others', async () => {

@@ -4,7 +4,7 @@
 import { once } from 'node:events'
 import { closeSync, openSync } from 'node:fs'
 import { connect } from 'node:net'
-import { HOLD_WRITES } from './shared-files.ts'
+import { HOLD_CALLS } from './held-calls.ts'
 
 /**
  * Its arguments are a folder for its socket, steps of four words, `--` and the sandbox's command.
@@ -32,7 +32,7 @@ const SCRIPT = String.raw`
     attach(call(432, $layer, 1, 0), "$place/view");
     push @layers, $layer;
   }
-  ${HOLD_WRITES}
+  ${HOLD_CALLS}
   delete $ENV{PERL_BADLANG};
   $folder = shift;
   while (($step = shift) ne "--") {
@@ -45,11 +45,11 @@ const SCRIPT = String.raw`
   chdir $folder and socket(SERVER, 1, 1, 0) and bind(SERVER, pack("S a108", 1, "stage.sock")) and listen(SERVER, 8) or die "$!\n";
   $SIG{CHLD} = sub { wait; exit($? & 127 ? 128 + ($? & 127) : $? >> 8) };
   vec($waited, fileno(SERVER), 1) = 1;
-  hold_writes() if -S "shared.sock";
+  hold_calls() if -S "shared.sock";
   fork or exec @ARGV or die "$!\n";
   while (1) {
     select($ready = $waited, undef, undef, undef) > 0 or next;
-    pass_write(), next unless vec($ready, fileno(SERVER), 1);
+    pass_call(), next unless vec($ready, fileno(SERVER), 1);
     accept(CLIENT, SERVER) or next;
     syscall(431, $_, 7, 0, 0, 0) for @layers;
     close CLIENT;
