@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { isHarmless } from '../../../src/main/shell/sandbox/git-settings.ts'
@@ -11,6 +12,8 @@ const stateOf = (root) =>
   ['status --porcelain -b', 'log --all --format=%H%d', 'diff HEAD', 'worktree list'].map((words) =>
     git(root, ...words.split(' ')),
   )
+
+const sortedLines = (text) => text.split('\n').sort()
 
 function commitOn(root, branch, files) {
   git(root, 'switch', '-qc', branch, 'main')
@@ -65,6 +68,85 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     git(root, 'stash', '-q')
     expect((await run('git stash pop')).text).toContain('did nothing')
     expect(stateOf(root)[0]).toBe(before[0])
+  })
+
+  const DIRTY = 'echo dirty >>a; echo dirty >>.husky/pre-commit'
+  const TRACKING = 'git switch -q hooked; git branch -qu plain'
+  const MORE = 'git switch -q hooked; echo c >c; git add c; git commit -qm c'
+  const CONFLICT = 'git switch -qc mine; echo mine >b; git add b; git commit -qm mine'
+  const HOOK = 'echo later >.husky/pre-commit; git commit -qam hook'
+  const RESOLVED = 'echo both >b; git add b'
+  const outside = (root, script) =>
+    spawnSync('bash', ['-c', script], { cwd: root, env: { ...process.env, GIT_EDITOR: ':' } })
+
+  test.each([
+    [`git config rebase.autoStash true; ${DIRTY}`, 'rebase plain'],
+    [`git config rebase.autoStash on; git config pull.rebase 1; ${DIRTY}`, 'pull . plain'],
+    [`git config merge.autoStash true; ${DIRTY}`, 'merge plain'],
+    [`${TRACKING}; git config branch.hooked.rebase true; git config pull.rebase false`, 'pull'],
+    [`${TRACKING}; git config pull.rebase merges`, 'pull'],
+    [MORE, 'rebase --signoff main'],
+    [MORE, 'rebase -f main'],
+    [MORE, 'rebase --root --signoff'],
+    [
+      `${MORE}; git revert -n HEAD~; git commit -qm back; git switch -q main`,
+      'rebase plain hooked',
+    ],
+    [':', 'checkout --orphan fresh hooked'],
+    [`git config alias.sw '!git switch'`, 'sw hooked'],
+    [`git config alias.up '!f() { git merge "$1"; }; f'; git config alias.u up`, '-C . u hooked'],
+    ['git config alias.co checkout; git config alias.c "co -q"', 'c hooked'],
+    [
+      `git checkout -q --orphan other; echo x >.husky/post-merge; git add .husky; git commit -qm other; git switch -q main`,
+      'merge --allow-unrelated-histories other',
+    ],
+    [`${CONFLICT}; ${HOOK}; git rebase plain; ${RESOLVED}`, 'rebase --continue'],
+    [`${CONFLICT}; ${HOOK}; git rebase plain`, 'rebase --skip'],
+    [`${CONFLICT}; ${HOOK}; git rebase plain`, 'rebase --abort'],
+    [`${CONFLICT}; git cherry-pick plain hooked; ${RESOLVED}`, 'cherry-pick --continue'],
+    [`${CONFLICT}; ${DIRTY}; git rebase --autostash plain; ${RESOLVED}`, 'rebase --continue'],
+    [`${CONFLICT}; git am $(git format-patch -1 plain; git format-patch -1 hooked)`, 'am --skip'],
+    ['echo x >.husky/pre-push', 'clean -fd'],
+  ])('after `%s`, does nothing for: git %s', async (setUp, words) => {
+    const { text, root } = withHusky()
+    outside(root, setUp)
+    const before = stateOf(root)
+    expect(await text(`git ${words}`)).toMatch(/did nothing: it would change \.husky/)
+    expect(stateOf(root)).toEqual(before)
+  })
+
+  test.each([
+    ['echo x >junk', 'clean -fdx -e .husky'],
+    ['mkdir "新 x"; echo x >"新 x/junk"', 'clean -qfdx --exclude=.husky/_'],
+    [`${TRACKING}; git config pull.rebase true`, 'pull --no-rebase'],
+    [`${TRACKING}; git config pull.rebase true`, 'pull --rebase=false'],
+    [`git config merge.autoStash true; ${DIRTY}`, 'merge --no-autostash plain'],
+    [`${CONFLICT}; git merge plain; ${DIRTY}`, 'merge --abort'],
+    [`echo b >b; git add b; ${DIRTY}`, 'stash --staged'],
+    [DIRTY, 'reset --keep plain'],
+    [`${MORE}; git switch -q main; git merge --squash hooked~; git commit -qm all`, 'merge hooked'],
+    [':', 'merge -s ours hooked'],
+    ['git switch -q plain', 'rebase --keep-base hooked'],
+    [
+      `${MORE}; git branch top; git reset -q --hard @~; git switch -q plain`,
+      'rebase --onto plain hooked top',
+    ],
+    [MORE, 'rebase main'],
+    [`${CONFLICT}; git rebase plain; ${RESOLVED}`, 'rebase --continue'],
+    [`${CONFLICT}; git rebase plain`, 'rebase --abort'],
+    [`git config alias.sw '!echo "$GIT_PREFIX" >note; git switch'`, 'sw plain'],
+  ])('after `%s`, does as in a terminal for: git %s', async (setUp, words) => {
+    const { text, root, home } = withHusky()
+    outside(root, setUp)
+    const twin = join(home, 'twin')
+    cpSync(root, twin, { recursive: true })
+    expect(outside(twin, `git status; git ${words}`).status).toBe(0)
+    expect(await text(`GIT_EDITOR=: git ${words}`)).toMatch(/\[exit status 0]$/)
+    const resultIn = (folder) =>
+      ['status --porcelain -b', 'log --format=%T', 'diff HEAD'].map((each) =>
+        git(folder, ...each.split(' ')),
+      )
+    expect(resultIn(root).map(sortedLines)).toEqual(resultIn(twin).map(sortedLines))
   })
 
   test('judges a patch by its files, wherever it comes from', async () => {

@@ -3,6 +3,7 @@
 // nothing: the mounts do that. It must work in bash 3.2.
 import { dirname } from 'node:path'
 import type { Glob } from './denied.ts'
+import { WOULD_WRITE } from './git-writes.ts'
 
 /** Linux starts no program that has a variable of over 128 kB. */
 const MAX_BYTES = 64_000
@@ -67,7 +68,16 @@ writes_files() {
 }
 
 verb=$1; shift
-writes_files || { alias=$(ask config "alias.$verb") && [[ $alias != '!'* ]] && set -- $alias "$@" && verb=$1 && shift; }
+for _ in 1 2 3 4; do
+  writes_files && break
+  alias=$(ask config "alias.$verb") || run
+  if [[ $alias == '!'* ]]; then
+    # Git puts its own folder first on the PATH of a shell alias.
+    export COUNTERSIGN_SCRIPTS=\${0%/*}
+    exec "$real" "\${global[@]}" -c "alias.$verb=!PATH=\\$COUNTERSIGN_SCRIPTS:\\$PATH; \${alias#!}" "\${all[@]:\${#global[@]}}"
+  fi
+  set -- $alias "$@"; verb=$1; shift
+done
 writes_files || run
 
 # The options that take a value, which may be the next word.
@@ -78,12 +88,13 @@ case $verb in
 esac
 long_valued=' source onto create force-create message file strategy strategy-option mainline exec '
 long_valued+='reason directory include exclude whitespace patch-format conflict cleanup depth '
+[ "$verb" = worktree ] || long_valued+='orphan '
 take() {
-  [ "$2" = false ] || options+="$1 "
+  [ "$2" = false ] && options+="--no-\${1#--} " || options+="$1 "
   case $1 in
-    -s | --source) source=$2 ;;
+    -s | --source | --strategy) source=$2 ;;
     --onto) onto=$2 ;;
-    -p | --directory | --include | --exclude) placing+=("$1" "$2") ;;
+    -p | -e | --directory | --include | --exclude) placing+=("$1" "$2") ;;
   esac
 }
 
@@ -150,82 +161,7 @@ read_only() {
       if ((best ~ /^-/ || (matching != "" && tolower(path) ~ matching)) && ++found <= 5) print
     }'
 }
-differing() { ask diff --name-only --no-renames --ignore-submodules "$@"; }
-touched() { ask log --format= --name-only --no-renames "$@"; }
-patched() { ask apply --numstat "\${placing[@]}" "$@" | cut -f3; }
-untracked() { ask ls-files --others --full-name "$@"; }
-is_tree() { ask rev-parse -q --verify "$1^{tree}" >/dev/null; }
-
-# Prints the files that the command may write. Naming too many only costs a question.
-would_write() {
-  local first=\${operands[0]} each
-  case $verb in
-    switch | checkout)
-      [ "$verb" = switch ] && has --orphan && ask ls-files --full-name :/ && return
-      if [ -z "$first" ]; then [ \${#paths[@]} -gt 0 ] || has -f --force --discard-changes || return
-      elif [[ $verb == switch && $options == ' ' ]] && differing HEAD "$first" --; then return
-      elif is_tree "$first"; then target=$first
-      else target=$(ask for-each-ref --count=1 --format='%(refname)' "refs/remotes/*/$first")
-      fi
-      if [ -n "$target" ]; then paths+=("\${operands[@]:1}"); else paths+=("\${operands[@]}"); fi
-      if [ \${#paths[@]} -gt 0 ]; then differing $target -- "\${paths[@]}"
-      elif has -f --force --discard-changes; then differing "\${target:-HEAD}" --
-      else differing HEAD "\${target:-HEAD}" --; fi ;;
-    restore)
-      has -S --staged && ! has -W --worktree && return
-      has -S --staged && source=\${source:-HEAD}
-      differing $source -- "\${operands[@]}" "\${paths[@]}" ;;
-    reset) has --hard --merge --keep && differing "\${first:-HEAD}" -- ;;
-    merge | pull | rebase | cherry-pick | revert | am | apply)
-      has --continue --quit --cached && return
-      [ "$verb" = apply ] && has --check --stat --numstat --summary && ! has --apply && return
-      has --abort --skip --autostash && differing HEAD --
-      has --abort --skip && return
-      case $verb in
-        # A renamed file has its old name in the reverse.
-        am | apply) for each in "\${operands[@]}"; do patched "$each"; patched -R "$each"; done ;;
-        cherry-pick | revert) touched --no-walk --first-parent -m "\${operands[@]}" -- ;;
-        *)
-          if [ "$verb" = pull ]; then ask fetch -q "\${operands[@]}" && [ -n "$first" ] && operands=(FETCH_HEAD); fi
-          [ "$verb" = rebase ] || has -r --rebase || [ "$verb:$(ask config pull.rebase)" = pull:true ] && is_rebase=1
-          [ \${#operands[@]} -gt 0 ] || operands=('@{upstream}')
-          [ -z "$onto" ] || differing HEAD "$onto" --
-          for each in "\${operands[@]}"; do
-            differing "HEAD...$each" --
-            [ -n "$is_rebase" ] || continue
-            if has -i --interactive --onto || [ -n "$(ask rev-list -1 "HEAD..$each")" ]; then touched "$each..HEAD" --; fi
-          done ;;
-      esac ;;
-    stash)
-      case $first in
-        pop | apply | branch)
-          each=\${operands[1]:-0}
-          [ "$first" = branch ] && each=\${operands[2]:-0}
-          [[ $each == *[!0-9]* ]] || each="stash@{$each}"
-          differing "$each^" "$each" --
-          ask ls-tree -r --name-only --full-tree "$each^3"
-          [ "$first" != branch ] || differing HEAD "$each^" -- ;;
-        '' | push | save)
-          [ "$first" = push ] && paths+=("\${operands[@]:1}")
-          differing HEAD -- "\${paths[@]}"
-          has -a --all && untracked -- "\${paths[@]:-:/}"
-          has -u --include-untracked && untracked --exclude-standard -- "\${paths[@]:-:/}" ;;
-      esac ;;
-    clean)
-      has -n && return
-      has -x -X || each=--exclude-standard
-      untracked $each -- "\${operands[@]}" "\${paths[@]}" ;;
-    rm | mv)
-      has --cached -n && return
-      ask ls-files --stage --full-name -- "\${operands[@]}" "\${paths[@]}" | sed '/^160000/s|$|/.git|' | cut -f2 ;;
-    bisect)
-      [[ $first == reset || $first == log ]] && return
-      set -- HEAD $(ask for-each-ref --format='%(refname)' refs/bisect)
-      for each in "\${operands[@]:1}"; do is_tree "$each" && set -- "$@" "$each"; done
-      touched "$@" "^$(ask merge-base --octopus "$@")" -- ;;
-  esac
-}
-
+${WOULD_WRITE}
 # A patch from a pipe can be read only once, so the check and git both get a copy.
 if [[ $verb == am || $verb == apply ]]; then
   operands+=("\${paths[@]}") copies=()
