@@ -97,7 +97,7 @@ export class BackgroundCommand {
     const completion = await this.running.completion.catch(() => undefined)
     await (completion?.hasLeftovers ? shell.ended : shell.end())
     await this.running.settle(true).catch(() => {})
-    await this.running.awaitNetwork({ ...completion, hasLeftovers: false })
+    if (!this.#wasStopped) await this.running.awaitNetwork({ ...completion, hasLeftovers: false })
     this.running.finish()
     for (const timer of [...this.#timers, this.#nextScan]) clearTimeout(timer)
     // With no process left, this closes the bridges to its ports.

@@ -1,27 +1,27 @@
-// In a terminal the system goes on sending for a client that has hung up. Here the app does, and
-// only for as long as the command counts as running.
+// A client may connect, send and end before the proxy has heard of it. The proxy lets a connection
+// out only for a command that is running, so the command waits for that.
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Traffic } from './sandbox/network/network.ts'
 
 /** A question that is open for longer is with the person, and not with their rules. */
 export const RULE_ANSWER_MS = 250
-const MAX_IDLE_MS = 2000
-const MAX_MS = 30_000
+const MAX_MS = 2000
 
-/** Waits for what a command's clients sent before they ended. False if a server would not take it. */
-export async function awaitDelivery(
-  traffic: Traffic,
-  isAsking: () => boolean,
-  signal: AbortSignal,
-): Promise<boolean> {
+interface Sender {
+  traffic: Traffic | undefined
+  opening: Set<unknown>
+  isAsking(): boolean
+}
+
+export async function awaitConnections(sender: Sender, signal: AbortSignal): Promise<void> {
+  const { traffic, opening } = sender
   const start = performance.now()
-  let last = { bytes: -1, at: start }
-  while (!signal.aborted && (await traffic.hasUnsent())) {
-    const [bytes, now] = [traffic.sentBytes(), performance.now()]
-    if (isAsking() && now - start > RULE_ANSWER_MS) break
-    if (bytes !== last.bytes) last = { bytes, at: now }
-    if (now - last.at > MAX_IDLE_MS || now - start > MAX_MS) return false
-    await delay(1 + (now - start) / 10)
+  // The order matters: a connection passes from the first to the second.
+  const isOnItsWay = async () =>
+    (traffic?.mayHaveUnseen() && (await traffic.hasUnsent())) || opening.size > 0
+  while (!signal.aborted && (await isOnItsWay())) {
+    const waited = performance.now() - start
+    if (waited > (sender.isAsking() ? RULE_ANSWER_MS : MAX_MS)) return
+    await delay(1 + waited / 10)
   }
-  return true
 }

@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events'
+import type { Socket } from 'node:net'
 import type { CommandEffect } from '../../shared/effects.ts'
 import type { Deadline } from './deadline.ts'
-import { awaitDelivery, RULE_ANSWER_MS } from './delivery.ts'
+import { awaitConnections, RULE_ANSWER_MS } from './delivery.ts'
 import { HostAnswers, type LateAnswers } from './host-answers.ts'
 import { hostKeyOf, type Failures, type Traffic } from './sandbox/network/network.ts'
 import type { ProxyClient } from './sandbox/network/proxy.ts'
@@ -55,6 +56,8 @@ export class RunningCommand implements ProxyClient {
   readonly unreachable: string[] = []
   /** Likewise, the changes that the sandbox did not keep. */
   readonly reverted: Reverted[] = []
+  readonly opening = new Set<Socket>()
+  hasEndedByItself = false
   /** When its last report was made, or else when it began. */
   reportedAt = Date.now()
   deadline: Deadline | undefined
@@ -110,11 +113,12 @@ export class RunningCommand implements ProxyClient {
     return failures
   }
 
-  /** Once it has ended: waits for its last bytes to leave, and for the answers that it was after. */
+  /** Once it has ended: waits for its last connections, and for the answers that it was after. */
   async awaitNetwork(completion: Partial<Completion>, signal = this.signal): Promise<void> {
-    const traffic = completion.hasLeftovers ? undefined : this.#traffic
-    if (traffic && !(await awaitDelivery(traffic, () => this.hosts.isAsking, signal))) {
-      this.noteUnreachable('A server stopped reading, so the end of what was sent did not arrive.')
+    if (!completion.hasLeftovers) {
+      const isAsking = () => this.hosts.isAsking
+      await awaitConnections({ traffic: this.#traffic, opening: this.opening, isAsking }, signal)
+      this.hasEndedByItself = !signal.aborted
     }
     await this.hosts.awaitOpen(completion, signal)
   }

@@ -146,23 +146,60 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     await expect.poll(() => requests.map(({ url }) => url)).toEqual(['/1', '/2', '/3', '/4'])
   })
 
-  test('an upload reaches a slow server whole, and the model is told of one that stops reading', async () => {
+  async function pausedServer() {
     const { server, port } = await hostServer()
-    let [bytes, isReading] = [0, true]
+    const got = { bytes: 0, isClosed: false }
+    const { promise: reading, resolve: read } = Promise.withResolvers()
     server.removeAllListeners('connection').on('connection', (socket) => {
       onTestFinished(() => socket.destroy())
-      socket.on('data', (chunk) => {
-        bytes += chunk.length
-        socket.pause()
-        if (isReading) setTimeout(() => socket.resume(), 10)
-      })
+      socket.on('error', () => {})
+      void reading.then(() => socket.on('data', (chunk) => (got.bytes += chunk.length)))
+      socket.on('end', () => (got.isClosed = true))
     })
+    return { port, got, read }
+  }
+
+  /** Fills every buffer on the way, and prints how much they took. */
+  const fill = (port) => `perl -MIO::Socket -e '$s = IO::Socket::INET->new("127.0.0.1:${port}");
+    $s->blocking(0); for (1..60) { $n += $w while $w = syswrite($s, "x" x 65536); select(undef, undef, undef, .01) }
+    print "sent $n\\n"'`
+
+  test('an upload arrives whole at a server that reads only after the command has ended', async () => {
+    const [{ port, got, read }, other] = [await pausedServer(), await hostServer()]
+    const { text } = openShell({ askHost: async (_, at) => at === port || delay(1500, false) })
+    const result = await text(`curl -s -m 0.1 ${other.url}; ${fill(port)}`)
+    read()
+    const bytes = Number(/^sent (\d+)/.exec(result)[1])
+    await expect.poll(() => got, { timeout: 20_000 }).toEqual({ bytes, isClosed: true })
+  })
+
+  test('an upload is cut when its command times out', async () => {
+    const { port, got, read } = await pausedServer()
+    const { text } = openShell({ askHost: allow })
+    const result = await text(`${fill(port)}; sleep 300`, { timeout: 3 })
+    read()
+    await expect.poll(() => got.isClosed, { timeout: 20_000 }).toBe(true)
+    expect(got.bytes).toBeLessThan(Number(/^sent (\d+)/.exec(result)[1]))
+  })
+
+  test('a last send arrives although another command’s connection has closed meanwhile', async () => {
+    const { port, requests } = await hostServer()
     const { text } = openShell({ askHost: allow })
     const target = `/dev/tcp/127.0.0.1/${port}`
-    expect(await text(`head -c 8000000 /dev/zero >${target}`)).toBe('[exit status 0]')
-    await expect.poll(() => bytes, { timeout: 20_000 }).toBe(8_000_000)
-    isReading = false
-    expect(await text(`timeout 1 cat /dev/zero >${target}`)).toContain('stopped reading')
+    for (const path of ['1', '2', '3']) {
+      await text(`exec 3<>${target}; until [ -e ${path} ]; do sleep .05; done`, {
+        background: true,
+      })
+      await text(`touch ${path}; sleep .4; printf 'GET /${path} HTTP/1.0\\r\\n\\r\\n' >${target}`)
+    }
+    await expect.poll(() => requests.map(({ url }) => url)).toEqual(['/1', '/2', '/3'])
+  })
+
+  test('a background client’s open question is not another command’s concern', async () => {
+    const { url } = await hostServer()
+    const { text } = openShell({ askHost: () => new Promise(() => {}) })
+    await text(`while :; do curl -s --noproxy '*' -m 0.5 ${url}; done`, { background: true })
+    expect(await text('sleep 1.2; echo one')).toBe(ok('one'))
   })
 
   test('late answers add up, so that a command gets through two servers', async () => {

@@ -19,8 +19,8 @@ export interface Traffic {
   failures(): Failures
   /** Whether a client has hung up on a way out, and not all that it sent has left. */
   hasUnsent(): Promise<boolean>
-  /** Changes while bytes leave. */
-  sentBytes(): number
+  /** False if every connection that has been made since has reached the app. */
+  mayHaveUnseen(): boolean
 }
 
 /** What the sandboxed shells of one conversation share. */

@@ -120,11 +120,11 @@ export class PrivateNetwork implements Network {
       },
       hasUnsent: async () => {
         // The counters cost microseconds, and nearly always settle it.
-        if (this.#counters().sending <= before.sending) return false
+        if (this.#counters().sending <= 0) return false
         const ports = [PROXY_PORT, JAVA_PROXY_PORT, ...NAMED_PORTS, ...this.hostPorts.ports]
         return (await hangUpsAt(this.#pid, new Set(ports))) > this.#drained()
       },
-      sentBytes: () => [...this.#relays.outgoing].reduce((sum, each) => sum + each.bytesRead, 0),
+      mayHaveUnseen: () => this.#counters().unseen !== before.unseen,
     }
   }
 
@@ -159,6 +159,8 @@ export class PrivateNetwork implements Network {
       refusals: counterIn(snmp, 'Tcp', 'AttemptFails'),
       // The kernel counts a relay's socket until the far end has closed too.
       sending: counterIn(snmp, 'Tcp', 'CurrEstab') - this.#drained(),
+      // These are on their way to the app, or went to the commands' own servers.
+      unseen: counterIn(snmp, 'Tcp', 'PassiveOpens') - this.#relays.outgoingCount,
     }
   }
 

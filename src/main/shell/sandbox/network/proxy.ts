@@ -16,6 +16,10 @@ export interface ProxyClient {
   pids(): number[]
   /** Aborted when the command is over, which closes its connections. */
   readonly signal: AbortSignal
+  /** It was not stopped, so what its clients sent before they ended is still passed on. */
+  readonly hasEndedByItself?: boolean
+  /** The proxy keeps here the connections that may be this command's, until they lead somewhere. */
+  readonly opening?: Set<Socket>
 }
 
 /** What the proxy needs of a network. `host` is the name by which this machine was called. */
@@ -29,6 +33,9 @@ type Refusal = { status?: 400 | 403 | 407 | 502; reason: string }
 
 const DENIED: Refusal = { status: 403, reason: 'The user did not allow this host.' }
 const LOGIN_HEADER = { 'proxy-authenticate': 'Basic realm="sandbox"', connection: 'close' }
+
+/** How long a slow server gets for what was sent before a command ended. */
+const LINGER_MS = 300_000
 
 const loginIn = (header = ''): string => header.split(' ')[1] ?? ''
 
@@ -44,6 +51,23 @@ function javaSettings({ javaProxyPort, hostPorts }: Network): string {
   return [...proxies, ...loopback, '-Daether.connector.http.useSystemProperties=true'].join(' ')
 }
 
+/** A connection lasts until the last of these commands is over, and what it has sent has left. */
+function closeAfter(clients: ProxyClient[], from: Socket, to: Socket): void {
+  const close = (): void => {
+    if (!clients.every(({ signal }) => signal.aborted)) return
+    if (!clients.some(({ hasEndedByItself }) => hasEndedByItself)) return void to.destroy()
+    const timer = setTimeout(() => to.destroy(), LINGER_MS).unref()
+    to.on('close', () => clearTimeout(timer))
+    if (from.readableEnded) to.destroySoon()
+    else from.once('end', () => to.destroySoon())
+  }
+  for (const { signal } of clients) {
+    signal.addEventListener('abort', close)
+    to.on('close', () => signal.removeEventListener('abort', close))
+  }
+  close()
+}
+
 /**
  * The only way out of the sandbox. Each shell has its own login, which tells who is asking. A
  * connection without one is taken to be from every command that is connected to that port.
@@ -53,6 +77,8 @@ export class NetworkProxy {
   readonly #server = createServer({ requestTimeout: 0 })
   readonly #clients = new Map<string, () => ProxyClient | undefined>()
   readonly #withoutLogin = new WeakMap<Socket, Promise<ProxyClient[]>>()
+  /** Whose `opening` holds each connection. */
+  readonly #awaitedBy = new WeakMap<Socket, ProxyClient[]>()
   readonly #network: () => Loopback | undefined
 
   constructor(network: () => Loopback | undefined) {
@@ -95,6 +121,7 @@ export class NetworkProxy {
   }
 
   accept(socket: Socket): void {
+    this.#arrive(socket)
     this.#server.emit('connection', socket)
   }
 
@@ -105,17 +132,33 @@ export class NetworkProxy {
 
   /** Takes a connection that a command made to a stand-in on to the host that it stands for. */
   async carry(socket: Socket, host: string, port: number): Promise<void> {
+    this.#arrive(socket)
     const clients = await this.#callersOf(port)
     const target = clients.length > 0 && (await this.#openFor(clients, socket, host, port))
     if (target && !('reason' in target)) splice(socket, target)
     else socket.destroy()
   }
 
-  /** If the caller has already hung up, it could have been any command. */
-  async #callersOf(port: number): Promise<ProxyClient[]> {
-    const running = [...this.#clients.values()]
+  #running(): ProxyClient[] {
+    return [...this.#clients.values()]
       .flatMap((client) => client() ?? [])
       .filter(({ signal }) => !signal.aborted)
+  }
+
+  #arrive(socket: Socket): void {
+    this.#setAwaited(socket, this.#running())
+    socket.on('close', () => this.#setAwaited(socket, []))
+  }
+
+  #setAwaited(socket: Socket, clients: ProxyClient[]): void {
+    for (const client of this.#awaitedBy.get(socket) ?? []) client.opening?.delete(socket)
+    for (const client of clients) client.opening?.add(socket)
+    this.#awaitedBy.set(socket, clients)
+  }
+
+  /** If the caller has already hung up, it could have been any command. */
+  async #callersOf(port: number): Promise<ProxyClient[]> {
+    const running = this.#running()
     const isCaller = running.length > 1 ? await this.#network()?.callers?.(port) : undefined
     const callers = running.filter((client) => isCaller?.(client.pids()))
     return callers.length > 0 ? callers : running
@@ -135,25 +178,20 @@ export class NetworkProxy {
     return this.#openFor(clients, message.socket, host, Number(url.port || 80))
   }
 
-  /** The connection lasts until the last of these commands is over. */
   async #openFor(clients: ProxyClient[], from: Socket, host: string, port: number) {
+    this.#setAwaited(from, clients)
     try {
       const socket = await this.#connect(clients, host, port)
       if ('reason' in socket) return socket
-      const isOver = () => clients.every(({ signal }) => signal.aborted)
-      // A client that has hung up may have its last bytes in the buffer.
-      const close = () => isOver() && (from.readableEnded ? socket.destroySoon() : socket.destroy())
-      for (const { signal } of clients) {
-        signal.addEventListener('abort', close)
-        socket.on('close', () => signal.removeEventListener('abort', close))
-      }
-      if (!isOver() && !from.destroyed) return socket
-      socket.destroy()
-      return { reason: 'The command is over.' }
+      if (from.destroyed) socket.destroy()
+      else closeAfter(clients, from, socket)
+      return socket.destroyed ? { reason: 'The command is over.' } : socket
     } catch (error) {
       const reason = `Cannot reach ${withPort(host, port)}: ${messageOf(error)}`
       for (const client of clients) client.noteUnreachable(reason)
       return { status: 502, reason } satisfies Refusal
+    } finally {
+      this.#setAwaited(from, [])
     }
   }
 

@@ -32,6 +32,8 @@ export class Relays {
   readonly ended: Promise<void>
   /** The open connections from inside. */
   readonly outgoing = new Set<Socket>()
+  /** How many there have been. */
+  outgoingCount = 0
   readonly #process: ChildProcess
   readonly #socat: string
   /** A socket's path may be only 107 bytes long, so the folder is named by its descriptor. */
@@ -97,6 +99,7 @@ export class Relays {
     if (!this.isRunning) return undefined
     const name = this.#nextName()
     const server = createServer({ allowHalfOpen: true }, (socket) => {
+      this.outgoingCount++
       this.outgoing.add(socket.on('close', () => this.outgoing.delete(socket)))
       onConnection(socket.on('error', () => socket.destroy()))
     })
