@@ -5,6 +5,7 @@ import { homedir } from 'node:os'
 import { join, relative, resolve } from 'node:path'
 import { isWithin, resolvePath } from '../files/paths.ts'
 import { namesIn, orUndefined, realOrSame, statsOf } from '../files/stat.ts'
+import { isQuoted } from './quoted-lines.ts'
 import { isToolName } from './sandbox/home-layers.ts'
 import type { Layout } from './sandbox/layout.ts'
 import { CLOCK_LAG_MS } from './sandbox/new-repositories.ts'
@@ -48,14 +49,9 @@ const MISSING =
 const INTERRUPTED = /[:\]：] ?(Interrupted system call|被中断的系统调用)/
 const OTHER_DISK = /renam.*(cross-device|跨设备)|EXDEV.*rename/i
 /** Git rewrites its config after renaming or deleting a branch, even with nothing to change. */
-const BRANCH_NOTES_BLOCKED = /^warning: .*update of config-file failed/im
-/** The line of a search result or a diff, or the name of a test that passed. */
-const QUOTED_LINE = /^(\S+:\d+[:-]|\d+[:-]|[+-]\s|\s*(\d+\t|[✓✔√]|ok \d))/
-/** How a log's line begins, which is much like a search result. */
-const TIME = /^\[?(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d)/
-const isQuoted = (line: string): boolean => QUOTED_LINE.test(line) && !TIME.test(line)
+const BRANCH_NOTES_BLOCKED = /^(warning|fatal): .*update of config-file failed/im
 const PATH =
-  /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>[])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()\]]+)|: ([^\s:]+): /g
+  /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>[])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()\]]+)|(?::|\bfile) ([^\s:]+): /g
 const MAX_LINES = 20
 
 function pathsIn(text: string, directories: string[]): string[] {
@@ -66,8 +62,19 @@ function pathsIn(text: string, directories: string[]): string[] {
   return [...new Set(paths)].flatMap((path) => orUndefined(() => resolvePath('/', path).real) ?? [])
 }
 
-const linesWith = (lines: string[], pattern: RegExp): number[] =>
-  lines.flatMap((line, at) => (pattern.test(line) && !isQuoted(line) ? at : [])).slice(0, MAX_LINES)
+const linesWith = (evidence: FileEvidence, pattern: RegExp): number[] =>
+  evidence.output
+    .split('\n')
+    .flatMap((line, at) => (pattern.test(line) && !isQuoted(line, evidence) ? at : []))
+    .slice(0, MAX_LINES)
+
+/** Where a relative path in a message may start from. Git, make and tar move with `-C`. */
+const startsOf = ({ command, directories }: FileEvidence): string[] => [
+  ...directories,
+  ...[...command.matchAll(/\s-C\s*['"]?([^\s'";|&]+)/g)]
+    .slice(0, 3)
+    .map(([, folder = '']) => resolve(directories[0]!, folder.replace(/^~(?=\/)/, homedir))),
+]
 
 /** The first path that its words would write, and that cannot be written. */
 function silentlyBlocked({ layout, silence }: FileEvidence): string | undefined {
@@ -82,7 +89,8 @@ function silentlyBlocked({ layout, silence }: FileEvidence): string | undefined 
   })?.path
 }
 
-function blockedPath({ layout, output, directories }: FileEvidence): string | undefined {
+function blockedPath(evidence: FileEvidence): string | undefined {
+  const { layout, output } = evidence
   const isBlocked = (path: string) => {
     const mount = mountAt(layout.mounts, path)
     return (mount?.path === path && BUSY.test(output)) || !(isWritable(mount) || isPrivate(mount))
@@ -90,18 +98,18 @@ function blockedPath({ layout, output, directories }: FileEvidence): string | un
   const lines = output.split('\n')
   const isFolder = (path: string) => statsOf(path)?.isDirectory() === true
   const find = (from: number, to: number, isWanted = (_path: string) => true) =>
-    pathsIn(lines.slice(Math.max(from, 0), to + 1).join('\n'), directories)
+    pathsIn(lines.slice(Math.max(from, 0), to + 1).join('\n'), startsOf(evidence))
       // A shell begins its message with its own name.
       .filter((path) => !/^\/(dev|proc|sys)\/|\/bin\/(ba|da)?sh$/.test(path))
       .find((path) => isBlocked(path) && isWanted(path))
-  const certain = linesWith(lines, READ_ONLY).map((at) => find(at, at) ?? find(at - 4, at + 2))
-  const likely = [...linesWith(lines, BUSY), ...linesWith(lines, OTHER_REFUSAL)]
+  const certain = linesWith(evidence, READ_ONLY).map((at) => find(at, at) ?? find(at - 4, at + 2))
+  const likely = [...linesWith(evidence, BUSY), ...linesWith(evidence, OTHER_REFUSAL)]
     // Nearby files are mostly those of a stack trace.
     .map((at) => find(at, at) ?? find(at - 2, at + 3, isFolder))
     // What is hidden, or shown as a blank, must not be sought outside.
     .filter((path) => path && !isCovered(mountAt(layout.mounts, path)))
     // A URL's path has no folder but the top one.
-    .filter((path) => path && nearestFolder(path) !== '/')
+    .filter((path) => path && (nearestFolder(path) !== '/' || output.includes(`mkdir '${path}`)))
     .filter((path) => path && statsOf(nearestFolder(path))?.uid === process.getuid?.())
   return [...certain, ...likely].find(Boolean)
 }
@@ -113,9 +121,10 @@ function howToWrite(path: string, { root, layout }: FileEvidence): string {
 }
 
 /** A script says that it met a read-only place, and not which. */
-function isBlockedSomewhere({ command, output, hasUnreadCode }: FileEvidence): boolean {
+function isBlockedSomewhere(evidence: FileEvidence): boolean {
+  const { command, output, hasUnreadCode } = evidence
   if (!hasUnreadCode || !READ_ONLY.test(output) || READ_ONLY.test(command)) return false
-  return linesWith(output.split('\n'), READ_ONLY).length > 0
+  return linesWith(evidence, READ_ONLY).length > 0
 }
 
 function writeAdvice(evidence: FileEvidence): string | undefined {
@@ -136,16 +145,10 @@ function writeAdvice(evidence: FileEvidence): string | undefined {
     : `${ONLY_HERE}, not ${path}. ${howToWrite(path, evidence)}`
 }
 
-function readAdvice({
-  layout,
-  root,
-  command,
-  output,
-  directories,
-  silence,
-}: FileEvidence): string | undefined {
+function readAdvice(evidence: FileEvidence): string | undefined {
+  const { layout, root, command, output, directories, silence } = evidence
   const lines = output.split('\n')
-  const said = linesWith(lines, MISSING).map((at) => lines[at])
+  const said = linesWith(evidence, MISSING).map((at) => lines[at])
   const unsaid = silence?.uses.flatMap(({ action, path }) => (action === 'reads' ? path : [])) ?? []
   const named = MISSING.test(output) ? pathsIn([...said, command].join('\n'), directories) : []
   for (const path of [...named, ...unsaid]) {
@@ -187,8 +190,8 @@ function layerAdvice(evidence: FileEvidence) {
 }
 
 /** A folder that holds a hidden file is a mount of its own. */
-const renameAdvice = ({ layout, output }: FileEvidence): string | undefined =>
-  layout.hasDenied && linesWith(output.split('\n'), OTHER_DISK).length > 0
+const renameAdvice = (evidence: FileEvidence): string | undefined =>
+  evidence.layout.hasDenied && linesWith(evidence, OTHER_DISK).length > 0
     ? 'The sandbox cannot rename into or out of a folder that holds a denied file. Plain mv works, followed by git add.'
     : undefined
 
@@ -201,8 +204,8 @@ function environmentAdvice({ layout, activated, isReadOnly }: FileEvidence): str
 }
 
 /** A write that is held for a shared file's copy can be cut short by a signal, as on a network disk. */
-const interruptionAdvice = ({ layout, output }: FileEvidence): string | undefined =>
-  layout.hasSharedFiles && linesWith(output.split('\n'), INTERRUPTED).length > 0
+const interruptionAdvice = (evidence: FileEvidence): string | undefined =>
+  evidence.layout.hasSharedFiles && linesWith(evidence, INTERRUPTED).length > 0
     ? 'In this sandbox a signal can, rarely, interrupt the opening or renaming of a file. Repeat the write that failed.'
     : undefined
 

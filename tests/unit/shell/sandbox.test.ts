@@ -61,12 +61,18 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(await text('node save.js | tail -1')).toMatch(/writes only in the project[^]*status 0/)
     expect(await text('sh quiet.sh --silent')).toContain('errors were discarded')
     expect(await text('touch ../lib/b 2>&1 | tail -1')).toContain(grant)
-    for (const time of ['2027-01-05 04:19:56,261', '[12:30:01]', '2027-01-05T04:19:56Z']) {
+    const now = new Date().toISOString()
+    const stamps = [now, now.replace('T', ' '), `{"time":"${now}","msg":`, `time="${now}"`]
+    const places = ['w.py:3: UserWarning:', 'app.rb:3:in', 'main.go:12:']
+    for (const time of [...stamps, '[12:30:01]', '4:00:00 PM [vite]', '[4:19:56 PM]', ...places]) {
       expect(await text(`touch ../lib/b 2>&1 | sed 's/^/${time} /'`), time).toContain(grant)
     }
     expect(
       await text(`node -e 'fs.mkdirSync("../node_modules/a", {recursive: true})' 2>&1 | cat`),
     ).toContain(grant)
+    // Only root could make such a folder outside.
+    const atTop = await text(`sh say.sh <<<"ENOENT: no such file, mkdir '/none-such/app'"`)
+    expect(atTop.includes('sandbox allows')).toBe(process.getuid() === 0)
     expect(await text('cat ~/.ssh/id_test | head')).toContain("hides the user's credentials")
     expect(await text(`cat ${tempFolder({ a: '' })}/a; true`)).toContain('a /tmp of its own')
     for (const command of [
@@ -78,6 +84,8 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       `sh say.sh <<<"failed to create user: POST '/api/users' gave 500"`,
       `sh say.sh <<<"Entering '$PWD': could not create user"`,
       `sh say.sh <<<"PASSED test_handles_ERO""FS, added zero""fs"`,
+      `sh say.sh <<<"2020-03-01 10:00:00 cannot open $HOME/lib/b: ERO""FS"`,
+      `echo "cannot open $HOME/lib/b: ERO""FS" >2020-03-01-outage.md; grep -Hn open 2020*`,
       'cat missing',
       'echo ~/.ssh',
     ]) {

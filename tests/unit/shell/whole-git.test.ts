@@ -224,6 +224,9 @@ describe.skipIf(!hasBubblewrap)('git in the sandbox (needs bubblewrap)', () => {
     expect(await text(push)).toContain(`writable: "${origin}"`)
     const granted = 'git push -q origin main && echo pushed; touch ~/origin.git/hooks/update'
     expect(await text(granted, { writable: origin })).toMatch(/^pushed\n.*Read-only/)
+    const inOrigin = (words) => text(`git -C ../origin.git ${words}`, { writable: origin })
+    expect(await inOrigin('config user.name other')).toContain(`keeps ${origin}/config as it is`)
+    expect(await inOrigin('branch -m plain other')).toContain('The branch was changed')
   })
 
   test('keeps the settings of a command that ends in the background or is timed out', async () => {
