@@ -53,6 +53,8 @@ const BRANCH_NOTES_BLOCKED = /^(warning|fatal): .*update of config-file failed/i
 const PATH =
   /['"`‘“]([^'"`’”\n]+)['"`’”]|(?:^|[\s=(>[])((?:~|\$\{?HOME\}?|[\w.-]*)\/[^\s'"`:;,|&<>()\]]+)|(?::|\bfile) ([^\s:]+): /g
 const MAX_LINES = 20
+/** Telling a quoted line may take reading a file. */
+const MAX_CANDIDATES = 200
 
 function pathsIn(text: string, directories: string[]): string[] {
   const words = [...text.slice(0, 4000).matchAll(PATH)].map((match) =>
@@ -65,7 +67,9 @@ function pathsIn(text: string, directories: string[]): string[] {
 const linesWith = (evidence: FileEvidence, pattern: RegExp): number[] =>
   evidence.output
     .split('\n')
-    .flatMap((line, at) => (pattern.test(line) && !isQuoted(line, evidence) ? at : []))
+    .flatMap((line, at) => (pattern.test(line) ? { line, at } : []))
+    .slice(-MAX_CANDIDATES)
+    .flatMap(({ line, at }) => (isQuoted(line, evidence) ? [] : at))
     .slice(0, MAX_LINES)
 
 /** Where a relative path in a message may start from. Git, make and tar move with `-C`. */
@@ -90,15 +94,17 @@ function silentlyBlocked({ layout, silence }: FileEvidence): string | undefined 
 }
 
 function blockedPath(evidence: FileEvidence): string | undefined {
-  const { layout, output } = evidence
+  const { layout, output, directories } = evidence
   const isBlocked = (path: string) => {
     const mount = mountAt(layout.mounts, path)
     return (mount?.path === path && BUSY.test(output)) || !(isWritable(mount) || isPrivate(mount))
   }
   const lines = output.split('\n')
   const isFolder = (path: string) => statsOf(path)?.isDirectory() === true
+  // The other messages are too common to guess at where their words start from.
+  const starts = READ_ONLY.test(output) || BUSY.test(output) ? startsOf(evidence) : directories
   const find = (from: number, to: number, isWanted = (_path: string) => true) =>
-    pathsIn(lines.slice(Math.max(from, 0), to + 1).join('\n'), startsOf(evidence))
+    pathsIn(lines.slice(Math.max(from, 0), to + 1).join('\n'), starts)
       // A shell begins its message with its own name.
       .filter((path) => !/^\/(dev|proc|sys)\/|\/bin\/(ba|da)?sh$/.test(path))
       .find((path) => isBlocked(path) && isWanted(path))
@@ -206,7 +212,7 @@ function environmentAdvice({ layout, activated, isReadOnly }: FileEvidence): str
 /** A write that is held for a shared file's copy can be cut short by a signal, as on a network disk. */
 const interruptionAdvice = (evidence: FileEvidence): string | undefined =>
   evidence.layout.hasSharedFiles && linesWith(evidence, INTERRUPTED).length > 0
-    ? 'In this sandbox a signal can, rarely, interrupt the opening or renaming of a file. Repeat the write that failed.'
+    ? 'In this sandbox a signal can, rarely, interrupt a call that opens, renames or changes the mode of a file. Repeat the write that failed.'
     : undefined
 
 const ADVISERS = [

@@ -1,25 +1,47 @@
 // Which lines of a command's output only show an error's words, and tell of nothing that it met.
+import { resolve } from 'node:path'
+import { realOrSame } from '../files/stat.ts'
+import { readSmallFile } from './sandbox/git-settings.ts'
+import type { Layout } from './sandbox/layout.ts'
+import { isWritable, mountAt } from './sandbox/planner.ts'
+
+interface Source {
+  command: string
+  directories: string[]
+  layout: Layout
+  /** The earliest time of which the output can be news. */
+  since: number
+}
 
 /** The line of a numbered file or a diff, or the name of a test that passed. */
 const SHOWN = /^(\d+[:-]|[+-]\s|\s*(\d+\t|[✓✔√]|ok \d))/
+/** How a log's line begins, which is much like a numbered one. */
+const STAMPED = /^(\d{4}-\d\d-\d\d|\d?\d:\d\d:\d\d(?!:))/
 /** A search result, but also how many programs say where a message comes from. */
-const FILE_AND_LINE = /^\S+:\d+[:-]/
+const FILE_AND_LINE = /^(\S+?):\d+:(.*)/
 const NUMBERS_ITS_FINDS = /\b(rg|ag|ack)\b|grep\b[^|;&]*\s(-\w*n|--line-number)/
-const DATE = /(\d{4})([-/])(\d\d)\2(\d\d)/
-const STAMPS = new RegExp(String.raw`${DATE.source}[T ]?(?=\d\d:)|\d?\d:\d\d:\d\d`, 'g')
-/** A log's stamp comes early in its line. */
-const HEAD_LENGTH = 60
+/** A date and a time early in a line, and not in a file's name. */
+const LOG_DATE = /^(?:[^/]{0,40}?[\s["'=])?(\d{4})[-/](\d\d)[-/](\d\d)[T ]\d\d:\d\d/
 /** Enough for any time zone. */
 const OLD_AFTER_MS = 2 * 24 * 3600_000
 
-function isOld(head: string, since: number): boolean {
-  const [, year, , month, day] = DATE.exec(head.match(STAMPS)?.[0] ?? '') ?? []
-  return Date.parse(`${year}-${month}-${day}`) < since - OLD_AFTER_MS
+function isOld(line: string, since: number): boolean {
+  const date = LOG_DATE.exec(line)?.slice(1).join('-') ?? ''
+  return Date.parse(date) < since - OLD_AFTER_MS
 }
 
-/** `since` is the earliest time of which the output can be news. */
-export function isQuoted(line: string, { command, since }: { command: string; since: number }) {
-  if (isOld(line.slice(0, HEAD_LENGTH), since)) return true
-  const plain = line.replaceAll(STAMPS, '_')
-  return SHOWN.test(plain) || (FILE_AND_LINE.test(plain) && NUMBERS_ITS_FINDS.test(command))
+/** The file settles it, if the command can read that too. */
+function isSearchResult(line: string, { command, directories, layout }: Source): boolean {
+  const [, name, text = ''] = FILE_AND_LINE.exec(line) ?? []
+  if (!name) return false
+  for (const path of directories.map((folder) => realOrSame(resolve(folder, name)))) {
+    const bytes = isWritable(mountAt(layout.mounts, path)) ? readSmallFile(path) : undefined
+    if (bytes?.includes(text.trim())) return true
+  }
+  return NUMBERS_ITS_FINDS.test(command.replaceAll(/'[^']*'|"[^"]*"/g, ''))
 }
+
+export const isQuoted = (line: string, source: Source): boolean =>
+  isOld(line, source.since) ||
+  (!STAMPED.test(line) && SHOWN.test(line)) ||
+  isSearchResult(line, source)

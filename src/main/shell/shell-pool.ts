@@ -6,6 +6,7 @@ import type { PooledShell, ShellKind, StarterOptions } from './shell-starter.ts'
 
 /** Long enough for a command's result to reach the model first. */
 const RENEW_AFTER_MS = 100
+const SENDING_MS = 1000
 
 /** Keeps one conversation's shell for each confinement, and replaces one that is out of date. */
 export class ShellPool {
@@ -62,6 +63,9 @@ export class ShellPool {
 
   /** Ends the shells and the sandbox's network. The next command starts them again. */
   async endIdleShells(): Promise<void> {
+    // Its idle time starts again, but not at once: there may be too many idle pools.
+    if (this.starter.session?.isSending)
+      return void setTimeout(() => this.#noteActivity(), SENDING_MS).unref()
     const activityCount = this.#activityCount
     await Promise.allSettled(this.#starting)
     const shells = [...this.#shells].map(({ shell }) => shell)

@@ -173,6 +173,15 @@ describe.skipIf(!hasBubblewrap || !has('curl'))('the network (needs bubblewrap a
     await expect.poll(() => got, { timeout: 20_000 }).toEqual({ bytes, isClosed: true })
   })
 
+  test('an upload outlasts the idle time of its shell', async () => {
+    const { port, got, read } = await pausedServer()
+    const { text } = openShell({ askHost: allow, idleLimits: { timeoutMs: 30, maxPools: 4 } })
+    const bytes = Number(/^sent (\d+)/.exec(await text(fill(port)))[1])
+    await delay(1500)
+    read()
+    await expect.poll(() => got, { timeout: 20_000 }).toEqual({ bytes, isClosed: true })
+  })
+
   test('an upload is cut when its command times out', async () => {
     const { port, got, read } = await pausedServer()
     const { text } = openShell({ askHost: allow })

@@ -63,6 +63,7 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(await text('touch ../lib/b 2>&1 | tail -1')).toContain(grant)
     const now = new Date().toISOString()
     const stamps = [now, now.replace('T', ' '), `{"time":"${now}","msg":`, `time="${now}"`]
+    stamps.push(`${now.slice(0, 10)} ERROR`, now.replace('T', '_'))
     const places = ['w.py:3: UserWarning:', 'app.rb:3:in', 'main.go:12:']
     for (const time of [...stamps, '[12:30:01]', '4:00:00 PM [vite]', '[4:19:56 PM]', ...places]) {
       expect(await text(`touch ../lib/b 2>&1 | sed 's/^/${time} /'`), time).toContain(grant)
@@ -70,6 +71,7 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
     expect(
       await text(`node -e 'fs.mkdirSync("../node_modules/a", {recursive: true})' 2>&1 | cat`),
     ).toContain(grant)
+    expect(await text('touch ../lib/dump-2020-03-01T10:00:00.sql')).toContain(grant)
     // Only root could make such a folder outside.
     const atTop = await text(`sh say.sh <<<"ENOENT: no such file, mkdir '/none-such/app'"`)
     expect(atTop.includes('sandbox allows')).toBe(process.getuid() === 0)
@@ -86,6 +88,11 @@ describe.skipIf(!hasBubblewrap)('the sandbox (needs bubblewrap)', () => {
       `sh say.sh <<<"PASSED test_handles_ERO""FS, added zero""fs"`,
       `sh say.sh <<<"2020-03-01 10:00:00 cannot open $HOME/lib/b: ERO""FS"`,
       `echo "cannot open $HOME/lib/b: ERO""FS" >2020-03-01-outage.md; grep -Hn open 2020*`,
+      `grep -rE 'cannot|other' -n .`,
+      'grep -Hn open 2020* >hits; cat hits',
+      'cat hits',
+      `sed 's/^/10:00:00 /' 2020* >app.log; grep -Hn open app.log; grep -n open app.log`,
+      `tar -C ../lib -cf lib.tar a; sh say.sh <<<"could not create user 'alice'"`,
       'cat missing',
       'echo ~/.ssh',
     ]) {

@@ -80,6 +80,15 @@ describe.skipIf(!hasBubblewrap)('installed files that a store shares (needs bubb
     expect(statSync(join(root, JS))).toMatchObject({ mode: 0o100700, mtimeMs: 1e12 })
   })
 
+  test('can be made read-only together with their folders', async () => {
+    const { text, home, root } = installed()
+    const modeOf = (path) => statSync(path).mode & 0o222
+    expect(await text('chmod -R a-w node_modules')).toBe('[exit status 0]')
+    expect([JS, dirname(JS)].map((path) => modeOf(join(root, path)))).toEqual([0, 0])
+    expect(modeOf(join(home, 'store/js'))).not.toBe(0)
+    await text('chmod -R u+w node_modules')
+  })
+
   test('stay shared while they remain installed files with the same mode', async () => {
     const { text, links } = installed()
     const command = `chmod --reference=${JS} ${JS} && mv node_modules/a link && mv node_modules old &&

@@ -32,9 +32,14 @@ rebased() {
   base=$(ask merge-base "$upstream" "$branch")
   has --keep-base && onto=$base
   for option in $options; do
-    [[ $verb == pull || ' -q --quiet -v --verbose --autostash --no-autostash --keep-base ' == *" $option "* ]] || is_forced=1
+    case $option in
+      --no-ff) is_forced=1 ;;
+      -[qvnmsSX] | --no-* | --quiet | --verbose | --stat | --merge | --strategy* | --gpg-sign | --verify) ;;
+      --onto | --keep-base | --fork-point | --autostash | --update-refs | --empty | --re[ar]*) ;;
+      *) is_forced=1 ;;
+    esac
   done
-  if [[ -z $is_forced && $base == "$(ask rev-parse "\${onto:-$upstream}^{commit}")" ]]; then
+  if [[ (-z $is_forced || $verb == pull) && $base == "$(ask rev-parse "\${onto:-$upstream}^{commit}")" ]]; then
     differing HEAD "$branch" --
   else differing HEAD "\${onto:-$upstream}" --; touched "$upstream..$branch" --; fi
 }
@@ -42,7 +47,7 @@ rebased() {
 # What is left of a command that has stopped halfway, perhaps outside.
 resumed() {
   local state=$(ask rev-parse --absolute-git-dir) left each
-  for each in $(cat "$state"/rebase-*/autostash 2>/dev/null); do differing "$each^" "$each" --; done
+  for each in $(cat "$state"/rebase-*/autostash "$state/MERGE_AUTOSTASH" 2>/dev/null); do differing "$each^" "$each" --; done
   has --skip --abort && if [ "$verb" = rebase ]; then differing HEAD --; else differing --cached HEAD --; fi
   if has --abort; then
     left=$(cat "$state"/rebase-*/orig-head "$state/sequencer/head" 2>/dev/null)

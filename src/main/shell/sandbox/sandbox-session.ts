@@ -91,6 +91,11 @@ export class SandboxSession {
     return this.#planned?.layout
   }
 
+  /** Closing the network now would cut what a command has sent. */
+  get isSending(): boolean {
+    return this.#proxy.draining.size > 0
+  }
+
   /** Returns the same object until something that the layout depends on has changed. */
   async layout(isReadOnly: boolean, granted: string[] = [], isSearch = false): Promise<Layout> {
     const { root, dataDir, inherited, inventoryOf, revealed = [] } = this.#options

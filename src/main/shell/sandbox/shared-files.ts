@@ -30,6 +30,14 @@ function replaceByCopy(path: string): void {
   }
 }
 
+/** `chmod -R` closes a folder before it comes to the files in it. */
+function openForWriting(folder: string): Disposable | undefined {
+  const { mode } = fs.statSync(folder)
+  if (mode & fs.constants.S_IWUSR) return undefined
+  fs.chmodSync(folder, mode | fs.constants.S_IWUSR)
+  return { [Symbol.dispose]: () => fs.chmodSync(folder, mode) }
+}
+
 /** Gives the error that the call must fail with, or 0. */
 function unshare(path: string, mounts: Mount[]): number {
   const mount = mountAt(mounts, path)
@@ -37,6 +45,7 @@ function unshare(path: string, mounts: Mount[]): number {
   let failure = constants.errno.EIO
   changeWithin(mount.path, relative(mount.path, path), (safe) => {
     try {
+      using _folder = openForWriting(dirname(safe))
       replaceByCopy(safe)
       failure = 0
     } catch (error) {

@@ -40,13 +40,16 @@ export const readOnlyVariable = (readOnly: string[], writable: string[], unwrita
   ].join('\n'),
 })
 
-export const WHOLE_GIT_SCRIPT = `
-all=("$@") global=() directory=.
-while [[ $1 == -* ]]; do
+/** No function can shift its caller's words. */
+const TAKE_GLOBAL_OPTIONS = `while [[ $1 == -* ]]; do
   case $1:$2 in -C:/*) directory=$2 ;; -C:*) directory+=/$2 ;; esac
   case $1 in -C | -c | --git-dir | --work-tree | --namespace) global+=("$1"); shift ;; esac
   global+=("$1"); shift
-done
+done`
+
+export const WHOLE_GIT_SCRIPT = `
+all=("$@") global=() directory=.
+${TAKE_GLOBAL_OPTIONS}
 run() { exec "$real" "\${all[@]}"; }
 # Bash reads no further than it runs. No alias can take the name of one of git's own commands.
 case $1 in
@@ -67,16 +70,18 @@ writes_files() {
   [[ ' switch checkout restore reset merge pull rebase cherry-pick revert am apply stash clean rm mv bisect worktree submodule ' == *" $verb "* ]]
 }
 
-verb=$1; shift
+verb=$1 verb_at=\${#global[@]}; shift
 for _ in 1 2 3 4; do
   writes_files && break
   alias=$(ask config "alias.$verb") || run
   if [[ $alias == '!'* ]]; then
     # Git puts its own folder first on the PATH of a shell alias.
     export COUNTERSIGN_SCRIPTS=\${0%/*}
-    exec "$real" "\${global[@]}" -c "alias.$verb=!PATH=\\$COUNTERSIGN_SCRIPTS:\\$PATH; \${alias#!}" "\${all[@]:\${#global[@]}}"
+    exec "$real" "\${global[@]}" -c "alias.$verb=!PATH=\\$COUNTERSIGN_SCRIPTS:\\$PATH; \${alias#!}" "\${all[@]:verb_at}"
   fi
-  set -- $alias "$@"; verb=$1; shift
+  set -- $alias "$@"
+  ${TAKE_GLOBAL_OPTIONS}
+  verb=$1; shift
 done
 writes_files || run
 
@@ -121,7 +126,7 @@ while [ $# -gt 0 ]; do
   esac
   shift
 done
-has() { for option; do [[ $options == *" $option "* ]] && return; done; false; }
+has() { local option; for option; do [[ $options == *" $option "* ]] && return; done; false; }
 has -h --help --dry-run && run
 
 case $verb:\${operands[0]} in

@@ -38,6 +38,7 @@ export class PrivateNetwork implements Network {
   readonly #pid: number
   readonly #relays: Relays
   readonly #names: NameServer
+  readonly #proxy: NetworkProxy
   /** The host's end of each published port, by the port inside. */
   readonly #bridges = new Map<number, Promise<Server>>()
 
@@ -71,6 +72,7 @@ export class PrivateNetwork implements Network {
     this.enter = [nsenter, '--target', String(pid), '--user', '--net', '--preserve-credentials']
     this.#pid = pid
     this.#relays = relays
+    this.#proxy = proxy
     const standIn = (host: string, address: string, port: number) =>
       relays.listen(address, port, (socket) => void proxy.carry(socket, host, port))
     this.hostPorts = new HostPorts((address, port) => standIn(address, address, port))
@@ -122,7 +124,7 @@ export class PrivateNetwork implements Network {
         // The counters cost microseconds, and nearly always settle it.
         if (this.#counters().sending <= 0) return false
         const ports = [PROXY_PORT, JAVA_PROXY_PORT, ...NAMED_PORTS, ...this.hostPorts.ports]
-        return (await hangUpsAt(this.#pid, new Set(ports))) > this.#drained()
+        return (await hangUpsAt(this.#pid, new Set(ports))) > this.#hangUps()
       },
       mayHaveUnseen: () => this.#counters().unseen !== before.unseen,
     }
@@ -150,7 +152,12 @@ export class PrivateNetwork implements Network {
     this.#closeBridges(() => true)
   }
 
-  #drained = (): number => [...this.#relays.outgoing].filter((each) => each.readableEnded).length
+  /** How many connections are known to have been closed by their clients. */
+  #hangUps(): number {
+    const { draining } = this.#proxy
+    return [...this.#relays.outgoing].filter((each) => each.readableEnded || draining.has(each))
+      .length
+  }
 
   #counters() {
     const snmp = readNetworkFile(this.#pid, 'snmp')
@@ -158,7 +165,7 @@ export class PrivateNetwork implements Network {
       noRoutes: counterIn(snmp, 'Ip', 'OutNoRoutes'),
       refusals: counterIn(snmp, 'Tcp', 'AttemptFails'),
       // The kernel counts a relay's socket until the far end has closed too.
-      sending: counterIn(snmp, 'Tcp', 'CurrEstab') - this.#drained(),
+      sending: counterIn(snmp, 'Tcp', 'CurrEstab') - this.#hangUps(),
       // These are on their way to the app, or went to the commands' own servers.
       unseen: counterIn(snmp, 'Tcp', 'PassiveOpens') - this.#relays.outgoingCount,
     }

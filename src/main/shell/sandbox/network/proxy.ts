@@ -52,12 +52,16 @@ function javaSettings({ javaProxyPort, hostPorts }: Network): string {
 }
 
 /** A connection lasts until the last of these commands is over, and what it has sent has left. */
-function closeAfter(clients: ProxyClient[], from: Socket, to: Socket): void {
+function closeAfter(clients: ProxyClient[], from: Socket, to: Socket, draining: Set<Socket>): void {
   const close = (): void => {
     if (!clients.every(({ signal }) => signal.aborted)) return
     if (!clients.some(({ hasEndedByItself }) => hasEndedByItself)) return void to.destroy()
     const timer = setTimeout(() => to.destroy(), LINGER_MS).unref()
-    to.on('close', () => clearTimeout(timer))
+    draining.add(from)
+    to.on('close', () => {
+      clearTimeout(timer)
+      draining.delete(from)
+    })
     if (from.readableEnded) to.destroySoon()
     else from.once('end', () => to.destroySoon())
   }
@@ -73,6 +77,8 @@ function closeAfter(clients: ProxyClient[], from: Socket, to: Socket): void {
  * connection without one is taken to be from every command that is connected to that port.
  */
 export class NetworkProxy {
+  /** The connections whose commands have ended, and whose last bytes have yet to leave. */
+  readonly draining = new Set<Socket>()
   // The person may take any time to answer.
   readonly #server = createServer({ requestTimeout: 0 })
   readonly #clients = new Map<string, () => ProxyClient | undefined>()
@@ -184,7 +190,7 @@ export class NetworkProxy {
       const socket = await this.#connect(clients, host, port)
       if ('reason' in socket) return socket
       if (from.destroyed) socket.destroy()
-      else closeAfter(clients, from, socket)
+      else closeAfter(clients, from, socket, this.draining)
       return socket.destroyed ? { reason: 'The command is over.' } : socket
     } catch (error) {
       const reason = `Cannot reach ${withPort(host, port)}: ${messageOf(error)}`
