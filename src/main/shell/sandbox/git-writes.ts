@@ -2,6 +2,8 @@
 // that script's `$verb`, `$options`, `$operands` and `$paths`, and must work in bash 3.2 too.
 export const WOULD_WRITE = `
 differing() { ask diff --name-only --no-renames --ignore-submodules "$@"; }
+# Git writes a file that is right already, if its entry in the index is not.
+overwritten() { differing "$@"; [ "$1" = -- ] || differing --cached "$@"; }
 touched() { ask log --format= --name-only --no-renames "$@"; }
 patched() { ask apply --numstat "\${placing[@]}" "$@" | cut -f3; }
 untracked() { ask ls-files --others --full-name "$@"; }
@@ -17,6 +19,10 @@ is_on() {
 }
 
 merged() {
+  ask merge-base --is-ancestor "$1" HEAD && return
+  # A merge that cannot start resets all files, and then puts the uncommitted changes back.
+  ask merge-base --is-ancestor HEAD "$1" && [[ -z $source && $(ask config merge.ff) != false ]] &&
+    ! has --no-ff || differing HEAD --
   [ "$source" = ours ] && return
   ask merge-base HEAD "$1" >/dev/null || { differing --diff-filter=d HEAD "$1" --; return; }
   { differing "HEAD...$1" --; differing HEAD "$1" --; } | LC_ALL=C sort | LC_ALL=C uniq -d
@@ -39,7 +45,9 @@ rebased() {
       *) is_forced=1 ;;
     esac
   done
-  if [[ (-z $is_forced || $verb == pull) && $base == "$(ask rev-parse "\${onto:-$upstream}^{commit}")" ]]; then
+  [ "$verb" = pull ] && is_forced=
+  [ -z "$(ask rev-list -1 --merges "$upstream..$branch")" ] || is_forced=1
+  if [[ -z $is_forced && $base == "$(ask rev-parse "\${onto:-$upstream}^{commit}")" ]]; then
     differing HEAD "$branch" --
   else differing HEAD "\${onto:-$upstream}" --; touched "$upstream..$branch" --; fi
 }
@@ -76,21 +84,22 @@ would_write() {
   case $verb in
     switch | checkout)
       [ "$verb" = switch ] && has --orphan && ask ls-files --full-name :/ && return
+      has -m --merge --conflict && [ \${#paths[@]} = 0 ] && differing HEAD --
       if [ -z "$first" ]; then [ \${#paths[@]} -gt 0 ] || has -f --force --discard-changes || return
       elif [[ $verb == switch && $options == ' ' ]] && differing HEAD "$first" --; then return
       elif is_tree "$first"; then target=$first
       else target=$(ask for-each-ref --count=1 --format='%(refname)' "refs/remotes/*/$first")
       fi
       if [ -n "$target" ]; then paths+=("\${operands[@]:1}"); else paths+=("\${operands[@]}"); fi
-      if [ \${#paths[@]} -gt 0 ]; then differing $target -- "\${paths[@]}"
-      elif has -f --force --discard-changes; then differing "\${target:-HEAD}" --
+      if [ \${#paths[@]} -gt 0 ]; then overwritten $target -- "\${paths[@]}"
+      elif has -f --force --discard-changes; then overwritten "\${target:-HEAD}" --
       else differing HEAD "\${target:-HEAD}" --; fi ;;
     restore)
       has -S --staged && ! has -W --worktree && return
       has -S --staged && source=\${source:-HEAD}
-      differing $source -- "\${operands[@]}" "\${paths[@]}" ;;
+      overwritten $source -- "\${operands[@]}" "\${paths[@]}" ;;
     reset)
-      has --hard && differing "\${first:-HEAD}" --
+      has --hard && overwritten "\${first:-HEAD}" --
       has --merge && differing --cached "\${first:-HEAD}" --
       has --keep && differing HEAD "\${first:-HEAD}" -- ;;
     merge | pull | rebase | cherry-pick | revert | am | apply)
