@@ -31,6 +31,8 @@ export interface FileEvidence {
   activated?: string
 }
 
+type WithLines = FileEvidence & { lines: string[] }
+
 const ASK_OUTSIDE = 'If it is needed, run that one command with outside: true; the user is asked.'
 const STAY_OFF = 'Do not try it another way.'
 const ONLY_HERE = 'The sandbox allows writes only in the project and $TMPDIR'
@@ -64,9 +66,8 @@ function pathsIn(text: string, directories: string[]): string[] {
   return [...new Set(paths)].flatMap((path) => orUndefined(() => resolvePath('/', path).real) ?? [])
 }
 
-const linesWith = (evidence: FileEvidence, pattern: RegExp): number[] =>
-  evidence.output
-    .split('\n')
+const linesWith = (evidence: WithLines, pattern: RegExp): number[] =>
+  evidence.lines
     .flatMap((line, at) => (pattern.test(line) ? { line, at } : []))
     .slice(-MAX_CANDIDATES)
     .flatMap(({ line, at }) => (isQuoted(line, evidence) ? [] : at))
@@ -93,13 +94,12 @@ function silentlyBlocked({ layout, silence }: FileEvidence): string | undefined 
   })?.path
 }
 
-function blockedPath(evidence: FileEvidence): string | undefined {
-  const { layout, output, directories } = evidence
+function blockedPath(evidence: WithLines): string | undefined {
+  const { layout, output, lines, directories } = evidence
   const isBlocked = (path: string) => {
     const mount = mountAt(layout.mounts, path)
     return (mount?.path === path && BUSY.test(output)) || !(isWritable(mount) || isPrivate(mount))
   }
-  const lines = output.split('\n')
   const isFolder = (path: string) => statsOf(path)?.isDirectory() === true
   // The other messages are too common to guess at where their words start from.
   const starts = READ_ONLY.test(output) || BUSY.test(output) ? startsOf(evidence) : directories
@@ -127,13 +127,13 @@ function howToWrite(path: string, { root, layout }: FileEvidence): string {
 }
 
 /** A script says that it met a read-only place, and not which. */
-function isBlockedSomewhere(evidence: FileEvidence): boolean {
+function isBlockedSomewhere(evidence: WithLines): boolean {
   const { command, output, hasUnreadCode } = evidence
   if (!hasUnreadCode || !READ_ONLY.test(output) || READ_ONLY.test(command)) return false
   return linesWith(evidence, READ_ONLY).length > 0
 }
 
-function writeAdvice(evidence: FileEvidence): string | undefined {
+function writeAdvice(evidence: WithLines): string | undefined {
   const { layout, isReadOnly, output } = evidence
   if (BRANCH_NOTES_BLOCKED.test(output)) {
     return 'The branch was changed. Only its upstream setting in .git/config is as it was.'
@@ -151,9 +151,8 @@ function writeAdvice(evidence: FileEvidence): string | undefined {
     : `${ONLY_HERE}, not ${path}. ${howToWrite(path, evidence)}`
 }
 
-function readAdvice(evidence: FileEvidence): string | undefined {
-  const { layout, root, command, output, directories, silence } = evidence
-  const lines = output.split('\n')
+function readAdvice(evidence: WithLines): string | undefined {
+  const { layout, root, command, output, lines, directories, silence } = evidence
   const said = linesWith(evidence, MISSING).map((at) => lines[at])
   const unsaid = silence?.uses.flatMap(({ action, path }) => (action === 'reads' ? path : [])) ?? []
   const named = MISSING.test(output) ? pathsIn([...said, command].join('\n'), directories) : []
@@ -196,7 +195,7 @@ function layerAdvice(evidence: FileEvidence) {
 }
 
 /** A folder that holds a hidden file is a mount of its own. */
-const renameAdvice = (evidence: FileEvidence): string | undefined =>
+const renameAdvice = (evidence: WithLines): string | undefined =>
   evidence.layout.hasDenied && linesWith(evidence, OTHER_DISK).length > 0
     ? 'The sandbox cannot rename into or out of a folder that holds a denied file. Plain mv works, followed by git add.'
     : undefined
@@ -210,7 +209,7 @@ function environmentAdvice({ layout, activated, isReadOnly }: FileEvidence): str
 }
 
 /** A write that is held for a shared file's copy can be cut short by a signal, as on a network disk. */
-const interruptionAdvice = (evidence: FileEvidence): string | undefined =>
+const interruptionAdvice = (evidence: WithLines): string | undefined =>
   evidence.layout.hasSharedFiles && linesWith(evidence, INTERRUPTED).length > 0
     ? 'In this sandbox a signal can, rarely, interrupt a call that opens, renames or changes the mode of a file. Repeat the write that failed.'
     : undefined
@@ -224,8 +223,10 @@ const ADVISERS = [
   interruptionAdvice,
 ]
 
-export const fileAdvice = (evidence: FileEvidence): string[] =>
-  ADVISERS.flatMap((advice) => advice(evidence) ?? [])
+export function fileAdvice(evidence: FileEvidence): string[] {
+  const withLines = { ...evidence, lines: evidence.output.split('\n') }
+  return ADVISERS.flatMap((advice) => advice(withLines) ?? [])
+}
 
 function describe({ path, movedTo, settings, problem, isDenied }: Reverted): string {
   if (isDenied && !movedTo)

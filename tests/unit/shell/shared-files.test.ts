@@ -1,5 +1,12 @@
-import { chmodSync, linkSync, mkdirSync, readFileSync, statSync } from 'node:fs'
-import { symlinkSync, utimesSync } from 'node:fs'
+import {
+  chmodSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { hasBubblewrap, ok, openShell, useHome } from './harness.ts'
