@@ -1,6 +1,16 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, isAbsolute, join, posix, relative, sep, win32 } from 'node:path'
+import {
+  basename,
+  dirname,
+  isAbsolute,
+  join,
+  posix,
+  relative,
+  resolve,
+  sep,
+  win32,
+} from 'node:path'
 import { orUndefined, statsOf } from './stat.ts'
 import { absoluteWindowsPath } from './windows-paths.ts'
 
@@ -37,6 +47,10 @@ function followLinks(path: string, budget: { links: number }): string {
 /** The way from `base` to `path`, with forward slashes on every platform. */
 export const pathFrom = (base: string, path: string): string =>
   relative(base, path).replaceAll(sep, '/')
+
+/** A path made absolute by its spelling alone, with `~/` for the home folder. No link is followed. */
+export const absolutePath = (base: string, path: string): string =>
+  resolve(base, path.replace(/^~(?=\/)/, homedir))
 
 /** Where a path really leads. Throws for one that cannot name a file. `root` is a real path. */
 export function resolvePath(root: string, requested: string): ResolvedPath {

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, relative, resolve } from 'node:path'
-import { isWithin, resolvePath } from '../files/paths.ts'
+import { absolutePath, isWithin, resolvePath } from '../files/paths.ts'
 import { namesIn, orUndefined, realOrSame, statsOf } from '../files/stat.ts'
 import { isQuoted } from './quoted-lines.ts'
 import { isToolName } from './sandbox/home-layers.ts'
@@ -78,7 +78,7 @@ const startsOf = ({ command, directories }: FileEvidence): string[] => [
   ...directories,
   ...[...command.matchAll(/\s-C\s*['"]?([^\s'";|&]+)/g)]
     .slice(0, 3)
-    .map(([, folder = '']) => resolve(directories[0]!, folder.replace(/^~(?=\/)/, homedir))),
+    .map(([, folder = '']) => absolutePath(directories[0]!, folder)),
 ]
 
 /** The first path that its words would write, and that cannot be written. */

@@ -1,8 +1,7 @@
 // Commands have a /tmp of their own, and a layer over the person's caches. The file tools follow.
 import { mkdirSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { isAbsolute, resolve } from 'node:path'
-import { isWithin } from '../files/paths.ts'
+import { isAbsolute } from 'node:path'
+import { absolutePath, isWithin } from '../files/paths.ts'
 import { realOrSame } from '../files/stat.ts'
 import { gitBashTemporary } from '../files/windows-spellings.ts'
 import type { Tool, ToolContext } from './tool.ts'
@@ -27,7 +26,7 @@ async function moveOf(written: unknown, isWrite: boolean, context: ToolContext) 
   if (process.platform === 'win32') return moveOnWindows(written, context)
   if (process.platform !== 'linux') return undefined
   const { folder, shell, mode, writableRoots = [] } = context
-  const path = resolve(folder.root, written.replace(/^~(?=\/)/, homedir))
+  const path = absolutePath(folder.root, written)
   if ([folder.root, ...writableRoots].some((root) => isWithin(root, path))) return undefined
   if ((await shell.confinement(mode, false)) === 'unconfined') return undefined
   const real = shell.view.pathForFileTool(path, isWrite)

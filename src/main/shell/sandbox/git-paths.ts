@@ -1,12 +1,10 @@
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import { realOrSame } from '../../files/stat.ts'
-import { isWithin } from '../../files/paths.ts'
+import { absolutePath, isWithin } from '../../files/paths.ts'
 import type { StatCache } from '../../files/stat-cache.ts'
 
 const MAX_DEPTH = 8
-
-const expand = (base: string, path: string) => resolve(base, path.replace(/^~(?=\/)/, homedir))
 
 /** The values of a key, in whichever section. Finding too many only protects more. */
 function valuesOf(config: string, key: string): string[] {
@@ -22,7 +20,7 @@ function configFiles(path: string, disk: StatCache, found = new Set<string>()): 
   found.add(path)
   const sections = disk.text(path).match(/\[include[^\n]*(?:\n(?![ \t]*\[)[^\n]*)*/gi) ?? []
   for (const include of valuesOf(sections.join('\n'), 'path')) {
-    configFiles(expand(dirname(path), include), disk, found)
+    configFiles(absolutePath(dirname(path), include), disk, found)
   }
   return found
 }
@@ -129,6 +127,6 @@ export function gitControlPaths(worktree: string, disk: StatCache): string[] {
     // Also by this spelling, which protects `.git` itself where it is a link.
     ...(disk.stat(dotGit)?.isSymbolicLink() ? [join(dotGit, 'config')] : []),
     ...gitFoldersAt(worktree, disk).flatMap((folder) => pathsInGitFolder(folder, disk)),
-    ...hookFolders.flatMap((folder) => hookPaths(expand(worktree, folder), disk)),
+    ...hookFolders.flatMap((folder) => hookPaths(absolutePath(worktree, folder), disk)),
   ]
 }
